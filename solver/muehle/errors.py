@@ -1,0 +1,62 @@
+"""What can go wrong, with the exit status and the JSON kind of each."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class MuehleError(Exception):
+    """Base of every error that muehle raises on purpose."""
+
+    status = 1
+    kind = "error"
+
+    def to_json(self) -> dict[str, str]:
+        return {"error": str(self), "kind": self.kind}
+
+
+class DamagedTableError(MuehleError):
+    """A table's file is damaged, or is not the table that its name says."""
+
+    status = 1
+    kind = "damaged-table"
+
+
+class IncompatibleTableError(DamagedTableError):
+    """A sound table that was made under other rules, or in a newer format. It is never overwritten."""
+
+
+class InputError(MuehleError, ValueError):
+    """A variant, position, move, file or option is not valid."""
+
+    status = 2
+    kind = "bad-input"
+
+
+class MissingTableError(MuehleError, LookupError):
+    """A table has not been solved, or its values were discarded. `command` solves it."""
+
+    status = 3
+    kind = "missing-table"
+
+    def __init__(self, message: str, command: str = "") -> None:
+        super().__init__(message)
+        self.command = command
+
+
+class ResourceError(MuehleError):
+    """There is not enough memory or disk, or a folder cannot be written."""
+
+    status = 4
+    kind = "resources"
+
+
+def quoted(text: object, limit: int = 60) -> str:
+    """Users' text for a message: short, on one line, and without control characters."""
+    text = str(text)
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that proposes the choice nearest to `word`, or nothing."""
+    near = difflib.get_close_matches(word[:100].lower(), list(choices), n=1)
+    return f" Did you mean {near[0]!r}?" if near else ""

@@ -1,0 +1,1 @@
+"""Boards, variants, positions and legal moves, in plain Python."""

@@ -1,0 +1,77 @@
+"""A variant: a board and the rules played on it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from muehle.game.board import Board
+
+
+@dataclass(frozen=True)
+class Rules:
+    stones: int
+    flying: bool = False
+    slide_while_placing: bool = False
+    mill: Literal["captures", "wins"] = "captures"
+    capture_from_mills: Literal["when-all", "never", "always"] = "when-all"
+    full_board: Literal["loss", "draw"] = "loss"
+    no_placing_on: tuple[str, ...] = ()
+
+    def may_slide(self, in_hand: int) -> bool:
+        return in_hand == 0 or self.slide_while_placing
+
+    def flies(self, on_board: int, in_hand: int) -> bool:
+        return self.flying and on_board + in_hand == 3
+
+
+@dataclass(frozen=True, repr=False)
+class Variant:
+    """Get one from `load_variant`."""
+
+    name: str
+    board: Board
+    rules: Rules
+    title: str = field(default="", compare=False)
+    aliases: tuple[str, ...] = field(default=(), compare=False)
+    source: str = field(default="", compare=False)
+    """What names this variant on the command line: a built-in name, or the path of its file."""
+
+    def __repr__(self) -> str:
+        return f"<Variant {self.name}>"
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @cached_property
+    def placeable(self) -> int:
+        """The bitboard of the points that are open to placing."""
+        return self.board.everywhere & ~self.board.bitboard(self.rules.no_placing_on)
+
+    def describe(self) -> list[str]:
+        """The rules, a sentence each."""
+        rules = self.rules
+        said = [f"Each side has {rules.stones} stones. White starts."]
+        if rules.slide_while_placing:
+            said.append("Each turn, place a stone from the hand or slide one along an edge.")
+        else:
+            said.append("Place all stones first, then slide them along the edges.")
+        if rules.no_placing_on:
+            said.append(f"No stone may be placed on {', '.join(rules.no_placing_on)}.")
+        if rules.flying:
+            said.append("A side with three stones left flies to any empty point.")
+        if rules.mill == "wins":
+            said.append("Three in a line win at once.")
+        else:
+            said.append("Three in a line (a mill) capture one enemy stone.")
+            said.append(_CAPTURES[rules.capture_from_mills])
+        said.append("A side with fewer than three stones, or with no move, loses.")
+        if rules.full_board == "draw":
+            said.append("A full board is a draw.")
+        return said
+
+
+_CAPTURES = {
+    "when-all": "Stones in a mill are safe, unless all enemy stones stand in mills.",
+    "never": "Stones in a mill are always safe.",
+    "always": "Stones in a mill may be taken too.",
+}

@@ -1,0 +1,112 @@
+"""Finding a variant by name or path, and following its `extends`."""
+
+import os
+import re
+import tomllib
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from muehle.errors import InputError, quoted, suggestion
+from muehle.game.variant import Variant
+from muehle.game.variant_schema import build_variant, check_keys
+from muehle.text import plain, read_file
+
+BUILT_IN = ("round", "three", "five", "six", "seven", "nine", "lasker", "morabaraba", "morabaraba-draw")
+MAX_FILE_BYTES = 64 << 10
+MAX_EXTENDS = 16
+
+VariantLike = Variant | str | os.PathLike[str]
+_FOLDER = Path(__file__).parent / "variants"
+
+
+def load_variant(variant: VariantLike) -> Variant:
+    """The variant with this name, one of its other names, or in this `.toml` file."""
+    if isinstance(variant, Variant):
+        return variant
+    text = os.fspath(variant)
+    return _load_file(Path(text)) if _is_file(text) else built_in_variant(text)
+
+
+def built_in_variant(name: str) -> Variant:
+    """The built-in variant with this name or alias. It never reads a user's file."""
+    return _load_built_in(_built_in_name(name))
+
+
+def _is_file(text: str) -> bool:
+    return text.lower().endswith(".toml")
+
+
+def _key(name: str) -> str:
+    """`name` without what people vary: case, umlauts, spaces and punctuation."""
+    lower = unicodedata.normalize("NFC", name).casefold()
+    return re.sub(r"[\s'\"_-]", "", plain(lower).replace("ü", "u").replace("ue", "u"))
+
+
+@cache
+def _aliases() -> dict[str, str]:
+    found = {}
+    for name in BUILT_IN:
+        data = _read(_FOLDER / f"{name}.toml")
+        found |= dict.fromkeys([name, data["title"], *data.get("aliases", ())], name)
+    return found
+
+
+def _built_in_name(name: str) -> str:
+    if name in BUILT_IN:
+        return name
+    for alias, known in _aliases().items():
+        if _key(alias) == _key(name):
+            return known
+    hint = suggestion(name, (alias.lower() for alias in _aliases()))
+    raise InputError(f"unknown variant {quoted(name)}.{hint} Give one of {', '.join(BUILT_IN)}, or a .toml file.")
+
+
+@cache
+def _load_built_in(name: str) -> Variant:
+    return build_variant(_resolve(_FOLDER / f"{name}.toml", ()), source=name)
+
+
+def _load_file(path: Path) -> Variant:
+    data = {"name": path.stem} | _resolve(path, ())
+    try:
+        variant = build_variant(data, source=str(path))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    name = variant.name.lower()
+    if name in BUILT_IN and variant != _load_built_in(name):
+        raise InputError(f"{path}: {name!r} is a built-in variant with other rules. Give yours a name of its own.")
+    return variant
+
+
+def _read(path: Path) -> dict[str, Any]:
+    text = plain(read_file(path, MAX_FILE_BYTES))
+    try:
+        return check_keys(tomllib.loads(text))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise InputError(f"{path} is not a variant file: its brackets nest too deeply.") from None
+
+
+def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    """The file's keys, with the rules and the board that it inherits."""
+    data = _read(path)
+    chain = (*children, path.resolve())
+    if chain[-1] in children:
+        raise InputError(f"'extends' goes in a circle: {' -> '.join(link.name for link in chain)}.")
+    if len(children) > MAX_EXTENDS:
+        raise InputError(f"{children[0]}: 'extends' goes more than {MAX_EXTENDS} files deep.")
+    if "extends" not in data:
+        return data
+    base = data["extends"]
+    try:
+        base_path = path.parent / base if _is_file(base) else _FOLDER / f"{_built_in_name(base)}.toml"
+    except InputError as error:
+        raise InputError(f"{path}: 'extends' names an {error}") from None
+    parent = _resolve(base_path, chain)
+    inherited = {"board": parent["board"]} if "board" in parent else {}
+    return inherited | data | {"rules": parent.get("rules", {}) | data.get("rules", {})}

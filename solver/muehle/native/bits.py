@@ -1,0 +1,119 @@
+"""Scalar primitives. `compress` and `expand` are single instructions where those are fast, and look-ups elsewhere."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic as numba_intrinsic
+
+from muehle.native.jit import inline
+from muehle.native.target import has_fast_bmi2
+
+Pointer = Any
+"""An address inside an array. Indexing it costs no check for a negative index."""
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba_intrinsic
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+def call_llvm(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def address(context: Any, builder: Any, kind: Any, memory: Any, index: Any) -> Any:
+    """The address of item `index` of a contiguous array or a pointer."""
+    if isinstance(kind, types.Array):
+        memory = context.make_array(kind)(context, builder, memory).data
+    return builder.gep(memory, [index], inbounds=True)
+
+
+@intrinsic
+def at(typing: Any, memory: Any, index: Any) -> Any:
+    """A pointer to item `index` of `memory`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return address(context, builder, memory, *arguments)
+
+    return types.CPointer(memory.dtype)(memory, types.int64), generate
+
+
+@intrinsic
+def prefetch(typing: Any, memory: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.bitcast(address(context, builder, memory, *arguments), cgutils.voidptr_t)
+        call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, _I32(0), _I32(3), _I32(1)])
+
+    return types.void(memory, types.int64), generate
+
+
+@intrinsic
+def atomic_or(typing: Any, words: Any, index: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.atomic_rmw("or", address(context, builder, words, *arguments[:2]), arguments[2], "monotonic")
+
+    return types.void(words, types.int64, words.dtype), generate
+
+
+@intrinsic
+def popcount(typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def lowest(typing: Any, bits: Any) -> Any:
+    """The index of the lowest set bit, or 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+def _bmi2(instruction: str) -> Callable[..., Any]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        narrow = [builder.trunc(argument, _I32) for argument in arguments]
+        return builder.zext(call_llvm(builder, f"llvm.x86.bmi.{instruction}.32", _I32, narrow), _I64)
+
+    return intrinsic(lambda typing, bits, mask: (types.int64(types.int64, types.int64), generate))
+
+
+def _byte_twins() -> tuple[Any, Any, Any]:
+    """pext and pdep of one byte, indexed by mask << 8 | bits, and each byte's popcount."""
+    mask, bits = np.divmod(np.arange(1 << 16), 256)
+    extracted, deposited, taken = (np.zeros_like(mask) for _ in range(3))
+    for bit in range(8):
+        chosen = mask >> bit & 1
+        extracted |= (bits >> bit & chosen) << taken
+        deposited |= (bits >> taken & chosen) << bit
+        taken += chosen
+    return extracted.astype(np.uint8), deposited.astype(np.uint8), taken[::256].astype(np.uint8)
+
+
+_EXTRACTED, _DEPOSITED, _ONES = _byte_twins()
+
+
+@inline
+def portable_compress(bits: int, mask: int) -> int:
+    """The bits of `bits` under the 24-bit `mask`, packed into the low end."""
+    low, middle, high = mask & 255, mask >> 8 & 255, mask >> 16 & 255
+    packed = np.int64(_EXTRACTED[high << 8 | bits >> 16 & 255])
+    packed = packed << _ONES[middle] | _EXTRACTED[middle << 8 | bits >> 8 & 255]
+    return int(packed << _ONES[low] | _EXTRACTED[low << 8 | bits & 255])
+
+
+@inline
+def portable_expand(bits: int, mask: int) -> int:
+    """The low bits of `bits`, spread onto the 24-bit `mask`."""
+    low, middle, high = mask & 255, mask >> 8 & 255, mask >> 16 & 255
+    rest = bits >> _ONES[low]
+    spread = np.int64(_DEPOSITED[high << 8 | rest >> _ONES[middle] & 255])
+    spread = spread << 8 | _DEPOSITED[middle << 8 | rest & 255]
+    return int(spread << 8 | _DEPOSITED[low << 8 | bits & 255])
+
+
+compress: Callable[[int, int], int] = _bmi2("pext") if has_fast_bmi2() else portable_compress
+expand: Callable[[int, int], int] = _bmi2("pdep") if has_fast_bmi2() else portable_expand

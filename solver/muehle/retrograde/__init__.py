@@ -1,0 +1,1 @@
+"""The solver: kernels, the plan of units, and the runners that work through it."""

@@ -1,0 +1,48 @@
+"""Solving one unit, from its inputs on disk to its tables on disk."""
+
+import time
+from contextlib import ExitStack
+
+import numpy as np
+
+from muehle.retrograde.folding import fold
+from muehle.retrograde.kernels.panel import aligned
+from muehle.retrograde.outcomes import find_outcomes
+from muehle.retrograde.packing import pack
+from muehle.retrograde.propagation import propagate
+from muehle.retrograde.unit import Unit, has_cycles, inputs_of
+from muehle.retrograde.workshop import Workshop
+from muehle.tables.codes import Array, draw_code, dtype_of, width_for
+from muehle.tables.reader import Table
+from muehle.tables.sector import Sector, after_placing, after_sliding
+
+
+def solve_unit(shop: Workshop, unit: Unit) -> None:
+    """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""
+    variant, entries = shop.folder.variant, shop.layout.entries
+    cyclic = has_cycles(variant, unit[0])
+    counts = {sector: aligned(entries(sector), np.uint8) for sector in unit if cyclic}
+    with ExitStack() as stack:
+        inputs = {sector: stack.enter_context(shop.folder.open_values(sector)) for sector in inputs_of(variant, unit)}
+        width = width_for(1 + max((table.stats.deepest for table in inputs.values()), default=0))
+        values = {sector: _best_exits(shop, sector, inputs, width, counts.get(sector)) for sector in unit}
+    if cyclic:
+        propagate(shop, values, counts)
+    counts.clear()
+    for sector in unit:
+        table = pack(shop, sector, values.pop(sector))
+        started = time.perf_counter()
+        shop.folder.write(table)
+        shop.seconds["writing"] += time.perf_counter() - started
+
+
+def _best_exits(shop: Workshop, sector: Sector, inputs: dict[Sector, Table], width: int, counts: Array | None) -> Array:
+    """Each entry's best move out of the unit. An entry that has none keeps 0, a loss in 0."""
+    variant = shop.folder.variant
+    values = aligned(shop.layout.entries(sector), dtype_of(width))
+    if sector.on_board == len(variant.board.points) and variant.rules.full_board == "draw":
+        values.fill(draw_code(width))
+    for stage, arrival in (("placements", after_placing(variant, sector)), ("slides", after_sliding(variant, sector))):
+        if arrival:
+            fold(shop, stage, sector, find_outcomes(shop, arrival, inputs, width), values, counts)
+    return values

@@ -1,0 +1,20 @@
+"""Units: the sectors that have to be solved together, because quiet slides lead from each to the other."""
+
+from muehle.game.variant import Variant
+from muehle.tables.sector import Sector, after_sliding, successors
+
+Unit = tuple[Sector, ...]
+
+
+def has_cycles(variant: Variant, sector: Sector) -> bool:
+    """Whether both sides can slide, so that play can stay within the sector and its mirror."""
+    return bool(after_sliding(variant, sector) and after_sliding(variant, sector.mirror) and not sector.mirror.is_lost)
+
+
+def unit_of(variant: Variant, sector: Sector) -> Unit:
+    return tuple(sorted({sector, sector.mirror})) if has_cycles(variant, sector) else (sector,)
+
+
+def inputs_of(variant: Variant, unit: Unit) -> list[Sector]:
+    """The finished tables that the unit's exits lead to."""
+    return sorted({to for sector in unit for to in successors(variant, sector)} - set(unit))

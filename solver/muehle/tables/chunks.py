@@ -1,0 +1,76 @@
+"""One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
+
+from typing import Any
+
+import h5py
+import numpy as np
+from isal import isal_zlib
+
+from muehle.tables.codes import Array
+
+CHUNK_BYTES = 64 << 10
+
+
+def chunk_length(array: Array) -> int:
+    return max(1, min(len(array), CHUNK_BYTES // array.itemsize))
+
+
+def deflate(array: Array, first: int = 0, last: int | None = None) -> list[bytes]:
+    """The chunks of `array` from `first` up to `last`, as HDF5's shuffle and gzip filters would store them."""
+    length, packed = chunk_length(array), []
+    for start in range(0, len(array), length)[first:last]:
+        chunk = array[start : start + length]
+        if len(chunk) < length:
+            chunk = np.pad(chunk, (0, length - len(chunk)))
+        if array.itemsize > 1:
+            chunk = np.concatenate([(chunk >> 8 * byte).astype(np.uint8) for byte in range(array.itemsize)])
+        packed.append(isal_zlib.compress(chunk.data, 1))
+    return packed
+
+
+def write_dataset(file: h5py.File, name: str, size: int, width: int, chunks: list[bytes]) -> None:
+    """Store `size` unsigned integers of `width` bytes, given as the `chunks` that `deflate` made."""
+    length = max(1, min(size, CHUNK_BYTES // width))
+    dataset = file.create_dataset(
+        name, (size,), f"<u{width}", chunks=(length,), compression="gzip", shuffle=width > 1, track_times=False
+    )
+    write = dataset.id.write_direct_chunk
+    for index, chunk in enumerate(chunks):
+        write((index * length,), chunk)
+
+
+class ChunkedDataset:
+    """Reads what `write_dataset` wrote. Damage raises: a missing chunk is never taken for zeros."""
+
+    def __init__(self, dataset: h5py.Dataset) -> None:
+        self._id = dataset.id
+        (self.size,) = dataset.shape
+        (self.length,) = dataset.chunks
+        self.dtype: np.dtype[Any] = dataset.dtype
+        if self.dtype.str[:2] not in ("|u", "<u") or dataset.shuffle != (self.dtype.itemsize > 1):
+            raise ValueError(f"{dataset.name} is not stored as the format prescribes")
+        self.chunk_count = -(-self.size // self.length)
+
+    def packed(self, index: int) -> bytes:
+        data: bytes = self._id.read_direct_chunk((index * self.length,))[1]
+        return data
+
+    def chunk(self, index: int) -> Array:
+        width = self.dtype.itemsize
+        data = isal_zlib.decompress(self.packed(index), bufsize=self.length * width)
+        planes = np.frombuffer(data, np.uint8).reshape(width, self.length)
+        if width == 1:
+            return planes[0]
+        items = planes[0].astype(self.dtype.newbyteorder("="))
+        for byte in range(1, width):
+            items |= planes[byte].astype(items.dtype) << 8 * byte
+        return items
+
+    def read(self, start: int, out: Array) -> None:
+        """Fill `out` with the items from `start` on."""
+        done = 0
+        while done < len(out):
+            index, skip = divmod(start + done, self.length)
+            part = self.chunk(index)[skip : skip + len(out) - done]
+            out[done : done + len(part)] = part
+            done += len(part)

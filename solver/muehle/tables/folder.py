@@ -1,0 +1,94 @@
+"""The folder of one variant's tables, which is the solver's only state."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from muehle.errors import InputError, MissingTableError
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.tables.layout import Layout, layout_of
+from muehle.tables.reader import Table
+from muehle.tables.sector import Sector, solving_order
+from muehle.tables.writer import PackedTable, write_table
+
+PathLike = str | os.PathLike[str]
+
+
+def default_root() -> Path:
+    return Path(os.environ.get("MUEHLE_DB") or "databases").expanduser()
+
+
+class Folder:
+    """`root/<variant>/<sector>.h5`."""
+
+    def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
+        self.variant = variant
+        self.root = default_root() if root is None else Path(root).expanduser()
+        self.path = self.root / variant.name
+
+    @property
+    def layout(self) -> Layout:
+        return layout_of(self.variant)
+
+    def file(self, sector: Sector) -> Path:
+        return self.path / f"{sector.name}.h5"
+
+    def sectors(self) -> list[Sector]:
+        """The sectors that have a file here, sound or not, in solving order."""
+        try:
+            names = [path.name for path in self.path.iterdir()]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise InputError(f"cannot read the folder {self.path}: {error.strerror}.") from None
+        matches = (re.fullmatch("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5", name) for name in names)
+        found = (Sector(*map(int, match.groups())) for match in matches if match)
+        return sorted((s for s in found if s.on_board <= len(self.variant.board.points)), key=solving_order)
+
+    def open(self, sector: Sector) -> Table:
+        """The sector's table, even if only its statistics are left."""
+        if not os.path.exists(self.file(sector)):  # noqa: PTH110 - Path.exists raises in an unreadable folder
+            raise self.missing(sector)
+        return Table(self.file(sector), self.layout, sector, self.solve_command(sector, "--repair"))
+
+    def open_values(self, sector: Sector) -> Table:
+        table = self.open(sector)
+        if not table.has_values:
+            table.close()
+            raise self.missing(sector, discarded=True)
+        return table
+
+    def write(self, table: PackedTable) -> None:
+        write_table(self.file(table.stats.sector), self.layout, table)
+
+    def missing(self, sector: Sector, discarded: bool = False, wanted: Position | None = None) -> MissingTableError:
+        """The error for a table that is not here. Its command also solves all that `wanted` needs."""
+        command = self.solve_command(Sector.of(wanted.sides) if wanted else sector, position=wanted)
+        note = " (its values were discarded)" if discarded else ""
+        return MissingTableError(f"no table for {sector} in {self.path}{note}. Solve it: {command}", command)
+
+    def solve_command(self, sector: Sector, *options: str, position: Position | None = None) -> str:
+        """The command line that solves this sector."""
+        words = ["muehle", "solve", self.variant.source]
+        if sector.in_hand == 0:
+            words += ["--up-to", str(max(sector))]
+        elif sector != Sector(0, 0, self.variant.rules.stones, self.variant.rules.stones):
+            words += ["--position", str(position or self._example(sector))]
+        if self.root != default_root():
+            words += ["--db", str(self.root)]
+        words += options
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+    def _example(self, sector: Sector) -> str:
+        """A position of the sector in which the mover holds no line, as far as there is one."""
+        board, mover = self.variant.board, 0
+        for bit in board.bit.values():
+            if mover.bit_count() < sector.mover_on_board and not board.in_mills(mover | bit):
+                mover |= bit
+        free = [point for point in board.points if not board.bit[point] & mover]
+        ours = board.names(mover) + free[: sector.mover_on_board - mover.bit_count()]
+        theirs = [point for point in free if point not in ours][: sector.other_on_board]
+        return f"W:W{','.join(sorted(ours))}:B{','.join(theirs)}:H{sector.mover_in_hand},{sector.other_in_hand}"

@@ -1,0 +1,108 @@
+"""Reading one table's file. Whatever is wrong with it becomes a DamagedTableError that names it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import h5py
+import numpy as np
+
+from muehle.errors import DamagedTableError, MuehleError
+from muehle.tables.chunks import ChunkedDataset
+from muehle.tables.codes import Array
+from muehle.tables.header import check_header, get_text
+from muehle.tables.layout import Layout
+from muehle.tables.sector import Sector
+from muehle.tables.summary import Digest, TableStats
+
+
+class Table:
+    """An open table. Threads may read from it at the same time. `remedy` is the command that repairs it."""
+
+    def __init__(self, path: Path, layout: Layout, sector: Sector, remedy: str) -> None:
+        self.path, self.layout, self.sector, self._remedy = path, layout, sector, remedy
+        self.columns, self.entries = layout.columns(sector), layout.entries(sector)
+        with self._reading():
+            self._file = h5py.File(path, "r", rdcc_nbytes=0)
+            try:
+                check_header(self._file, path, layout, sector)
+                self.has_values = "discarded" not in self._file.attrs
+                if self.has_values:
+                    self._values = ChunkedDataset(self._file["values"])
+                    self.width, self.chunk_length = self._values.dtype.itemsize, self._values.length
+                    if self._values.size != self.entries or self.width > 2:
+                        raise ValueError("its values have the wrong size")
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def damaged(self, reason: object) -> DamagedTableError:
+        return DamagedTableError(f"{self.path} is damaged: {reason}. Solve it again: {self._remedy}")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (MuehleError, MemoryError):
+            raise
+        except PermissionError as error:
+            raise DamagedTableError(f"{self.path} cannot be read: permission denied.") from error
+        except Exception as error:  # h5py and the inflater raise many kinds
+            raise self.damaged(" ".join(str(error).split()).rstrip(".")[:300]) from error
+
+    @cached_property
+    def stats(self) -> TableStats:
+        with self._reading():
+            counts = tuple(self._whole("depth_counts").tolist())
+            draws, digest = int(self._file.attrs["draws"]), get_text(self._file, "digest")
+            return TableStats(self.sector, counts, draws, digest, self.entries)
+
+    def rows(self) -> Array:
+        """The other side's stones in each row."""
+        with self._reading():
+            rows = self._whole("rows")
+            if len(rows) * self.columns != self.entries:
+                raise ValueError("it has the wrong number of rows")
+            return rows
+
+    def chunk(self, index: int) -> Array:
+        with self._reading():
+            return self._values.chunk(index)
+
+    def packed_chunks(self) -> list[bytes]:
+        """The values as stored, not yet checked."""
+        with self._reading():
+            return [self._values.packed(index) for index in range(self._values.chunk_count)]
+
+    def read(self, start: int, out: Array) -> None:
+        """Fill `out`, whose width must be the table's, with the entries from `start` on."""
+        with self._reading():
+            self._values.read(start, out)
+
+    def blocks(self, chunks: int = 64) -> Iterator[tuple[int, Array]]:
+        """All values in bounded memory, as (first entry, values). The digest is checked after the last block."""
+        digest, step = Digest(), chunks * self.chunk_length
+        for start in range(0, self.entries, step):
+            block = np.empty(min(step, self.entries - start), f"u{self.width}")
+            self.read(start, block)
+            digest.add(block)
+            yield start, block
+        if str(digest) != self.stats.digest:
+            raise self.damaged("its values do not have the digest that it states")
+
+    def _whole(self, name: str) -> Array:
+        dataset = ChunkedDataset(self._file[name])
+        items = np.empty(dataset.size, dataset.dtype)
+        dataset.read(0, items)
+        return items

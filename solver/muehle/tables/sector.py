@@ -1,0 +1,101 @@
+"""Sectors, and which of them a move can lead to."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Self
+
+from muehle.game.position import Sides
+from muehle.game.variant import Variant
+
+
+class Sector(NamedTuple):
+    """All positions with these stone counts. Colours do not matter, and each sector has one table."""
+
+    mover_on_board: int
+    other_on_board: int
+    mover_in_hand: int = 0
+    other_in_hand: int = 0
+
+    @classmethod
+    def of(cls, sides: Sides) -> Self:
+        mover, other, mover_in_hand, other_in_hand = sides
+        return cls(mover.bit_count(), other.bit_count(), mover_in_hand, other_in_hand)
+
+    @property
+    def name(self) -> str:
+        return "-".join(map(str, self))
+
+    @property
+    def mirror(self) -> "Sector":
+        """The sector with the sides exchanged, which is where a quiet slide leads."""
+        return Sector(self.other_on_board, self.mover_on_board, self.other_in_hand, self.mover_in_hand)
+
+    @property
+    def in_hand(self) -> int:
+        return self.mover_in_hand + self.other_in_hand
+
+    @property
+    def on_board(self) -> int:
+        return self.mover_on_board + self.other_on_board
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the mover has fewer than three stones. Such a sector has no table."""
+        return self.mover_on_board + self.mover_in_hand < 3
+
+    def __str__(self) -> str:
+        hands = f" with {self.mover_in_hand} and {self.other_in_hand} in hand" if self.in_hand else ""
+        return f"{self.mover_on_board} v {self.other_on_board} stones{hands}"
+
+
+def solving_order(sector: Sector) -> tuple[int, ...]:
+    return sector.in_hand, sector.on_board, *sector
+
+
+def after_placing(variant: Variant, sector: Sector) -> Sector | None:
+    """Where a placement that captures nothing leads, if the mover can place."""
+    mover, other, in_hand, other_in_hand = sector
+    if in_hand == 0 or sector.on_board == len(variant.board.points):
+        return None
+    return Sector(other, mover + 1, other_in_hand, in_hand - 1)
+
+
+def after_sliding(variant: Variant, sector: Sector) -> Sector | None:
+    """Where a slide or flight that captures nothing leads, if the mover can slide."""
+    has_room = sector.mover_on_board > 0 and sector.on_board < len(variant.board.points)
+    return sector.mirror if has_room and variant.rules.may_slide(sector.mover_in_hand) else None
+
+
+def with_capture(variant: Variant, arrival: Sector) -> Sector | None:
+    """Where a move towards `arrival` leads if it captures, judged by the counts alone."""
+    if variant.rules.mill == "wins" or arrival.other_on_board < 3 or arrival.mover_on_board == 0:
+        return None
+    return arrival._replace(mover_on_board=arrival.mover_on_board - 1)
+
+
+def successors(variant: Variant, sector: Sector) -> list[Sector]:
+    """The sectors with a table that one move can lead to."""
+    arrivals = [to for to in (after_placing(variant, sector), after_sliding(variant, sector)) if to]
+    captures = [with_capture(variant, arrival) for arrival in arrivals]
+    return [to for to in (*arrivals, *captures) if to and not to.is_lost]
+
+
+def reachable(variant: Variant, roots: Iterable[Sector]) -> list[Sector]:
+    """The tables that `roots` need, themselves included, in solving order."""
+    found: set[Sector] = set()
+    waiting = [root for root in roots if not root.is_lost]
+    while waiting:
+        if (sector := waiting.pop()) not in found:
+            found.add(sector)
+            waiting += successors(variant, sector)
+    return sorted(found, key=solving_order)
+
+
+def whole_game(variant: Variant) -> list[Sector]:
+    """The tables that the empty board needs."""
+    return reachable(variant, [Sector(0, 0, variant.rules.stones, variant.rules.stones)])
+
+
+def endgames(variant: Variant, up_to: int) -> list[Sector]:
+    """The tables with empty hands and at most `up_to` stones a side."""
+    counts = range(3, min(up_to, variant.rules.stones) + 1)
+    return reachable(variant, (Sector(a, b) for a in counts for b in counts if a + b <= len(variant.board.points)))
