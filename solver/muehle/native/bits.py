@@ -59,6 +59,17 @@ def atomic_or(typing: Any, words: Any, index: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def store_word(typing: Any, memory: Any, index: Any, word: Any) -> Any:
+    """Write eight bytes at once. Every CPU that Numba supports puts the low one first."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer = builder.bitcast(address(context, builder, memory, *arguments[:2]), _I64.as_pointer())
+        builder.store(arguments[2], pointer, align=1)
+
+    return types.void(memory, types.int64, types.int64), generate
+
+
+@intrinsic
 def popcount(typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 

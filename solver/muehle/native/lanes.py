@@ -186,5 +186,17 @@ def split(typing: Any, pairs: Any) -> Any:
 
 
 @intrinsic
+def join(typing: Any, low: Any, high: Any) -> Any:
+    """The inverse of `split`."""
+    bits = 2 * low.bits
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        halves = [builder.zext(half, _vector(bits)) for half in arguments]
+        return builder.or_(halves[0], builder.shl(halves[1], ir.Constant(_vector(bits), [low.bits] * LANES)))
+
+    return LanesType(bits)(low, low), generate
+
+
+@intrinsic
 def low_bytes(typing: Any, lanes: Any) -> Any:
     return LanesType(8)(lanes), lambda context, builder, signature, arguments: builder.trunc(arguments[0], _vector(8))

@@ -1,12 +1,15 @@
 """Stage 2: cross the outcomes, panel by panel, and fold them into each entry's best exit."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.native.lanes import LANES
-from muehle.retrograde.kernels.crossing import AHEAD, gather, new_gather_room
+from muehle.retrograde.arena import aligned
+from muehle.retrograde.kernels.gather import gather, new_gather_room, tiling_of
 from muehle.retrograde.kernels.exits import Slots, describe_slots, fold_placements, fold_slides
-from muehle.retrograde.kernels.panel import aligned, load_panel, new_panel, new_slot_lines, store_panel
+from muehle.retrograde.kernels.panel import Panel, load_panel, new_panel, new_slot_lines, store_panel
 from muehle.retrograde.outcomes import Outcomes
 from muehle.retrograde.workshop import Workshop
 from muehle.tables.codes import Array
@@ -20,31 +23,38 @@ class _Panels:
     def __init__(self, shop: Workshop, sector: Sector, outcomes: Outcomes, values: Array) -> None:
         self.board, self.stones, self.shape = shop.board, shop.stones(sector), shop.columns(sector)
         self.flying = shop.folder.variant.rules.flies(sector.mover_on_board, sector.mover_in_hand)
+        self.after_placing = sector.mover_in_hand > 0
         self.outcomes, self.values = outcomes, values
         self.best, self.quiet = new_panel(self.shape.size, values.dtype), new_panel(self.shape.size, np.uint8)
-        self.arrivals = aligned(AHEAD + outcomes.crossing.near.size * LANES, outcomes.pairs.dtype)
-        self.room = new_gather_room()
+        self.arrivals = aligned(outcomes.crossing.near.size * LANES, outcomes.pairs.dtype)
+        self.tiling, self.room = tiling_of(shop.layout), new_gather_room()
         placeable, joined = (aligned(MAX_POINTS**n * LANES, values.dtype) for n in (1, 2))
         self.slots = Slots(new_slot_lines(), placeable, joined, np.zeros(MAX_POINTS, np.int64))
 
-    def place(self, rows: Array) -> None:
+    def place(self, rows: slice) -> None:
         self.best.values.fill(0)
         fold_placements(self.slots, self.outcomes.crossing.near, self.shape, self._cross(rows), self.best.values)
-        store_panel(self.best, self.values, self.shape.size, rows)
+        self._move(store_panel, self.best, self.values, rows)
 
-    def slide(self, rows: Array, counts: Array | None) -> None:
-        load_panel(self.best, self.values, self.shape.size, rows)
+    def slide(self, rows: slice, counts: Array | None) -> None:
+        if self.after_placing:
+            self._move(load_panel, self.best, self.values, rows)
+        else:
+            self.best.values.fill(0)
         self.quiet.values.fill(0)
         fold_slides(self.slots, self.shape, self._cross(rows), self.best.values, self.quiet.values)
-        store_panel(self.best, self.values, self.shape.size, rows)
+        self._move(store_panel, self.best, self.values, rows)
         if counts is not None:
-            store_panel(self.quiet, counts, self.shape.size, rows)
+            self._move(store_panel, self.quiet, counts, rows)
 
-    def _cross(self, rows: Array) -> Array:
-        stones = self.stones[rows]
+    def _move(self, copy: Callable[[Panel, Array, int, int], None], panel: Panel, table: Array, rows: slice) -> None:
+        copy(panel, table[rows.start * self.shape.size :], self.shape.size, rows.stop - rows.start)
+
+    def _cross(self, rows: slice) -> Array:
+        stones, (pairs, crossing) = self.stones[rows], self.outcomes
         describe_slots(self.board, stones, self.flying, self.slots)
-        gather(self.outcomes.crossing, self.board.everywhere, stones, self.outcomes.pairs, self.arrivals, self.room)
-        return self.arrivals[AHEAD:]
+        gather(crossing, self.tiling, self.board.everywhere, stones, pairs, self.arrivals, self.room)
+        return self.arrivals
 
 
 def fold(shop: Workshop, stage: str, sector: Sector, outcomes: Outcomes, values: Array, counts: Array | None) -> None:
@@ -53,7 +63,7 @@ def fold(shop: Workshop, stage: str, sector: Sector, outcomes: Outcomes, values:
 
     def task(first: int, last: int) -> None:
         for start in range(first, last, LANES):
-            rows = np.arange(start, min(start + LANES, last))
+            rows = slice(start, min(start + LANES, last))
             if stage == "placements":
                 panels().place(rows)
             else:

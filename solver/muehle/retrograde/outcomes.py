@@ -1,13 +1,15 @@
 """Stage 1: read the finished tables that a kind of move leads to, and pair each position with its best capture."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from muehle.retrograde.kernels.captures import CaptureRoom, best_captures, find_mills, pair_up
+from muehle.native.lanes import LANES
+from muehle.retrograde.arena import aligned
+from muehle.retrograde.kernels.captures import best_captures, find_mills, one_ply_earlier, pair_up
 from muehle.retrograde.kernels.crossing import Crossing
-from muehle.retrograde.kernels.panel import aligned, new_panel, new_slot_lines
+from muehle.retrograde.kernels.panel import load_panel, new_panel, new_slot_lines
 from muehle.retrograde.workshop import Workshop
 from muehle.tables.codes import Array, code_of, dtype_of, recode
 from muehle.tables.reader import Table
@@ -17,60 +19,66 @@ from muehle.workers import per_thread
 
 class Outcomes(NamedTuple):
     pairs: Array
+    """In panels."""
     crossing: Crossing
     """From the positions just after the move, still seen by the mover, into `pairs`."""
+
+
+class _PanelReader:
+    """One thread's way from a table's rows to a panel of the moves that lead to them."""
+
+    def __init__(self, table: Table, width: int) -> None:
+        self._table, self._panel = table, new_panel(table.columns, dtype_of(width))
+        self._rows = aligned(min(LANES * table.columns, table.entries), dtype_of(width))
+        self._index, self._chunk = -1, self._rows[:0]
+
+    def read(self, rows: Array) -> Array:
+        columns, length, filled = self._table.columns, self._table.chunk_length, 0
+        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
+            entry, stop = int(run[0]) * columns, (int(run[-1]) + 1) * columns
+            while entry < stop:
+                if entry // length != self._index:
+                    self._index = entry // length
+                    self._chunk = recode(self._table.chunk(self._index), self._rows.itemsize)
+                part = self._chunk[entry % length :][: stop - entry]
+                self._rows[filled : filled + len(part)] = part
+                entry, filled = entry + len(part), filled + len(part)
+        load_panel(self._panel, self._rows, columns, len(rows))
+        one_ply_earlier(self._panel.values)
+        return self._panel.values
 
 
 def find_outcomes(shop: Workshop, arrival: Sector, inputs: dict[Sector, Table], width: int) -> Outcomes:
     """The outcomes of moves that lead to `arrival` unless they capture.
 
-    If `arrival` is not among the `inputs` it is still being solved, and only rows with a mill have outcomes.
+    If `arrival` is not among the `inputs` it is still being solved. Then only rows with a mill have outcomes, and the
+    plain value is 0, which no move is worth.
     """
     stones, shape, dtype = shop.stones(arrival), shop.columns(arrival), dtype_of(width)
-    captured = with_capture(shop.folder.variant, arrival)
+    captured, panel_size = with_capture(shop.folder.variant, arrival), shape.size * LANES
     has_mill = np.empty(len(stones), bool)
     find_mills(shop.board, stones, has_mill)
-    kept = np.ones_like(has_mill) if arrival in inputs else has_mill
+    kept = np.arange(len(stones)) if arrival in inputs else np.flatnonzero(has_mill)
+    if not len(kept):
+        kept = np.arange(1)
     # A row that is not kept shares the first, where it finds a plain value of 0 and a capture that it never uses.
-    starts = np.where(kept, np.cumsum(kept) - 1, 0) * shape.size
-    pairs = np.zeros(max(1, np.count_nonzero(kept)) * shape.size, dtype_of(2 * width))
+    starts = np.zeros(len(stones), np.int64)
+    starts[kept] = np.arange(len(kept)) // LANES * panel_size + np.arange(len(kept)) % LANES
+    pairs = shop.memory.take(-(-len(kept) // LANES) * panel_size, dtype_of(2 * width))
 
-    step = min(shop.rows_per_task(arrival), len(stones))
-    read_plain = _row_reader(inputs[arrival], step, width) if arrival in inputs else None
+    readers = {sector: per_thread(partial(_PanelReader, table, width)) for sector, table in inputs.items()}
+    nothing, slot_lines = aligned(panel_size, dtype), per_thread(new_slot_lines)
     # Without a table to look in, the mill ends the game or cannot happen.
-    best_buffer = per_thread(lambda: np.full(step * shape.size, code_of(1, width), dtype))
-    if captured in inputs:
-        fewer, read_captured = shop.columns(captured), _row_reader(inputs[captured], step, width)
-        room = per_thread(
-            lambda: CaptureRoom(new_panel(fewer.size, dtype), new_panel(shape.size, dtype), new_slot_lines())
-        )
+    best = per_thread(lambda: np.full(panel_size, code_of(1, width), dtype))
 
     def task(first: int, last: int) -> None:
-        best, rows, mills = best_buffer(), np.flatnonzero(kept[first:last]), np.flatnonzero(has_mill[first:last])
-        if len(mills) and captured in inputs:
-            successor = read_captured(first, mills)
-            best_captures(shop.board, shape, fewer, stones[first:last], mills, successor, best, room())
-        if len(rows):
-            plain = read_plain(first, rows) if read_plain else None
-            pair_up(plain, best, shape.size, rows, pairs[starts[first + rows[0]] :])
+        for start in range(first, last, LANES):
+            rows = kept[start : start + LANES]
+            if captured in inputs and has_mill[rows].any():
+                taken = readers[captured]().read(rows)
+                best_captures(shop.board, shape, shop.columns(captured), stones[rows], taken, best(), slot_lines())
+            plain = readers[arrival]().read(rows) if arrival in inputs else nothing
+            pair_up(plain, best(), pairs[start * shape.size :][:panel_size])
 
-    shop.map("captures", task, len(stones), step)
+    shop.map("captures", task, len(kept), shop.rows_per_task(arrival, LANES))
     return Outcomes(pairs, shop.crossing(arrival, starts))
-
-
-def _row_reader(table: Table, most_rows: int, width: int) -> Callable[[int, Array], Array]:
-    """A function that reads the given rows, counted from a first one, to their places in the thread's buffer."""
-    buffer = per_thread(lambda: aligned(most_rows * table.columns, dtype_of(width)))
-    stored = buffer if table.width == width else per_thread(lambda: np.empty(len(buffer()), dtype_of(table.width)))
-
-    def read(first: int, rows: Array) -> Array:
-        # Rows that lie less than a chunk apart are read in one go.
-        breaks = np.flatnonzero((np.diff(rows) - 1) * table.columns > table.chunk_length) + 1
-        for run in np.split(rows, breaks):
-            span = slice(int(run[0]) * table.columns, (int(run[-1]) + 1) * table.columns)
-            table.read(first * table.columns + span.start, stored()[span])
-            if table.width != width:
-                buffer()[span] = recode(stored()[span], width)
-        return buffer()
-
-    return read

@@ -1,15 +1,22 @@
 """Stage 4: from a solved array to what is stored: its statistics, its final width, its digest and its chunks."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
+from isal import isal_zlib
 
 from muehle.retrograde.kernels.finish import clear_lines, count_codes
+from muehle.retrograde.kernels.huffman import encode, new_huffman_room
 from muehle.retrograde.workshop import TASK_ENTRIES, Workshop
-from muehle.tables.chunks import chunk_length, deflate
+from muehle.tables.chunks import chunk_length, deflate, zlib_stream
 from muehle.tables.codes import Array, dtype_of, recode, width_for
 from muehle.tables.sector import Sector
 from muehle.tables.summary import Digest, TableStats
 from muehle.tables.writer import PackedTable
 from muehle.workers import per_thread
+
+_ZLIB_HEADER = b"\x78\x01"
 
 
 def pack(shop: Workshop, sector: Sector, values: Array) -> PackedTable:
@@ -19,15 +26,29 @@ def pack(shop: Workshop, sector: Sector, values: Array) -> PackedTable:
     if width != values.itemsize:
         wide, values = values, np.empty(len(values), dtype_of(width))
         shop.map("packing", lambda a, b: np.copyto(values[a:b], recode(wide[a:b], width)), len(values), 1 << 18)
-    length = chunk_length(values)
-
-    def task(first: int, last: int) -> list[bytes]:
-        shop.report("packing", len(values[first * length : last * length]))
-        return deflate(values, first, last)
-
-    batches = shop.map("packing", task, -(-len(values) // length), TASK_ENTRIES // length)
     stats = TableStats.from_histogram(sector, histogram, str(Digest().add(values)), len(values))
-    return PackedTable(stats, [chunk for batch in batches for chunk in batch])
+    return PackedTable(stats, _chunks(shop, values))
+
+
+def _chunks(shop: Workshop, values: Array) -> Iterator[bytes]:
+    """The compressed chunks, made a slab at a time so that they need little memory."""
+    room, length = per_thread(new_huffman_room), chunk_length(values)
+
+    def compress(plane: Array) -> bytes:
+        size = encode(plane, room())
+        if not size:
+            return zlib_stream(plane)
+        return b"".join([_ZLIB_HEADER, room().out[:size].data, isal_zlib.adler32(plane.data).to_bytes(4, "big")])
+
+    def task(skipped: int, first: int, last: int) -> list[bytes]:
+        shop.report("packing", len(values[(skipped + first) * length : (skipped + last) * length]))
+        return deflate(values, skipped + first, skipped + last, compress)
+
+    total, step = -(-len(values) // length), TASK_ENTRIES // length
+    slab = 16 * step * shop.workers.threads
+    for start in range(0, total, slab):
+        for batch in shop.map("packing", partial(task, start), min(slab, total - start), step):
+            yield from batch
 
 
 def _histogram(shop: Workshop, sector: Sector, values: Array) -> Array:

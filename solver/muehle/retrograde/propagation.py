@@ -4,10 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from muehle.game.variant_schema import MAX_EDGES
-from muehle.retrograde.kernels.depths import MARKS, NEVER, DepthRoom, Frontier, Side, advance, settle_draws
-from muehle.retrograde.kernels.panel import aligned
-from muehle.retrograde.kernels.ranking import SYMMETRIC_ROW
+from muehle.retrograde.kernels.depths import NEVER, Side, advance, new_depth_room, settle_draws
+from muehle.retrograde.kernels.frontier import BAND, Frontier, row_starts
 from muehle.retrograde.workshop import TASK_ENTRIES, Workshop
 from muehle.tables.codes import Array, dtype_of, recode, width_for
 from muehle.tables.sector import Sector
@@ -21,11 +19,9 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
     due = {sector: np.zeros((2, len(shop.stones(sector))), np.int32) for sector in values}
     frontiers = {(sector, parity): _new_frontier(shop, sector) for sector in values for parity in (0, 1)}
     crossings = {
-        sector: shop.crossing(sector.mirror, np.arange(len(mirror.marked)) * mirror.words * 64)
-        for sector in values
-        for mirror in [frontiers[sector.mirror, 0]]
+        far.mirror: shop.crossing(far, row_starts(len(shop.stones(far)), frontiers[far, 0].words)) for far in values
     }
-    room = per_thread(partial(_new_room, max(map(shop.layout.columns, values))))
+    room = per_thread(partial(new_depth_room, max(map(shop.layout.columns, values))))
 
     def run(sector: Sector, depth: int) -> int:
         if values[sector].itemsize < width_for(depth):
@@ -33,15 +29,15 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
         side = Side(shop.stones(sector), flying, values[sector], counts[sector], due[sector])
         replies, mirror = frontiers[sector, depth & 1], frontiers[sector.mirror, ~depth & 1]
-        busy = np.count_nonzero(replies.marked | (side.due[depth & 1] <= depth))
+        busy = max(BAND * np.count_nonzero(replies.marked), np.count_nonzero(side.due[depth & 1] <= depth))
         if not busy:
             return 0
 
         def task(first: int, last: int) -> int:
-            return advance(shop.board, side, replies, mirror, crossings[sector], depth, first, last, room())
+            return advance(shop.board, side, replies, mirror, crossings[sector], depth, (first, last), room())
 
-        step = shop.rows_per_task(sector, entries=min(2 * TASK_ENTRIES * len(side.stones) // busy, 16 * TASK_ENTRIES))
-        return sum(shop.map("depths", task, len(side.stones), step))
+        entries = min(4 * TASK_ENTRIES * len(side.stones) // busy, 16 * TASK_ENTRIES)
+        return sum(shop.map("depths", task, len(replies.marked), shop.rows_per_task(sector, BAND, entries) // BAND))
 
     depth, decided = 0, 0
     while decided or any(rows.min() < NEVER for rows in due.values()):
@@ -53,22 +49,14 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
 
 
 def _new_frontier(shop: Workshop, sector: Sector) -> Frontier:
-    rows, words = len(shop.stones(sector)), -(-shop.layout.columns(sector) // 64)
-    return Frontier(words, aligned(rows * words, np.int64), np.zeros(rows, np.uint8))
-
-
-def _new_room(columns: int) -> DepthRoom:
-    return DepthRoom(
-        columns=aligned(columns, np.uint32),
-        bits=aligned(columns // 64 + 1, np.int64),
-        ends=np.zeros(MAX_EDGES, np.uint32),
-        images=np.zeros(SYMMETRIC_ROW, np.uint32),
-        marks=np.zeros(MARKS + SYMMETRIC_ROW, np.int64),
-    )
+    bands, words = -(-len(shop.stones(sector)) // BAND), -(-shop.layout.columns(sector) // 64)
+    bits = shop.memory.take(bands * BAND * words, np.int64)
+    shop.map("depths", lambda start, stop: bits[start:stop].fill(0), len(bits), TASK_ENTRIES)
+    return Frontier(words, bits, np.zeros(bands, np.uint8), shared=shop.workers.threads > 1)
 
 
 def _widened(shop: Workshop, narrow: Array) -> Array:
-    wide = aligned(len(narrow), dtype_of(2))
+    wide = shop.memory.take(len(narrow), dtype_of(2))
     shop.map("depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18)
     return wide
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 import numpy as np
 
 from muehle.retrograde.folding import fold
-from muehle.retrograde.kernels.panel import aligned
 from muehle.retrograde.outcomes import find_outcomes
 from muehle.retrograde.packing import pack
 from muehle.retrograde.propagation import propagate
@@ -21,28 +20,28 @@ def solve_unit(shop: Workshop, unit: Unit) -> None:
     """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""
     variant, entries = shop.folder.variant, shop.layout.entries
     cyclic = has_cycles(variant, unit[0])
-    counts = {sector: aligned(entries(sector), np.uint8) for sector in unit if cyclic}
+    counts = {sector: shop.memory.take(entries(sector), np.uint8) for sector in unit if cyclic}
     with ExitStack() as stack:
         inputs = {sector: stack.enter_context(shop.folder.open_values(sector)) for sector in inputs_of(variant, unit)}
         width = width_for(1 + max((table.stats.deepest for table in inputs.values()), default=0))
         values = {sector: _best_exits(shop, sector, inputs, width, counts.get(sector)) for sector in unit}
     if cyclic:
         propagate(shop, values, counts)
-    counts.clear()
     for sector in unit:
-        table = pack(shop, sector, values.pop(sector))
-        started = time.perf_counter()
-        shop.folder.write(table)
-        shop.seconds["writing"] += time.perf_counter() - started
+        started, packing = time.perf_counter(), shop.seconds["packing"]
+        shop.folder.write(pack(shop, sector, values[sector]))
+        shop.seconds["writing"] += time.perf_counter() - started - (shop.seconds["packing"] - packing)
 
 
 def _best_exits(shop: Workshop, sector: Sector, inputs: dict[Sector, Table], width: int, counts: Array | None) -> Array:
     """Each entry's best move out of the unit. An entry that has none keeps 0, a loss in 0."""
     variant = shop.folder.variant
-    values = aligned(shop.layout.entries(sector), dtype_of(width))
-    if sector.on_board == len(variant.board.points) and variant.rules.full_board == "draw":
-        values.fill(draw_code(width))
-    for stage, arrival in (("placements", after_placing(variant, sector)), ("slides", after_sliding(variant, sector))):
+    values = shop.memory.take(shop.layout.entries(sector), dtype_of(width))
+    moves = {"placements": after_placing(variant, sector), "slides": after_sliding(variant, sector)}
+    if not any(moves.values()):  # the board is full
+        values.fill(draw_code(width) if variant.rules.full_board == "draw" else 0)
+    for stage, arrival in moves.items():
         if arrival:
-            fold(shop, stage, sector, find_outcomes(shop, arrival, inputs, width), values, counts)
+            with shop.memory.briefly():
+                fold(shop, stage, sector, find_outcomes(shop, arrival, inputs, width), values, counts)
     return values

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from muehle.retrograde.arena import Block
 from muehle.retrograde.kernels.crossing import Crossing, far_rows
 from muehle.retrograde.kernels.geometry import Geometry, geometry_of
 from muehle.retrograde.kernels.ranking import Columns, columns_of, orbits_of
@@ -25,6 +26,7 @@ TASK_ENTRIES = 1 << 21
 class Workshop:
     folder: Folder
     workers: Workers
+    memory: Block
     report: Callable[[str, int], object] = lambda stage, entries: None
     """Told, from any thread, of entries that have passed a stage."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))

@@ -1,5 +1,6 @@
 """One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import h5py
@@ -15,7 +16,13 @@ def chunk_length(array: Array) -> int:
     return max(1, min(len(array), CHUNK_BYTES // array.itemsize))
 
 
-def deflate(array: Array, first: int = 0, last: int | None = None) -> list[bytes]:
+def zlib_stream(data: Array) -> bytes:
+    return isal_zlib.compress(data.data, 1)
+
+
+def deflate(
+    array: Array, first: int = 0, last: int | None = None, compress: Callable[[Array], bytes] = zlib_stream
+) -> list[bytes]:
     """The chunks of `array` from `first` up to `last`, as HDF5's shuffle and gzip filters would store them."""
     length, packed = chunk_length(array), []
     for start in range(0, len(array), length)[first:last]:
@@ -24,11 +31,11 @@ def deflate(array: Array, first: int = 0, last: int | None = None) -> list[bytes
             chunk = np.pad(chunk, (0, length - len(chunk)))
         if array.itemsize > 1:
             chunk = np.concatenate([(chunk >> 8 * byte).astype(np.uint8) for byte in range(array.itemsize)])
-        packed.append(isal_zlib.compress(chunk.data, 1))
+        packed.append(compress(chunk))
     return packed
 
 
-def write_dataset(file: h5py.File, name: str, size: int, width: int, chunks: list[bytes]) -> None:
+def write_dataset(file: h5py.File, name: str, size: int, width: int, chunks: Iterable[bytes]) -> None:
     """Store `size` unsigned integers of `width` bytes, given as the `chunks` that `deflate` made."""
     length = max(1, min(size, CHUNK_BYTES // width))
     dataset = file.create_dataset(

@@ -3,7 +3,7 @@
 import io
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ class PackedTable(NamedTuple):
     """A solved table, ready to be stored. Without `chunks`, only its statistics are."""
 
     stats: TableStats
-    chunks: list[bytes] | None
+    chunks: Iterable[bytes] | None
 
 
 class _Sink(io.FileIO):

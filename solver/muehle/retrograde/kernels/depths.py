@@ -4,26 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at, atomic_or, compress, expand, lowest, popcount, prefetch
+from muehle.native.bits import Pointer, at, prefetch
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES, filled, least, load, mask_bits, minimum, where
-from muehle.retrograde.kernels.crossing import Crossing, far_entry
-from muehle.retrograde.kernels.geometry import (
-    Geometry,
-    complete_lines,
-    cut_edges,
-    of_lines,
-    of_points,
-    rewarded_lines,
-    stones_in_mills,
-)
-from muehle.retrograde.kernels.ranking import ROW_SHIFT, SYMMETRIC_ROW, Columns, image, rank
+from muehle.retrograde.kernels.crossing import Crossing
+from muehle.retrograde.kernels.frontier import BAND, Frontier, MarkRoom, mark, new_mark_room, set_marks, take_bits
+from muehle.retrograde.kernels.geometry import Geometry
+from muehle.retrograde.arena import aligned
+from muehle.retrograde.kernels.ranking import Columns
+from muehle.retrograde.kernels.unmoves import BATCH, UnmoveRoom, enter_row, new_unmove_room, unmove
 from muehle.tables.codes import Array
 
 LOST = 255
 """The count of an entry that is lost. No position has as many moves."""
 NEVER = 1 << 30
-MARKS = 256
+_SPARSE = 256
+"""With more columns than this to each reply, a row's origins are looked at one by one, not found by a scan."""
 
 
 class Side(NamedTuple):
@@ -40,90 +36,27 @@ class Side(NamedTuple):
     """For each parity and row, the next depth at which an exit may decide an entry."""
 
 
-class Frontier(NamedTuple):
-    """The positions that were decided at one depth, as the side that moved into them sees them."""
-
-    words: int
-    """Per row."""
-    bits: Array
-    marked: Array
-    """For each row, whether it has a bit."""
-
-
 class DepthRoom(NamedTuple):
     """One thread's scratch."""
 
-    columns: Array
-    bits: Array
+    replies: Array
+    """For each row of a band, a list of columns."""
     ends: Array
-    images: Array
-    marks: Array
+    decided_bits: Array
+    decided: Array
+    unmoves: UnmoveRoom
+    marks: MarkRoom
 
 
-@inline
-def _take_bits(bits: Pointer, words: int, columns: Pointer) -> int:
-    """List and clear the set bits."""
-    found = 0
-    for first in range(0, words, LANES):
-        busy = mask_bits(load(bits, first) != 0) & (1 << min(words - first, LANES)) - 1
-        while busy:
-            index = first + lowest(busy)
-            word, bits[index] = bits[index], 0
-            out = at(columns, found)
-            found += popcount(word)
-            while True:  # four at a time, wanted or not: fewer branches to guess
-                for offset in range(4):
-                    out[offset] = index * 64 + lowest(word)
-                    word &= word - 1
-                if not word:
-                    break
-                out = at(out, 4)
-            busy &= busy - 1
-    return found
-
-
-@inline
-def _reach(values: Pointer, counts: Pointer, origin: int, win: int) -> None:
-    if win:
-        values[origin] = max(values[origin], win)
-    else:
-        counts[origin] -= 1
-
-
-@inline
-def _unslide(
-    board: Geometry, shape: Columns, other: int, room: DepthRoom, replies: int, values: Pointer, counts: Pointer, win: int
-) -> None:
-    free, rewarded = board.everywhere & ~other, rewarded_lines(board, other)
-    unblocked = ~of_points(board.edges_by_byte, other)
-    ends = at(room.ends, 0)
-    for edge in range(len(board.ends)):
-        ends[edge] = compress(board.ends[edge], free)
-    for index in range(replies):
-        pattern = np.int64(shape.patterns[room.columns[index]])
-        mover = expand(pattern, free)
-        # A stone that stands in a mill would have captured on arrival.
-        in_mills = of_lines(board.line_edges_by_byte, complete_lines(board, mover, rewarded))
-        edges = cut_edges(board, mover) & unblocked & ~in_mills
-        while edges:
-            _reach(values, counts, rank(shape, pattern ^ ends[lowest(edges)]), win)
-            edges &= edges - 1
-
-
-@inline
-def _unfly(
-    board: Geometry, shape: Columns, other: int, room: DepthRoom, replies: int, values: Pointer, counts: Pointer, win: int
-) -> None:
-    free, rewarded = board.everywhere & ~other, rewarded_lines(board, other)
-    for index in range(replies):
-        pattern = np.int64(shape.patterns[room.columns[index]])
-        stones = pattern & ~compress(stones_in_mills(board, expand(pattern, free), rewarded), free)
-        while stones:
-            lifted, sources = pattern ^ stones & -stones, ~pattern & (1 << shape.slots) - 1
-            while sources:
-                _reach(values, counts, rank(shape, lifted | sources & -sources), win)
-                sources &= sources - 1
-            stones &= stones - 1
+def new_depth_room(columns: int) -> DepthRoom:
+    return DepthRoom(
+        replies=aligned(BAND * (columns + 4), np.uint32).reshape(BAND, -1),
+        ends=np.zeros(BAND + 1, np.int64),
+        decided_bits=aligned(columns // 64 + 1, np.int64),
+        decided=aligned(columns, np.uint32),
+        unmoves=new_unmove_room(),
+        marks=new_mark_room(),
+    )
 
 
 @inline
@@ -153,92 +86,87 @@ def _find_losses(values: Pointer, counts: Pointer, size: int, loss: int, bits: P
 
 
 @inline
-def _set_marks(bits: Array, marks: Pointer, waiting: int) -> None:
-    for index in range(waiting):
-        atomic_or(bits, marks[index] >> 6, 1 << (marks[index] & 63))
+def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, winning: bool, bits: Pointer) -> int:
+    """Like the two scans, but for these entries alone."""
+    gap = NEVER
+    for origin in origins:
+        if values[origin] == code if winning else counts[origin] == 0 and values[origin] <= code:
+            bits[origin >> 6] |= np.int64(1) << (origin & 63)
+        elif not winning and counts[origin] == 0:
+            gap = min(gap, values[origin] - code)
+    return gap
 
 
 @inline
-def _cross(crossing: Crossing, free: int, room: DepthRoom, decided: int, mirror: Frontier, waiting: int) -> int:
-    """Mark the decided columns in the mirror's frontier. Marks wait in the room until their prefetch has landed."""
-    near, orbits = crossing.near, crossing.orbits
-    images, marks, marked = at(room.images, 0), at(room.marks, 0), at(mirror.marked, 0)
-    for index in range(decided):
-        orbit = np.int64(orbits.by_rank[rank(near, expand(near.patterns[room.columns[index]], free))])
-        row, symmetry = orbit >> ROW_SHIFT, orbit & SYMMETRIC_ROW - 1
-        if not marked[row]:
-            marked[row] = 1
-        marks[waiting] = far_entry(crossing, row, images[symmetry])
-        prefetch(mirror.bits, marks[waiting] >> 6)
-        waiting += 1
-        if orbit & SYMMETRIC_ROW:
-            others = orbits.stabilisers[row] & ~1
-            while others:
-                marks[waiting] = far_entry(crossing, row, images[orbits.products[lowest(others), symmetry]])
-                prefetch(mirror.bits, marks[waiting] >> 6)
-                waiting += 1
-                others &= others - 1
-        if waiting >= MARKS:
-            _set_marks(mirror.bits, marks, waiting)
-            waiting = 0
-    return waiting
+def _decide_row(
+    board: Geometry, side: Side, shape: Columns, row: int, replies: Array, depth: int, room: DepthRoom
+) -> int:
+    """Un-move the `replies`, list the entries that are decided at `depth`, and return how many there are."""
+    values, counts = at(side.values, row * shape.size), at(side.counts, row * shape.size)
+    draw, winning, due = 1 << 8 * side.values.itemsize - 1, depth & 1 == 1, side.due[depth & 1]
+    code = 2 * draw - 1 - depth // 2 if winning else depth // 2
+    origins, found, bits = at(room.unmoves.origins, 0), 0, at(room.decided_bits, 0)
+    if len(replies):
+        edges, lines = enter_row(board, np.int64(side.stones[row]), side.flying, room.unmoves)
+        for first in range(0, len(replies), BATCH):
+            found = unmove(shape, at(replies, first), min(BATCH, len(replies) - first), edges, lines, room.unmoves)
+            if winning:  # a move to a lost position wins
+                for index in range(found):
+                    values[origins[index]] = max(values[origins[index]], code)
+            else:  # a move to a won position is one way out fewer
+                for index in range(found):
+                    counts[origins[index]] -= 1
+
+    if due[row] > depth and len(replies) <= min(BATCH, shape.size // _SPARSE):
+        gap = _check_origins(values, counts, room.unmoves.origins[:found], code, winning, bits)
+    else:
+        due[row] = NEVER
+        gap = _find_wins(values, shape.size, code, bits) if winning else _find_losses(values, counts, shape.size, code, bits)
+        bits[shape.size >> 6] &= (1 << (shape.size & 63)) - 1
+    if gap < abs(draw - code):
+        due[row] = min(due[row], depth + 2 * gap)
+
+    room.ends[BAND] = 0
+    take_bits(bits, (shape.size + 63) // 64, 1, at(room.decided, 0), at(room.ends, BAND))
+    if not winning:
+        for column in room.decided[: room.ends[BAND]]:
+            values[column], counts[column] = code, LOST
+    return int(room.ends[BAND])
 
 
 @kernel
 def advance(
     board: Geometry,
     side: Side,
-    replies: Frontier,
+    frontier: Frontier,
     mirror: Frontier,
     crossing: Crossing,
     depth: int,
-    first: int,
-    last: int,
+    bands: tuple[int, int],
     room: DepthRoom,
 ) -> int:
-    """Decide the entries of these rows that are `depth` plies from the end, and return how many there are.
+    """Decide the entries in this range of bands that are `depth` plies from the end, and return how many there are.
 
-    `replies` holds what the previous depth decided, and is cleared. The new entries are marked in `mirror`.
+    `frontier` holds the replies that the previous depth decided, and is cleared. The new entries are marked in `mirror`.
     """
-    shape, due = crossing.near, side.due[depth & 1]
-    draw = 1 << 8 * side.values.itemsize - 1
-    code = 2 * draw - 1 - depth // 2 if depth & 1 else depth // 2
-    columns, bits = at(room.columns, 0), at(room.bits, 0)
-    total = waiting = 0
-    for row in range(first, last):
-        if not replies.marked[row] and due[row] > depth:
-            continue
-        other = np.int64(side.stones[row])
-        values, counts = at(side.values, row * shape.size), at(side.counts, row * shape.size)
-        if replies.marked[row]:
-            replies.marked[row] = 0
-            found = _take_bits(at(replies.bits, row * replies.words), replies.words, columns)
-            # A move to a lost position wins. A move to a won position is one way out fewer.
-            if side.flying:
-                _unfly(board, shape, other, room, found, values, counts, code if depth & 1 else 0)
-            elif depth & 1:
-                _unslide(board, shape, other, room, found, values, counts, code | draw)
-            else:
-                _unslide(board, shape, other, room, found, values, counts, 0)
-        if depth & 1:
-            gap = _find_wins(values, shape.size, code, bits)
-            due[row] = depth + 2 * gap if code - gap > draw else NEVER
-        else:
-            gap = _find_losses(values, counts, shape.size, code, bits)
-            due[row] = depth + 2 * gap if code + gap < draw else NEVER
-        if shape.size & 63:
-            bits[shape.size >> 6] &= (1 << (shape.size & 63)) - 1
-        decided = _take_bits(bits, replies.words, columns)
-        if decided:
-            if not depth & 1:
-                for index in range(decided):
-                    values[columns[index]], counts[columns[index]] = code, LOST
-            for symmetry in range(crossing.orbits.symmetries):
-                room.images[symmetry] = image(crossing.orbits, symmetry, other)
-            waiting = _cross(crossing, board.everywhere & ~other, room, decided, mirror, waiting)
-            total += decided
-    _set_marks(mirror.bits, at(room.marks, 0), waiting)
-    return total
+    total, waiting, capacity = np.int64(0), np.int64(0), room.replies.shape[1]
+    for band in range(bands[0], bands[1]):
+        for place in range(BAND):
+            room.ends[place] = place * capacity
+        if frontier.marked[band]:
+            frontier.marked[band] = 0
+            bits = at(frontier.bits, band * BAND * frontier.words)
+            take_bits(bits, frontier.words, BAND, at(room.replies, 0), at(room.ends, 0))
+        for place in range(min(BAND, len(side.stones) - band * BAND)):
+            row, replies = band * BAND + place, room.replies[place, : room.ends[place] - place * capacity]
+            if len(replies) or side.due[depth & 1, row] <= depth:
+                decided = _decide_row(board, side, crossing.near, row, replies, depth, room)
+                if decided:
+                    other, columns = np.int64(side.stones[row]), at(room.decided, 0)
+                    waiting = mark(crossing, other, board.everywhere & ~other, columns, decided, mirror, room.marks, waiting)
+                    total += decided
+    set_marks(mirror, room.marks, waiting)
+    return int(total)
 
 
 @kernel

@@ -1,12 +1,12 @@
 """A variant's board as look-up tables, so that one compiled kernel serves every variant."""
 
 from functools import lru_cache
+from itertools import combinations
 from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
-from muehle.game.board import members
 from muehle.native.jit import inline
 from muehle.tables.codes import Array
 from muehle.tables.layout import Layout, byte_tables
@@ -24,30 +24,22 @@ class Geometry(NamedTuple):
     neighbours: Array
     ends: Array
     """For each edge, its two points."""
+    pairs: Array
+    """The same for flights: every two points."""
+    lines: Array
     lines_by_byte: Array
     """Points to the lines that they touch."""
-    edges_by_byte: Array
-    """Points to the edges that they touch."""
-    cut_by_byte: Array
-    """Points to the edges that have exactly one end among them."""
     line_points_by_byte: Array
-    line_edges_by_byte: Array
 
 
 @lru_cache(maxsize=4)
 def geometry_of(layout: Layout) -> Geometry:
     board, rules = layout.variant.board, layout.variant.rules
-    points = range(len(board.points))
+    points = [1 << point for point in range(len(board.points))]
     lines = [layout.bitboard(line) for line in board.lines]
     ends = [layout.bitboard(edge) for edge in board.edges]
 
-    def touching(sets: list[int], bits: int) -> int:
-        return sum(1 << index for index, members_ in enumerate(sets) if members_ & bits)
-
-    def flat(tables: list[list[int]]) -> Array:
-        return np.array(tables, np.uint64).view(np.int64).ravel()
-
-    edges_at = [touching(ends, 1 << point) for point in points]
+    lines_at = [sum(1 << index for index, line in enumerate(lines) if line & point) for point in points]
     return Geometry(
         everywhere=board.everywhere,
         placeable=board.everywhere & ~layout.bitboard(rules.no_placing_on),
@@ -55,13 +47,12 @@ def geometry_of(layout: Layout) -> Geometry:
         mills_capture=rules.mill == "captures",
         mills_protect=rules.capture_from_mills != "always",
         mills_always_protect=rules.capture_from_mills == "never",
-        neighbours=np.array([sum(ends[edge] ^ 1 << point for edge in members(edges_at[point])) for point in points]),
+        neighbours=np.array([sum(edge ^ point for edge in ends if edge & point) for point in points]),
         ends=np.array(ends),
-        lines_by_byte=flat(byte_tables([touching(lines, 1 << point) for point in points], or_)),
-        edges_by_byte=flat(byte_tables(edges_at, or_)),
-        cut_by_byte=flat(byte_tables(edges_at)),
-        line_points_by_byte=flat(byte_tables(lines, or_, 4)),
-        line_edges_by_byte=flat(byte_tables([touching(ends, line) for line in lines], or_, 4)),
+        pairs=np.array([a | b for a, b in combinations(points, 2)]),
+        lines=np.array(lines),
+        lines_by_byte=np.ravel(byte_tables(lines_at, or_)),
+        line_points_by_byte=np.ravel(byte_tables(lines, or_, 4)),
     )
 
 
@@ -99,10 +90,3 @@ def rewarded_lines(board: Geometry, other: int) -> int:
         if other == safe:
             return 0
     return unblocked_lines(board, other)
-
-
-@inline
-def cut_edges(board: Geometry, stones: int) -> int:
-    """The edges with one of `stones` at one end and none at the other."""
-    table = board.cut_by_byte
-    return int(table[stones & 255] ^ table[256 + (stones >> 8 & 255)] ^ table[512 + (stones >> 16 & 255)])

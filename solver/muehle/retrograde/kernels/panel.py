@@ -12,18 +12,11 @@ from muehle.game.variant_schema import MAX_POINTS
 from muehle.native.bits import Pointer, at, lowest
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES, Lanes, filled, interleave, load, store
+from muehle.retrograde.arena import aligned
 from muehle.retrograde.kernels.geometry import Geometry, of_points
 from muehle.tables.codes import Array
 
 _BLOCK = LANES * LANES
-
-
-def aligned(size: int, dtype: np.typing.DTypeLike) -> Array:
-    """An array of zeros that starts on a cache line, with two vectors of room behind it."""
-    itemsize = np.dtype(dtype).itemsize
-    raw = np.zeros((size + 2 * LANES) * itemsize + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size * itemsize].view(dtype)
 
 
 class Panel(NamedTuple):
@@ -86,23 +79,23 @@ def _transpose(source: Pointer, spare: Pointer, target: Pointer) -> None:
 
 
 @kernel
-def load_panel(panel: Panel, table: Array, columns: int, rows: Array) -> None:
-    """Fill the panel's first lanes from these `rows` of `table`. It reads up to a vector past their ends."""
+def load_panel(panel: Panel, table: Array, columns: int, rows: int) -> None:
+    """Fill the panel's first lanes from the first `rows` of `table`. It reads up to a vector past their ends."""
     block, spare = at(panel.block, 0), at(panel.block, _BLOCK)
     for column in range(0, columns, LANES):
-        for lane in range(len(rows)):
-            store(block, lane * LANES, load(table, rows[lane] * columns + column))
+        for lane in range(rows):
+            store(block, lane * LANES, load(table, lane * columns + column))
         _transpose(block, spare, at(panel.values, column * LANES))
 
 
 @kernel
-def store_panel(panel: Panel, table: Array, columns: int, rows: Array) -> None:
-    """Write the panel's first lanes to these `rows` of `table`. That leaves the panel scrambled."""
+def store_panel(panel: Panel, table: Array, columns: int, rows: int) -> None:
+    """Write the panel's first lanes to the first `rows` of `table`. That leaves the panel scrambled."""
     block, spare = at(panel.block, 0), at(panel.block, _BLOCK)
     for column in range(0, columns, LANES):
         _transpose(at(panel.values, column * LANES), spare, block)
-        for lane in range(len(rows)):
-            target = at(table, rows[lane] * columns + column)
+        for lane in range(rows):
+            target = at(table, lane * columns + column)
             if column + LANES <= columns:
                 store(target, 0, load(block, lane * LANES))
             else:

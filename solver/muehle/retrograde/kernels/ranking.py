@@ -26,7 +26,7 @@ class Columns(NamedTuple):
 
 
 @cache
-def _low_ranks() -> Array:
+def low_ranks() -> Array:
     ranks = np.zeros(1 << 12, np.uint16)
     for stones in range(13):
         ranks[patterns(12, stones)] = np.arange(comb(12, stones))
@@ -43,7 +43,7 @@ def columns_of(layout: Layout, stones: int, taken: int) -> Columns:
     """The columns of `stones` stones in a row that takes up `taken` points."""
     points = len(layout.points)
     slots = points - taken
-    return Columns(comb(slots, stones), slots, patterns(points, stones), _low_ranks(), _high_ranks(stones))
+    return Columns(comb(slots, stones), slots, patterns(points, stones), low_ranks(), _high_ranks(stones))
 
 
 @inline
