@@ -1,0 +1,108 @@
+"""A strong solver and endgame database toolkit for the Mill (Morris) family of games.
+
+The names in `__all__` are the public API. Each is imported at its first use, so that `import muehle` is instant.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from muehle.analysis.annotation import AnalysedMove, Analysis, analyse
+    from muehle.analysis.answer import Answer, RankedMove
+    from muehle.analysis.database import Database, open_database
+    from muehle.analysis.player import PerfectPlayer
+    from muehle.analysis.sampling import Sample, sample
+    from muehle.analysis.vectorised import Values
+    from muehle.analysis.verification import Verification, verify
+    from muehle.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
+    from muehle.game.position import Move, Position
+    from muehle.game.value import Value
+    from muehle.game.variant import Variant
+    from muehle.game.variant_file import BUILT_IN, load_variant
+    from muehle.notation.diagram import diagram
+    from muehle.notation.games import Game, play_moves, read_games
+    from muehle.notation.moves import parse_move
+    from muehle.notation.pgn import write_pgn
+    from muehle.notation.positions import parse_position
+    from muehle.notation.sanmill import to_fen
+    from muehle.retrograde.estimate import Estimate
+    from muehle.retrograde.solve import SolveReport, solve
+    from muehle.tables.sector import Sector
+    from muehle.tables.summary import TableStats
+
+_EXPORTS = {
+    "analysis.annotation": ("AnalysedMove", "Analysis", "analyse"),
+    "analysis.answer": ("Answer", "RankedMove"),
+    "analysis.database": ("Database", "open_database"),
+    "analysis.player": ("PerfectPlayer",),
+    "analysis.sampling": ("Sample", "sample"),
+    "analysis.vectorised": ("Values",),
+    "analysis.verification": ("Verification", "verify"),
+    "errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
+    "game.position": ("Move", "Position"),
+    "game.value": ("Value",),
+    "game.variant": ("Variant",),
+    "game.variant_file": ("BUILT_IN", "load_variant"),
+    "notation.diagram": ("diagram",),
+    "notation.games": ("Game", "play_moves", "read_games"),
+    "notation.moves": ("parse_move",),
+    "notation.pgn": ("write_pgn",),
+    "notation.positions": ("parse_position",),
+    "notation.sanmill": ("to_fen",),
+    "retrograde.estimate": ("Estimate",),
+    "retrograde.solve": ("SolveReport", "solve"),
+    "tables.sector": ("Sector",),
+    "tables.summary": ("TableStats",),
+}
+
+__all__ = [
+    "BUILT_IN",
+    "AnalysedMove",
+    "Analysis",
+    "Answer",
+    "DamagedTableError",
+    "Database",
+    "Estimate",
+    "Game",
+    "InputError",
+    "MissingTableError",
+    "Move",
+    "MuehleError",
+    "PerfectPlayer",
+    "Position",
+    "RankedMove",
+    "ResourceError",
+    "Sample",
+    "Sector",
+    "SolveReport",
+    "TableStats",
+    "Value",
+    "Values",
+    "Variant",
+    "Verification",
+    "analyse",
+    "diagram",
+    "load_variant",
+    "open_database",
+    "parse_move",
+    "parse_position",
+    "play_moves",
+    "read_games",
+    "sample",
+    "solve",
+    "to_fen",
+    "verify",
+    "write_pgn",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _EXPORTS.items():
+        if name in names:
+            globals()[name] = getattr(importlib.import_module(f"muehle.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'muehle' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,8 @@
 """What can go wrong, with the exit status and the JSON kind of each."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class MuehleError(Exception):
@@ -38,9 +39,12 @@ class MissingTableError(MuehleError, LookupError):
     status = 3
     kind = "missing-table"
 
-    def __init__(self, message: str, command: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, problem: str, command: str) -> None:
+        super().__init__(problem, command)
         self.command = command
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}. Solve it: {self.command}"
 
 
 class ResourceError(MuehleError):
@@ -48,6 +52,17 @@ class ResourceError(MuehleError):
 
     status = 4
     kind = "resources"
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the import of an optional dependency."""
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"{purpose} needs the package {error.name}. Install muehle with its extra: in a clone, pip install '.[{extra}]'"
+        ) from None
 
 
 def quoted(text: object, limit: int = 60) -> str:

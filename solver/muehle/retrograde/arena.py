@@ -46,7 +46,7 @@ class Block:
 
 class Arena:
     def __init__(self, size: int) -> None:
-        self._memory = np.empty(size, np.uint8)
+        self.size, self._memory = size, np.empty(size, np.uint8)
         self._reserved: dict[Block, range] = {}
         self._lock = threading.Lock()
 

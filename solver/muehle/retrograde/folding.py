@@ -7,8 +7,8 @@ import numpy as np
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.native.lanes import LANES
 from muehle.retrograde.arena import aligned
-from muehle.retrograde.kernels.gather import gather, new_gather_room, tiling_of
 from muehle.retrograde.kernels.exits import Slots, describe_slots, fold_placements, fold_slides
+from muehle.retrograde.kernels.gather import gather, new_gather_room, tiling_of
 from muehle.retrograde.kernels.panel import Panel, load_panel, new_panel, new_slot_lines, store_panel
 from muehle.retrograde.outcomes import Outcomes
 from muehle.retrograde.workshop import Workshop

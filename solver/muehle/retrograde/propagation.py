@@ -57,7 +57,9 @@ def _new_frontier(shop: Workshop, sector: Sector) -> Frontier:
 
 def _widened(shop: Workshop, narrow: Array) -> Array:
     wide = shop.memory.take(len(narrow), dtype_of(2))
-    shop.map("depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18)
+    shop.map(
+        "depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18
+    )
     return wide
 
 

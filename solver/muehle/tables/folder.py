@@ -28,6 +28,7 @@ class Folder:
         self.variant = variant
         self.root = default_root() if root is None else Path(root).expanduser()
         self.path = self.root / variant.name
+        self.lock_file = self.path / "solve.lock"
 
     @property
     def layout(self) -> Layout:
@@ -48,6 +49,15 @@ class Folder:
         found = (Sector(*map(int, match.groups())) for match in matches if match)
         return sorted((s for s in found if s.on_board <= len(self.variant.board.points)), key=solving_order)
 
+    def require_sectors(self) -> list[Sector]:
+        if sectors := self.sectors():
+            return sectors
+        raise MissingTableError(f"no table of {self.variant.name} in {self.path}", self.command("solve"))
+
+    def state(self) -> dict[Sector, int]:
+        """Something that changes whenever a table is added or replaced."""
+        return {sector: self.file(sector).lstat().st_mtime_ns for sector in self.sectors()}
+
     def open(self, sector: Sector) -> Table:
         """The sector's table, even if only its statistics are left."""
         if not os.path.exists(self.file(sector)):  # noqa: PTH110 - Path.exists raises in an unreadable folder
@@ -64,22 +74,33 @@ class Folder:
     def write(self, table: PackedTable) -> None:
         write_table(self.file(table.stats.sector), self.layout, table)
 
-    def missing(self, sector: Sector, discarded: bool = False, wanted: Position | None = None) -> MissingTableError:
-        """The error for a table that is not here. Its command also solves all that `wanted` needs."""
-        command = self.solve_command(Sector.of(wanted.sides) if wanted else sector, position=wanted)
+    def discard(self, sector: Sector) -> None:
+        """Drop a table's values and keep its statistics."""
+        with self.open(sector) as table:
+            stub = PackedTable(table.stats, None, table.full_size) if table.has_values else None
+        if stub:
+            self.write(stub)
+
+    def missing(self, sector: Sector, discarded: bool = False) -> MissingTableError:
         note = " (its values were discarded)" if discarded else ""
-        return MissingTableError(f"no table for {sector} in {self.path}{note}. Solve it: {command}", command)
+        return MissingTableError(f"no table for {sector} in {self.path}{note}", self.solve_command(sector))
+
+    def missing_for(self, error: MissingTableError, position: Position) -> MissingTableError:
+        """The same error, with a command that solves all that `position` needs."""
+        return MissingTableError(error.args[0], self.solve_command(Sector.of(position.sides), position=position))
 
     def solve_command(self, sector: Sector, *options: str, position: Position | None = None) -> str:
         """The command line that solves this sector."""
-        words = ["muehle", "solve", self.variant.source]
         if sector.in_hand == 0:
-            words += ["--up-to", str(max(sector))]
-        elif sector != Sector(0, 0, self.variant.rules.stones, self.variant.rules.stones):
-            words += ["--position", str(position or self._example(sector))]
-        if self.root != default_root():
-            words += ["--db", str(self.root)]
-        words += options
+            return self.command("solve", "--up-to", str(max(sector)), *options)
+        if sector == Sector(0, 0, self.variant.rules.stones, self.variant.rules.stones):
+            return self.command("solve", *options)
+        return self.command("solve", "--position", str(position or self._example(sector)), *options)
+
+    def command(self, name: str, *options: str) -> str:
+        """A command line for this variant and folder, quoted for the shell."""
+        where = () if self.root == default_root() else ("--db", str(self.root))
+        words = ["muehle", name, self.variant.source, *options, *where]
         return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def _example(self, sector: Sector) -> str:

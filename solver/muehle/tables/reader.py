@@ -1,5 +1,6 @@
 """Reading one table's file. Whatever is wrong with it becomes a DamagedTableError that names it."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,6 +11,7 @@ import h5py
 import numpy as np
 
 from muehle.errors import DamagedTableError, MuehleError
+from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.codes import Array
 from muehle.tables.header import check_header, get_text
@@ -68,6 +70,23 @@ class Table:
             draws, digest = int(self._file.attrs["draws"]), get_text(self._file, "digest")
             return TableStats(self.sector, counts, draws, digest, self.entries)
 
+    @property
+    def full_size(self) -> int:
+        """The size of the file, or what it was before the values were discarded."""
+        with self._reading():
+            return int(self._file.id.get_filesize() if self.has_values else self._file.attrs["discarded"])
+
+    def check(self) -> None:
+        """Read everything, and hold it against its checksums, its digest and the catalogue."""
+        listing = catalogue_of(self.layout.variant).get(self.sector)
+        if self.has_values:
+            if not np.array_equal(self.rows(), self.layout.rows(self.sector.other_on_board)):
+                raise self.damaged("its rows are not those of the format")
+            deque(self.blocks(), maxlen=0)
+        stats = self.stats
+        if listing and not listing.matches(stats):
+            raise self.damaged("its digest or its counts differ from the catalogue's")
+
     def rows(self) -> Array:
         """The other side's stones in each row."""
         with self._reading():
@@ -80,22 +99,25 @@ class Table:
         with self._reading():
             return self._values.chunk(index)
 
-    def packed_chunks(self) -> list[bytes]:
-        """The values as stored, not yet checked."""
+    def packed_chunks(self) -> Iterator[bytes]:
+        """The values as they are stored, unchecked."""
         with self._reading():
-            return [self._values.packed(index) for index in range(self._values.chunk_count)]
+            yield from map(self._values.packed, range(self._values.chunk_count))
 
-    def read(self, start: int, out: Array) -> None:
-        """Fill `out`, whose width must be the table's, with the entries from `start` on."""
-        with self._reading():
-            self._values.read(start, out)
+    def load(self) -> Array:
+        """All values, checked against the digest."""
+        values = np.empty(self.entries, f"u{self.width}")
+        for start, block in self.blocks():
+            values[start : start + len(block)] = block
+        return values
 
     def blocks(self, chunks: int = 64) -> Iterator[tuple[int, Array]]:
         """All values in bounded memory, as (first entry, values). The digest is checked after the last block."""
         digest, step = Digest(), chunks * self.chunk_length
         for start in range(0, self.entries, step):
             block = np.empty(min(step, self.entries - start), f"u{self.width}")
-            self.read(start, block)
+            with self._reading():
+                self._values.read(start, block)
             digest.add(block)
             yield start, block
         if str(digest) != self.stats.digest:

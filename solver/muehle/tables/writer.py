@@ -26,6 +26,8 @@ class PackedTable(NamedTuple):
 
     stats: TableStats
     chunks: Iterable[bytes] | None
+    full_size: int = 0
+    """Without `chunks`, the size that the file has with them."""
 
 
 class _Sink(io.FileIO):
@@ -93,7 +95,7 @@ def write_table(path: Path, layout: Layout, table: PackedTable) -> None:
         file.attrs["draws"] = np.int64(stats.draws)
         _write_array(file, "depth_counts", np.array(stats.depth_counts, np.uint64))
         if table.chunks is None:
-            file.attrs["discarded"] = np.int64(1)
+            file.attrs["discarded"] = np.int64(table.full_size)
         else:
             _write_array(file, "rows", layout.rows(stats.sector.other_on_board))
             write_dataset(file, "values", stats.entries, width_for(stats.deepest), table.chunks)

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at, prefetch
+from muehle.native.bits import Pointer, at
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES, filled, least, load, mask_bits, minimum, where
+from muehle.retrograde.arena import aligned
 from muehle.retrograde.kernels.crossing import Crossing
 from muehle.retrograde.kernels.frontier import BAND, Frontier, MarkRoom, mark, new_mark_room, set_marks, take_bits
 from muehle.retrograde.kernels.geometry import Geometry
-from muehle.retrograde.arena import aligned
 from muehle.retrograde.kernels.ranking import Columns
 from muehle.retrograde.kernels.unmoves import BATCH, UnmoveRoom, enter_row, new_unmove_room, unmove
 from muehle.tables.codes import Array
@@ -121,7 +121,11 @@ def _decide_row(
         gap = _check_origins(values, counts, room.unmoves.origins[:found], code, winning, bits)
     else:
         due[row] = NEVER
-        gap = _find_wins(values, shape.size, code, bits) if winning else _find_losses(values, counts, shape.size, code, bits)
+        gap = (
+            _find_wins(values, shape.size, code, bits)
+            if winning
+            else _find_losses(values, counts, shape.size, code, bits)
+        )
         bits[shape.size >> 6] &= (1 << (shape.size & 63)) - 1
     if gap < abs(draw - code):
         due[row] = min(due[row], depth + 2 * gap)
@@ -163,7 +167,9 @@ def advance(
                 decided = _decide_row(board, side, crossing.near, row, replies, depth, room)
                 if decided:
                     other, columns = np.int64(side.stones[row]), at(room.decided, 0)
-                    waiting = mark(crossing, other, board.everywhere & ~other, columns, decided, mirror, room.marks, waiting)
+                    waiting = mark(
+                        crossing, other, board.everywhere & ~other, columns, decided, mirror, room.marks, waiting
+                    )
                     total += decided
     set_marks(mirror, room.marks, waiting)
     return int(total)

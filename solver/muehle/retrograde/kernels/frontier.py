@@ -11,8 +11,8 @@ import numpy as np
 from muehle.native.bits import Pointer, at, atomic_or, expand, lowest, popcount, prefetch
 from muehle.native.jit import inline
 from muehle.native.lanes import LANES, load, mask_bits
-from muehle.retrograde.kernels.crossing import Crossing, far_place
 from muehle.retrograde.arena import aligned
+from muehle.retrograde.kernels.crossing import Crossing, far_place
 from muehle.retrograde.kernels.ranking import ROW_SHIFT, SYMMETRIC_ROW, image, rank
 from muehle.tables.codes import Array
 
@@ -46,7 +46,9 @@ class MarkRoom(NamedTuple):
 
 
 def new_mark_room() -> MarkRoom:
-    return MarkRoom(np.zeros(SYMMETRIC_ROW, np.uint32), aligned(_STEP, np.uint32), np.zeros(_STEP * (SYMMETRIC_ROW + 2), int))
+    return MarkRoom(
+        np.zeros(SYMMETRIC_ROW, np.uint32), aligned(_STEP, np.uint32), np.zeros(_STEP * (SYMMETRIC_ROW + 2), int)
+    )
 
 
 @inline
@@ -93,7 +95,14 @@ def _aim(crossing: Crossing, frontier: Frontier, row: int, mover: int) -> int:
 
 @inline
 def mark(
-    crossing: Crossing, other: int, free: int, columns: Pointer, count: int, mirror: Frontier, room: MarkRoom, waiting: int
+    crossing: Crossing,
+    other: int,
+    free: int,
+    columns: Pointer,
+    count: int,
+    mirror: Frontier,
+    room: MarkRoom,
+    waiting: int,
 ) -> int:
     """Cross these columns of one row into the `mirror`'s frontier.
 

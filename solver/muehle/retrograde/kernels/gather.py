@@ -15,7 +15,16 @@ from muehle.native.bits import Pointer, at, compress, expand, popcount, prefetch
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES
 from muehle.retrograde.kernels.crossing import Crossing
-from muehle.retrograde.kernels.ranking import ROW_SHIFT, SYMMETRIC_ROW, SYMMETRY_BITS, Orbits, image, low_ranks, orbits_of, rank
+from muehle.retrograde.kernels.ranking import (
+    ROW_SHIFT,
+    SYMMETRIC_ROW,
+    SYMMETRY_BITS,
+    Orbits,
+    image,
+    low_ranks,
+    orbits_of,
+    rank,
+)
 from muehle.tables.codes import Array
 from muehle.tables.layout import Layout
 
@@ -114,7 +123,12 @@ def _find_sources(
 
 @inline
 def _copy_tile(tiling: Tiling, count: int, sources: Pointer, far: Pointer, tile: Pointer, room: GatherRoom) -> None:
-    offsets, movers, cells, targets = at(tiling.far_offsets, 0), at(room.movers, 0), at(room.cells, 0), at(room.targets, 0)
+    offsets, movers, cells, targets = (
+        at(tiling.far_offsets, 0),
+        at(room.movers, 0),
+        at(room.cells, 0),
+        at(room.targets, 0),
+    )
     for index in range(room.firsts[count], room.firsts[count + 1]):
         source = sources[movers[index]]
         offset = offsets[cells[index] + (source & SYMMETRIC_ROW - 1)]

@@ -8,8 +8,8 @@ from muehle.game.variant_schema import MAX_LINES, MAX_POINTS
 from muehle.native.bits import Pointer, at, compress, lowest
 from muehle.native.jit import inline
 from muehle.native.lanes import LANES, load, mask_bits, split
-from muehle.retrograde.kernels.geometry import Geometry, rewarded_lines
 from muehle.retrograde.arena import aligned
+from muehle.retrograde.kernels.geometry import Geometry, rewarded_lines
 from muehle.retrograde.kernels.ranking import Columns, rank
 from muehle.tables.codes import Array
 

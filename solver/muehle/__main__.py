@@ -1,0 +1,5 @@
+"""`python -m muehle`."""
+
+from muehle.cli import main
+
+main()

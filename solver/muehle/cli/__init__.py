@@ -1,0 +1,107 @@
+"""The `muehle` command. Each subcommand is a module of its own, imported only when it is asked for."""
+
+import importlib
+import io
+import logging
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from muehle.errors import MuehleError, ResourceError, suggestion
+
+__all__ = ["main"]
+
+_COMMANDS = {
+    "variants": "List the variants, or show one's board and rules.",
+    "solve": "Solve a variant's tables.",
+    "query": "Give a position's value, ranked moves and main line.",
+    "analyse": "Value every move of recorded games.",
+    "play": "Play against the tables in the terminal.",
+    "serve": "Serve the board explorer and the JSON API.",
+    "stats": "Count wins, draws and losses in each table.",
+    "sample": "Draw positions for training data and puzzles.",
+    "verify": "Check the tables, or prove every entry.",
+    "bench": "Measure solving and probing on this machine.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = "analyse" if cmd_name == "analyze" else cmd_name
+        if name not in _COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}.{suggestion(cmd_name, _COMMANDS)}")
+        command: click.Command = importlib.import_module(f"muehle.cli.{name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="muehle")
+def cli() -> None:
+    """Solve the games of the Mill (Morris) family, and ask the tables for perfect play."""
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        bars = sys.modules.get("tqdm")  # a notice must not run into a progress bar
+        (bars.tqdm.write if bars else print)(record.getMessage(), file=sys.stderr)
+
+
+def _fail(error: MuehleError) -> int:
+    click.echo(f"Error: {error}", err=True)
+    return error.status
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with cli.make_context("muehle", arguments) as context:
+            cli.invoke(context)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except MuehleError as error:
+        return _fail(error)
+    except MemoryError:
+        return _fail(ResourceError("out of memory. Finished tables are kept; --memory sets a lower aim for a solve."))
+    return 0
+
+
+def main() -> NoReturn:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle algebra threads would spin at start-up
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("muehle")
+    log.addHandler(_Notices())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except (KeyboardInterrupt, click.Abort):
+        _leave(130, "\nInterrupted.")
+    except BrokenPipeError:  # the reader has seen enough
+        os._exit(0)
+    except OSError as error:
+        _leave(4, f"Error: cannot write {error.filename or 'the output'}: {error.strerror or error}.")
+    sys.exit(status)
+
+
+def _leave(status: int, message: str) -> NoReturn:
+    """Exit at once, without waiting for a thread that is compiling."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    with suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
+    os._exit(status)

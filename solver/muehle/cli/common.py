@@ -1,0 +1,66 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.game.variant_file import load_variant
+from muehle.notation.diagram import diagram
+
+
+class _VariantType(click.ParamType):
+    name = "variant"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Variant:
+        return load_variant(value)
+
+
+VARIANT = _VariantType()
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+variant_argument = click.argument("variant", type=VARIANT)
+db_option = click.option(
+    "--db",
+    type=click.Path(file_okay=False, readable=False, path_type=Path),
+    metavar="DIR",
+    help="The folder of the tables.  [default: $MUEHLE_DB, else ./databases]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+threads_option = click.option(
+    "--threads", type=click.IntRange(1, 1024), metavar="N", help="[default: the cores that this process may use]"
+)
+seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="Makes the random choices repeatable.")
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data))
+
+
+def notice(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def at_most_one(**options: object) -> None:
+    given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
+    if len(given) > 1:
+        raise click.UsageError(f"{' and '.join(given)} do not go together.")
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+    """Aligned columns: the first ones to the left, and the figures after them to the right."""
+    cells = [[f"{c:,}" if isinstance(c, int) else "" if c is None else str(c) for c in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        aligned = (cell.ljust(widths[n]) if n < text_columns else cell.rjust(widths[n]) for n, cell in enumerate(row))
+        print("  ".join(aligned).rstrip())
+
+
+def print_position(position: Position) -> None:
+    print(diagram(position), end="\n\n")
+    hands = position.white_in_hand, position.black_in_hand
+    in_hand = f" In hand: White {hands[0]}, Black {hands[1]}." if any(hands) else ""
+    print(f"{position}\n{position.turn.title()} to move.{in_hand}")

@@ -1,0 +1,112 @@
+"""`muehle query`."""
+
+import itertools
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+from muehle.analysis.answer import Answer, position_json, verdict
+from muehle.analysis.database import Database
+from muehle.cli.batch import answer_batch
+from muehle.cli.common import at_most_one, db_option, json_option, print_json, print_position, variant_argument
+from muehle.errors import MissingTableError
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.notation.games import play_moves
+from muehle.notation.pgn import numbered
+from muehle.notation.positions import parse_position
+from muehle.notation.sanmill import require_three_rings, to_fen
+
+
+@click.command()
+@variant_argument
+@click.argument("moves", nargs=-1)
+@click.option("--position", "start", metavar="POS", help="Start from this position, not from the empty board.")
+@click.option("--solve", "solve_first", is_flag=True, help="Solve missing tables first.")
+@click.option("--batch", metavar="FILE", help="Answer one position a line with one line of JSON; - is standard input.")
+@click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
+@click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
+@db_option
+@json_option
+def command(
+    variant: Variant,
+    moves: tuple[str, ...],
+    start: str | None,
+    solve_first: bool,
+    batch: str | None,
+    values_only: bool,
+    fen: bool,
+    db: Path | None,
+    as_json: bool,
+) -> None:
+    """Give the value, every move ranked and the main line of a position of VARIANT, after MOVES.
+
+    \b
+    muehle query nine d6 f4 d2
+    muehle query nine --position W:Wa1,d1,g4:Bb2,d2,f4
+    """
+    if fen:
+        require_three_rings(variant, "a Sanmill FEN")
+    with Database(variant, db) as database:
+
+        def ask(position: Position) -> Answer:
+            if values_only:
+                return Answer(position, database.probe(position), [], [], False)
+            return database.query(position)
+
+        def answer(position: Position) -> Answer:
+            try:
+                found = ask(position)
+                if not solve_first or values_only or found.line_complete:
+                    return found
+            except MissingTableError:
+                if not solve_first:
+                    raise
+            _solve(position, db)
+            return ask(position)
+
+        def as_data(position: Position) -> dict[str, Any]:
+            found = answer(position)
+            data = position_json(position, found.value) if values_only else found.to_json()
+            return data | {"fen": to_fen(position)} if fen else data
+
+        if batch is not None:
+            at_most_one(batch=True, position=start is not None)
+            if moves:
+                raise click.UsageError("--batch takes its positions from the file, and no MOVES.")
+            click.get_current_context().exit(answer_batch(variant, batch, as_data))
+        position = Position.start(variant) if start is None else parse_position(variant, start)
+        position = play_moves(position, " ".join(moves))
+        if solve_first:
+            _solve(position, db)
+        if as_json:
+            print_json(as_data(position))
+        else:
+            _print_answer(ask(position), fen)
+
+
+def _solve(position: Position, db: Path | None) -> None:
+    from muehle.retrograde.solve import solve
+
+    solve(position.variant, db, position=position, progress=True)
+
+
+def _print_answer(answer: Answer, fen: bool) -> None:
+    print_position(answer.position)
+    if fen:
+        print(f"FEN: {to_fen(answer.position)}")
+    print(f"\n{verdict(answer.position, answer.value)}." + (f" Best move: {answer.best}" if answer.best else ""))
+    if answer.moves:
+        print()
+    for value, moves in itertools.groupby(answer.moves, lambda ranked: ranked.value):
+        _print_wrapped(f"  {value!s:13}", " ".join(str(ranked.move) for ranked in moves))
+    if answer.line:
+        print()
+        ending = "" if answer.line_complete else " ... (later tables are missing)"
+        _print_wrapped("Main line: ", numbered(answer.position, map(str, answer.line)) + ending)
+
+
+def _print_wrapped(label: str, text: str) -> None:
+    print(textwrap.fill(text, 100, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False))

@@ -1,0 +1,69 @@
+"""`muehle solve`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from muehle.analysis.answer import position_json, verdict
+from muehle.analysis.database import Database
+from muehle.cli.common import db_option, json_option, notice, print_json, threads_option, variant_argument
+from muehle.figures import amount, counted, disk_size, duration, memory_size
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.notation.positions import parse_position
+from muehle.retrograde.solve import SolveReport, solve
+
+
+@click.command()
+@variant_argument
+@click.option("--up-to", type=int, metavar="N", help="Only the endgames: empty hands, at most N stones a side.")
+@click.option("--position", metavar="POS", help="Only what this position needs.")
+@click.option("--dry-run", is_flag=True, help="Estimate memory, disk and time, and write nothing.")
+@threads_option
+@click.option("--memory", metavar="SIZE", help="Such as 4G.  [default: the memory that this process may use]")
+@click.option("--discard", is_flag=True, help="Drop the values of large tables once nothing left to solve needs them.")
+@click.option("--repair", is_flag=True, help="Read all tables first, and solve the damaged ones again.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers share DIR.")
+@db_option
+@json_option
+def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) -> None:
+    """Solve every table that the empty board of VARIANT needs, skipping those that exist."""
+    report = solve(variant, db, progress=True, **options)
+    if options["dry_run"]:
+        _print_estimate(variant, report, as_json)
+        return
+    done = report.estimate
+    facts = {"variant": variant.name, "tables": done.tables, "entries": done.entries}
+    facts |= {"existing_tables": done.existing_tables, "seconds": round(report.seconds, 3)}
+    lines = [f"Nothing to solve: the tables exist ({done.existing_tables:,})."]
+    if done.tables:
+        lines = [
+            f"Solved {counted(done.tables, 'table')}, {amount(done.entries)} entries, in {duration(report.seconds)}."
+        ]
+    if options["up_to"] is None:
+        text = options["position"]
+        position = Position.start(variant) if text is None else parse_position(variant, text)
+        with Database(variant, db) as database:
+            value = database.probe(position)
+        facts |= position_json(position, value)
+        lines.append(f"{variant.title if text is None else position}: {verdict(position, value)}.")
+    if as_json:
+        print_json(facts)
+    else:
+        print("\n".join(lines))
+
+
+def _print_estimate(variant: Variant, report: SolveReport, as_json: bool) -> None:
+    cost = report.estimate
+    if as_json:
+        print_json({"variant": variant.name, **asdict(cost), "refusal": report.refusal})
+    else:
+        print(f"Tables   {cost.tables:,} to solve, {cost.existing_tables:,} exist")
+        print(f"Entries  {cost.entries:,}")
+        print(f"Memory   {memory_size(cost.memory)} (at least {memory_size(cost.least_memory)})")
+        print(f"Disk     {disk_size(cost.disk)}")
+        print(f"Time     {duration(cost.seconds)} on {counted(cost.threads, 'thread')}, once the kernels are compiled")
+    if report.refusal:
+        notice(f"A solve would be refused: {report.refusal}")

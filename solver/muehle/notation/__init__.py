@@ -1,0 +1,1 @@
+"""Text in and out: positions, moves, game records and diagrams."""

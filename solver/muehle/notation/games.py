@@ -1,0 +1,135 @@
+"""Games: records held against the rules."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from muehle.errors import InputError, quoted
+from muehle.game.position import Move, Position
+from muehle.game.variant import Variant
+from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
+from muehle.notation.moves import parse_move
+from muehle.notation.positions import parse_position
+from muehle.notation.records import Record, split_records
+from muehle.notation.sanmill import READING_ORDER, require_three_rings
+
+# Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
+VARIANT_TAGS = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
+
+
+@dataclass(frozen=True)
+class Game:
+    """A start and the legal moves from it."""
+
+    start: Position
+    moves: tuple[Move, ...] = ()
+    tags: dict[str, str] = field(default_factory=dict)
+
+    def positions(self) -> Iterator[Position]:
+        """The start, and the position after each move."""
+        yield (position := self.start)
+        for move in self.moves:
+            yield (position := position.play(move))
+
+    @property
+    def end(self) -> Position:
+        *_, last = self.positions()
+        return last
+
+
+def read_games(text: str, variant: VariantLike | None = None) -> list[Game]:
+    """Every game in `text`, in any of the known forms.
+
+    The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
+    """
+    chosen, games = None if variant is None else load_variant(variant), []
+    for number, record in enumerate(split_records(text), 1):
+        try:
+            games.append(game_of(record, chosen))
+        except InputError as error:
+            raise InputError(f"game {number}: {error}") from None
+    return games
+
+
+def tagged_variant(record: Record) -> Variant | None:
+    tag = record.tag("Variant")
+    if tag in ("", "?", "-"):
+        return None
+    try:
+        return built_in_variant("morabaraba-draw" if tag.lower() == "morabaraba" else tag)
+    except InputError:
+        raise InputError(f"the Variant tag {quoted(tag)} names no built-in variant. Give --variant.") from None
+
+
+def game_of(record: Record, variant: Variant | None) -> Game:
+    if record.fault:
+        raise InputError(record.fault)
+    if variant := variant or tagged_variant(record):
+        return _played(record, _start(record, variant))
+    try:
+        return _played(record, _start(record, built_in_variant("nine")))
+    except InputError as error:
+        raise InputError(f"{error} The record names no variant, so it was read as nine.{_fitting(record)}") from None
+
+
+def _fitting(record: Record) -> str:
+    for name in BUILT_IN:
+        with suppress(InputError):
+            _played(record, _start(record, built_in_variant(name)))
+            return f" Its moves are legal with --variant {name}."
+    return ""
+
+
+def _start(record: Record, variant: Variant) -> Position:
+    return parse_position(variant, record.tag("FEN")) if record.tag("FEN") else Position.start(variant)
+
+
+def _played(record: Record, start: Position) -> Game:
+    position, moves = start, []
+    for number, text in enumerate(record.moves, 1):
+        try:
+            moves.append(parse_move(position, _from_numbers(start.variant, text) if text[0].isdigit() else text))
+        except InputError as error:
+            raise InputError(f"move {number} ({text}): {error}") from None
+        position = position.play(moves[-1])
+    tags = record.tags | ({"Result": record.result} if record.result and not record.tag("Result") else {})
+    return Game(start, tuple(moves), tags)
+
+
+def _from_numbers(variant: Variant, text: str) -> str:
+    """A move in PlayOK's numbers, under the points' names."""
+    require_three_rings(variant, "PlayOK's numbering of the points")
+
+    def name(number: re.Match[str]) -> str:
+        if not 1 <= int(number[0]) <= len(READING_ORDER):
+            raise InputError(f"{number[0]} is not one of PlayOK's points, 1 to 24.")
+        return READING_ORDER[int(number[0]) - 1]
+
+    return re.sub(r"(?<![a-wyz])[0-9]+", name, text)
+
+
+def read_moves(start: Position, text: str) -> Game:
+    """The one game in `text`, from `start` unless its FEN tag says otherwise."""
+    records = split_records(text)
+    record = next(records, Record())
+    if next(records, None):
+        raise InputError("this is more than one game. `muehle analyse` reads several.")
+    if record.fault:
+        raise InputError(record.fault.removeprefix("line 1: " if "\n" not in text.strip() else ""))
+    tagged = None
+    with suppress(InputError):  # a tag that names the user's own variant
+        tagged = tagged_variant(record)
+    if tagged and tagged != start.variant:
+        raise InputError(f"the Variant tag says {tagged.name}, not {start.variant.name}.")
+    if record.tag("FEN"):
+        tagged_start = _start(record, start.variant)
+        if start not in (tagged_start, Position.start(start.variant)):
+            raise InputError(f"the FEN tag starts the game from {tagged_start}, not from {start}.")
+        start = tagged_start
+    return _played(record, start)
+
+
+def play_moves(start: Position, text: str) -> Position:
+    """The position after the moves in `text`, numbered or not."""
+    return read_moves(start, text).end

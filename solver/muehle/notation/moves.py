@@ -1,0 +1,71 @@
+"""Reading moves, and saying why one is not legal."""
+
+import re
+from collections.abc import Iterable
+
+from muehle.errors import InputError, quoted
+from muehle.game.position import Move, Position
+from muehle.notation.positions import unknown_point
+from muehle.text import plain
+
+_MOVE = re.compile(r"(?:([a-z][0-9])(?:-+>?)?)??([a-z][0-9])(?:x([a-z][0-9]))?")
+
+
+class MissingCaptureError(InputError):
+    """A move closes a mill but names no stone. `choices` are the whole moves."""
+
+    def __init__(self, message: str, choices: list[Move] | None = None) -> None:
+        super().__init__(message)
+        self.choices = choices or []
+
+
+def parse_move(position: Position, text: str) -> Move:
+    """The legal move that `text` gives in `position`. Case, spaces and typographic dashes do not matter."""
+    match = _MOVE.fullmatch(re.sub(r"\s+", "", plain(text[:100]).lower()).strip("\"'!?")) if len(text) <= 100 else None
+    if not match:
+        raise InputError(f"{quoted(text)} is not a move. Write it like d6, d6-d5, d6xa1 or d6-d5xa1.")
+    for point in filter(None, match.groups()):
+        if point not in position.variant.board.bit:
+            raise unknown_point(position.variant, point)
+    move, legal = Move(source=match[1], target=match[2], capture=match[3]), position.legal_moves()
+    if move in legal:
+        return move
+    if not legal:
+        raise InputError("the game is already over.")
+    if alike := [other for other in legal if (other.source, other.target) == (move.source, move.target)]:
+        if move.capture is None:
+            raise MissingCaptureError(f"{move} closes a mill and must capture. Choose from {_listed(alike)}.", alike)
+        raise InputError(f"{_capture_fault(position, move.capture, alike[0])}. Legal: {_listed(alike)}.")
+    if move.source and (from_there := [other for other in legal if other.source == move.source]):
+        raise InputError(f"{_fault(position, move)}. Legal moves from {move.source}: {_listed(from_there)}.")
+    raise InputError(f"{_fault(position, move)}. Legal moves: {_listed(legal)}.")
+
+
+def _listed(moves: Iterable[Move]) -> str:
+    return ", ".join(map(str, moves))
+
+
+def _owner(position: Position, point: str) -> str | None:
+    bit = position.variant.board.bit[point]
+    return "White" if position.white & bit else "Black" if position.black & bit else None
+
+
+def _capture_fault(position: Position, victim: str, legal: Move) -> str:
+    if legal.capture is None:
+        return f"{legal} captures nothing"
+    if _owner(position, victim) in (None, position.turn.title()):
+        return f"there is no enemy stone on {victim}"
+    return f"{victim} stands in a mill and is safe"
+
+
+def _fault(position: Position, move: Move) -> str:
+    mover, in_hand = position.turn.title(), position.sides[2]
+    if move.source is None and not in_hand:
+        return f"{mover} has no stone left to place"
+    if move.source and not position.variant.rules.may_slide(in_hand):
+        return f"{mover} must place all stones before moving one"
+    if move.source and _owner(position, move.source) != mover:
+        return f"{mover} has no stone on {move.source}"
+    if owner := _owner(position, move.target):
+        return f"{move.target} is taken by {owner}"
+    return f"{move.source} is not next to {move.target}" if move.source else f"no stone may be placed on {move.target}"

@@ -1,0 +1,50 @@
+"""Writing games, in a PGN that `read_games` and Sanmill read back."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+
+from muehle.game.position import Position
+from muehle.game.variant_file import BUILT_IN
+from muehle.notation.games import VARIANT_TAGS, Game
+from muehle.notation.sanmill import has_three_rings, to_fen
+
+_RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+
+
+def numbered(start: Position, moves: Iterable[str]) -> str:
+    """The moves with a number before each of White's."""
+    words = []
+    for ply, move in enumerate(moves, start.turn == "black"):
+        number = f"{ply // 2 + 1}. " if ply % 2 == 0 else "" if words else "1... "
+        words.append(number + move)
+    return " ".join(words)
+
+
+def result_of(position: Position) -> str:
+    """PGN's result for a game that has reached `position`."""
+    value = position.result()
+    return "*" if value is None else "1/2-1/2" if value.plies is None else "0-1" if position.turn == "white" else "1-0"
+
+
+def _tag(name: str, value: str) -> str:
+    one_line = "".join(character if character.isprintable() else " " for character in value)
+    escaped = one_line.replace("\\", "\\\\").replace('"', '\\"')
+    return f'[{re.sub(r"[^A-Za-z0-9_]", "_", name)[:64] or "_"} "{escaped}"]'
+
+
+def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
+    """The game as PGN. Each of `notes` is put right behind its move."""
+    variant = game.start.variant
+    ours = {"Variant": VARIANT_TAGS.get(variant.name, variant.title if variant.name in BUILT_IN else variant.name)}
+    if game.start != Position.start(variant):
+        ours |= {"SetUp": "1", "FEN": to_fen(game.start) if has_three_rings(variant) else str(game.start)}
+    recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")
+    result = recorded if recorded in _RESULTS[:3] else result_of(game.end)
+    theirs = {
+        name: text for name, text in game.tags.items() if name.lower() not in ("variant", "setup", "fen", "result")
+    }
+    tags = [_tag(name, value) for name, value in (theirs | {"Result": result} | ours).items()]
+    moves = (f"{move}{notes[ply] if notes else ''}" for ply, move in enumerate(game.moves))
+    text = textwrap.fill(f"{numbered(game.start, moves)} {result}".strip(), 80, break_on_hyphens=False)
+    return "\n".join([*tags, "", text, ""])

@@ -1,0 +1,136 @@
+"""Running units on a Dask cluster whose workers share the folder.
+
+Dask knows nothing of a task's memory unless workers declare resources. So the client picks the worker itself: one
+unit to a worker at a time, on all of that worker's threads, and only where its memory limit has room.
+"""
+
+import logging
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from muehle.errors import InputError, ResourceError, needs_extra, quoted
+from muehle.figures import memory_size
+from muehle.game.variant import Variant
+from muehle.retrograde.arena import Block
+from muehle.retrograde.estimate import PROCESS_MEMORY, block_size, expected_width, scratch_size
+from muehle.retrograde.plan import Plan
+from muehle.retrograde.unit import Unit
+from muehle.tables.folder import Folder
+from muehle.workers import Workers
+
+with needs_extra("dask", "--scheduler"):
+    import distributed
+
+_log = logging.getLogger("muehle")
+_USABLE = 0.8
+"""The share of its memory limit at which Dask pauses a worker."""
+_TRIES = 3
+_PATIENCE = 10
+"""Seconds to wait for a scheduler, or for a large enough worker to come back."""
+
+
+def _solve_on_worker(variant: Variant, root: Path, unit: Unit, block: int, threads: int) -> None:
+    from muehle.retrograde.stages import solve_unit
+    from muehle.retrograde.workshop import Workshop
+
+    folder = Folder(variant, root)
+    if not folder.lock_file.exists():
+        raise ResourceError(f"a worker cannot see {folder.path}. All workers must share that folder, by that path.")
+    with Workers(threads) as workers:
+        solve_unit(Workshop(folder, workers, Block(np.empty(block, np.uint8))), unit)
+
+
+class ClusterRunner:
+    def __init__(self, plan: Plan, address: str, threads: int | None, memory: int | None) -> None:
+        self._folder, self._threads, self._memory = plan.folder, threads, memory
+        try:
+            self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+        self._running: dict[str, tuple[Unit, Any]] = {}
+        self._losses: Counter[Unit] = Counter()
+        self._last_fit = time.monotonic()
+        self._look()
+        if not self._workers:
+            _log.info("Waiting for a worker to join %s.", address)
+        layout = plan.folder.layout
+        try:
+            for unit in plan.units:
+                self._check(unit, block_size(layout, unit, expected_width(layout, unit)))
+        except ResourceError:
+            self.close()
+            raise
+
+    def _look(self) -> None:
+        try:
+            if self._client.status == "running":
+                self._workers: dict[str, Any] = self._client.scheduler_info(n_workers=-1)["workers"]
+                return
+        except OSError:
+            pass
+        raise ResourceError("the Dask scheduler is gone. Finished tables are kept, and the same command resumes.")
+
+    def _spare(self, worker: dict[str, Any], unit: Unit, block: int) -> float:
+        """The memory that `worker` would have left. Below zero, the unit does not fit."""
+        limit = min(_USABLE * (worker["memory_limit"] or np.inf), self._memory or np.inf)
+        scratch = scratch_size(self._folder.layout, unit, self._threads or worker["nthreads"])
+        return float(limit - PROCESS_MEMORY - scratch - block)
+
+    def _check(self, unit: Unit, block: int) -> None:
+        """Refuse a unit that fits none of the workers, if there are any."""
+        spare = max((self._spare(worker, unit, block) for worker in self._workers.values()), default=0)
+        if spare < 0:
+            raise ResourceError(
+                f"no worker has the memory for {unit[0]}: the largest lacks {memory_size(-spare / _USABLE)}. "
+                "Start one with a higher --memory-limit, or solve less with --up-to."
+            )
+
+    def start(self, unit: Unit, block: int) -> bool:
+        spare = {address: self._spare(worker, unit, block) for address, worker in self._workers.items()}
+        fitting = sorted((address for address in spare if spare[address] >= 0), key=spare.__getitem__)
+        if fitting:
+            self._last_fit = time.monotonic()
+        elif time.monotonic() - self._last_fit > _PATIENCE:
+            self._check(unit, block)
+        address = next((address for address in fitting if address not in self._running), None)
+        if address:
+            threads = self._threads or self._workers[address]["nthreads"]
+            job = (self._folder.variant, self._folder.root.resolve(), unit, block, threads)
+            self._running[address] = unit, self._client.submit(_solve_on_worker, *job, workers=[address], pure=False)
+        return address is not None
+
+    def collect(self) -> dict[Unit, bool]:
+        if self._running:
+            with suppress(TimeoutError):
+                futures = [future for _, future in self._running.values()]
+                distributed.wait(futures, timeout=0.25, return_when="FIRST_COMPLETED")
+        else:
+            time.sleep(0.25)
+        self._look()
+        ended = {}
+        for address, (unit, future) in list(self._running.items()):
+            error = future.exception() if future.status == "error" else None
+            if error and not isinstance(error, distributed.KilledWorker):
+                raise error
+            if future.done() or address not in self._workers:
+                del self._running[address]
+                ended[unit] = future.status == "finished"
+                if not ended[unit]:
+                    self._lost(unit, future)
+        return ended
+
+    def _lost(self, unit: Unit, future: Any) -> None:
+        future.cancel()
+        self._losses[unit] += 1
+        if self._losses[unit] >= _TRIES:
+            raise ResourceError(f"{_TRIES} workers died while solving {unit[0]}. Their logs may say why.")
+        _log.info("A worker was lost while solving %s. It runs again.", unit[0])
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=1)

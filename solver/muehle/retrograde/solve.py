@@ -1,0 +1,158 @@
+"""`solve`: from a goal to tables on disk."""
+
+import logging
+import os
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from muehle import machine
+from muehle.errors import InputError, ResourceError
+from muehle.figures import counted, disk_size, memory_size
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.game.variant_file import VariantLike, load_variant
+from muehle.notation.positions import as_position
+from muehle.retrograde.custody import custody, leftovers
+from muehle.retrograde.estimate import Estimate, arena_size, estimate, memory_needs
+from muehle.retrograde.plan import Goal, Plan, make_plan, survey
+from muehle.retrograde.progress import SolveProgress
+from muehle.retrograde.schedule import Runner, run_plan
+from muehle.tables.folder import Folder, PathLike
+from muehle.tables.sector import Sector, endgames, reachable, successors, whole_game
+from muehle.tables.writer import PackedTable
+
+_log = logging.getLogger("muehle")
+MAX_THREADS = 1024
+
+
+@dataclass(frozen=True)
+class SolveReport:
+    estimate: Estimate
+    """What there was to do."""
+    seconds: float
+    refusal: str | None = None
+    """In a dry run, why the solve would be refused."""
+
+
+@dataclass(frozen=True)
+class _Means:
+    """What the solve may use. On a cluster, None leaves it to each worker."""
+
+    threads: int | None
+    memory: int | None
+    scheduler: str | None
+
+    def local(self) -> tuple[int, int]:
+        usable = machine.usable_memory()
+        return self.threads or machine.usable_cores(), usable if self.memory is None else min(self.memory, usable)
+
+    def estimate(self, plan: Plan) -> Estimate:
+        threads, memory = self.local()
+        return estimate(plan, threads, machine.usable_cores(), memory)
+
+
+def solve(
+    variant: VariantLike,
+    db: PathLike | None = None,
+    *,
+    up_to: int | None = None,
+    position: Position | str | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    discard: bool = False,
+    repair: bool = False,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    progress: bool = False,
+) -> SolveReport:
+    """Solve the tables that the empty board needs, or `position`, or the endgames of `up_to` stones a side.
+
+    Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
+    """
+    started, folder = time.perf_counter(), Folder(load_variant(variant), db)
+    if threads is not None and not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
+    means = _Means(threads, None if memory is None else machine.parse_size(memory), scheduler)
+    goal = _goal(folder.variant, up_to, position, discard)
+    before = folder.state()
+    plan = make_plan(folder, goal, survey(folder, goal, repair))
+    cost = means.estimate(plan)
+    refusal = _refusal(plan, cost, means)
+    if refusal and not dry_run:
+        raise ResourceError(refusal)
+    if not dry_run and (not plan.is_empty or (leftovers(folder) and os.access(folder.path, os.W_OK))):
+        with custody(folder):
+            if folder.state() != before:  # another solve has been at work
+                plan = make_plan(folder, goal, survey(folder, goal, repair))
+                cost = means.estimate(plan)
+            _carry_out(plan, means, progress)
+    return SolveReport(cost, time.perf_counter() - started, refusal)
+
+
+def _goal(variant: Variant, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
+    if position is not None:
+        if up_to is not None:
+            raise InputError("give --up-to or --position, not both.")
+        root = Sector.of(as_position(variant, position).sides)
+        return Goal(reachable(variant, [root]), discard, frozenset([root, *successors(variant, root)]))
+    if up_to is not None and up_to < 3:
+        raise InputError(f"--up-to must be at least 3, not {up_to}: a side with fewer stones has lost.")
+    return Goal(whole_game(variant) if up_to is None else endgames(variant, up_to), discard)
+
+
+def _shortage(plan: Plan, cost: Estimate, means: _Means) -> str | None:
+    if not (plan.units or plan.borrowed):
+        return None
+    if not means.scheduler and cost.least_memory > (memory := means.local()[1]):
+        return f"this needs {memory_size(cost.least_memory)} of memory, and {memory_size(memory)} may be used."
+    if cost.disk > (free := machine.free_disk(plan.folder.path)):
+        return f"this needs {disk_size(cost.disk)} of disk in {plan.folder.path}, and {disk_size(free)} is free."
+    return None
+
+
+def _refusal(plan: Plan, cost: Estimate, means: _Means) -> str | None:
+    """Why the plan does not fit this machine, and what would."""
+    shortage = _shortage(plan, cost, means)
+    if not shortage:
+        return None
+    variant = plan.folder.variant
+    smaller = {"--discard": replace(plan.goal, discard=True)}
+    smaller |= {f"--up-to {n}": Goal(endgames(variant, n)) for n in range(variant.rules.stones, 2, -1)}
+    for option, goal in smaller.items():
+        if set(goal.sectors) <= set(plan.goal.sectors):
+            other = make_plan(plan.folder, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
+            if not _shortage(other, other_cost := means.estimate(other), means) and other.units:
+                needs = f"{memory_size(other_cost.least_memory)} of memory, {disk_size(other_cost.disk)} of disk"
+                return f"{shortage} With {option} it would fit ({needs})."
+    return f"{shortage} Nothing smaller that is left to solve would fit."
+
+
+def _carry_out(plan: Plan, means: _Means, visible: bool) -> None:
+    for sector in plan.spare():
+        plan.folder.discard(sector)
+    if plan.borrowed:
+        lenders = ", ".join(sorted({lender.variant.name for lender, _ in plan.borrowed.values()}))
+        _log.info("Copying %s from %s, where they are the same.", counted(len(plan.borrowed), "table"), lenders)
+    for sector, (lender, values) in plan.borrowed.items():
+        with lender.open(sector) as table:
+            if values:
+                table.check()
+            plan.folder.write(PackedTable(table.stats, table.packed_chunks() if values else None, table.full_size))
+    if plan.units:
+        with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, means, progress)) as runner:
+            run_plan(plan, runner, progress.finish)
+
+
+def _runner(plan: Plan, means: _Means, progress: SolveProgress) -> Runner:
+    # Imported here: a solve that has nothing to do, or only estimates, needs neither Numba nor Dask.
+    if means.scheduler:
+        from muehle.retrograde.cluster import ClusterRunner
+
+        return ClusterRunner(plan, means.scheduler, means.threads, means.memory)
+    from muehle.retrograde.local import LocalRunner
+
+    threads, memory = means.local()
+    beside, largest = memory_needs(plan, threads)
+    size = arena_size(largest, threads, memory - beside)
+    return LocalRunner(plan.folder, threads, size, max(size, memory - beside), progress.report)

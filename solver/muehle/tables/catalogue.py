@@ -1,0 +1,51 @@
+"""The published counts and digests of every table of the built-in variants."""
+
+import csv
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from muehle.game.variant import Variant
+from muehle.game.variant_file import BUILT_IN, built_in_variant
+from muehle.tables.sector import Sector
+from muehle.tables.summary import TableStats
+
+COLUMNS = (*Sector._fields, "wins", "draws", "losses", "longest_win", "longest_loss", "entries", "bytes", "digest")
+# A wheel carries the catalogue inside the package; a checkout keeps it beside the tables.
+_FOLDERS = (Path(__file__).parents[1] / "catalogue", Path(__file__).parents[3] / "databases" / "catalogue")
+
+
+class Listing(NamedTuple):
+    counts: tuple[int, int, int]
+    """Wins, draws and losses."""
+    deepest: int
+    file_size: int
+    digest: str
+
+    def matches(self, stats: TableStats) -> bool:
+        return self.digest == stats.digest and self.counts == (stats.wins, stats.draws, stats.losses)
+
+
+@cache
+def catalogue_of(variant: Variant) -> dict[Sector, Listing]:
+    """Empty for a variant of the user's own."""
+    if variant.name not in BUILT_IN or variant != built_in_variant(variant.name):
+        return {}
+    for path in (folder / f"{variant.name}.csv" for folder in _FOLDERS):
+        if path.exists():
+            _, *rows = csv.reader(path.read_text().splitlines())
+            return dict(map(_listing, rows))
+    return {}
+
+
+def _listing(row: list[str]) -> tuple[Sector, Listing]:
+    *sector, wins, draws, losses, longest_win, longest_loss, _, size = (int(cell or 0) for cell in row[:-1])
+    return Sector(*sector), Listing((wins, draws, losses), max(longest_win, longest_loss), size, row[-1])
+
+
+def write_catalogue(tables: Iterable[tuple[TableStats, int]], out: TextIO) -> None:
+    """Write the catalogue of these tables, each given with the size of its file."""
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    writer.writerows([*stats.to_row().values(), stats.entries, size, stats.digest] for stats, size in tables)
