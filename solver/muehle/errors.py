@@ -46,6 +46,9 @@ class MissingTableError(MuehleError, LookupError):
     def __str__(self) -> str:
         return f"{self.args[0]}. Solve it: {self.command}"
 
+    def to_json(self) -> dict[str, str]:
+        return super().to_json() | {"command": self.command}
+
 
 class ResourceError(MuehleError):
     """There is not enough memory or disk, or a folder cannot be written."""

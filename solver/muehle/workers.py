@@ -27,6 +27,11 @@ class Workers:
         self._stopped.set()
         self._pool.shutdown(wait=False)
 
+    def check_stopped(self) -> None:
+        """For a task that is long, to call now and then."""
+        if self._stopped.is_set():
+            raise CancelledError
+
     def map(self, task: Callable[[int, int], T], total: int, step: int) -> list[T]:
         """The results of `task(start, stop)` for the ranges of `step` items that make up `total`, in order."""
         ranges = iter(range(0, total, step))
@@ -37,8 +42,7 @@ class Workers:
             while not failed.is_set():
                 with taking:
                     start = next(ranges, None)
-                if self._stopped.is_set():
-                    raise CancelledError
+                self.check_stopped()
                 if start is None:
                     return
                 try:

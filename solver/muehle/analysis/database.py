@@ -73,8 +73,17 @@ class Database:
         position = as_position(self.variant, position)
         moves = self._valued_moves(position)
         if sum(move.value == DRAW for move in moves) > 1:
-            moves.sort(key=lambda move: -self._losing_share(move.position) if move.value == DRAW else 0)
+            moves.sort(key=lambda move: -self.losing_share(move.position) if move.value == DRAW else 0)
         return sorted(moves, key=lambda move: move.value, reverse=True)
+
+    def losing_share(self, position: Position | str) -> float:
+        """The share of the legal moves that lose. A move into a missing table counts as one that does not."""
+        replies = [sides for *_, sides in turns(self.variant, as_position(self.variant, position).sides)]
+        losing = 0
+        for sides in replies:
+            with suppress(MissingTableError):
+                losing += self._value(sides).outcome == "win"
+        return losing / max(1, len(replies))
 
     def query(self, position: Position | str) -> Answer:
         """The value, the ranked moves and the main line."""
@@ -82,7 +91,7 @@ class Database:
         moves, value, line = self.rank_moves(position), self.probe(position), []
         with suppress(MissingTableError):
             for move in self._line(position, value):
-                line.append(move)  # noqa: PERF402 - what came before a missing table counts
+                line.append(move)
         return Answer(position, value, moves, line, len(line) == (value.plies or 0))
 
     def stats(self) -> list[TableStats]:
@@ -106,15 +115,6 @@ class Database:
         if max((move.value for move in moves), default=None) != value and position.result() != value:
             raise self._contradiction(position, value)
         return moves
-
-    def _losing_share(self, position: Position) -> float:
-        """The share of the moves from `position` that are known to lose."""
-        replies = [sides for *_, sides in turns(self.variant, position.sides)]
-        losing = 0
-        for sides in replies:
-            with suppress(MissingTableError):
-                losing += self._value(sides).outcome == "win"
-        return losing / max(1, len(replies))
 
     def _line(self, position: Position, value: Value) -> Iterator[Move]:
         """The first move that keeps the value, again and again. That is the first of `rank_moves` each time."""

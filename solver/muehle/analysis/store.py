@@ -58,6 +58,10 @@ class Store:
         values = self._array(sector, chunk)
         return value_of(values.item(offset), values.itemsize)
 
+    def value_at(self, sector: Sector, entry: int) -> Value:
+        codes = self.codes(sector, np.array([entry]))
+        return value_of(codes.item(), codes.itemsize)
+
     def codes(self, sector: Sector, entries: Array) -> Array:
         """The codes at many entries of one table. A table that they cover densely is loaded whole, if it fits."""
         shape = self._shapes.get(sector) or self._shape(sector)

@@ -5,26 +5,17 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from io import BufferedIOBase
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from muehle.errors import InputError, MuehleError
+from muehle.cli.common import open_input
+from muehle.errors import MuehleError
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.notation.positions import parse_position
-from muehle.text import MAX_LINE, open_file, plain, stream_lines
+from muehle.notation.positions import looks_like_position, parse_position
+from muehle.text import MAX_LINE, plain, stream_lines
 
 _HEADERS = ("position", "positions", "pos", "fen", "stellung", "stellungen")
 _FILLER = "\"',; \t"
-_POSITION_START = re.compile(r"[wb]\s*:\s*w|[o@*x]{8}\s*/|mfen", re.IGNORECASE)
-
-
-def open_input(name: str) -> BufferedIOBase:
-    """The file, or standard input for "-"."""
-    if name == "-" and sys.stdin is None:
-        raise InputError("standard input is closed.")
-    return cast(BufferedIOBase, sys.stdin.buffer) if name == "-" else open_file(Path(name))
 
 
 def answer_batch(variant: Variant, name: str, answer: Callable[[Position], dict[str, Any]]) -> int:
@@ -74,7 +65,7 @@ def _is_whole(cells: list[str], column: int, delimiter: str) -> bool:
 
 def _header(line: str) -> tuple[int | None, str] | None:
     """If the line is a header: the position's column (None if it is the only one), and the delimiter."""
-    if _POSITION_START.search(line):
+    if looks_like_position(line):
         return None
     delimiter = max("\t;,", key=line.count)
     names = [cell.strip(_FILLER).lower() for cell in _cells(line, delimiter)]

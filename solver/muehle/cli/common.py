@@ -1,16 +1,20 @@
 """Options and output that several commands share."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
+from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
+from muehle.errors import InputError
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
 from muehle.notation.diagram import diagram
+from muehle.text import open_file
 
 
 class _VariantType(click.ParamType):
@@ -34,6 +38,13 @@ threads_option = click.option(
     "--threads", type=click.IntRange(1, 1024), metavar="N", help="[default: the cores that this process may use]"
 )
 seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="Makes the random choices repeatable.")
+
+
+def open_input(name: str) -> BufferedIOBase:
+    """The file, or standard input for "-"."""
+    if name == "-" and sys.stdin is None:
+        raise InputError("standard input is closed.")
+    return cast(BufferedIOBase, sys.stdin.buffer) if name == "-" else open_file(Path(name))
 
 
 def print_json(data: Any) -> None:

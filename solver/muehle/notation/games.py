@@ -55,7 +55,7 @@ def read_games(text: str, variant: VariantLike | None = None) -> list[Game]:
 def tagged_variant(record: Record) -> Variant | None:
     tag = record.tag("Variant")
     if tag in ("", "?", "-"):
-        return None
+        return built_in_variant("nine") if record.tag("Site").lower() == "playok" else None
     try:
         return built_in_variant("morabaraba-draw" if tag.lower() == "morabaraba" else tag)
     except InputError:

@@ -11,8 +11,14 @@ from muehle.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"
 _FORM = re.compile(r"([wb]):w([^:]*):b([^:]*)(?::h([^:]*))?")
+_START = re.compile(r"""[\s"',;]*+([wb]\s*:|[o@*x]{8}\s*/|mfen)""", re.IGNORECASE)
 _HANDS = re.compile(r"([0-9]{1,3})[,;]([0-9]{1,3})")
 _POINT = re.compile(r"[^,;]+")
+
+
+def looks_like_position(text: str) -> bool:
+    """Whether `text` starts like a position, valid or not."""
+    return bool(_START.match(plain(text[:MAX_LINE])))
 
 
 def parse_position(variant: VariantLike, text: str) -> Position:

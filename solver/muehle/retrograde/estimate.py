@@ -146,8 +146,8 @@ def memory_needs(plan: Plan, threads: int) -> tuple[int, int]:
 
 
 def arena_size(largest: int, threads: int, room: int) -> int:
-    """Some more than the largest block, so that most units can run beside another."""
-    return max(largest, min(room, largest if threads == 1 else largest * 5 // 4 + (64 << 20)))
+    """Room for a second unit beside the largest, as far as memory allows and up to 3 GiB."""
+    return max(largest, min(room, largest + min(largest, 3 << 30) * (threads > 1)))
 
 
 def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:

@@ -21,7 +21,7 @@ class ArrayIndex:
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._lock = layout, threading.Lock()
-        self._to_public = np.array(byte_tables([1 << bit for bit in layout.order]), np.uint32)
+        self.to_public = np.array(byte_tables([1 << bit for bit in layout.order]), np.uint32)
         places = np.argsort(layout.order)
         self.images = np.array([byte_tables([1 << to[p] for p in places]) for to in layout.symmetries], np.uint32)
         """For each symmetry, byte tables from a public bitboard to its image in the tables' point order."""
@@ -70,7 +70,7 @@ class ArrayIndex:
 
         def mapped(bits: Array) -> Array:
             parts = [self._layout.image_tables[symmetries, n, bits >> 8 * n & 255] for n in range(3)]
-            return look_up(self._to_public, np.bitwise_or.reduce(parts))
+            return look_up(self.to_public, np.bitwise_or.reduce(parts))
 
         return mapped(mover), mapped(other)
 

@@ -47,7 +47,9 @@ class Folder:
             raise InputError(f"cannot read the folder {self.path}: {error.strerror}.") from None
         matches = (re.fullmatch("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5", name) for name in names)
         found = (Sector(*map(int, match.groups())) for match in matches if match)
-        return sorted((s for s in found if s.on_board <= len(self.variant.board.points)), key=solving_order)
+        return sorted(
+            (s for s in found if s.on_board <= len(self.variant.board.points) and not s.is_lost), key=solving_order
+        )
 
     def require_sectors(self) -> list[Sector]:
         if sectors := self.sectors():

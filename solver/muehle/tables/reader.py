@@ -1,8 +1,7 @@
 """Reading one table's file. Whatever is wrong with it becomes a DamagedTableError that names it."""
 
-from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -76,16 +75,23 @@ class Table:
         with self._reading():
             return int(self._file.id.get_filesize() if self.has_values else self._file.attrs["discarded"])
 
-    def check(self) -> None:
+    def check(self, between_blocks: Callable[[], object] = lambda: None) -> None:
         """Read everything, and hold it against its checksums, its digest and the catalogue."""
         listing = catalogue_of(self.layout.variant).get(self.sector)
         if self.has_values:
             if not np.array_equal(self.rows(), self.layout.rows(self.sector.other_on_board)):
                 raise self.damaged("its rows are not those of the format")
-            deque(self.blocks(), maxlen=0)
+            for _ in self.blocks():
+                between_blocks()
         stats = self.stats
         if listing and not listing.matches(stats):
             raise self.damaged("its digest or its counts differ from the catalogue's")
+
+    def inflates(self) -> bool:
+        """Whether every chunk of the values passes its checksum."""
+        with suppress(DamagedTableError):
+            return sum(len(block) for _, block in self.blocks(check_digest=False)) == self.entries
+        return False
 
     def rows(self) -> Array:
         """The other side's stones in each row."""
@@ -104,23 +110,22 @@ class Table:
         with self._reading():
             yield from map(self._values.packed, range(self._values.chunk_count))
 
-    def load(self) -> Array:
-        """All values, checked against the digest."""
+    def load(self, check_digest: bool = True) -> Array:
         values = np.empty(self.entries, f"u{self.width}")
-        for start, block in self.blocks():
+        for start, block in self.blocks(check_digest):
             values[start : start + len(block)] = block
         return values
 
-    def blocks(self, chunks: int = 64) -> Iterator[tuple[int, Array]]:
+    def blocks(self, check_digest: bool = True) -> Iterator[tuple[int, Array]]:
         """All values in bounded memory, as (first entry, values). The digest is checked after the last block."""
-        digest, step = Digest(), chunks * self.chunk_length
+        digest, step = Digest(), 64 * self.chunk_length
         for start in range(0, self.entries, step):
             block = np.empty(min(step, self.entries - start), f"u{self.width}")
             with self._reading():
                 self._values.read(start, block)
             digest.add(block)
             yield start, block
-        if str(digest) != self.stats.digest:
+        if check_digest and str(digest) != self.stats.digest:
             raise self.damaged("its values do not have the digest that it states")
 
     def _whole(self, name: str) -> Array:

@@ -47,6 +47,13 @@ class Sector(NamedTuple):
         return f"{self.mover_on_board} v {self.other_on_board} stones{hands}"
 
 
+def is_table(variant: Variant, sector: Sector) -> bool:
+    """Whether the variant has positions with these counts that are not lost outright."""
+    totals = sector.mover_on_board + sector.mover_in_hand, sector.other_on_board + sector.other_in_hand
+    fits = min(sector) >= 0 and sector.on_board <= len(variant.board.points)
+    return fits and min(totals) >= 3 and max(totals) <= variant.rules.stones
+
+
 def solving_order(sector: Sector) -> tuple[int, ...]:
     return sector.in_hand, sector.on_board, *sector
 

@@ -1,0 +1,97 @@
+"""`muehle sample`."""
+
+import csv
+import io
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import click
+import numpy as np
+
+from muehle.analysis.database import Database
+from muehle.analysis.sampling import Sample, sample
+from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, variant_argument
+from muehle.errors import InputError, quoted
+from muehle.game.variant import Variant
+from muehle.output import replacing
+from muehle.tables.sector import Sector
+from muehle.text import plain
+
+_SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".json": "jsonl", ".ndjson": "jsonl", ".npz": "npz"}
+
+
+def _sector(text: str) -> Sector:
+    counts = re.split(r"\s*[-,v]\s*", plain(text).strip().lower().removesuffix(".h5"))
+    if len(counts) not in (2, 4) or not all(re.fullmatch("[0-9]{1,2}", count) for count in counts):
+        raise InputError(f"{quoted(text)} is not a table. Write 5-4 for 5 v 4 stones, or 5-4-1-2 with 1 and 2 in hand.")
+    return Sector(*map(int, counts))
+
+
+@click.command()
+@variant_argument
+@click.option("--count", "-n", type=int, metavar="N", help="How many.  [default: 10; with --deepest, 1 of each table]")
+@click.option("--table", "tables", multiple=True, metavar="TABLE", help="Such as 5-4 or 5-4-1-2; may be repeated.")
+@click.option("--value", type=click.Choice(["win", "draw", "loss"], case_sensitive=False), help="For the side to move.")
+@click.option("--min-plies", type=click.IntRange(0), metavar="N")
+@click.option("--max-plies", type=click.IntRange(0), metavar="N")
+@click.option("--only-move", is_flag=True, help="Only positions in which exactly one move keeps the value.")
+@click.option("--deepest", is_flag=True, help="Each table's deepest positions.")
+@seed_option
+@click.option("--format", "form", type=click.Choice(["csv", "jsonl", "npz"]), help="[default: by the suffix, else csv]")
+@click.option("--output", "-o", type=OUTPUT_FILE, metavar="FILE", help="[default: standard output]")
+@db_option
+@json_option
+def command(
+    variant: Variant,
+    count: int | None,
+    tables: tuple[str, ...],
+    form: str | None,
+    output: Path | None,
+    db: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Draw distinct positions of VARIANT, each matching one as likely as any other."""
+    if as_json and form not in (None, "jsonl"):
+        raise click.UsageError(f"--json and --format {form} do not go together.")
+    form = "jsonl" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "", "csv")
+    if form == "npz" and not output:
+        raise click.UsageError("--format npz needs --output.")
+    count = (1 if options["deepest"] else 10) if count is None else count
+    with Database(variant, db) as database:
+        drawn = sample(database, count, tables=map(_sector, tables), **options)
+        best = [str(database.rank_moves(p)[0].move) for p in drawn.positions()] if options["only_move"] else None
+    if len(drawn) < count and not options["deepest"]:
+        notice(f"Found only {len(drawn):,} matching positions, of the {count:,} asked for.")
+    if not output:
+        _write_text(drawn, best, form, sys.stdout)
+        return
+    with replacing(output) as file:
+        if form == "npz":
+            extra: dict[str, Any] = {} if best is None else {"best": np.array(best, str)}
+            np.savez_compressed(file, variant=variant.name, points=variant.board.points, **drawn.arrays(), **extra)
+        else:
+            with io.TextIOWrapper(file, "utf-8", newline="") as text:
+                _write_text(drawn, best, form, text)
+    notice(f"Wrote {len(drawn):,} positions to {output}.")
+
+
+def _rows(drawn: Sample, best: list[str] | None) -> Iterator[list[object]]:
+    for index, (position, sign, plies) in enumerate(
+        zip(drawn.positions(), drawn.outcome.data, drawn.plies.data, strict=True)
+    ):
+        yield [str(position), ("draw", "win", "loss")[sign], plies if sign else None, *(best or [])[index : index + 1]]
+
+
+def _write_text(drawn: Sample, best: list[str] | None, form: str, out: TextIO) -> None:
+    header = ["position", "value", "plies"] + ["best"] * (best is not None)
+    if form == "csv":
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(_rows(drawn, best))
+    else:
+        out.writelines(json.dumps(dict(zip(header, row, strict=True))) + "\n" for row in _rows(drawn, best))

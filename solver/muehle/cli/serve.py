@@ -1,0 +1,35 @@
+"""`muehle serve`."""
+
+import socket
+from pathlib import Path
+
+import click
+
+from muehle.cli.common import VARIANT, db_option, notice
+from muehle.errors import InputError, needs_extra, quoted
+from muehle.game.variant import Variant
+
+
+@click.command()
+@click.argument("variants", nargs=-1, type=VARIANT)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@db_option
+def command(variants: tuple[Variant, ...], host: str, port: int, db: Path | None) -> None:
+    """Serve the board explorer and the JSON API, for the built-in variants and the variant files VARIANTS."""
+    with needs_extra("web", "muehle serve"):
+        import uvicorn
+
+        from muehle.web.app import create_app
+
+    app = create_app(db, variants)
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family)  # type: ignore[arg-type]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"cannot listen on {quoted(host)}, port {port}: {error}. Try another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    name = f"[{host}]" if ":" in host else host
+    notice(f"The explorer is at http://{name}:{listener.getsockname()[1]}/ (Ctrl-C stops it).")
+    config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=1)
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,30 @@
+"""A game in progress. Unlike the tables, it knows its history: the third repetition of a position is a draw."""
+
+from muehle.game.position import Move, Position
+from muehle.game.value import DRAW, Value
+
+
+class Match:
+    def __init__(self, start: Position) -> None:
+        self.positions = [start]
+        self.moves: list[Move] = []
+
+    @property
+    def position(self) -> Position:
+        return self.positions[-1]
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.positions.count(self.position) >= 3
+
+    def play(self, move: Move) -> None:
+        self.positions.append(self.position.play(move))
+        self.moves.append(move)
+
+    def undo(self) -> None:
+        self.positions.pop()
+        self.moves.pop()
+
+    def result(self) -> Value | None:
+        """The value for the side to move if the game is over, else None."""
+        return DRAW if self.is_repeated else self.position.result()

@@ -1,0 +1,107 @@
+"""The routes. They only read, and a request can name a variant but never a path."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from muehle.errors import InputError, MissingTableError, MuehleError, quoted
+from muehle.game.variant import Variant
+from muehle.tables.folder import PathLike
+from muehle.text import decode
+from muehle.web.explorer import Explorer
+
+MAX_QUERY_BYTES = 16 << 10
+MAX_BODY_BYTES = 256 << 10
+
+_STATIC = Path(__file__).parent / "static"
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = {"Content-Security-Policy": "default-src 'self'", "X-Content-Type-Options": "nosniff"}
+Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def _json(data: Any, status: int = 200) -> Response:
+    return JSONResponse(data, status, _HEADERS)
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _json(InputError(f"{error.detail}.").to_json(), error.status_code)
+    assert isinstance(error, MuehleError)
+    return _json(
+        error.to_json(), 400 if isinstance(error, InputError) else 404 if isinstance(error, MissingTableError) else 500
+    )
+
+
+def _parameters(request: Request, *names: str) -> list[str]:
+    if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
+        raise InputError(f"the query string is longer than the limit of {MAX_QUERY_BYTES:,} bytes.")
+    given = request.query_params
+    if unknown := set(given) - set(names):
+        raise InputError(f"unknown parameter {quoted(min(unknown))}. This route takes {' and '.join(names)}.")
+    if len(given.multi_items()) > len(given):
+        raise InputError("a parameter is given twice.")
+    return [given.get(name, "") for name in names]
+
+
+async def _body(request: Request) -> str:
+    too_large = HTTPException(413, f"the text is larger than the limit of {MAX_BODY_BYTES:,} bytes")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        if len(body) > MAX_BODY_BYTES:
+            raise too_large
+    return decode(bytes(body))
+
+
+def _about_game(answer: Callable[[str, str, str], Any]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        position, moves = _parameters(request, "position", "moves")
+        return _json(await run_in_threadpool(answer, request.path_params["variant"], position, moves))
+
+    return endpoint
+
+
+def _file(path: Path) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])
+
+    return endpoint
+
+
+def create_app(db: PathLike | None = None, variants: Iterable[Variant] = ()) -> Starlette:
+    """The explorer for the built-in variants and `variants`."""
+    explorer = Explorer(db, variants)
+
+    async def listing(request: Request) -> Response:
+        return _json(await run_in_threadpool(explorer.variants))
+
+    async def read(request: Request) -> Response:
+        return _json(await run_in_threadpool(explorer.read, request.path_params["variant"], await _body(request)))
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        yield
+        explorer.close()
+
+    routes = [
+        Route("/", _file(_STATIC / "index.html")),
+        *(Route(f"/static/{path.name}", _file(path)) for path in _STATIC.iterdir() if path.suffix in _TYPES),
+        Route("/api", listing),
+        Route("/api/{variant}", _about_game(explorer.query)),
+        Route("/api/{variant}/game", _about_game(explorer.game)),
+        Route("/api/{variant}/analyse", _about_game(explorer.analyse)),
+        Route("/api/{variant}/read", read, methods=["POST"]),
+    ]
+    return Starlette(
+        routes=routes, lifespan=lifespan, exception_handlers={MuehleError: _refused, HTTPException: _refused}
+    )

@@ -1,0 +1,113 @@
+"""What the API answers, apart from HTTP."""
+
+import itertools
+import threading
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from muehle.analysis.annotation import analyse
+from muehle.analysis.answer import value_json
+from muehle.analysis.database import Database
+from muehle.errors import InputError
+from muehle.game.match import Match
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.game.variant_file import BUILT_IN, built_in_variant
+from muehle.notation.games import Game, game_of, read_moves, tagged_variant
+from muehle.notation.positions import looks_like_position, parse_position
+from muehle.notation.records import Record, split_records
+from muehle.tables.folder import Folder, PathLike
+
+MAX_PLIES = 1000
+MAX_GAMES = 100
+_CACHE_BYTES = 64 << 20
+Json = dict[str, Any]
+
+
+class Explorer:
+    def __init__(self, db: PathLike | None, variants: Iterable[Variant]) -> None:
+        self._db, self._variants = db, {name: built_in_variant(name) for name in BUILT_IN}
+        for variant in variants:
+            if self._variants.setdefault(variant.name, variant) != variant:
+                raise InputError(f"two different variants are named {variant.name}.")
+        self._databases: dict[str, Database] = {}
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        for database in self._databases.values():
+            database.close()
+
+    def variants(self) -> Json:
+        def facts(variant: Variant) -> Json:
+            names = {"name": variant.name, "title": variant.title, "aliases": variant.aliases}
+            files = len(Folder(variant, self._db).sectors())
+            return names | {"rules": asdict(variant.rules), "board": asdict(variant.board), "files": files}
+
+        return {"variants": [facts(variant) for variant in self._variants.values()]}
+
+    def query(self, name: str, position: str, moves: str) -> Json:
+        return self._database(name).query(self._game(name, position, moves).end).to_json()
+
+    def analyse(self, name: str, position: str, moves: str) -> Json:
+        return analyse(self._database(name), self._game(name, position, moves)).to_json()
+
+    def game(self, name: str, position: str, moves: str) -> Json:
+        """What the rules alone say after the moves. It needs no table."""
+        game = self._game(name, position, moves)
+        match = Match(game.start)
+        for move in game.moves:
+            match.play(move)
+        result = match.result()
+        return _game_json(game) | {
+            "end": str(match.position),
+            "legal_moves": [str(move) for move in match.position.legal_moves()],
+            "result": result and value_json(result) | {"repetition": match.is_repeated},
+        }
+
+    def read(self, name: str, text: str) -> Json:
+        """The games in pasted text. A position is a game without moves, and a Variant tag outranks `name`."""
+        variant = self._variant(name)
+        if looks_like_position(text):
+            return {"games": [_game_json(Game(parse_position(variant, text)))]}
+        records = list(itertools.islice(split_records(text), MAX_GAMES + 1))
+        if not 0 < len(records) <= MAX_GAMES:
+            raise InputError(f"paste a position, or from 1 to {MAX_GAMES} games.")
+        games = []
+        for number, record in enumerate(records, 1):
+            try:
+                _check_length(len(record.moves))
+                games.append(game_of(record, self._rules_of(record) or variant))
+            except InputError as error:
+                raise InputError(f"game {number}: {error}" if len(records) > 1 else str(error)) from None
+        return {"games": [_game_json(game) | {"tags": game.tags} for game in games]}
+
+    def _rules_of(self, record: Record) -> Variant | None:
+        if (tag := record.tag("Variant")) in self._variants and tag not in BUILT_IN:
+            return self._variants[tag]
+        return tagged_variant(record)
+
+    def _variant(self, name: str) -> Variant:
+        return self._variants.get(name) or built_in_variant(name)
+
+    def _database(self, name: str) -> Database:
+        variant = self._variant(name)
+        with self._lock:
+            if variant.name not in self._databases:
+                self._databases[variant.name] = Database(variant, self._db, cache=_CACHE_BYTES)
+            return self._databases[variant.name]
+
+    def _game(self, name: str, position: str, moves: str) -> Game:
+        variant = self._variant(name)
+        game = read_moves(parse_position(variant, position) if position else Position.start(variant), moves)
+        _check_length(len(game.moves))
+        return game
+
+
+def _check_length(plies: int) -> None:
+    if plies > MAX_PLIES:
+        raise InputError(f"the explorer takes games of up to {MAX_PLIES:,} plies.")
+
+
+def _game_json(game: Game) -> Json:
+    return {"variant": game.start.variant.name, "position": str(game.start), "moves": [str(m) for m in game.moves]}

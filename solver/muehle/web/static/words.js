@@ -1,0 +1,76 @@
+// Everything that the page says, in English and German.
+
+const WORDS = {
+  en: {
+    W: "White", B: "Black", empty: "empty",
+    variant: "Variant", language: "Language", board: "Board", game: "Game",
+    first: "Start (Home)", back: "Back (left arrow)", forward: "Forward (right arrow)", last: "End (End)",
+    newGame: "New game", setUp: "Set up", done: "Done", clear: "Clear board", cancel: "Cancel", load: "Load",
+    toMove: "To move", whiteInHand: "White in hand", blackInHand: "Black in hand",
+    opponent: "The database plays", nobody: "nobody", showValues: "Show values",
+    moves: "Moves", mainLine: "Main line", history: "History", paste: "Paste a position or a game",
+    drawn: "Draw", repetition: "Draw by the third repetition", unsolved: "not solved",
+    wins: (side, plies) => `${side} wins in ${plies} ${plies === 1 ? "ply" : "plies"}`,
+    hasWon: (side) => `${side} has won`,
+    turn: (side) => `${side} to move`,
+    hands: (white, black) => `In hand: White ${white}, Black ${black}.`,
+    win: (plies) => `win in ${plies}`, draw: () => "draw", loss: (plies) => `loss in ${plies}`,
+    mistake: (best) => `Mistake; best was ${best}`, slower: (best) => `Keeps the result; best was ${best}`,
+    firstMistake: (side, move, best) => `First mistake: ${side} played ${move}. Best was ${best}.`,
+    lineCut: "… (later tables are missing)",
+    legend: "+7: the move wins in 7 plies. =: it draws. −8: it loses in 8.",
+    pickTarget: "Choose where the stone goes.", pickCapture: "A mill! Choose the stone to take.",
+    editing: "Click a point to change it: white, black, empty.",
+    "missing-table": "A table for this position is missing. This command solves it:",
+    "damaged-table": "A table is damaged:", "bad-input": "Not accepted:", offline: "The server does not answer.",
+  },
+  de: {
+    W: "Weiß", B: "Schwarz", empty: "leer",
+    variant: "Variante", language: "Sprache", board: "Brett", game: "Partie",
+    first: "Anfang (Pos1)", back: "Zurück (Pfeil links)", forward: "Vor (Pfeil rechts)", last: "Ende (Ende)",
+    newGame: "Neue Partie", setUp: "Aufstellen", done: "Fertig", clear: "Brett leeren", cancel: "Abbrechen",
+    load: "Laden", toMove: "Am Zug", whiteInHand: "Weiß auf der Hand", blackInHand: "Schwarz auf der Hand",
+    opponent: "Die Datenbank spielt", nobody: "nicht mit", showValues: "Werte zeigen",
+    moves: "Züge", mainLine: "Hauptvariante", history: "Verlauf", paste: "Stellung oder Partie einfügen",
+    drawn: "Remis", repetition: "Remis durch dreifache Wiederholung", unsolved: "nicht gelöst",
+    wins: (side, plies) => `${side} gewinnt in ${plies} ${plies === 1 ? "Halbzug" : "Halbzügen"}`,
+    hasWon: (side) => `${side} hat gewonnen`,
+    turn: (side) => `${side} am Zug`,
+    hands: (white, black) => `Auf der Hand: Weiß ${white}, Schwarz ${black}.`,
+    win: (plies) => `Sieg in ${plies}`, draw: () => "Remis", loss: (plies) => `Verlust in ${plies}`,
+    mistake: (best) => `Fehler; am besten war ${best}`, slower: (best) => `Hält das Ergebnis; am besten war ${best}`,
+    firstMistake: (side, move, best) => `Erster Fehler: ${side} zog ${move}. Am besten war ${best}.`,
+    lineCut: "… (spätere Tabellen fehlen)",
+    legend: "+7: Der Zug gewinnt in 7 Halbzügen. =: Remis. −8: Er verliert in 8.",
+    pickTarget: "Wähle das Ziel des Steins.", pickCapture: "Mühle! Wähle den Stein, den du schlägst.",
+    editing: "Ein Klick ändert einen Punkt: weiß, schwarz, leer.",
+    "missing-table": "Für diese Stellung fehlt eine Tabelle. Dieser Befehl berechnet sie:",
+    "damaged-table": "Eine Tabelle ist beschädigt:", "bad-input": "Nicht angenommen:",
+    offline: "Der Server antwortet nicht.",
+  },
+};
+
+const GERMAN_TITLES = {
+  round: "Rundmühle", three: "3er-Mühle", five: "5er-Mühle", six: "6er-Mühle", seven: "7er-Mühle",
+  nine: "9er-Mühle", lasker: "Laskermühle", "morabaraba-draw": "Morabaraba, volles Brett remis",
+};
+
+/** Switch to the language asked for, else the browser's, and fill in the page's fixed texts. */
+export function setLanguage(wanted) {
+  const codes = [wanted, ...navigator.languages].map((code) => code?.slice(0, 2));
+  document.documentElement.lang = codes.find((code) => Object.hasOwn(WORDS, code)) ?? "en";
+  for (const node of document.querySelectorAll("[data-text]")) node.textContent = say(node.dataset.text);
+  for (const node of document.querySelectorAll("[data-label]")) {
+    node.setAttribute("aria-label", say(node.dataset.label));
+    node.title = say(node.dataset.label);
+  }
+}
+
+export function say(key, ...details) {
+  const words = WORDS[document.documentElement.lang][key];
+  return typeof words === "function" ? words(...details) : words;
+}
+
+export function titleOf({ name, title }) {
+  return document.documentElement.lang === "de" && Object.hasOwn(GERMAN_TITLES, name) ? GERMAN_TITLES[name] : title;
+}
