@@ -64,7 +64,7 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InputError(
-            f"{purpose} needs the package {error.name}. Install muehle with its extra: in a clone, pip install '.[{extra}]'"
+            f"{purpose} needs the package {error.name}, from the extra {extra!r}. In a clone: pip install '.[{extra}]'"
         ) from None
 
 

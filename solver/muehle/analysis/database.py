@@ -130,7 +130,8 @@ class Database:
     def _contradiction(self, position: Position, value: Value) -> DamagedTableError:
         return DamagedTableError(
             f"{self._folder.file(Sector.of(position.sides))} says that {position} is a {value}, but its moves do not "
-            f"bear that out. It, or a table that it leads to, is wrong. Find which: {self._folder.command('verify', '--full')}"
+            "bear that out. It, or a table that it leads to, is wrong. "
+            f"Find which: {self._folder.command('verify', '--full')}"
         )
 
 

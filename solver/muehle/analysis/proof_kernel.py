@@ -6,9 +6,7 @@ stay in the cache. Moves are made on public bitboards, straight from the board's
 
 from typing import NamedTuple
 
-import numpy as np
-
-from muehle.native.bits import at, compress, expand, lowest
+from muehle.native.bits import at, compress, expand, lowest, signed
 from muehle.native.jit import inline, kernel
 from muehle.tables.array_index import SYMMETRY_BITS
 from muehle.tables.codes import Array
@@ -71,7 +69,7 @@ class Room(NamedTuple):
 
 @inline
 def _mapped(tables: Array, bits: int) -> int:
-    return int(np.int64(tables[0, bits & 255] | tables[1, bits >> 8 & 255] | tables[2, bits >> 16 & 255]))
+    return signed(tables[0, bits & 255] | tables[1, bits >> 8 & 255] | tables[2, bits >> 16 & 255])
 
 
 @inline
@@ -85,13 +83,13 @@ def _in_mills(rules: Rules, stones: int) -> int:
 @inline
 def _score(view: View, entry: int) -> int:
     data = at(view.data, 0)
-    code = np.int64(data[entry]) if view.width == 1 else np.int64(data[2 * entry]) | np.int64(data[2 * entry + 1]) << 8
-    return int(np.int64(at(view.scores, 0)[code]))
+    code = signed(data[entry]) if view.width == 1 else signed(data[2 * entry]) | signed(data[2 * entry + 1]) << 8
+    return signed(at(view.scores, 0)[code])
 
 
 @inline
 def _entry(view: View, index: Index, row: int, mover_image: int) -> int:
-    return int(row * view.columns + at(index.ranks, 0)[compress(mover_image, ~np.int64(at(view.rows, 0)[row]))])
+    return signed(row * view.columns + at(index.ranks, 0)[compress(mover_image, ~signed(at(view.rows, 0)[row]))])
 
 
 @inline
@@ -102,12 +100,12 @@ def _earlier(score: int) -> int:
 @kernel
 def _try_move(rules: Rules, index: Index, plain: View, taking: View, moved: int, target: int, room: Room) -> None:
     """Raise `room.best` by the move to `target` that leaves the mover with the stones `moved`."""
-    orbit = np.int64(index.orbits[moved])
+    orbit = signed(index.orbits[moved])
     row, images = orbit >> SYMMETRY_BITS, index.images[orbit & (1 << SYMMETRY_BITS) - 1]
     closes = _in_mills(rules, moved) & target != 0
     for column in range(len(room.others)):
-        other = np.int64(room.others[column])
-        victims, legal = np.int64(room.victims[column]) if closes else 0, other & target == 0
+        other = signed(room.others[column])
+        victims, legal = signed(room.victims[column]) if closes else 0, other & target == 0
         if (closes and rules.mill_wins) or (victims and not len(taking.data)):
             score = LOST
         elif victims and legal:
@@ -143,23 +141,23 @@ def check_rows(
 ) -> int:
     """Check every position in which the mover has one of the sets `movers`, and return how many entries are wrong.
 
-    `others` are the other side's patterns on the free points. `shared` marks the rows that have a symmetry of their own.
+    `others` are the other side's patterns on the free points. `shared` marks the rows with a symmetry of their own.
     """
     own, wrong = views.own, 0
     for number in range(len(movers)):
-        mover, free = _mapped(index.to_public, movers[number]), rules.everywhere & ~np.int64(movers[number])
+        mover, free = _mapped(index.to_public, movers[number]), rules.everywhere & ~signed(movers[number])
         for column in range(len(others)):
             other = room.others[column] = _mapped(index.to_public, expand(others[column], free))
             exposed = other & ~_in_mills(rules, other) if rules.mills_safe else other
             room.victims[column] = exposed if exposed or rules.mills_always_safe else other
         _find_best(rules, index, views, mover, room)
         for column in range(len(others)):
-            other, best = np.int64(room.others[column]), np.int64(room.best[column])
+            other, best = signed(room.others[column]), signed(room.best[column])
             if rules.mill_wins and _in_mills(rules, mover) | _in_mills(rules, other):
                 best = LOST
             else:
                 room.counts[-LOST - abs(best) if best else -1] += weights[number]
-            orbit = np.int64(index.orbits[other])
+            orbit = signed(index.orbits[other])
             row, first = orbit >> SYMMETRY_BITS, orbit & (1 << SYMMETRY_BITS) - 1
             # Such a row stores the position once for each symmetry that leads there, and each has to be right.
             for symmetry in range(len(index.images)) if shared[row] else range(first, first + 1):

@@ -69,7 +69,7 @@ def sample(
     only_move: bool = False,
     deepest: bool = False,
 ) -> Sample:
-    """Up to `count` distinct positions, each matching one as likely as any other, from `tables` or all that have values.
+    """Up to `count` distinct positions, each matching one as likely as any other, from `tables` or from all tables.
 
     `only_move` keeps those in which exactly one move keeps the outcome. `deepest` draws up to `count` from each table,
     among its deepest matching positions.

@@ -17,7 +17,7 @@ from muehle.notation.diagram import diagram
 from muehle.text import open_file
 
 
-class _VariantType(click.ParamType):
+class _VariantType(click.ParamType):  # type: ignore[type-arg]
     name = "variant"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Variant:

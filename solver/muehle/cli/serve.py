@@ -25,7 +25,7 @@ def command(variants: tuple[Variant, ...], host: str, port: int, db: Path | None
     app = create_app(db, variants)
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address[:2], family=family)  # type: ignore[arg-type]
+        listener = socket.create_server(address[:2], family=family)
     except (OSError, UnicodeError) as error:
         raise InputError(f"cannot listen on {quoted(host)}, port {port}: {error}. Try another --port.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -52,9 +52,7 @@ def _print_report(result: Verification, full: bool) -> None:
     if len(result.problems) > _SHOWN:
         print(f"... and {len(result.problems) - _SHOWN:,} more; --json lists them.")
     if any(problem.position for problem in result.problems):
-        print(
-            "A wrong entry makes those that rest on it look wrong. Delete the first file and its mirror, and solve again."
-        )
+        print("A wrong entry makes those that rest on it look wrong. So begin with the first file named.")
     listed = f"{result.catalogued:,} agree with the catalogue" if result.catalogued else "none held against a catalogue"
     print(f"Read {counted(result.tables, 'table')}; {listed}.")
     entries, seconds = counted(result.checked_entries, "entry", "entries"), result.checking_seconds

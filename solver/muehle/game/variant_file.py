@@ -46,7 +46,7 @@ def _key(name: str) -> str:
 
 @cache
 def _aliases() -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for name in BUILT_IN:
         data = _read(_FOLDER / f"{name}.toml")
         found |= dict.fromkeys([name, data["title"], *data.get("aliases", ())], name)

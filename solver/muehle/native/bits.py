@@ -1,7 +1,7 @@
 """Scalar primitives. `compress` and `expand` are single instructions where those are fast, and look-ups elsewhere."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -14,6 +14,9 @@ from muehle.native.target import has_fast_bmi2
 
 Pointer = Any
 """An address inside an array. Indexing it costs no check for a negative index."""
+
+signed = cast(Callable[[Any], int], np.int64)
+"""An item of any array as a kernel's plain integer. Numba would mix signed and unsigned ones into floats."""
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba_intrinsic
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
@@ -111,9 +114,9 @@ _EXTRACTED, _DEPOSITED, _ONES = _byte_twins()
 def portable_compress(bits: int, mask: int) -> int:
     """The bits of `bits` under the 24-bit `mask`, packed into the low end."""
     low, middle, high = mask & 255, mask >> 8 & 255, mask >> 16 & 255
-    packed = np.int64(_EXTRACTED[high << 8 | bits >> 16 & 255])
+    packed = signed(_EXTRACTED[high << 8 | bits >> 16 & 255])
     packed = packed << _ONES[middle] | _EXTRACTED[middle << 8 | bits >> 8 & 255]
-    return int(packed << _ONES[low] | _EXTRACTED[low << 8 | bits & 255])
+    return signed(packed << _ONES[low] | _EXTRACTED[low << 8 | bits & 255])
 
 
 @inline
@@ -121,9 +124,9 @@ def portable_expand(bits: int, mask: int) -> int:
     """The low bits of `bits`, spread onto the 24-bit `mask`."""
     low, middle, high = mask & 255, mask >> 8 & 255, mask >> 16 & 255
     rest = bits >> _ONES[low]
-    spread = np.int64(_DEPOSITED[high << 8 | rest >> _ONES[middle] & 255])
+    spread = signed(_DEPOSITED[high << 8 | rest >> _ONES[middle] & 255])
     spread = spread << 8 | _DEPOSITED[middle << 8 | rest & 255]
-    return int(spread << 8 | _DEPOSITED[low << 8 | bits & 255])
+    return signed(spread << 8 | _DEPOSITED[low << 8 | bits & 255])
 
 
 compress: Callable[[int, int], int] = _bmi2("pext") if has_fast_bmi2() else portable_compress

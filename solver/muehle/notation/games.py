@@ -74,27 +74,38 @@ def game_of(record: Record, variant: Variant | None) -> Game:
 
 
 def _fitting(record: Record) -> str:
-    for name in BUILT_IN:
+    """A hint at the variant under which the record goes furthest, if that is not nine."""
+
+    def legal_moves(name: str) -> int:
+        count = -1
         with suppress(InputError):
-            _played(record, _start(record, built_in_variant(name)))
-            return f" Its moves are legal with --variant {name}."
-    return ""
+            start, count = _start(record, built_in_variant(name)), 0
+            for _ in _legal_moves(record, start):
+                count += 1
+        return count
+
+    name = max(("nine", "morabaraba", *BUILT_IN), key=legal_moves)
+    extent = "its moves are" if legal_moves(name) == len(record.moves) else f"the first {legal_moves(name)} moves are"
+    return "" if name == "nine" else f" With --variant {name}, {extent} legal."
 
 
 def _start(record: Record, variant: Variant) -> Position:
     return parse_position(variant, record.tag("FEN")) if record.tag("FEN") else Position.start(variant)
 
 
-def _played(record: Record, start: Position) -> Game:
-    position, moves = start, []
+def _legal_moves(record: Record, position: Position) -> Iterator[Move]:
     for number, text in enumerate(record.moves, 1):
         try:
-            moves.append(parse_move(position, _from_numbers(start.variant, text) if text[0].isdigit() else text))
+            move = parse_move(position, _from_numbers(position.variant, text) if text[0].isdigit() else text)
         except InputError as error:
             raise InputError(f"move {number} ({text}): {error}") from None
-        position = position.play(moves[-1])
+        yield move
+        position = position.play(move)
+
+
+def _played(record: Record, start: Position) -> Game:
     tags = record.tags | ({"Result": record.result} if record.result and not record.tag("Result") else {})
-    return Game(start, tuple(moves), tags)
+    return Game(start, tuple(_legal_moves(record, start)), tags)
 
 
 def _from_numbers(variant: Variant, text: str) -> str:

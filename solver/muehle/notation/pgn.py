@@ -14,7 +14,7 @@ _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
 def numbered(start: Position, moves: Iterable[str]) -> str:
     """The moves with a number before each of White's."""
-    words = []
+    words: list[str] = []
     for ply, move in enumerate(moves, start.turn == "black"):
         number = f"{ply // 2 + 1}. " if ply % 2 == 0 else "" if words else "1... "
         words.append(number + move)

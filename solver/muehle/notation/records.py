@@ -12,11 +12,11 @@ MAX_FILE_BYTES = 16 << 20
 MAX_NESTING = 64
 MAX_PLIES = 10_000
 
-_POINT = r"(?:[a-z][0-9]|[0-9]{1,2}+|\( ?[1-3] ?, ?[1-8] ?\))"
+_POINT = r"(?:[a-z][0-9]|[0-9]{1,2}+|\([ ]?[1-3][ ]?,[ ]?[1-8][ ]?\))"
 _GAP = r"\s{0,8}+"
 _TOKEN = re.compile(
     rf"""
-      \[ {_GAP} (?P<tag>\w{{1,64}}+) {_GAP} "(?P<value>(?:\\.|"(?![ \t]{{0,8}}+\])|[^"\\\n])*+)" {_GAP} \]
+      \[ {_GAP} (?P<tag>\w{{1,64}}+) {_GAP} " (?P<value> (?:\\.|"(?![ \t]{{0,8}}+\])|[^"\\\n])*+ ) " {_GAP} \]
     | \{{ [^}}]*+ \}} | ^[ \t]*+[%\#].* | \$[0-9]++
     | (?P<result> (?:1-0|0-1|1[/⁄]2-1[/⁄]2)(?![0-9]) | \* )
     | (?P<number> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.)? | : )
@@ -31,6 +31,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_TAG_VALUE = re.compile(r"""(?<=\w )("(?:\\.|[^"\\\n]){0,4096}+"\])""")
 _RING_POINT = re.compile(r"(->|-)?\((\d),(\d)\)")
 
 
@@ -55,7 +56,9 @@ def _named(match: re.Match[str]) -> str:
 
 def split_records(text: str) -> Iterator[Record]:
     """The games in `text`, without comments and variations. A tag, a result or a new "1." parts them."""
-    text = plain(text).replace("\r\n", "\n").replace("\r", "\n")
+    # A tag's value is kept as it is written. Everything else is made plain.
+    parts = _TAG_VALUE.split(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = "".join(part if index % 2 else plain(part) for index, part in enumerate(parts))
     record, nesting, offset, line, counted_to = Record(), 0, 0, 1, 0
     while token := _TOKEN.match(text, offset):
         offset, fault = token.end(), None

@@ -22,7 +22,7 @@ def require_three_rings(variant: Variant, what: str) -> None:
 
 
 def looks_like_fen(text: str) -> bool:
-    return "/" in text and ":" not in text[:28] or text[:4].upper() == "MFEN"
+    return ("/" in text and ":" not in text[:28]) or text[:4].upper() == "MFEN"
 
 
 def parse_fen(variant: Variant, text: str) -> Position:

@@ -106,7 +106,7 @@ class ClusterRunner:
 
     def collect(self) -> dict[Unit, bool]:
         if self._running:
-            with suppress(TimeoutError):
+            with suppress(TimeoutError), self._client.as_current():
                 futures = [future for _, future in self._running.values()]
                 distributed.wait(futures, timeout=0.25, return_when="FIRST_COMPLETED")
         else:

@@ -29,7 +29,7 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
         side = Side(shop.stones(sector), flying, values[sector], counts[sector], due[sector])
         replies, mirror = frontiers[sector, depth & 1], frontiers[sector.mirror, ~depth & 1]
-        busy = max(BAND * np.count_nonzero(replies.marked), np.count_nonzero(side.due[depth & 1] <= depth))
+        busy = max(BAND * int(replies.marked.sum()), int((side.due[depth & 1] <= depth).sum()))
         if not busy:
             return 0
 

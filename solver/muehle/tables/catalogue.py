@@ -13,7 +13,7 @@ from muehle.tables.summary import TableStats
 
 COLUMNS = (*Sector._fields, "wins", "draws", "losses", "longest_win", "longest_loss", "entries", "bytes", "digest")
 # A wheel carries the catalogue inside the package; a checkout keeps it beside the tables.
-_FOLDERS = (Path(__file__).parents[1] / "catalogue", Path(__file__).parents[3] / "databases" / "catalogue")
+_FOLDERS = (Path(__file__).parents[1] / "catalogue", Path(__file__).parent / "../../../databases/catalogue")
 
 
 class Listing(NamedTuple):

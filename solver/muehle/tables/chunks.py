@@ -56,19 +56,20 @@ class ChunkedDataset:
         self.dtype: np.dtype[Any] = dataset.dtype
         if self.dtype.str[:2] not in ("|u", "<u") or dataset.shuffle != (self.dtype.itemsize > 1):
             raise ValueError(f"{dataset.name} is not stored as the format prescribes")
+        if self.length * self.dtype.itemsize > CHUNK_BYTES:
+            raise ValueError(f"{dataset.name} has chunks larger than the format allows")
         self.chunk_count = -(-self.size // self.length)
 
     def packed(self, index: int) -> bytes:
-        data: bytes = self._id.read_direct_chunk((index * self.length,))[1]
-        return data
+        # Left to itself, h5py allocates whatever size it finds, which for a chunk never written is arbitrary.
+        room = np.empty(2 * CHUNK_BYTES + 1024, np.uint8)
+        return bytes(self._id.read_direct_chunk((index * self.length,), out=room)[1])
 
     def chunk(self, index: int) -> Array:
         width = self.dtype.itemsize
         data = isal_zlib.decompress(self.packed(index), bufsize=self.length * width)
         planes = np.frombuffer(data, np.uint8).reshape(width, self.length)
-        if width == 1:
-            return planes[0]
-        items = planes[0].astype(self.dtype.newbyteorder("="))
+        items: Array = planes[0].astype(self.dtype.newbyteorder("="), copy=False)
         for byte in range(1, width):
             items |= planes[byte].astype(items.dtype) << 8 * byte
         return items

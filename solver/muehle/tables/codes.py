@@ -61,7 +61,8 @@ def recode(codes: Array, width: int) -> Array:
     if codes.itemsize == width:
         return codes
     if width == 1:
-        return codes.astype(np.uint8) | (codes == draw_code(2)).view(np.uint8) << 7
+        narrow: Array = codes.astype(np.uint8) | (codes == draw_code(2)).view(np.uint8) << 7
+        return narrow
     # Read as signed, a win counts down from -1, so extending the sign keeps wins and losses alike.
     wide = codes.view(np.int8).astype(np.int16).view(np.uint16)
     wide -= (codes == draw_code(1)) * np.uint16(0xFF80 - draw_code(2))

@@ -46,7 +46,7 @@ def patterns(points: int, stones: int) -> Array:
     """Every `points`-bit pattern with `stones` bits set, in numeric order. Fewer points give a prefix."""
     if points <= 12:
         every = np.arange(1 << points, dtype=np.uint32)
-        return every[np.bitwise_count(every) == stones]
+        return every.compress(np.bitwise_count(every) == stones)
     lows = [(high << 12, stones - high.bit_count()) for high in range(1 << points - 12)]
     return np.concatenate([patterns(12, left) | np.uint32(high) for high, left in lows])
 

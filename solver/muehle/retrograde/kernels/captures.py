@@ -4,9 +4,7 @@ They are laid out like the successor's table, where the row is the stones of the
 column those of its victim. So the best capture needs only the same row of the table with one stone fewer.
 """
 
-import numpy as np
-
-from muehle.native.bits import lowest
+from muehle.native.bits import lowest, signed
 from muehle.native.jit import kernel
 from muehle.native.lanes import LANES, filled, join, load, maximum, store, where
 from muehle.retrograde.kernels.geometry import Geometry, complete_lines, unblocked_lines
@@ -18,7 +16,7 @@ from muehle.tables.codes import Array
 @kernel
 def find_mills(board: Geometry, rows: Array, has_mill: Array) -> None:
     for row in range(len(rows)):
-        has_mill[row] = complete_lines(board, np.int64(rows[row]), board.all_lines) != 0
+        has_mill[row] = complete_lines(board, signed(rows[row]), board.all_lines) != 0
 
 
 @kernel
@@ -36,11 +34,11 @@ def best_captures(
 ) -> None:
     """Fill the panel `best` from the panel `taken`, which has one stone fewer. `stones` are each lane's capturer's."""
     for lane in range(len(stones)):
-        capturer = np.int64(stones[lane])
+        capturer = signed(stones[lane])
         protecting = unblocked_lines(board, capturer) if board.mills_protect else 0
         set_slot_lines(slot_lines, lane, board, board.everywhere & ~capturer, protecting)
     for column in range(victim.size):
-        pattern = left = np.int64(victim.patterns[column])
+        pattern = left = signed(victim.patterns[column])
         broken = broken_lines(slot_lines, ~pattern & (1 << victim.slots) - 1)
         best_exposed = best_of_all = filled(best, 0)
         while left:

@@ -1,4 +1,4 @@
-"""The crossing: the same position, indexed with the two sides exchanged. It is the only place that pays for symmetry."""
+"""The crossing: the same position, indexed with the two sides exchanged. Only here is symmetry paid for."""
 
 from typing import NamedTuple
 

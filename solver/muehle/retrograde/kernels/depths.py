@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at
+from muehle.native.bits import Pointer, at, signed
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES, filled, least, load, mask_bits, minimum, where
 from muehle.retrograde.arena import aligned
@@ -67,7 +67,7 @@ def _find_wins(values: Pointer, size: int, win: int, bits: Pointer) -> int:
         low, high = load(values, word * 64), load(values, word * 64 + LANES)
         bits[word] = mask_bits(low == win) | mask_bits(high == win) << LANES
         gap = minimum(gap, minimum(~low + win, ~high + win))
-    return int(least(gap) + 1)
+    return signed(least(gap) + 1)
 
 
 @inline
@@ -82,7 +82,7 @@ def _find_losses(values: Pointer, counts: Pointer, size: int, loss: int, bits: P
             found |= mask_bits(exits < loss + 1) << half * LANES
             gap = minimum(gap, exits - (loss + 1))
         bits[word] = found
-    return int(least(gap) + 1)
+    return signed(least(gap) + 1)
 
 
 @inline
@@ -91,7 +91,7 @@ def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, 
     gap = NEVER
     for origin in origins:
         if values[origin] == code if winning else counts[origin] == 0 and values[origin] <= code:
-            bits[origin >> 6] |= np.int64(1) << (origin & 63)
+            bits[origin >> 6] |= signed(1) << (origin & 63)
         elif not winning and counts[origin] == 0:
             gap = min(gap, values[origin] - code)
     return gap
@@ -107,7 +107,7 @@ def _decide_row(
     code = 2 * draw - 1 - depth // 2 if winning else depth // 2
     origins, found, bits = at(room.unmoves.origins, 0), 0, at(room.decided_bits, 0)
     if len(replies):
-        edges, lines = enter_row(board, np.int64(side.stones[row]), side.flying, room.unmoves)
+        edges, lines = enter_row(board, signed(side.stones[row]), side.flying, room.unmoves)
         for first in range(0, len(replies), BATCH):
             found = unmove(shape, at(replies, first), min(BATCH, len(replies) - first), edges, lines, room.unmoves)
             if winning:  # a move to a lost position wins
@@ -135,7 +135,7 @@ def _decide_row(
     if not winning:
         for column in room.decided[: room.ends[BAND]]:
             values[column], counts[column] = code, LOST
-    return int(room.ends[BAND])
+    return signed(room.ends[BAND])
 
 
 @kernel
@@ -151,9 +151,9 @@ def advance(
 ) -> int:
     """Decide the entries in this range of bands that are `depth` plies from the end, and return how many there are.
 
-    `frontier` holds the replies that the previous depth decided, and is cleared. The new entries are marked in `mirror`.
+    `frontier` holds the replies that the previous depth decided, and is cleared. New entries are marked in `mirror`.
     """
-    total, waiting, capacity = np.int64(0), np.int64(0), room.replies.shape[1]
+    total, waiting, capacity = signed(0), signed(0), room.replies.shape[1]
     for band in range(bands[0], bands[1]):
         for place in range(BAND):
             room.ends[place] = place * capacity
@@ -166,13 +166,13 @@ def advance(
             if len(replies) or side.due[depth & 1, row] <= depth:
                 decided = _decide_row(board, side, crossing.near, row, replies, depth, room)
                 if decided:
-                    other, columns = np.int64(side.stones[row]), at(room.decided, 0)
+                    other, columns = signed(side.stones[row]), at(room.decided, 0)
                     waiting = mark(
                         crossing, other, board.everywhere & ~other, columns, decided, mirror, room.marks, waiting
                     )
                     total += decided
     set_marks(mirror, room.marks, waiting)
-    return int(total)
+    return signed(total)
 
 
 @kernel

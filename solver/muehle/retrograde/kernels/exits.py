@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from muehle.game.variant_schema import MAX_POINTS
-from muehle.native.bits import at, compress, lowest
+from muehle.native.bits import at, compress, lowest, signed
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES, Lanes, load, low_bytes, maximum, split, store, where
 from muehle.retrograde.kernels.geometry import Geometry, rewarded_lines
@@ -32,7 +30,7 @@ def describe_slots(board: Geometry, stones: Array, flying: bool, slots: Slots) -
     slots.joined[:] = 0
     slots.joined_in_any[:] = 0
     for lane in range(len(stones)):
-        other = np.int64(stones[lane])
+        other = signed(stones[lane])
         free = points = board.everywhere & ~other
         set_slot_lines(slots.lines, lane, board, free, rewarded_lines(board, other))
         slot = 0
@@ -57,7 +55,7 @@ def _raise_to(best: Array, column: int, value: Lanes) -> None:
 def fold_placements(slots: Slots, after: Columns, before: Columns, outcomes: Array, best: Array) -> None:
     """Raise the panel `best` by the `outcomes` of the positions with one stone more."""
     for column in range(after.size):
-        pattern = stones = np.int64(after.patterns[column])
+        pattern = stones = signed(after.patterns[column])
         plain, capturing = split(load(outcomes, column * LANES))
         broken = broken_lines(slots.lines, ~pattern & (1 << after.slots) - 1)
         while stones:
@@ -71,7 +69,7 @@ def fold_placements(slots: Slots, after: Columns, before: Columns, outcomes: Arr
 def fold_slides(slots: Slots, columns: Columns, outcomes: Array, best: Array, counts: Array) -> None:
     """Raise the panel `best` by the `outcomes` of the slides or flights, and add the quiet ones to `counts`."""
     for column in range(columns.size):
-        pattern = stones = np.int64(columns.patterns[column])
+        pattern = stones = signed(columns.patterns[column])
         plain, capturing = split(load(outcomes, column * LANES))
         broken = broken_lines(slots.lines, ~pattern & (1 << columns.slots) - 1)
         while stones:

@@ -1,8 +1,6 @@
 """The last passes over a solved table."""
 
-import numpy as np
-
-from muehle.native.bits import at, expand
+from muehle.native.bits import at, expand, signed
 from muehle.native.jit import kernel
 from muehle.retrograde.kernels.geometry import Geometry, complete_lines
 from muehle.retrograde.kernels.ranking import Columns
@@ -17,9 +15,9 @@ def count_codes(values: Array, columns: int, weights: Array, histograms: Array) 
         codes, weight = at(values, row * columns), weights[row]
         for start in range(0, columns - 3, 4):
             for offset in range(4):
-                counts[np.int64(codes[start + offset]) * 4 + offset] += weight
+                counts[signed(codes[start + offset]) * 4 + offset] += weight
         for column in range(columns & ~3, columns):
-            counts[np.int64(codes[column]) * 4] += weight
+            counts[signed(codes[column]) * 4] += weight
 
 
 @kernel
@@ -30,7 +28,7 @@ def clear_lines(board: Geometry, shape: Columns, stones: Array, weights: Array, 
     """
     cleared = 0
     for row in range(len(stones)):
-        other = np.int64(stones[row])
+        other = signed(stones[row])
         for column in range(shape.size):
             mover = expand(shape.patterns[column], board.everywhere & ~other)
             if complete_lines(board, mover, board.all_lines) | complete_lines(board, other, board.all_lines):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at, atomic_or, expand, lowest, popcount, prefetch
+from muehle.native.bits import Pointer, at, atomic_or, expand, lowest, popcount, prefetch, signed
 from muehle.native.jit import inline
 from muehle.native.lanes import LANES, load, mask_bits
 from muehle.retrograde.arena import aligned
@@ -70,7 +70,7 @@ def take_bits(bits: Pointer, words: int, rows: int, columns: Pointer, ends: Poin
             index = np.uint64(first + lowest(busy))
             word, row = bits[index], index % np.uint64(rows)
             bits[index] = 0
-            _list_bits(word, np.int64(index // np.uint64(rows)) * 64, at(columns, ends[row]))
+            _list_bits(word, signed(index // np.uint64(rows)) * 64, at(columns, ends[row]))
             ends[row] += popcount(word)
             busy &= busy - 1
 
@@ -120,7 +120,7 @@ def mark(
             set_marks(mirror, room, waiting)
             waiting = 0
         for index in range(size):
-            orbit = np.int64(found[index])
+            orbit = signed(found[index])
             row, symmetry = orbit >> ROW_SHIFT, orbit & SYMMETRIC_ROW - 1
             if not marked[row >> 3]:
                 marked[row >> 3] = 1

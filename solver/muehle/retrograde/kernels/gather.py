@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at, compress, expand, popcount, prefetch
+from muehle.native.bits import Pointer, at, compress, expand, popcount, prefetch, signed
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES
 from muehle.retrograde.kernels.crossing import Crossing
@@ -86,7 +86,7 @@ def new_gather_room() -> GatherRoom:
 @inline
 def _list_tile(tiling: Tiling, low_rank: Array, stones: Array, room: GatherRoom) -> None:
     """List the entries of a tile in the rows with these `stones`, which differ only on the low points."""
-    slots, listed = popcount(tiling.low & ~np.int64(stones[0])), 0
+    slots, listed = popcount(tiling.low & ~signed(stones[0])), 0
     for count in range(slots + 1):
         room.firsts[count] = listed
         for pattern in range(1 << slots):
@@ -109,7 +109,7 @@ def _find_sources(
     orbits, width = at(crossing.orbits.by_rank, rank(crossing.near, mover)), tiling.binomials[points - ours, theirs]
     known, column, fetched = -1, 0, -1
     for index in range(tiling.binomials[points, ours]):
-        orbit = np.int64(orbits[index])
+        orbit = signed(orbits[index])
         packed, symmetry = at(crossing.far_rows, 0)[orbit >> ROW_SHIFT], orbit & SYMMETRIC_ROW - 1
         if symmetry != known:  # it changes only where the mover's high stones have a symmetry of their own
             known, column = symmetry, rank(crossing.far, compress(images[symmetry], packed) | (1 << theirs) - 1)
@@ -139,7 +139,7 @@ def _copy_tile(tiling: Tiling, count: int, sources: Pointer, far: Pointer, tile:
 def _gather_rows(
     crossing: Crossing, tiling: Tiling, free: int, stones: Array, far: Array, panel: Array, room: GatherRoom
 ) -> None:
-    near, other, low_slots = crossing.near, np.int64(stones[0]), popcount(free & tiling.low)
+    near, other, low_slots = crossing.near, signed(stones[0]), popcount(free & tiling.low)
     _list_tile(tiling, near.low_rank, stones, room)
     for symmetry in range(crossing.orbits.symmetries):
         room.images[symmetry] = image(crossing.orbits, symmetry, other & ~tiling.low)
@@ -166,6 +166,6 @@ def gather(
     first = 0
     for lane in range(1, len(stones) + 1):
         if lane == len(stones) or stones[lane] ^ stones[first] > tiling.low:
-            free = everywhere & ~np.int64(stones[first])
+            free = everywhere & ~signed(stones[first])
             _gather_rows(crossing, tiling, free, stones[first:lane], far, panel[first:], room)
             first = lane

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from muehle.native.bits import signed
 from muehle.native.jit import inline
 from muehle.tables.codes import Array
 from muehle.tables.layout import Layout, byte_tables
@@ -58,12 +59,12 @@ def geometry_of(layout: Layout) -> Geometry:
 
 @inline
 def of_points(table: Array, points: int) -> int:
-    return int(table[points & 255] | table[256 + (points >> 8 & 255)] | table[512 + (points >> 16 & 255)])
+    return signed(table[points & 255] | table[256 + (points >> 8 & 255)] | table[512 + (points >> 16 & 255)])
 
 
 @inline
 def of_lines(table: Array, lines: int) -> int:
-    return int(of_points(table, lines) | table[768 + (lines >> 24 & 255)])
+    return signed(of_points(table, lines) | table[768 + (lines >> 24 & 255)])
 
 
 @inline

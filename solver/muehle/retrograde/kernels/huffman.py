@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at, store_word
+from muehle.native.bits import Pointer, at, signed, store_word
 from muehle.native.jit import inline, kernel
 from muehle.tables.chunks import CHUNK_BYTES
 from muehle.tables.codes import Array
@@ -82,7 +82,7 @@ def _set_lengths(room: HuffmanRoom, used: int, floor: int) -> int:
     room.lengths[:] = 0
     for leaf in range(used):
         room.lengths[room.order[leaf]] = depths[leaf]
-    return int(depths[0])
+    return signed(depths[0])
 
 
 @inline
@@ -120,7 +120,7 @@ def encode(data: Array, room: HuffmanRoom) -> int:
     used = _count(data, room)
     if 4 * room.counts[room.order[used - 1]] > 3 * len(data):
         return 0
-    floor = np.int64(8)
+    floor = signed(8)
     while _set_lengths(room, used, floor) > _LONGEST:
         floor *= 2
     _set_codes(room)
@@ -139,5 +139,5 @@ def encode(data: Array, room: HuffmanRoom) -> int:
         state = _put(out, state, bits, length)
     for index in range(len(data) & ~3, len(data) + 1):
         last = symbols[index] if index < len(data) else _END
-        state = _put(out, state, np.int64(codes[last]), np.int64(lengths[last]))
+        state = _put(out, state, signed(codes[last]), signed(lengths[last]))
     return state[0] + (state[2] > 0)

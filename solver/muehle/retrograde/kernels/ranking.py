@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from muehle.native.bits import signed
 from muehle.native.jit import inline, kernel
 from muehle.tables.codes import Array
 from muehle.tables.layout import Layout, patterns
@@ -48,7 +49,7 @@ def columns_of(layout: Layout, stones: int, taken: int) -> Columns:
 
 @inline
 def rank(columns: Columns, pattern: int) -> int:
-    return int(np.int64(columns.high_rank[np.uint32(pattern) >> np.uint32(12)] + columns.low_rank[pattern & 4095]))
+    return signed(columns.high_rank[np.uint32(pattern) >> np.uint32(12)] + columns.low_rank[pattern & 4095])
 
 
 class Orbits(NamedTuple):
@@ -66,7 +67,7 @@ class Orbits(NamedTuple):
 @inline
 def image(orbits: Orbits, symmetry: int, points: int) -> int:
     table = orbits.images_by_byte[symmetry]
-    return int(np.int64(table[0, points & 255] | table[1, points >> 8 & 255] | table[2, points >> 16 & 255]))
+    return signed(table[0, points & 255] | table[1, points >> 8 & 255] | table[2, points >> 16 & 255])
 
 
 @kernel
@@ -74,7 +75,7 @@ def _fill_orbits(orbits: Orbits, sets: Columns, rows: Array, inverses: Array) ->
     for row in range(len(rows)):
         packed = row << ROW_SHIFT | (SYMMETRIC_ROW if orbits.stabilisers[row] != 1 else 0)
         for symmetry in range(orbits.symmetries):
-            orbits.by_rank[rank(sets, image(orbits, symmetry, np.int64(rows[row])))] = packed | inverses[symmetry]
+            orbits.by_rank[rank(sets, image(orbits, symmetry, signed(rows[row])))] = packed | inverses[symmetry]
 
 
 @lru_cache(maxsize=32)

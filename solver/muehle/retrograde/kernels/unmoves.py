@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from muehle.game.variant_schema import MAX_LINES, MAX_POINTS
-from muehle.native.bits import Pointer, at, compress, lowest
+from muehle.native.bits import Pointer, at, compress, lowest, signed
 from muehle.native.jit import inline
 from muehle.native.lanes import LANES, load, mask_bits, split
 from muehle.retrograde.arena import aligned
@@ -81,7 +81,7 @@ def unmove(shape: Columns, columns: Pointer, count: int, edges: int, lines: int,
     # A stone that stands in a mill would have captured on arrival. Bits past the batch's end are barred likewise.
     room.in_mill[:] = -2 << count - 1
     for index in range(lines):
-        line = np.int64(room.lines[index])
+        line = signed(room.lines[index])
         rest = line & line - 1
         a, b, c = lowest(line), lowest(rest), lowest(rest & rest - 1)
         complete = holding[a] & holding[b] & holding[c]
@@ -90,7 +90,7 @@ def unmove(shape: Columns, columns: Pointer, count: int, edges: int, lines: int,
         in_mill[c] |= complete
     origins, found = at(room.origins, 0), 0
     for index in range(edges):
-        ends = np.int64(room.edges[index])
+        ends = signed(room.edges[index])
         a, b = lowest(ends), lowest(ends & ends - 1)
         arrived = (holding[a] ^ holding[b]) & ~(in_mill[a] | in_mill[b])
         while arrived:

@@ -77,7 +77,7 @@ function drawPoint(svg, point, { x, y }, { stones, choices, chosen, last, onPoin
   else if (last.includes(point)) shape(group, "circle", { class: "ring last", r: 43 });
   if (value) {
     const text = { win: `+${choice.plies}`, draw: "=", loss: `−${choice.plies}` }[choice.value];
-    const width = Math.max(40, 17 * text.length + 6);
+    const width = Math.max(40, 17 * text.length + 16);
     shape(group, "rect", { class: "badge", x: -width / 2, y: -17, width, height: 34, rx: 12 });
     shape(group, "text", { class: "value" }, text);
   } else if (choice) {

@@ -1,0 +1,28 @@
+"""The longer runs behind docs/performance.md. Run them on an idle machine.
+
+Without a command it runs all that need neither a peer nor a large database, in about ten minutes.
+"""
+
+import click
+
+from querying import batch, cold_query, serve
+from solving import critical_path, paths, peer, solve
+from traps import traps
+
+
+@click.group(help=__doc__, invoke_without_command=True)
+@click.pass_context
+def main(context: click.Context) -> None:
+    if context.invoked_subcommand is None:
+        for variant in ("round", "three", "five", "six", "seven"):
+            context.invoke(solve, variant=variant, options=())
+        context.invoke(cold_query, arguments=())
+        for command in (paths, critical_path, batch, serve, traps):
+            context.invoke(command)
+
+
+for each in (solve, paths, peer, critical_path, cold_query, batch, serve, traps):
+    main.add_command(each)
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""The solver: whole games, the code paths, a peer, and the limit of a cluster."""
+
+import os
+import shlex
+import statistics
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+
+import muehle
+from common import MUEHLE, Cost, measure
+from muehle.figures import disk_size, duration, memory_size
+from muehle.native.target import code_path
+from muehle.retrograde.estimate import work
+from muehle.retrograde.plan import Goal, make_plan
+from muehle.retrograde.schedule import dependencies
+from muehle.tables.folder import Folder
+from muehle.tables.sector import whole_game
+
+PATHS = {
+    "this CPU": {},
+    "AVX2 and BMI2": {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+popcnt"},
+    "this CPU's vectors, no pext": {"MUEHLE_PORTABLE": "1"},
+    "portable": {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""},
+}
+
+
+def _endgames(up_to: int, env: dict[str, str] | None = None) -> Cost:
+    with tempfile.TemporaryDirectory() as scratch:
+        return measure([*MUEHLE, "solve", "nine", "--up-to", up_to, "--threads", 1, "--db", scratch], env)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("variant")
+@click.argument("options", nargs=-1)
+def solve(variant: str, options: tuple[str, ...]) -> None:
+    """Solve VARIANT from nothing in a temporary folder, with the OPTIONS of `muehle solve`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        measure([*MUEHLE, "solve", "five", "--db", Path(scratch, "warm-up")])
+        cost = measure([*MUEHLE, "solve", variant, *options, "--db", Path(scratch, "db")])
+        disk = sum(path.stat().st_size for path in Path(scratch, "db").rglob("*.h5"))
+    busy = cost.cpu_seconds / cost.seconds
+    print(f"{variant}: {duration(cost.seconds)}, {cost.cpu_seconds:.0f} CPU-s, {busy:.2f} cores busy, ", end="")
+    print(f"{memory_size(cost.peak_memory)}, {disk_size(disk)}")
+
+
+@click.command()
+def paths() -> None:
+    """Compile each code path from nothing, and solve nine up to 6 stones with it on one thread."""
+    fastest = 0.0
+    for name, env in PATHS.items():
+        if "v3" in env.get("NUMBA_CPU_NAME", "") and "AVX2" not in code_path() and "AVX-512" not in code_path():
+            continue
+        with tempfile.TemporaryDirectory() as cache:
+            own = env | {"NUMBA_CACHE_DIR": cache}
+            compiling = measure([*MUEHLE, "solve", "five", "--db", cache], own).seconds
+            cpu = _endgames(6, own).cpu_seconds
+        fastest = fastest or cpu
+        print(f"{name}: {cpu:.1f} CPU-s, {cpu / fastest:.2f}x; the first solve of five takes {compiling:.0f} s")
+
+
+@click.command()
+@click.argument("command")
+@click.option("--up-to", default=6)
+def peer(command: str, up_to: int) -> None:
+    """Time another solver's COMMAND for the endgames of nine, and ours again and again on another core meanwhile."""
+    _endgames(3)
+    with ThreadPoolExecutor() as pool:
+        theirs, ours = pool.submit(measure, shlex.split(command)), [_endgames(up_to).cpu_seconds]
+        while not theirs.done():
+            ours.append(_endgames(up_to).cpu_seconds)
+    mean, other = statistics.mean(ours), theirs.result().cpu_seconds
+    print(f"peer {other:.0f} CPU-s; muehle {mean:.1f} ({min(ours):.1f} to {max(ours):.1f}); {other / mean:.0f}x")
+
+
+@click.command()
+def critical_path() -> None:
+    """How many equal workers the graph of units can keep busy: all the work over that of the longest chain."""
+    for name in ("nine", "morabaraba", "lasker"):
+        folder = Folder(variant := muehle.load_variant(name), os.devnull)
+        finish = {}
+        for unit, before in dependencies(make_plan(folder, Goal(whole_game(variant)), {})).items():
+            finish[unit] = work(folder.layout, unit) + max(map(finish.get, before), default=0)
+        total = sum(work(folder.layout, unit) for unit in finish)
+        print(f"{name}: {len(finish)} units, at most {total / max(finish.values()):.1f}x one worker")

@@ -1,0 +1,88 @@
+"""A slow, obvious solver that shares no code with the package: sets of names, no symmetry, no indexing."""
+
+import tomllib
+from collections import defaultdict
+from itertools import combinations, pairwise
+
+DRAW = None
+"""Any other value is a number of plies: odd wins, even loses."""
+
+
+class Reference:
+    def __init__(self, toml):
+        data = tomllib.loads(toml)
+        self.rules = data["rules"]
+        lines = [line.split() for line in data["board"]["lines"]]
+        paths = lines + [edge.split() for edge in data["board"].get("edges", [])]
+        self.lines = [frozenset(line) for line in lines]
+        self.edges = {frozenset(pair) for path in paths for pair in pairwise(path)}
+        self.points = frozenset().union(*self.edges)
+        self.line_wins = self.rules.get("mill") == "wins"
+
+    def milled(self, stones):
+        return {point for line in self.lines if line <= stones for point in line}
+
+    def is_lost(self, state):
+        mover, other, hand, _ = state
+        return len(mover) + hand < 3 or (self.line_wins and bool(self.milled(other)))
+
+    def takeable(self, stones):
+        mode, outside = self.rules.get("capture_from_mills", "when-all"), stones - self.milled(stones)
+        if self.line_wins:
+            return set()
+        if mode == "always" or (mode == "when-all" and not outside):
+            return stones
+        return outside
+
+    def children(self, state):
+        if self.is_lost(state):
+            return []
+        mover, other, hand, other_hand = state
+        empty, arrivals = self.points - mover - other, []
+        if hand:
+            arrivals += [(mover | {to}, to, hand - 1) for to in empty - set(self.rules.get("no_placing_on", []))]
+        if not hand or self.rules.get("slide_while_placing"):
+            flies = self.rules.get("flying") and len(mover) + hand == 3
+            steps = [(at, to) for at in mover for to in empty if flies or frozenset((at, to)) in self.edges]
+            arrivals += [(mover - {at} | {to}, to, hand) for at, to in steps]
+        found, takeable = [], self.takeable(other)
+        for stones, to, left in arrivals:
+            victims = takeable if takeable and to in self.milled(stones) else [None]
+            found += [(other - {victim}, stones, other_hand, left) for victim in victims]
+        return found
+
+    def states(self, sector):
+        """Every position with these counts."""
+        for mover in map(frozenset, combinations(sorted(self.points), sector[0])):
+            if not (self.line_wins and self.milled(mover)):
+                for other in combinations(sorted(self.points - mover), sector[1]):
+                    yield mover, frozenset(other), sector[2], sector[3]
+
+    def solve(self, roots, given=None):
+        """The value of every position that `roots` lead to. `given` positions have their value, and no moves."""
+        given, parents, left = given or {}, defaultdict(list), {}
+        by_depth, waiting = defaultdict(list), list(roots)
+        while waiting:
+            if (state := waiting.pop()) in left:
+                continue
+            children = [] if state in given else self.children(state)
+            left[state] = len(children)
+            for child in children:
+                parents[child].append(state)
+            waiting += children
+            full = state[0] | state[1] == self.points and self.rules.get("full_board") == "draw"
+            if state in given:
+                by_depth[given[state]].append(state)
+            elif self.is_lost(state) or not (children or full):
+                by_depth[0].append(state)
+        by_depth.pop(DRAW, None)
+        values = {state: depth for depth, states in by_depth.items() for state in states}
+        while by_depth:
+            depth = min(by_depth)
+            for state in by_depth.pop(depth):
+                for parent in parents[state]:
+                    left[parent] -= 1
+                    if parent not in values and (depth % 2 == 0 or left[parent] == 0):
+                        values[parent] = depth + 1
+                        by_depth[depth + 1].append(parent)
+        return {state: values.get(state, DRAW) for state in left}

@@ -1,0 +1,57 @@
+"""A real Dask cluster on loopback."""
+
+import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from distributed import LocalCluster
+
+import muehle
+from muehle.retrograde import cluster as cluster_module
+from muehle.retrograde.unit import unit_of
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL}
+    with LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="1GiB", **options) as started:
+        yield started
+
+
+def test_a_worker_is_killed_on_the_way(cluster, db, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "muehle")
+    with ThreadPoolExecutor() as pool:
+        solving = pool.submit(muehle.solve, "six", tmp_path, scheduler=cluster.scheduler_address)
+        while "worker was lost" not in caplog.text:
+            assert not solving.done(), solving.exception()
+            busy = [worker.name for worker in list(cluster.scheduler.workers.values()) if worker.processing]
+            if busy and len(list(tmp_path.glob("six/*.h5"))) >= 5:
+                psutil.Process(cluster.workers[busy[0]].pid).kill()
+                time.sleep(1)
+            time.sleep(0.005)
+        solving.result()
+    assert {path.name for path in (tmp_path / "six").iterdir()} <= {path.name for path in (db / "six").iterdir()}
+    assert all((tmp_path / "six" / path.name).read_bytes() == path.read_bytes() for path in (db / "six").glob("*.h5"))
+
+
+def test_a_unit_that_fits_no_worker_is_refused_before_the_start(cluster, tmp_path):
+    with pytest.raises(muehle.ResourceError, match="no worker has the memory"):
+        muehle.solve("nine", tmp_path, up_to=7, scheduler=cluster.scheduler_address)
+    assert not list(tmp_path.rglob("*.h5"))
+
+
+def test_a_task_can_run_twice_at_once(db, own_db):
+    five = muehle.load_variant("five")
+    job = five, own_db, unit_of(five, muehle.Sector(4, 5)), 1 << 20, 1
+    (own_db / "five" / "solve.lock").touch()
+    with ThreadPoolExecutor() as pool:
+        for task in [pool.submit(cluster_module._solve_on_worker, *job) for _ in range(2)]:
+            task.result()
+    assert (own_db / "five" / "4-5-0-0.h5").read_bytes() == (db / "five" / "4-5-0-0.h5").read_bytes()
+
+
+def test_no_scheduler(tmp_path):
+    with pytest.raises(muehle.InputError, match="no Dask scheduler answers"):
+        muehle.solve("three", tmp_path, scheduler="nonsense://127.0.0.1")

@@ -1,0 +1,66 @@
+"""The examples in the README and the manual, and the one under scripts/."""
+
+import doctest
+import random
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pyspiel
+import pytest
+
+import muehle
+
+ROOT = Path(__file__).parents[1]
+BOT = ROOT / "scripts" / "openspiel_bot.py"
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_python_examples(db, tmp_path, monkeypatch, page):
+    shutil.copytree(db, tmp_path / "databases")
+    monkeypatch.chdir(tmp_path)
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL))
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(examples, {}, page, page, 0))
+    assert result.attempted
+    assert not result.failed
+
+
+def test_the_manual_names_the_whole_api():
+    manual = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in muehle.__all__ if f"`{name}" not in manual] == []
+
+
+def test_the_openspiel_bot_wins_a_won_endgame_in_time(db):
+    script, rng = runpy.run_path(str(BOT)), random.Random(1)
+    with muehle.open_database("nine", db) as database:
+        value = None
+        while not (value and value.outcome == "win" and value.plies > 3):  # play greedily into a solved endgame
+            state, position, value = (
+                pyspiel.load_game("nine_mens_morris").new_initial_state(),
+                muehle.Position.start("nine"),
+                None,
+            )
+            for _ in range(150):
+                if not (moves := position.successors()):
+                    break
+                stones = position.sides[1].bit_count()
+                move, position = rng.choice([pair for pair in moves if bool(pair[0].capture) == (stones > 3)] or moves)
+                for action in script["actions_of"](move):
+                    state.apply_action(action)
+                if max(muehle.Sector.of(position.sides)) <= 3 and not any(position.sides[2:]):
+                    value = database.probe(position)
+                    break
+        bot, winner, turns = script["PerfectBot"](database), state.current_player(), 0
+        while not state.is_terminal():
+            player = state.current_player()
+            state.apply_action(bot.step(state))
+            turns += state.is_terminal() or state.current_player() != player
+    assert (state.returns()[winner], turns) == (1, value.plies)
+
+
+def test_the_openspiel_script_plays_a_match(db):
+    output = subprocess.check_output([sys.executable, BOT, "--db", db, "--games", "2"], text=True)
+    assert sum(map(int, re.fullmatch(r"(\d+) wins, (\d+) draws, (\d+) losses\n", output).groups())) == 2
