@@ -49,9 +49,8 @@ def batch() -> None:
         for count in (len(lines) // 10, len(lines)):
             Path(scratch, "in").write_text("".join(lines[:count]))
             cost = measure([*MUEHLE, "query", "six", "--batch", Path(scratch, "in"), "--values-only"])
-            print(
-                f"{count:,} lines: {cost.seconds:.1f} s, {count / cost.seconds:,.0f} a second, {memory_size(cost.peak_memory)}"
-            )
+            rate, memory = count / cost.seconds, memory_size(cost.peak_memory)
+            print(f"{count:,} lines: {cost.seconds:.1f} s, {rate:,.0f} a second, {memory}")
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """The `muehle` command. Each subcommand is a module of its own, imported only when it is asked for."""
 
+import gc
 import importlib
 import io
 import logging
@@ -79,6 +80,7 @@ def _run(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle algebra threads would spin at start-up
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -95,6 +97,7 @@ def main() -> NoReturn:
         os._exit(0)
     except OSError as error:
         _leave(4, f"Error: cannot write {error.filename or 'the output'}: {error.strerror or error}.")
+    gc.freeze()  # nor is there any need to collect on the way out
     sys.exit(status)
 
 
