@@ -82,6 +82,12 @@ def test_tables_of_an_edited_variant_are_refused_and_kept(tmp_path):
     assert Folder(edited, tmp_path).state() == before
 
 
+def test_verify_checks_the_attributes_that_other_readers_need(own_db):
+    with h5py.File(own_db / "three" / "0-0-3-3.h5", "r+") as file:
+        file.attrs["shape"] = [2, 1]
+    assert "its shape" in run("verify", "three", "--db", own_db, status=1).stdout
+
+
 def test_a_newer_format_is_refused_and_kept(own_db):
     with h5py.File(own_db / "three" / "0-0-3-3.h5", "r+") as file:
         file.attrs["format_version"] = 2

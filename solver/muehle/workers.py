@@ -13,6 +13,8 @@ class Workers:
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
+        self.callers = 1
+        """How many use the pool at present. Its owner keeps this up to date."""
         self._pool = ThreadPoolExecutor(threads, "muehle-worker")
         self._stopped = threading.Event()
 
@@ -32,8 +34,16 @@ class Workers:
         if self._stopped.is_set():
             raise CancelledError
 
-    def map(self, task: Callable[[int, int], T], total: int, step: int) -> list[T]:
-        """The results of `task(start, stop)` for the ranges of `step` items that make up `total`, in order."""
+    @property
+    def share(self) -> int:
+        """The threads for one caller, if each kept to its own."""
+        return -(-self.threads // max(1, self.callers))
+
+    def map(self, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None) -> list[T]:
+        """The results of `task(start, stop)` for the ranges of `step` items that make up `total`, in order.
+
+        It takes all threads, or as many as `threads`.
+        """
         ranges = iter(range(0, total, step))
         results: dict[int, T] = {}
         taking, failed = threading.Lock(), threading.Event()
@@ -54,7 +64,7 @@ class Workers:
         if self.threads == 1 or total <= step:
             work()
         else:
-            jobs = [self._pool.submit(work) for _ in range(min(self.threads, -(-total // step)))]
+            jobs = [self._pool.submit(work) for _ in range(min(threads or self.threads, -(-total // step)))]
             wait(jobs)
             for job in jobs:
                 job.result()

@@ -52,7 +52,7 @@ class Board:
         return sum(self.bit[name] for name in set(names))
 
     def names(self, bits: int) -> list[str]:
-        return [self.points[index] for index in members(bits)]
+        return [name for name, bit in self.bit.items() if bits & bit]
 
     def in_mills(self, stones: int) -> int:
         """Those of `stones` that stand in a complete line."""

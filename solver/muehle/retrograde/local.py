@@ -50,7 +50,7 @@ class LocalRunner:
         return memory is not None
 
     def collect(self) -> dict[Unit, bool]:
-        ended = {}
+        ended, self._workers.callers = {}, len(self._running)
         for future in wait(self._running, timeout=0.25, return_when=FIRST_COMPLETED).done:
             unit, memory = self._running.pop(future)
             self._arena.release(memory)

@@ -28,7 +28,12 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
             values[sector] = _widened(shop, values[sector])
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
         side = Side(shop.stones(sector), flying, values[sector], counts[sector], due[sector])
-        replies, mirror = frontiers[sector, depth & 1], frontiers[sector.mirror, ~depth & 1]
+        # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
+        threads = shop.workers.share
+        replies, mirror = (
+            frontiers[sector, depth & 1],
+            frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1),
+        )
         busy = max(BAND * int(replies.marked.sum()), int((side.due[depth & 1] <= depth).sum()))
         if not busy:
             return 0
@@ -37,7 +42,9 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
             return advance(shop.board, side, replies, mirror, crossings[sector], depth, (first, last), room())
 
         entries = min(4 * TASK_ENTRIES * len(side.stones) // busy, 16 * TASK_ENTRIES)
-        return sum(shop.map("depths", task, len(replies.marked), shop.rows_per_task(sector, BAND, entries) // BAND))
+        return sum(
+            shop.map("depths", task, len(replies.marked), shop.rows_per_task(sector, BAND, entries) // BAND, threads)
+        )
 
     depth, decided = 0, 0
     while decided or any(rows.min() < NEVER for rows in due.values()):
@@ -52,7 +59,7 @@ def _new_frontier(shop: Workshop, sector: Sector) -> Frontier:
     bands, words = -(-len(shop.stones(sector)) // BAND), -(-shop.layout.columns(sector) // 64)
     bits = shop.memory.take(bands * BAND * words, np.int64)
     shop.map("depths", lambda start, stop: bits[start:stop].fill(0), len(bits), TASK_ENTRIES)
-    return Frontier(words, bits, np.zeros(bands, np.uint8), shared=shop.workers.threads > 1)
+    return Frontier(words, bits, np.zeros(bands, np.uint8), shared=False)
 
 
 def _widened(shop: Workshop, narrow: Array) -> Array:

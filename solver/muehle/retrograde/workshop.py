@@ -52,9 +52,11 @@ class Workshop:
         rows = far_rows(starts, self.board.everywhere ^ self.stones(far))
         return Crossing(self.columns(far.mirror), self.columns(far), orbits_of(self.layout, far.other_on_board), rows)
 
-    def map(self, stage: str, task: Callable[[int, int], T], total: int, step: int) -> list[T]:
+    def map(
+        self, stage: str, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None
+    ) -> list[T]:
         started = time.perf_counter()
-        results = self.workers.map(task, total, step)
+        results = self.workers.map(task, total, step, threads)
         self.seconds[stage] += time.perf_counter() - started
         return results
 

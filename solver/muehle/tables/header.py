@@ -78,6 +78,15 @@ def check_header(file: h5py.File, path: Path, layout: Layout, sector: Sector) ->
         raise ValueError("its point order is not that of the format")
 
 
+def check_description(file: h5py.File, layout: Layout, sector: Sector) -> None:
+    """Raise unless the attributes that only other readers need are right too."""
+    attributes = dict(file.attrs)
+    if attributes["symmetries"].tolist() != [list(symmetry) for symmetry in layout.symmetries]:
+        raise ValueError("its symmetries are not those of its rules")
+    if attributes["shape"].tolist() != [layout.row_count(sector.other_on_board), layout.columns(sector)]:
+        raise ValueError("its shape is not that of its sector")
+
+
 def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
     def describe(key: str) -> str:
         if key in ("lines", "edges"):

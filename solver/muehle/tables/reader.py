@@ -13,7 +13,7 @@ from muehle.errors import DamagedTableError, MuehleError
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.codes import Array
-from muehle.tables.header import check_header, get_text
+from muehle.tables.header import check_description, check_header, get_text
 from muehle.tables.layout import Layout
 from muehle.tables.sector import Sector
 from muehle.tables.summary import Digest, TableStats
@@ -78,6 +78,8 @@ class Table:
     def check(self, between_blocks: Callable[[], object] = lambda: None) -> None:
         """Read everything, and hold it against its checksums, its digest and the catalogue."""
         listing = catalogue_of(self.layout.variant).get(self.sector)
+        with self._reading():
+            check_description(self._file, self.layout, self.sector)
         if self.has_values:
             if not np.array_equal(self.rows(), self.layout.rows(self.sector.other_on_board)):
                 raise self.damaged("its rows are not those of the format")
