@@ -88,6 +88,12 @@ def test_verify_checks_the_attributes_that_other_readers_need(own_db):
     assert "its shape" in run("verify", "three", "--db", own_db, status=1).stdout
 
 
+def test_a_damaged_table_of_another_variant_is_solved_instead_of_copied(own_db):
+    DAMAGE["flipped"](own_db / "five" / "4-4-0-0.h5")
+    muehle.solve("six", own_db, up_to=4)
+    assert muehle.verify("six", own_db).catalogued == 4
+
+
 def test_a_newer_format_is_refused_and_kept(own_db):
     with h5py.File(own_db / "three" / "0-0-3-3.h5", "r+") as file:
         file.attrs["format_version"] = 2
@@ -165,6 +171,7 @@ def test_the_small_games_are_proved(db, name):
 
 def test_a_gap_fails_but_a_smaller_database_does_not(db, own_db):
     assert len(run_json("verify", "nine", "--db", db)["missing"]) == 314
+    assert not muehle.verify("nine", db, complete=True, samples=0).ok
     assert "muehle solve nine" in run("verify", "nine", "--complete", "--db", db, status=3).message
     (own_db / "five" / "4-4-0-0.h5").unlink()
     assert run_json("verify", "five", "--db", own_db, status=3)["gaps"] == ["4-4-0-0"]

@@ -3,6 +3,7 @@
 import random
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -111,6 +112,9 @@ def test_an_illegal_move_gets_its_number_and_reason(position, text, message):
         "1.a1 1... b2 2) a4 d2 3: a7xb2 *",
         "1\ta1\tb2\n2\ta4\td2\n3\ta7xb2",
         '[Event "x"]\n1. a1 {a (note} b2?! (1... c4? {} (1... c3) 2. d2) 2. a4 $1 d2 ; g7\n3. a7xb2! 1-0',
+        "1) 22 19 2) 10 20 3) 1x19",
+        "1. a1 2. b2 3. a4 4. d2 5. a7xb2",
+        '[Event "x"]\n1. a1 b2; 2. a4 d2; 3. a7xb2',
         '[Site "PlayOK"]\n1. 22 19 2.\n10 20 3. 1x19 1-0',
         "1. (3,6) (2,6) 2. (3,7) (2,5) 3. (3,8)-(2,6)",
         "1. (3,6) (2,6) 2. (3,7) (2,5) 3. (3,8) -(2,6)",
@@ -133,6 +137,18 @@ def test_several_games_and_their_variants():
     assert found == [("morabaraba-draw", "a1"), ("morabaraba", "a4"), ("nine", "a7"), ("nine", "g7")]
 
 
+def test_a_game_inherits_nothing_from_the_one_before():
+    first, second, third = read_games(b'[Event "a"] [Variant "Lasker Morris"]\n[Event "b"] 1. d6\n\n1. f4 d2')
+    assert (first.start.variant.name, second.start.variant.name, len(third.moves)) == ("lasker", "nine", 2)
+
+
+def test_positions_take_numpy_integers_and_text():
+    position = Position("six", np.uint32(3), np.int64(8), np.uint8(4), 5, "black")
+    assert position.play("e5") == play_moves(position, ["e5"]) == parse_position("six", "W:Wa1,a3:Bb2,e5:H4,4")
+    with pytest.raises(InputError, match="must be an integer"):
+        Position("six", 3, 8, 1.5, 5)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -142,6 +158,17 @@ def test_several_games_and_their_variants():
         ("(" * (MAX_NESTING + 1), "nest more than"),
         ("a1 " * 30000, "more than 10,000 moves"),
         ('[Variant "../x.toml"] 1. a1', "names no built-in variant"),
+        ("d6 4 d2", "4 is neither a move nor a move number"),
+        ("1. d6 f4 2. 4 b4", "4 is neither a move nor a move number"),
+        ("1. d6 f4 2. d2 3. b4 g7", "number 3 does not fit"),
+        ("1. d6 2. f4 d2 3. b4", "number 3 does not fit"),
+        ("1. d6 f4 2. d2 b4 4. g7", "number 4 does not fit"),
+        ("5, 13, 10.", "number 10 does not fit"),
+        ("1. 5 13 2. 100 10", "100 is not one of PlayOK's points"),
+        ("1 5 13\n2 10 11", "could count the turns"),
+        ("(2,1) (4,1) (2,3)", r"'\(4,1\)' is not a move"),
+        ('[Event "a"]\n1. d6 {open\n[Event "b"]\n1. a1 {x} b2', "comment that never ends"),
+        ("********/********/*******O b p p 1 8 0 9", "a position, not a list of moves"),
         ("1. 25", "not one of PlayOK's points"),
         ("1. a1 d1 2. b2 d2 3. c3xd1", "read as nine. With --variant morabaraba, its moves are legal"),
     ],

@@ -110,6 +110,7 @@ def batch(db, data, status=0):
         f"# Übung\n\u00a0{WIN.lower()} \n“{OTHER}”\n".encode("cp1252"),
         f'Position\n"{WIN}"\n{OTHER}\n,,\n'.encode(),
         f'position,value,plies\n"{WIN}",win,1\n"{OTHER}",draw,\n'.encode(),
+        f"nr,position\n#1,{WIN}\n#2,{OTHER}\n".encode(),
         f"sep=;\nid;Position\n1;{WIN}\n2;{OTHER}\n".encode(),
     ],
 )
@@ -128,6 +129,26 @@ def test_a_batch_goes_on_after_a_failure_and_exits_with_the_first(own_db):
         "damaged-table",
         None,
     ]
+
+
+def test_a_title_gets_an_error_with_its_line_and_the_header_below_it_is_found(db):
+    title, reply = batch(db, f'\r\nMy positions\r\nnr,position\r\n1,"{WIN}"', status=2)
+    assert (title["error"][:8], reply["position"]) == ("line 2: ", WIN)
+
+
+def test_a_share_of_losing_moves_is_not_guessed(tmp_path):
+    with pytest.raises(MissingTableError):
+        muehle.open_database("six", tmp_path).losing_share("W:W:B:H6,6")
+
+
+@pytest.mark.parametrize(("command", "status"), [(["solve", "round"], 0), (["verify", "three"], 1)])
+def test_closed_pipes_neither_stop_a_solve_nor_hide_damage(own_db, command, status):
+    (own_db / "three" / "3-3-0-0.h5").write_bytes(b"")
+    with subprocess.Popen(
+        [*MUEHLE, *command, "--db", own_db], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        process.stdout.close()
+    assert (process.returncode, len(list(own_db.glob(f"{command[1]}/*.h5")))) == (status, 7)
 
 
 def test_an_unquoted_position_among_commas_is_not_cut_short(db):

@@ -150,6 +150,15 @@ def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(db, tmp_path,
     assert all((tmp_path / "five" / path.name).read_bytes() == path.read_bytes() for path in (db / "five").glob("*.h5"))
 
 
+def test_discarding_existing_tables_is_announced(own_db, monkeypatch):
+    monkeypatch.setattr(plan, "DISCARD_ABOVE", 100_000)
+    count = sum(table.entries > 100_000 for table in muehle.open_database("five", own_db).stats())
+    assert (
+        f"Discards the values of {count} table" in run("solve", "five", "--discard", "--dry-run", "--db", own_db).stdout
+    )
+    assert f"Discarded the values of {count} table" in run("solve", "five", "--discard", "--db", own_db).stdout
+
+
 def test_tables_are_copied_from_a_variant_only_where_they_are_the_same(db, tmp_path):
     shutil.copytree(db / "nine", tmp_path / "nine")
     assert "Copying 4 tables from nine" in run_process("solve", "lasker", "--up-to", 4, "--db", tmp_path).stderr

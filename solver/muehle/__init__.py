@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     from muehle.analysis.player import PerfectPlayer
     from muehle.analysis.sampling import Sample, sample
     from muehle.analysis.vectorised import Values
-    from muehle.analysis.verification import Verification, verify
+    from muehle.analysis.verification import Problem, Verification, verify
     from muehle.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
+    from muehle.game.board import Board
     from muehle.game.position import Move, Position
     from muehle.game.value import Value
-    from muehle.game.variant import Variant
+    from muehle.game.variant import Rules, Variant
     from muehle.game.variant_file import BUILT_IN, load_variant
     from muehle.notation.diagram import diagram
     from muehle.notation.games import Game, play_moves, read_games
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from muehle.tables.sector import Sector
     from muehle.tables.summary import TableStats
 
+__version__ = "1.0.0"
+
 _EXPORTS = {
     "analysis.annotation": ("AnalysedMove", "Analysis", "analyse"),
     "analysis.answer": ("Answer", "RankedMove"),
@@ -37,11 +40,12 @@ _EXPORTS = {
     "analysis.player": ("PerfectPlayer",),
     "analysis.sampling": ("Sample", "sample"),
     "analysis.vectorised": ("Values",),
-    "analysis.verification": ("Verification", "verify"),
+    "analysis.verification": ("Problem", "Verification", "verify"),
     "errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
     "game.position": ("Move", "Position"),
     "game.value": ("Value",),
-    "game.variant": ("Variant",),
+    "game.board": ("Board",),
+    "game.variant": ("Rules", "Variant"),
     "game.variant_file": ("BUILT_IN", "load_variant"),
     "notation.diagram": ("diagram",),
     "notation.games": ("Game", "play_moves", "read_games"),
@@ -60,6 +64,7 @@ __all__ = [
     "AnalysedMove",
     "Analysis",
     "Answer",
+    "Board",
     "DamagedTableError",
     "Database",
     "Estimate",
@@ -70,8 +75,10 @@ __all__ = [
     "MuehleError",
     "PerfectPlayer",
     "Position",
+    "Problem",
     "RankedMove",
     "ResourceError",
+    "Rules",
     "Sample",
     "Sector",
     "SolveReport",

@@ -70,7 +70,10 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
 
 def quoted(text: object, limit: int = 60) -> str:
     """Users' text for a message: short, on one line, and without control characters."""
-    text = str(text)
+    try:
+        text = str(text)
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        return "a huge number"
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 

@@ -69,15 +69,17 @@ def read_file(path: Path, limit: int) -> str:
 def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -> Iterator[str]:
     """The lines of `stream` as they arrive, in bounded memory: each is cut to one character more than MAX_LINE.
 
-    `before_waiting` is called ahead of every read that may block. A carriage return ends a line at once, so a
-    CRLF that is split between two reads gives an extra blank line.
+    `before_waiting` is called ahead of every read that may block.
     """
     data = stream.read1(1 << 16)
     if len(data) == 1 and data not in b"\r\n":
         data += stream.read1(1 << 16)
-    decoder, rest = _decoder(data), ""
+    decoder, rest, after_return = _decoder(data), "", False
     while data:
-        *lines, rest = (rest + decoder.decode(data)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        text = decoder.decode(data)
+        # A carriage return ends its line at once, though its newline may come with the next read.
+        text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r") if text else after_return
+        *lines, rest = (rest + text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
         yield from (line[: MAX_LINE + 1] for line in lines)
         rest = rest[: MAX_LINE + 1]
         before_waiting()

@@ -72,7 +72,7 @@ def _note(move: AnalysedMove) -> str:
 def analyse(database: Database, game: Game) -> Analysis:
     """Value each move of `game`, as far as the tables go."""
     moves, missing = [], None
-    for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
+    for ply, (position, move) in enumerate(zip(list(game.positions()), game.moves, strict=False), 1):
         try:
             ranked = database.rank_moves(position)
         except MissingTableError as error:

@@ -73,16 +73,19 @@ class Database:
         position = as_position(self.variant, position)
         moves = self._valued_moves(position)
         if sum(move.value == DRAW for move in moves) > 1:
-            moves.sort(key=lambda move: -self.losing_share(move.position) if move.value == DRAW else 0)
+            moves.sort(key=lambda move: -self.losing_share(move.position, partial=True) if move.value == DRAW else 0)
         return sorted(moves, key=lambda move: move.value, reverse=True)
 
-    def losing_share(self, position: Position | str) -> float:
-        """The share of the legal moves that lose. A move into a missing table counts as one that does not."""
+    def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
+        """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
         replies = [sides for *_, sides in turns(self.variant, as_position(self.variant, position).sides)]
         losing = 0
         for sides in replies:
-            with suppress(MissingTableError):
+            try:
                 losing += self._value(sides).outcome == "win"
+            except MissingTableError:
+                if not partial:
+                    raise
         return losing / max(1, len(replies))
 
     def query(self, position: Position | str) -> Answer:

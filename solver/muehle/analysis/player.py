@@ -27,6 +27,8 @@ class PerfectPlayer:
         best = [entry for entry in ranked if entry.value == ranked[0].value]
         if self._traps and ranked[0].value == DRAW and len(best) > 1:
             seen = Counter(history)
-            promise = [(-seen[entry.position], self._database.losing_share(entry.position)) for entry in best]
+            promise = [
+                (-seen[entry.position], self._database.losing_share(entry.position, partial=True)) for entry in best
+            ]
             best = [entry for entry, score in zip(best, promise, strict=True) if score == max(promise)]
         return self._random.choice(best).move

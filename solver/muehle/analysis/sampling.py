@@ -62,7 +62,7 @@ def sample(
     count: int,
     *,
     seed: int | None = None,
-    tables: Iterable[Sector] = (),
+    tables: Iterable[Sector | str] = (),
     value: Outcome | None = None,
     min_plies: int | None = None,
     max_plies: int | None = None,
@@ -71,13 +71,16 @@ def sample(
 ) -> Sample:
     """Up to `count` distinct positions, each matching one as likely as any other, from `tables` or from all tables.
 
-    `only_move` keeps those in which exactly one move keeps the outcome. `deepest` draws up to `count` from each table,
-    among its deepest matching positions.
+    `only_move` keeps those in which one move of several keeps the outcome. `deepest` draws up to `count` from each
+    table, among its deepest matching positions.
     """
     if not 0 <= count <= MAX_COUNT:
         raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count:,}.")
     folder, rng = Folder(database.variant, database.root), np.random.default_rng(seed)
-    wanted, stats = _wanted(value, min_plies, max_plies), _chosen(folder, [Sector(*table) for table in tables])
+    wanted, stats = (
+        _wanted(value, min_plies, max_plies),
+        _chosen(folder, [Sector.parse(t) if isinstance(t, str) else Sector(*t) for t in tables]),
+    )
     groups = [([table], _deepest(table, wanted)) for table in stats] if deepest else [(stats, wanted)]
     parts = [
         _puzzles(database, folder, group, depths, count, rng) if only_move else _draw(folder, group, depths, count, rng)
@@ -155,6 +158,6 @@ def _puzzles(
 
 
 def _has_one_good_move(database: Database, position: Position) -> bool:
-    sign = database.probe(position).sign
-    good = (after for _, after in position.successors() if database.probe(after).sign == -sign)
-    return next(good, None) is not None and next(good, None) is None
+    sign, successors = database.probe(position).sign, position.successors()
+    good = (after for _, after in successors if database.probe(after).sign == -sign)
+    return len(successors) > 1 and next(good, None) is not None and next(good, None) is None

@@ -1,6 +1,6 @@
 """Probing arrays of positions, in NumPy alone."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,8 @@ from muehle.tables.layout import Layout
 from muehle.tables.sector import Sector
 
 
-class Values(NamedTuple):
+@dataclass(frozen=True)
+class Values:
     """Values for the side to move, in the shape of the arrays that were probed."""
 
     outcome: NDArray[np.int8]

@@ -50,7 +50,7 @@ class Verification:
     missing: list[Sector] = field(default_factory=list)
     """Tables that the empty board, or one of those present, needs."""
     gaps: list[Sector] = field(default_factory=list)
-    """Those of them that a present table needs. For a proof, a discarded table is a gap too."""
+    """Those of them that a present table needs, or with `complete` all. For a proof, a discarded table is a gap too."""
     discarded: list[Sector] = field(default_factory=list)
 
     @property
@@ -70,12 +70,16 @@ def verify(
     db: PathLike | None = None,
     *,
     full: bool = False,
+    complete: bool = False,
     samples: int = 16,
     seed: int = 0,
     threads: int | None = None,
     progress: bool = False,
 ) -> Verification:
-    """Check the variant's tables: `samples` entries of each against the plain rules, or with `full` every entry."""
+    """Check the variant's tables: `samples` entries of each against the plain rules, or with `full` every entry.
+
+    With `complete`, every table that the empty board needs has to be there.
+    """
     if samples < 0 or seed < 0 or (threads is not None and threads < 1):
         raise InputError("samples and seed must not be negative, and threads must be at least 1.")
     folder = Folder(load_variant(variant), db)
@@ -86,7 +90,9 @@ def verify(
             readable = _check_files(folder, sectors, workers, result, bar)
         needed = {to for sector in sectors for to in successors(folder.variant, sector)}
         result.missing = sorted({*whole_game(folder.variant), *needed} - set(sectors), key=solving_order)
-        result.gaps = [sector for sector in result.missing if sector in needed] + (result.discarded if full else [])
+        result.gaps = [sector for sector in result.missing if complete or sector in needed] + (
+            result.discarded if full else []
+        )
         checkable = [s for s in sectors if readable.issuperset([s, *successors(folder.variant, s)])]
         started = time.perf_counter()
         with _bar("proof" if full else "samples", folder, checkable, progress) as bar:

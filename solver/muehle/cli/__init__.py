@@ -7,7 +7,8 @@ import logging
 import os
 import sys
 from contextlib import suppress
-from typing import NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 import click
 
@@ -78,23 +79,43 @@ def _run(arguments: list[str]) -> int:
     return 0
 
 
-def main() -> NoReturn:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle algebra threads would spin at start-up
-    gc.set_threshold(100_000)  # imports make many objects, and no garbage
+class _ErrorStream(io.FileIO):
+    """Standard error, whose loss must not end a solve."""
+
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+    if not sys.stderr.isatty():
+        lenient = _ErrorStream(sys.stderr.fileno(), "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(lenient, sys.stderr.encoding, write_through=True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def main() -> NoReturn:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle algebra threads would spin at start-up
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
+    _prepare_streams()
     log = logging.getLogger("muehle")
     log.addHandler(_Notices())
     log.setLevel(logging.INFO)
     log.propagate = False
+    status = 0
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         _leave(130, "\nInterrupted.")
     except BrokenPipeError:  # the reader has seen enough
-        os._exit(0)
+        os._exit(status)
     except OSError as error:
         _leave(4, f"Error: cannot write {error.filename or 'the output'}: {error.strerror or error}.")
     gc.freeze()  # nor is there any need to collect on the way out

@@ -63,7 +63,7 @@ def command(file: str, variant: Variant | None, pgn: bool, plot: Path | None, db
         if as_json:
             print_json(analysis.to_json())
         elif pgn:
-            print(analysis.to_pgn())
+            click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
         else:
             _print_analysis(number, analysis)
         if analysis.missing:

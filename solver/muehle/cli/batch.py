@@ -22,45 +22,45 @@ def answer_batch(variant: Variant, name: str, answer: Callable[[Position], dict[
     """Answer every position of the file, and return the exit status of the first failure."""
     status = 0
     with open_input(name) as stream:
-        for text in _positions(stream_lines(stream, sys.stdout.flush)):
+        for number, text in _positions(stream_lines(stream, sys.stdout.flush)):
             try:
                 reply = answer(parse_position(variant, text))
             except MuehleError as error:
-                reply, status = error.to_json(), status or error.status
+                reply, status = error.to_json() | {"error": f"line {number}: {error}"}, status or error.status
             sys.stdout.write(json.dumps(reply) + "\n")
     return status
 
 
-def _positions(lines: Iterable[str]) -> Iterator[str]:
-    """The text of each position. Blank lines, comments and a header get no answer.
+def _positions(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The number and the text of each line that asks something. Blank lines, comments and a header do not.
 
-    Under a header that names several columns, it is the position's column.
+    Under a header that names several columns, the text is that of the position's column.
     """
-    column, delimiter, first = None, ",", True
-    for raw in lines:
+    column, delimiter, in_heading = None, ",", True
+    for number, raw in enumerate(lines, 1):
         line = plain(raw)
         if len(raw) > MAX_LINE:
-            yield raw
-        elif not line.strip(_FILLER) or line.lstrip(_FILLER).startswith("#") or (first and line.startswith("sep=")):
+            yield number, raw
+        elif column is not None and looks_like_position(cell := _cell(line, column, delimiter)):
+            yield number, cell
+        elif line.lstrip(_FILLER)[:1] in ("", "#") or (in_heading and line.startswith("sep=")):
             continue
-        elif first and (header := _header(line)):
-            column, delimiter = header
-        elif column is None:
-            yield line
+        elif in_heading and (header := _header(line)):
+            (column, delimiter), in_heading = header, False
         else:
-            cells = _cells(line, delimiter)
-            yield cells[column] if column < len(cells) and _is_whole(cells, column, delimiter) else line
-        first = False
+            in_heading = in_heading and not looks_like_position(line)
+            yield number, line if column is None else _cell(line, column, delimiter) or line
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
 
 
-def _is_whole(cells: list[str], column: int, delimiter: str) -> bool:
-    """Whether the cell cannot be the first piece of a position whose own commas were left unquoted."""
-    cell = cells[column].strip().lower()
-    return delimiter != "," or "," in cell or not re.search(r":[whb][^:]*$", cell) or column == len(cells) - 1
+def _cell(line: str, column: int, delimiter: str) -> str:
+    """The cell's text. If it may be only the first piece of a position with unquoted commas, the rest of the line."""
+    cells = _cells(line, delimiter)[column:] or [""]
+    is_cut = delimiter == "," and "," not in cells[0] and re.search(r":\s*[whb][^:]*$", cells[0], re.IGNORECASE)
+    return ",".join(cells) if is_cut else cells[0]
 
 
 def _header(line: str) -> tuple[int | None, str] | None:

@@ -9,7 +9,6 @@ from typing import Any, cast
 
 import click
 
-from muehle.errors import InputError
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
@@ -27,9 +26,19 @@ class _VariantType(click.ParamType):  # type: ignore[type-arg]
 VARIANT = _VariantType()
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
 variant_argument = click.argument("variant", type=VARIANT)
+
+
+def not_empty(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    """An empty value is nearly always a shell variable that was never set."""
+    if text == "":
+        raise click.BadParameter("it is empty.")
+    return text
+
+
 db_option = click.option(
     "--db",
-    type=click.Path(file_okay=False, readable=False, path_type=Path),
+    callback=lambda context, option, text: None if not_empty(context, option, text) is None else Path(text),
+    type=click.Path(file_okay=False, readable=False),
     metavar="DIR",
     help="The folder of the tables.  [default: $MUEHLE_DB, else ./databases]",
 )
@@ -42,8 +51,6 @@ seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="
 
 def open_input(name: str) -> BufferedIOBase:
     """The file, or standard input for "-"."""
-    if name == "-" and sys.stdin is None:
-        raise InputError("standard input is closed.")
     return cast(BufferedIOBase, sys.stdin.buffer) if name == "-" else open_file(Path(name))
 
 

@@ -48,11 +48,12 @@ def command(
         database.rank_moves(position)  # a missing table is said before the game, not in it
         if save:
             _append(save, "")
-        sitting = _Sitting(database, Match(position), colour or position.turn, PerfectPlayer(database, seed))
+        match = Match(position)
+        sitting = _Sitting(database, match, colour or position.turn, PerfectPlayer(database, seed))
         try:
             sitting.run()
         finally:
-            if save:
+            if save and match.moves:
                 sitting.save(save)
 
 

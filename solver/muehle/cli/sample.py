@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,20 +14,18 @@ import numpy as np
 from muehle.analysis.database import Database
 from muehle.analysis.sampling import Sample, sample
 from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, variant_argument
-from muehle.errors import InputError, quoted
 from muehle.game.variant import Variant
 from muehle.output import replacing
-from muehle.tables.sector import Sector
-from muehle.text import plain
 
-_SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".json": "jsonl", ".ndjson": "jsonl", ".npz": "npz"}
-
-
-def _sector(text: str) -> Sector:
-    counts = re.split(r"\s*[-,v]\s*", plain(text).strip().lower().removesuffix(".h5"))
-    if len(counts) not in (2, 4) or not all(re.fullmatch("[0-9]{1,2}", count) for count in counts):
-        raise InputError(f"{quoted(text)} is not a table. Write 5-4 for 5 v 4 stones, or 5-4-1-2 with 1 and 2 in hand.")
-    return Sector(*map(int, counts))
+_SUFFIXES = {
+    "": "csv",
+    ".txt": "csv",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".json": "jsonl",
+    ".ndjson": "jsonl",
+    ".npz": "npz",
+}
 
 
 @click.command()
@@ -58,14 +55,16 @@ def command(
     """Draw distinct positions of VARIANT, each matching one as likely as any other."""
     if as_json and form not in (None, "jsonl"):
         raise click.UsageError(f"--json and --format {form} do not go together.")
-    form = "jsonl" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "", "csv")
+    form = "jsonl" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "")
+    if not form:
+        raise click.UsageError("the output's suffix is none of .csv, .jsonl and .npz. Give --format.")
     if form == "npz" and not output:
         raise click.UsageError("--format npz needs --output.")
     count = (1 if options["deepest"] else 10) if count is None else count
     with Database(variant, db) as database:
-        drawn = sample(database, count, tables=map(_sector, tables), **options)
+        drawn = sample(database, count, tables=tables, **options)
         best = [str(database.rank_moves(p)[0].move) for p in drawn.positions()] if options["only_move"] else None
-    if len(drawn) < count and not options["deepest"]:
+    if len(drawn) < (min(count, 1) if options["deepest"] else count):
         notice(f"Found only {len(drawn):,} matching positions, of the {count:,} asked for.")
     if not output:
         _write_text(drawn, best, form, sys.stdout)

@@ -8,7 +8,7 @@ import click
 
 from muehle.analysis.answer import position_json, verdict
 from muehle.analysis.database import Database
-from muehle.cli.common import db_option, json_option, notice, print_json, threads_option, variant_argument
+from muehle.cli.common import db_option, json_option, not_empty, notice, print_json, threads_option, variant_argument
 from muehle.figures import amount, counted, disk_size, duration, memory_size
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -25,7 +25,9 @@ from muehle.retrograde.solve import SolveReport, solve
 @click.option("--memory", metavar="SIZE", help="Such as 4G.  [default: the memory that this process may use]")
 @click.option("--discard", is_flag=True, help="Drop the values of large tables once nothing left to solve needs them.")
 @click.option("--repair", is_flag=True, help="Read all tables first, and solve the damaged ones again.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, whose workers share DIR.")
+@click.option(
+    "--scheduler", callback=not_empty, metavar="ADDRESS", help="Run on this Dask cluster, whose workers share DIR."
+)
 @db_option
 @json_option
 def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) -> None:
@@ -33,15 +35,23 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
     report = solve(variant, db, progress=True, **options)
     if options["dry_run"]:
         _print_estimate(variant, report, as_json)
+        if options["scheduler"]:
+            notice("The cluster was not asked: memory and time are those of this machine.")
         return
     done = report.estimate
     facts = {"variant": variant.name, "tables": done.tables, "entries": done.entries}
-    facts |= {"existing_tables": done.existing_tables, "seconds": round(report.seconds, 3)}
+    facts |= {
+        "existing_tables": done.existing_tables,
+        "discarded_tables": done.discarded_tables,
+        "seconds": round(report.seconds, 3),
+    }
     lines = [f"Nothing to solve: the tables exist ({done.existing_tables:,})."]
     if done.tables:
         lines = [
             f"Solved {counted(done.tables, 'table')}, {amount(done.entries)} entries, in {duration(report.seconds)}."
         ]
+    if done.discarded_tables:
+        lines.append(f"Discarded the values of {counted(done.discarded_tables, 'table')}.")
     if options["up_to"] is None:
         text = options["position"]
         position = Position.start(variant) if text is None else parse_position(variant, text)
@@ -61,6 +71,8 @@ def _print_estimate(variant: Variant, report: SolveReport, as_json: bool) -> Non
         print_json({"variant": variant.name, **asdict(cost), "refusal": report.refusal})
     else:
         print(f"Tables   {cost.tables:,} to solve, {cost.existing_tables:,} exist")
+        if cost.discarded_tables:
+            print(f"Discards the values of {counted(cost.discarded_tables, 'table')}, existing ones included")
         print(f"Entries  {cost.entries:,}")
         print(f"Memory   {memory_size(cost.memory)} (at least {memory_size(cost.least_memory)})")
         print(f"Disk     {disk_size(cost.disk)}")

@@ -1,5 +1,6 @@
 """`muehle verify`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -27,18 +28,19 @@ _SHOWN = 40
 @threads_option
 @db_option
 @json_option
-def command(variant: Variant, complete: bool, db: Path | None, as_json: bool, **options: Any) -> None:
+def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) -> None:
     """Check the tables of VARIANT: checksums, the catalogue, gaps, and a sample of entries against the rules."""
     folder, result = Folder(variant, db), verify(variant, db, progress=True, **options)
-    if as_json:
-        print_json(result.to_json())
-    else:
-        _print_report(result, options["full"])
+    with suppress(BrokenPipeError):  # the status must tell the result even if nobody reads the report
+        if as_json:
+            print_json(result.to_json())
+        else:
+            _print_report(result, options["full"])
     if result.problems:
         files = ", ".join(list(dict.fromkeys(folder.file(problem.sector).name for problem in result.problems))[:_SHOWN])
         raise DamagedTableError(f"damaged or wrong in {folder.path}: {files}.")
-    if absent := result.missing if complete and result.missing else result.gaps:
-        raise folder.missing(absent[-1], discarded=absent[-1] in result.discarded)
+    if result.gaps:
+        raise folder.missing(result.gaps[-1], discarded=result.gaps[-1] in result.discarded)
 
 
 def _names(sectors: list[Sector]) -> str:

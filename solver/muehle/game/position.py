@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal, Self
 
-from muehle.errors import InputError
+from muehle.errors import InputError, quoted
 from muehle.game.board import members
 from muehle.game.value import DRAW, LOST, Value
 from muehle.game.variant import Variant
@@ -45,6 +46,13 @@ class Position:
         return cls(variant, 0, 0, variant.rules.stones, variant.rules.stones)
 
     def __post_init__(self) -> None:
+        if type(self.variant) is not Variant:
+            object.__setattr__(self, "variant", load_variant(self.variant))
+        if not (type(self.white) is type(self.black) is type(self.white_in_hand) is type(self.black_in_hand) is int):
+            for name in ("white", "black", "white_in_hand", "black_in_hand"):
+                if not isinstance(number := getattr(self, name), Integral):  # NumPy's integers are
+                    raise InputError(f"{name} must be an integer, not {quoted(number)}.")
+                object.__setattr__(self, name, int(number))
         board, rules = self.variant.board, self.variant.rules
         if self.turn not in ("white", "black"):
             raise InputError(f"the turn must be 'white' or 'black', not {self.turn!r}.")
@@ -88,12 +96,13 @@ class Position:
         """Every legal move, with the position that it leads to."""
         return [(self._name(*points), self._after(sides)) for *points, sides in turns(self.variant, self.sides)]
 
-    def play(self, move: Move) -> "Position":
-        """The position after `move`, which must be legal."""
+    def play(self, move: Move | str) -> "Position":
+        """The position after `move`, which must be legal. As text, it must be spelt the way that moves are printed."""
+        text = str(move)
         for *points, sides in turns(self.variant, self.sides):
-            if self.variant.board.points[points[1]] == move.target and self._name(*points) == move:
+            if self.variant.board.points[points[1]] in text and str(self._name(*points)) == text:
                 return self._after(sides)
-        raise InputError(f"{move} is not legal in {self}.")
+        raise InputError(f"{quoted(move)} is not legal in {self}.")
 
     def result(self) -> Value | None:
         """The value for the side to move if the game is over, else None."""

@@ -74,16 +74,23 @@ def _load_file(path: Path) -> Variant:
         variant = build_variant(data, source=str(path))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    name = variant.name.lower()
-    if name in BUILT_IN and variant != _load_built_in(name):
-        raise InputError(f"{path}: {name!r} is a built-in variant with other rules. Give yours a name of its own.")
+    known = _load_built_in(variant.name.lower()) if variant.name.lower() in BUILT_IN else None
+    if known and (known.board, known.rules) != (variant.board, variant.rules):
+        raise InputError(f"{path}: {variant.name!r} is a built-in variant with other rules. Give yours another name.")
     return variant
 
 
-def _read(path: Path) -> dict[str, Any]:
-    text = plain(read_file(path, MAX_FILE_BYTES))
+def _parse(text: str) -> dict[str, Any]:
     try:
-        return check_keys(tomllib.loads(text))
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:  # perhaps only for a word processor's quotes and spaces
+        return tomllib.loads(plain(text))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    text = read_file(path, MAX_FILE_BYTES)
+    try:
+        return check_keys(_parse(text))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except ValueError as error:
@@ -107,6 +114,8 @@ def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         base_path = path.parent / base if _is_file(base) else _FOLDER / f"{_built_in_name(base)}.toml"
     except InputError as error:
         raise InputError(f"{path}: 'extends' names an {error}") from None
+    if not os.path.isfile(base_path):  # noqa: PTH113 - Path.is_file raises on some bad names
+        raise InputError(f"{path}: cannot read {quoted(base)}, which 'extends' names.")
     parent = _resolve(base_path, chain)
     inherited = {"board": parent["board"]} if "board" in parent else {}
     return inherited | data | {"rules": parent.get("rules", {}) | data.get("rules", {})}

@@ -7,6 +7,7 @@ from typing import Any
 from muehle.errors import InputError, quoted, suggestion
 from muehle.game.board import Board
 from muehle.game.variant import Rules, Variant
+from muehle.text import plain
 
 MAX_POINTS = 24
 MAX_LINES = 32
@@ -58,13 +59,15 @@ def _check_value(key: str, value: Any, wanted: Any) -> Any:
             raise InputError(f"{key!r} must be a section, [{key}].")
         return check_keys(value, wanted)
     if isinstance(wanted, tuple):
-        word = str(value).strip().lower()
+        word = plain(value).strip().lower() if isinstance(value, str) else ""
         if word not in wanted:
             choices = " or ".join(map(repr, wanted))
             raise InputError(f"{key!r} must be {choices}, not {quoted(value)}.{suggestion(word, wanted)}")
         return word
     if type(value) is not wanted or (wanted is list and not all(isinstance(item, str) for item in value)):
         raise InputError(f"{key!r} must be {_TYPES[wanted]}, not {quoted(value)}.")
+    if wanted is not int and wanted is not bool and not plain("".join(value)).replace("\t", "").isprintable():
+        raise InputError(f"{key!r} has a control character in it.")
     return value.strip() if wanted is str else value
 
 
@@ -88,10 +91,12 @@ def build_variant(data: dict[str, Any], source: str) -> Variant:
 
 
 def _points(text: str) -> tuple[str, ...]:
-    points = tuple(re.findall(r"[^\s,-]+", text.lower()))
+    points = tuple(re.findall(r"[^\s,-]+", plain(text).lower()))
     for point in points:
-        if not re.fullmatch("[a-z][1-9]", point):
-            raise InputError(f"{quoted(point)} is not a point: write a letter and a digit from 1 to 9, such as a1.")
+        if not re.fullmatch("[a-wyz][1-9]", point):
+            raise InputError(
+                f"{quoted(point)} is not a point: write a letter (not x) and a digit from 1 to 9, like a1."
+            )
     if len(set(points)) < len(points):
         raise InputError(f"{quoted(text)} names a point twice.")
     return points

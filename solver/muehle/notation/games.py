@@ -1,7 +1,7 @@
 """Games: records held against the rules."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -13,6 +13,7 @@ from muehle.notation.moves import parse_move
 from muehle.notation.positions import parse_position
 from muehle.notation.records import Record, split_records
 from muehle.notation.sanmill import READING_ORDER, require_three_rings
+from muehle.text import decode
 
 # Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
 VARIANT_TAGS = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
@@ -38,13 +39,13 @@ class Game:
         return last
 
 
-def read_games(text: str, variant: VariantLike | None = None) -> list[Game]:
-    """Every game in `text`, in any of the known forms.
+def read_games(text: str | bytes, variant: VariantLike | None = None) -> list[Game]:
+    """Every game in `text`, in any of the known forms. Bytes may have any of the usual encodings.
 
     The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
     """
     chosen, games = None if variant is None else load_variant(variant), []
-    for number, record in enumerate(split_records(text), 1):
+    for number, record in enumerate(split_records(text if isinstance(text, str) else decode(text)), 1):
         try:
             games.append(game_of(record, chosen))
         except InputError as error:
@@ -104,6 +105,7 @@ def _legal_moves(record: Record, position: Position) -> Iterator[Move]:
 
 
 def _played(record: Record, start: Position) -> Game:
+    record.check_numbers(start.turn == "black")
     tags = record.tags | ({"Result": record.result} if record.result and not record.tag("Result") else {})
     return Game(start, tuple(_legal_moves(record, start)), tags)
 
@@ -141,6 +143,6 @@ def read_moves(start: Position, text: str) -> Game:
     return _played(record, start)
 
 
-def play_moves(start: Position, text: str) -> Position:
-    """The position after the moves in `text`, numbered or not."""
-    return read_moves(start, text).end
+def play_moves(start: Position, moves: str | Iterable[Move | str]) -> Position:
+    """The position after the moves: a list of them, or one text with or without numbers."""
+    return read_moves(start, moves if isinstance(moves, str) else " ".join(map(str, moves))).end

@@ -87,7 +87,7 @@ class ClusterRunner:
         if spare < 0:
             raise ResourceError(
                 f"no worker has the memory for {unit[0]}: the largest lacks {memory_size(-spare / _USABLE)}. "
-                "Start one with a higher --memory-limit, or solve less with --up-to."
+                f"Raise {'--memory or ' if self._memory else ''}its --memory-limit, or solve less with --up-to."
             )
 
     def start(self, unit: Unit, block: int) -> bool:

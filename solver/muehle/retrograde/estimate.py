@@ -39,6 +39,8 @@ class Estimate:
     """To be solved or copied."""
     entries: int
     existing_tables: int
+    discarded_tables: int
+    """Those, existing or new, whose values are dropped."""
     memory: int
     """The peak, in bytes."""
     least_memory: int
@@ -159,6 +161,7 @@ def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:
         tables=len(plan.solved) + len(plan.borrowed),
         entries=sum(map(layout.entries, (*plan.solved, *plan.borrowed))),
         existing_tables=len(plan.goal.sectors) - len(plan.solved) - len(plan.borrowed),
+        discarded_tables=sum(plan.is_disposable(s) for s in {*plan.solved, *filter(plan.present.get, plan.present)}),
         memory=beside + arena_size(largest, threads, memory - beside),
         least_memory=beside + largest,
         disk=_peak_disk(plan),

@@ -70,9 +70,9 @@ def survey(folder: Folder, goal: Goal, repair: bool) -> dict[Sector, bool]:
     return present
 
 
-def make_plan(folder: Folder, goal: Goal, present: dict[Sector, bool]) -> Plan:
+def make_plan(folder: Folder, goal: Goal, present: dict[Sector, bool], borrow: bool = True) -> Plan:
     plan, variant, units = Plan(folder, goal, present), folder.variant, set()
-    neighbours = [Folder(built_in_variant(name), folder.root) for name in BUILT_IN if name != variant.name]
+    neighbours = [Folder(built_in_variant(name), folder.root) for name in BUILT_IN if borrow and name != variant.name]
     relatives = [(other, set(other.sectors())) for other in neighbours if other.variant.board == variant.board]
     # Each sector with whether its values are needed.
     wanted = [(sector, not plan.is_disposable(sector)) for sector in goal.sectors]

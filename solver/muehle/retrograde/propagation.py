@@ -30,10 +30,8 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
         side = Side(shop.stones(sector), flying, values[sector], counts[sector], due[sector])
         # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
         threads = shop.workers.share
-        replies, mirror = (
-            frontiers[sector, depth & 1],
-            frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1),
-        )
+        replies = frontiers[sector, depth & 1]
+        mirror = frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1)
         busy = max(BAND * int(replies.marked.sum()), int((side.due[depth & 1] <= depth).sum()))
         if not busy:
             return 0
@@ -42,9 +40,8 @@ def propagate(shop: Workshop, values: dict[Sector, Array], counts: dict[Sector, 
             return advance(shop.board, side, replies, mirror, crossings[sector], depth, (first, last), room())
 
         entries = min(4 * TASK_ENTRIES * len(side.stones) // busy, 16 * TASK_ENTRIES)
-        return sum(
-            shop.map("depths", task, len(replies.marked), shop.rows_per_task(sector, BAND, entries) // BAND, threads)
-        )
+        bands = shop.rows_per_task(sector, BAND, entries) // BAND
+        return sum(shop.map("depths", task, len(replies.marked), bands, threads))
 
     depth, decided = 0, 0
     while decided or any(rows.min() < NEVER for rows in due.values()):

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from muehle import machine
-from muehle.errors import InputError, ResourceError
+from muehle.errors import DamagedTableError, InputError, ResourceError
 from muehle.figures import counted, disk_size, memory_size
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -24,6 +24,7 @@ from muehle.tables.writer import PackedTable
 
 _log = logging.getLogger("muehle")
 MAX_THREADS = 1024
+_NOTHING_FITS = "Nothing smaller that is left to solve would fit."
 
 
 @dataclass(frozen=True)
@@ -117,20 +118,43 @@ def _refusal(plan: Plan, cost: Estimate, means: _Means) -> str | None:
     if not shortage:
         return None
     variant = plan.folder.variant
-    smaller = {"--discard": replace(plan.goal, discard=True)}
-    smaller |= {f"--up-to {n}": Goal(endgames(variant, n)) for n in range(variant.rules.stones, 2, -1)}
-    for option, goal in smaller.items():
-        if set(goal.sectors) <= set(plan.goal.sectors):
-            other = make_plan(plan.folder, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
-            if not _shortage(other, other_cost := means.estimate(other), means) and other.units:
-                needs = f"{memory_size(other_cost.least_memory)} of memory, {disk_size(other_cost.disk)} of disk"
-                return f"{shortage} With {option} it would fit ({needs})."
-    return f"{shortage} Nothing smaller that is left to solve would fit."
+
+    def advice(option: str, goal: Goal) -> str | None:
+        other = make_plan(plan.folder, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
+        if _shortage(other, other_cost := means.estimate(other), means):
+            return None
+        needs = f"{memory_size(other_cost.least_memory)} of memory, {disk_size(other_cost.disk)} of disk"
+        return f"With {option} it would fit ({needs})." if other.units else _NOTHING_FITS
+
+    lacks_only_disk = means.scheduler or cost.least_memory <= means.local()[1]
+    if lacks_only_disk and (found := advice("--discard", replace(plan.goal, discard=True))):
+        return f"{shortage} {found}"
+    largest, wanted = _NOTHING_FITS, set(plan.goal.sectors)
+    for stones in range(3, variant.rules.stones + 1):
+        goal = Goal(endgames(variant, stones))
+        if not wanted.issuperset(goal.sectors) or not (found := advice(f"--up-to {stones}", goal)):
+            break
+        largest = found
+    return f"{shortage} {largest}"
 
 
 def _carry_out(plan: Plan, means: _Means, visible: bool) -> None:
-    for sector in plan.spare():
+    if spare := plan.spare():
+        _log.info("Discarding the values of %s that nothing left to solve needs.", counted(len(spare), "table"))
+    for sector in spare:
         plan.folder.discard(sector)
+    try:
+        _borrow(plan)
+    except DamagedTableError as error:
+        _log.info("%s\nWhat is left is solved instead of copied.", error)
+        copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
+        plan = make_plan(plan.folder, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
+    if plan.units:
+        with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, means, progress)) as runner:
+            run_plan(plan, runner, progress.finish)
+
+
+def _borrow(plan: Plan) -> None:
     if plan.borrowed:
         lenders = ", ".join(sorted({lender.variant.name for lender, _ in plan.borrowed.values()}))
         _log.info("Copying %s from %s, where they are the same.", counted(len(plan.borrowed), "table"), lenders)
@@ -139,9 +163,6 @@ def _carry_out(plan: Plan, means: _Means, visible: bool) -> None:
             if values:
                 table.check()
             plan.folder.write(PackedTable(table.stats, table.packed_chunks() if values else None, table.full_size))
-    if plan.units:
-        with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, means, progress)) as runner:
-            run_plan(plan, runner, progress.finish)
 
 
 def _runner(plan: Plan, means: _Means, progress: SolveProgress) -> Runner:

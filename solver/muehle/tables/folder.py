@@ -17,8 +17,12 @@ from muehle.tables.writer import PackedTable, write_table
 PathLike = str | os.PathLike[str]
 
 
+def _expanded(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+
+
 def default_root() -> Path:
-    return Path(os.environ.get("MUEHLE_DB") or "databases").expanduser()
+    return _expanded(os.environ.get("MUEHLE_DB") or "databases")
 
 
 class Folder:
@@ -26,7 +30,7 @@ class Folder:
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
         self.variant = variant
-        self.root = default_root() if root is None else Path(root).expanduser()
+        self.root = default_root() if root is None else _expanded(root)
         self.path = self.root / variant.name
         self.lock_file = self.path / "solve.lock"
 

@@ -1,10 +1,13 @@
 """Sectors, and which of them a move can lead to."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from muehle.errors import InputError, quoted
 from muehle.game.position import Sides
 from muehle.game.variant import Variant
+from muehle.text import plain
 
 
 class Sector(NamedTuple):
@@ -19,6 +22,14 @@ class Sector(NamedTuple):
     def of(cls, sides: Sides) -> Self:
         mover, other, mover_in_hand, other_in_hand = sides
         return cls(mover.bit_count(), other.bit_count(), mover_in_hand, other_in_hand)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """From its name. The hands may be left out if they are empty."""
+        counts = re.split(r"\s*[-,v]\s*", plain(text[:100]).strip().lower().removesuffix(".h5"))
+        if len(counts) not in (2, 4) or not all(re.fullmatch("[0-9]{1,2}", count) for count in counts):
+            raise InputError(f"{quoted(text)} is not a table. Write 5-4, or 5-4-1-2 with 1 and 2 stones in hand.")
+        return cls(*map(int, counts))
 
     @property
     def name(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from muehle.analysis.annotation import analyse
 from muehle.analysis.answer import value_json
 from muehle.analysis.database import Database
-from muehle.errors import InputError
+from muehle.errors import InputError, quoted, suggestion
 from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -88,7 +88,15 @@ class Explorer:
         return tagged_variant(record)
 
     def _variant(self, name: str) -> Variant:
-        return self._variants.get(name) or built_in_variant(name)
+        if found := self._variants.get(name) or next(
+            (v for v in self._variants.values() if v.name.lower() == name.lower()), None
+        ):
+            return found
+        try:
+            return built_in_variant(name)
+        except InputError:
+            hint = suggestion(name, self._variants)
+            raise InputError(f"unknown variant {quoted(name)}.{hint} Served are {', '.join(self._variants)}.") from None
 
     def _database(self, name: str) -> Database:
         variant = self._variant(name)
