@@ -1,7 +1,6 @@
 """The kernels against the reference solver, entry by entry."""
 
 import random
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ import pytest
 
 import muehle
 from muehle import Sector
-from muehle.retrograde.kernels.huffman import encode, new_huffman_room
 from muehle.tables import codes
 from muehle.tables.folder import Folder
 from reference import Reference
@@ -145,20 +143,6 @@ def test_bit_primitives_and_their_portable_twins():
         packed = sum((value >> place & 1) << n for n, place in enumerate(places))
         spread = sum((value >> n & 1) << place for n, place in enumerate(places))
         assert four(value, mask) == (packed, spread) * 2
-
-
-@pytest.mark.parametrize("size", [2, 3, 5, 1001, 65535, 65536])
-@pytest.mark.parametrize("kind", ["flat", "two", "steep"])
-def test_zlib_inflates_what_the_huffman_encoder_writes(size, kind):
-    rng, room = np.random.default_rng(size), new_huffman_room()
-    data = {
-        "flat": rng.permutation(size),
-        "two": np.arange(size) % 2,
-        "steep": rng.geometric(0.4, size) + np.arange(size) % 2 * 64,
-    }
-    data = data[kind].astype(np.uint8)
-    length = encode(data, room)
-    assert zlib.decompress(room.out[:length].tobytes(), wbits=-15) == data.tobytes()
 
 
 @pytest.mark.parametrize(

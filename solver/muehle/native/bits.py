@@ -45,6 +45,16 @@ def at(typing: Any, memory: Any, index: Any) -> Any:
 
 
 @intrinsic
+def local_words(typing: Any) -> Any:
+    """Eight words on the stack. Where loops of a fixed length index them, the compiler keeps them in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, _I64, size=8)
+
+    return types.CPointer(types.int64)(), generate
+
+
+@intrinsic
 def prefetch(typing: Any, memory: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer = builder.bitcast(address(context, builder, memory, *arguments), cgutils.voidptr_t)
@@ -59,6 +69,16 @@ def atomic_or(typing: Any, words: Any, index: Any, bits: Any) -> Any:
         builder.atomic_rmw("or", address(context, builder, words, *arguments[:2]), arguments[2], "monotonic")
 
     return types.void(words, types.int64, words.dtype), generate
+
+
+@intrinsic
+def load_word(typing: Any, memory: Any, index: Any) -> Any:
+    """Read eight bytes at once, as `store_word` writes them."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(builder.bitcast(address(context, builder, memory, *arguments), _I64.as_pointer()), align=1)
+
+    return types.int64(memory, types.int64), generate
 
 
 @intrinsic
@@ -83,6 +103,14 @@ def lowest(typing: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def leading_zeros(typing: Any, bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], cgutils.false_bit)
 
     return types.int64(types.int64), generate
 

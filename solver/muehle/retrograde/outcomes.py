@@ -7,11 +7,12 @@ import numpy as np
 
 from muehle.native.lanes import LANES
 from muehle.retrograde.arena import aligned
-from muehle.retrograde.kernels.captures import best_captures, find_mills, one_ply_earlier, pair_up
+from muehle.retrograde.kernels.captures import best_captures, find_mills, pair_up
 from muehle.retrograde.kernels.crossing import Crossing
-from muehle.retrograde.kernels.panel import load_panel, new_panel, new_slot_lines
-from muehle.retrograde.workshop import Workshop
-from muehle.tables.codes import Array, code_of, dtype_of, recode
+from muehle.retrograde.kernels.panel import new_slot_lines
+from muehle.retrograde.reading import PanelReader
+from muehle.retrograde.workshop import TASK_ENTRIES, Workshop
+from muehle.tables.codes import Array, code_of, dtype_of
 from muehle.tables.reader import Table
 from muehle.tables.sector import Sector, with_capture
 from muehle.workers import per_thread
@@ -22,30 +23,6 @@ class Outcomes(NamedTuple):
     """In panels."""
     crossing: Crossing
     """From the positions just after the move, still seen by the mover, into `pairs`."""
-
-
-class _PanelReader:
-    """One thread's way from a table's rows to a panel of the moves that lead to them."""
-
-    def __init__(self, table: Table, width: int) -> None:
-        self._table, self._panel = table, new_panel(table.columns, dtype_of(width))
-        self._rows = aligned(min(LANES * table.columns, table.entries), dtype_of(width))
-        self._index, self._chunk = -1, self._rows[:0]
-
-    def read(self, rows: Array) -> Array:
-        columns, length, filled = self._table.columns, self._table.chunk_length, 0
-        for run in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):
-            entry, stop = int(run[0]) * columns, (int(run[-1]) + 1) * columns
-            while entry < stop:
-                if entry // length != self._index:
-                    self._index = entry // length
-                    self._chunk = recode(self._table.chunk(self._index), self._rows.itemsize)
-                part = self._chunk[entry % length :][: stop - entry]
-                self._rows[filled : filled + len(part)] = part
-                entry, filled = entry + len(part), filled + len(part)
-        load_panel(self._panel, self._rows, columns, len(rows))
-        one_ply_earlier(self._panel.values)
-        return self._panel.values
 
 
 def find_outcomes(shop: Workshop, arrival: Sector, inputs: dict[Sector, Table], width: int) -> Outcomes:
@@ -66,7 +43,7 @@ def find_outcomes(shop: Workshop, arrival: Sector, inputs: dict[Sector, Table], 
     starts[kept] = np.arange(len(kept)) // LANES * panel_size + np.arange(len(kept)) % LANES
     pairs = shop.memory.take(-(-len(kept) // LANES) * panel_size, dtype_of(2 * width))
 
-    readers = {sector: per_thread(partial(_PanelReader, table, width)) for sector, table in inputs.items()}
+    readers = {sector: per_thread(partial(PanelReader, table, width)) for sector, table in inputs.items()}
     nothing, slot_lines = aligned(panel_size, dtype), per_thread(new_slot_lines)
     # Without a table to look in, the mill ends the game or cannot happen.
     best = per_thread(lambda: np.full(panel_size, code_of(1, width), dtype))
@@ -80,5 +57,5 @@ def find_outcomes(shop: Workshop, arrival: Sector, inputs: dict[Sector, Table], 
             plain = readers[arrival]().read(rows) if arrival in inputs else nothing
             pair_up(plain, best(), pairs[start * shape.size :][:panel_size])
 
-    shop.map("captures", task, len(kept), shop.rows_per_task(arrival, LANES))
+    shop.map("captures", task, len(kept), shop.rows_per_task(arrival, LANES, 4 * TASK_ENTRIES))
     return Outcomes(pairs, shop.crossing(arrival, starts))

@@ -7,7 +7,7 @@ import numpy as np
 from isal import isal_zlib
 
 from muehle.retrograde.kernels.finish import clear_lines, count_codes
-from muehle.retrograde.kernels.huffman import encode, new_huffman_room
+from muehle.retrograde.kernels.huffman import ZLIB_HEADER, encode, new_huffman_room
 from muehle.retrograde.workshop import TASK_ENTRIES, Workshop
 from muehle.tables.chunks import chunk_length, deflate, zlib_stream
 from muehle.tables.codes import Array, dtype_of, recode, width_for
@@ -15,8 +15,6 @@ from muehle.tables.sector import Sector
 from muehle.tables.summary import Digest, TableStats
 from muehle.tables.writer import PackedTable
 from muehle.workers import per_thread
-
-_ZLIB_HEADER = b"\x78\x01"
 
 
 def pack(shop: Workshop, sector: Sector, values: Array) -> PackedTable:
@@ -38,7 +36,7 @@ def _chunks(shop: Workshop, values: Array) -> Iterator[bytes]:
         size = encode(plane, room())
         if not size:
             return zlib_stream(plane)
-        return b"".join([_ZLIB_HEADER, room().out[:size].data, isal_zlib.adler32(plane.data).to_bytes(4, "big")])
+        return b"".join([ZLIB_HEADER, room().out[:size].data, isal_zlib.adler32(plane.data).to_bytes(4, "big")])
 
     def task(skipped: int, first: int, last: int) -> list[bytes]:
         shop.report("packing", len(values[(skipped + first) * length : (skipped + last) * length]))

@@ -10,6 +10,8 @@ from isal import isal_zlib
 from muehle.tables.codes import Array
 
 CHUNK_BYTES = 64 << 10
+PACKED_BYTES = 2 * CHUNK_BYTES + 1024
+"""The most that a compressed chunk may take."""
 
 
 def chunk_length(array: Array) -> int:
@@ -33,6 +35,14 @@ def deflate(
             chunk = np.concatenate([(chunk >> 8 * byte).astype(np.uint8) for byte in range(array.itemsize)])
         packed.append(compress(chunk))
     return packed
+
+
+def unshuffle(planes: Array) -> Array:
+    """The integers whose lowest bytes are the first row of `planes`, whose next bytes are the second, and so on."""
+    items: Array = planes[0].astype(f"u{len(planes)}", copy=False)
+    for byte in range(1, len(planes)):
+        items |= planes[byte].astype(items.dtype) << 8 * byte
+    return items
 
 
 def write_dataset(file: h5py.File, name: str, size: int, width: int, chunks: Iterable[bytes]) -> None:
@@ -62,17 +72,15 @@ class ChunkedDataset:
 
     def packed(self, index: int) -> bytes:
         # Left to itself, h5py allocates whatever size it finds, which for a chunk never written is arbitrary.
-        room = np.empty(2 * CHUNK_BYTES + 1024, np.uint8)
+        room = np.empty(PACKED_BYTES, np.uint8)
         return bytes(self._id.read_direct_chunk((index * self.length,), out=room)[1])
 
     def chunk(self, index: int) -> Array:
-        width = self.dtype.itemsize
-        data = isal_zlib.decompress(self.packed(index), bufsize=self.length * width)
-        planes = np.frombuffer(data, np.uint8).reshape(width, self.length)
-        items: Array = planes[0].astype(self.dtype.newbyteorder("="), copy=False)
-        for byte in range(1, width):
-            items |= planes[byte].astype(items.dtype) << 8 * byte
-        return items
+        return self.inflate(self.packed(index))
+
+    def inflate(self, packed: bytes) -> Array:
+        data = isal_zlib.decompress(packed, bufsize=self.length * self.dtype.itemsize)
+        return unshuffle(np.frombuffer(data, np.uint8).reshape(self.dtype.itemsize, self.length))
 
     def read(self, start: int, out: Array) -> None:
         """Fill `out` with the items from `start` on."""

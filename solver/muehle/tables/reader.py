@@ -107,10 +107,14 @@ class Table:
         with self._reading():
             return self._values.chunk(index)
 
-    def packed_chunks(self) -> Iterator[bytes]:
-        """The values as they are stored, unchecked."""
+    def packed_chunks(self, first: int = 0) -> Iterator[bytes]:
+        """The values as they are stored, unchecked, from the chunk `first` on."""
         with self._reading():
-            yield from map(self._values.packed, range(self._values.chunk_count))
+            yield from map(self._values.packed, range(first, self._values.chunk_count))
+
+    def inflate(self, packed: bytes) -> Array:
+        with self._reading():
+            return self._values.inflate(packed)
 
     def load(self, check_digest: bool = True) -> Array:
         values = np.empty(self.entries, f"u{self.width}")

@@ -10,13 +10,19 @@ import numpy as np
 
 from muehle.native.bits import Pointer, at, signed, store_word
 from muehle.native.jit import inline, kernel
-from muehle.tables.chunks import CHUNK_BYTES
+from muehle.tables.chunks import PACKED_BYTES
 from muehle.tables.codes import Array
 
-_END = 256
-_SYMBOLS = 257
-_LONGEST = 14
-"""Four codes then fit into a word, behind the seven bits that may be waiting."""
+END = 256
+SYMBOLS = 257
+LONGEST = 11
+"""The decoder's tables then stay in the first cache, and five codes fit into a word behind seven waiting bits."""
+CODES_PER_WORD = 5
+ZLIB_HEADER = b"\x78\x01"
+BLOCK_HEADER, BLOCK_HEADER_BITS = 0b1111_00001_00000_10_1, 17
+"""Final and dynamic; 257 literal codes, 2 distance codes, 19 codes for lengths."""
+LENGTH_CODES, LENGTH_CODES_BITS = sum(4 << 3 * index for index in range(3, 19)), 57
+"""No repeat codes, and four bits for each length."""
 
 
 class HuffmanRoom(NamedTuple):
@@ -32,8 +38,8 @@ class HuffmanRoom(NamedTuple):
 
 
 def new_huffman_room() -> HuffmanRoom:
-    counts, order, weights, parents, lengths, codes = np.zeros((6, 4 * _SYMBOLS), np.uint32)
-    return HuffmanRoom(counts, order, weights, parents, lengths, codes, np.zeros(2 * CHUNK_BYTES + 256, np.uint8))
+    counts, order, weights, parents, lengths, codes = np.zeros((6, 4 * SYMBOLS), np.uint32)
+    return HuffmanRoom(counts, order, weights, parents, lengths, codes, np.zeros(PACKED_BYTES, np.uint8))
 
 
 @inline
@@ -43,12 +49,12 @@ def _count(data: Array, room: HuffmanRoom) -> int:
     room.counts[:] = 0
     for start in range(0, len(data) - 3, 4):  # four histograms, so that a run of one symbol does not stall
         for part in range(4):
-            counts[symbols[start + part] + part * _SYMBOLS] += 1
+            counts[symbols[start + part] + part * SYMBOLS] += 1
     for index in range(len(data) & ~3, len(data)):
         counts[symbols[index]] += 1
-    counts[_END], used = 1, 0
-    for symbol in range(_SYMBOLS):
-        counts[symbol] += counts[symbol + _SYMBOLS] + counts[symbol + 2 * _SYMBOLS] + counts[symbol + 3 * _SYMBOLS]
+    counts[END], used = 1, 0
+    for symbol in range(SYMBOLS):
+        counts[symbol] += counts[symbol + SYMBOLS] + counts[symbol + 2 * SYMBOLS] + counts[symbol + 3 * SYMBOLS]
         if counts[symbol]:
             place = used
             while place and counts[room.order[place - 1]] > counts[symbol]:
@@ -86,7 +92,7 @@ def _set_lengths(room: HuffmanRoom, used: int, floor: int) -> int:
 
 
 @inline
-def _reversed(code: int, length: int) -> int:
+def reversed_bits(code: int, length: int) -> int:
     """Deflate packs a code from its top bit, and everything else from the bottom."""
     result = 0
     for bit in range(length):
@@ -95,19 +101,23 @@ def _reversed(code: int, length: int) -> int:
 
 
 @inline
-def _set_codes(room: HuffmanRoom) -> None:
-    code = 0
-    for length in range(1, _LONGEST + 1):
-        code <<= 1
-        for symbol in range(_SYMBOLS):
-            if room.lengths[symbol] == length:
-                room.codes[symbol] = _reversed(code, length)
-                code += 1
+def set_codes(lengths: Array, next_codes: Array, codes: Array) -> bool:
+    """Give the symbols deflate's codes for their `lengths`, and return whether those make a complete code."""
+    next_codes[:] = 0
+    for symbol in range(SYMBOLS):
+        next_codes[lengths[symbol]] += 1
+    code = signed(0)
+    for length in range(1, LONGEST + 1):
+        next_codes[length], code = code, code + signed(next_codes[length]) << 1
+    for symbol in range(SYMBOLS):
+        codes[symbol] = reversed_bits(signed(next_codes[lengths[symbol]]), signed(lengths[symbol]))
+        next_codes[lengths[symbol]] += 1
+    return code == 2 << LONGEST
 
 
 @inline
 def _put(out: Pointer, state: tuple[int, int, int], bits: int, length: int) -> tuple[int, int, int]:
-    """Append up to 56 bits. The state is the whole bytes written, and the bits that wait and their number."""
+    """The state is the whole bytes written, and the bits that wait and their number. With `bits`, at most 63 may."""
     size, waiting, count = state
     waiting, count = waiting | bits << count, count + length
     store_word(out, size, waiting)
@@ -120,24 +130,24 @@ def encode(data: Array, room: HuffmanRoom) -> int:
     used = _count(data, room)
     if 4 * room.counts[room.order[used - 1]] > 3 * len(data):
         return 0
-    floor = signed(8)
-    while _set_lengths(room, used, floor) > _LONGEST:
-        floor *= 2
-    _set_codes(room)
+    floor = signed(len(data) >> LONGEST) + 1
+    while _set_lengths(room, used, floor) > LONGEST:
+        floor += floor // 4 + 1
+    set_codes(room.lengths, room.weights, room.codes)
     out, symbols, codes, lengths = at(room.out, 0), at(data, 0), at(room.codes, 0), at(room.lengths, 0)
-    # Final and dynamic; 257 literal codes, 2 distance codes, 19 codes for lengths.
-    state = _put(out, (0, 0, 0), 0b1111_00001_00000_10_1, 17)
-    for index in range(19):  # no repeat codes, and four bits for each length
-        state = _put(out, state, 4 * (index >= 3), 3)
-    for symbol in range(_SYMBOLS + 2):
-        state = _put(out, state, _reversed(lengths[symbol] if symbol < _SYMBOLS else 1, 4), 4)
-    for start in range(0, len(data) - 3, 4):
+    state = _put(out, (0, 0, 0), BLOCK_HEADER, BLOCK_HEADER_BITS)
+    state = _put(out, state, LENGTH_CODES, LENGTH_CODES_BITS)
+    for symbol in range(SYMBOLS + 2):
+        state = _put(out, state, reversed_bits(lengths[symbol] if symbol < SYMBOLS else 1, 4), 4)
+    whole = len(data) - len(data) % CODES_PER_WORD
+    for start in range(0, whole, CODES_PER_WORD):
         bits = length = 0
-        for symbol in (symbols[start + 3], symbols[start + 2], symbols[start + 1], symbols[start]):
+        for offset in range(CODES_PER_WORD):
+            symbol = symbols[start + CODES_PER_WORD - 1 - offset]
             bits = bits << lengths[symbol] | codes[symbol]
             length += lengths[symbol]
         state = _put(out, state, bits, length)
-    for index in range(len(data) & ~3, len(data) + 1):
-        last = symbols[index] if index < len(data) else _END
+    for index in range(whole, len(data) + 1):
+        last = symbols[index] if index < len(data) else END
         state = _put(out, state, signed(codes[last]), signed(lengths[last]))
     return state[0] + (state[2] > 0)
