@@ -109,11 +109,13 @@ def _decide_row(
     if len(replies):
         edges, lines = enter_row(board, signed(side.stones[row]), side.flying, room.unmoves)
         for first in range(0, len(replies), BATCH):
-            found = unmove(shape, at(replies, first), min(BATCH, len(replies) - first), edges, lines, room.unmoves)
+            batch = replies[first : first + BATCH]
             if winning:  # a move to a lost position wins
+                found = unmove(shape, batch, edges, lines, values, room.unmoves)
                 for index in range(found):
                     values[origins[index]] = max(values[origins[index]], code)
             else:  # a move to a won position is one way out fewer
+                found = unmove(shape, batch, edges, lines, counts, room.unmoves)
                 for index in range(found):
                     counts[origins[index]] -= 1
 

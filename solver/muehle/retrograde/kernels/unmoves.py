@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from muehle.game.variant_schema import MAX_LINES, MAX_POINTS
-from muehle.native.bits import Pointer, at, compress, lowest, signed
+from muehle.native.bits import Pointer, at, compress, lowest, prefetch, signed
 from muehle.native.jit import inline
 from muehle.native.lanes import LANES, load, mask_bits, split
 from muehle.retrograde.arena import aligned
@@ -69,17 +69,17 @@ def _find_holders(room: UnmoveRoom) -> None:
 
 
 @inline
-def unmove(shape: Columns, columns: Pointer, count: int, edges: int, lines: int, room: UnmoveRoom) -> int:
-    """List the origins of `count` columns, at most a batch, and return how many there are.
+def unmove(shape: Columns, columns: Array, edges: int, lines: int, row: Pointer, room: UnmoveRoom) -> int:
+    """List the origins of at most a batch of `columns`, start to fetch them in `row`, and return how many there are.
 
     It goes edge by edge rather than position by position: the loops are then long, and their ends rarely misguessed.
     """
     patterns, holding, in_mill = at(room.patterns, 0), at(room.holding, 0), at(room.in_mill, 0)
-    for index in range(count):
+    for index in range(len(columns)):
         patterns[index] = at(shape.patterns, 0)[columns[index]]
     _find_holders(room)
     # A stone that stands in a mill would have captured on arrival. Bits past the batch's end are barred likewise.
-    room.in_mill[:] = -2 << count - 1
+    room.in_mill[:] = -2 << len(columns) - 1
     for index in range(lines):
         line = signed(room.lines[index])
         rest = line & line - 1
@@ -94,7 +94,8 @@ def unmove(shape: Columns, columns: Pointer, count: int, edges: int, lines: int,
         a, b = lowest(ends), lowest(ends & ends - 1)
         arrived = (holding[a] ^ holding[b]) & ~(in_mill[a] | in_mill[b])
         while arrived:
-            origins[found] = rank(shape, patterns[lowest(arrived)] ^ ends)
+            origins[found] = origin = rank(shape, patterns[lowest(arrived)] ^ ends)
+            prefetch(row, origin)
             found += 1
             arrived &= arrived - 1
     return found
