@@ -1,15 +1,33 @@
 """A thread pool for kernels, which release the GIL. Short ranges give balance, progress and a prompt stop at once."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 T = TypeVar("T")
 
 
+@dataclass(eq=False)
+class _Job:
+    """One call of `map`."""
+
+    run: Callable[[int], None]
+    starts: deque[int]
+    most_threads: int
+    threads: int = 0
+    error: BaseException | None = None
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
 class Workers:
-    """Several callers may share one pool: each fills the gaps that the others leave."""
+    """Several callers may share one pool. A free thread takes a range from the one that has the fewest threads.
+
+    So each caller fills the gaps that the others leave. Were they served in turn, they would fall into step, and all
+    wait for the disk or the GIL at once.
+    """
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
@@ -17,6 +35,8 @@ class Workers:
         """How many use the pool at present. Its owner keeps this up to date."""
         self._pool = ThreadPoolExecutor(threads, "muehle-worker")
         self._stopped = threading.Event()
+        self._jobs: list[_Job] = []
+        self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -26,7 +46,8 @@ class Workers:
 
     def stop(self) -> None:
         """Make every `map`, running or later, raise CancelledError at its next range."""
-        self._stopped.set()
+        with self._lock:
+            self._stopped.set()
         self._pool.shutdown(wait=False)
 
     def check_stopped(self) -> None:
@@ -44,31 +65,50 @@ class Workers:
 
         It takes all threads, or as many as `threads`.
         """
-        ranges = iter(range(0, total, step))
-        results: dict[int, T] = {}
-        taking, failed = threading.Lock(), threading.Event()
+        starts, results = range(0, total, step), dict[int, T]()
 
-        def work() -> None:
-            while not failed.is_set():
-                with taking:
-                    start = next(ranges, None)
-                self.check_stopped()
-                if start is None:
-                    return
-                try:
-                    results[start] = task(start, min(start + step, total))
-                except BaseException:
-                    failed.set()
-                    raise
+        def run(start: int) -> None:
+            self.check_stopped()
+            results[start] = task(start, min(start + step, total))
 
-        if self.threads == 1 or total <= step:
-            work()
+        if self.threads == 1 or len(starts) <= 1:
+            for start in starts:
+                run(start)
         else:
-            jobs = [self._pool.submit(work) for _ in range(min(threads or self.threads, -(-total // step)))]
-            wait(jobs)
-            for job in jobs:
-                job.result()
-        return [results[start] for start in sorted(results)]
+            self._wait_for(_Job(run, deque(starts), min(threads or self.threads, len(starts))))
+        return [results[start] for start in starts]
+
+    def _wait_for(self, job: _Job) -> None:
+        with self._lock:
+            self.check_stopped()
+            self._jobs.append(job)
+            for _ in range(job.most_threads):
+                self._pool.submit(self._work)
+        job.ended.wait()
+        if job.error:
+            raise job.error
+
+    def _work(self) -> None:
+        while taken := self._take():
+            job, start = taken
+            try:
+                job.run(start)
+            except BaseException as error:
+                job.error = job.error or error
+            with self._lock:
+                job.threads -= 1
+                if not job.threads and (job.error or not job.starts):
+                    self._jobs.remove(job)
+                    job.ended.set()
+
+    def _take(self) -> tuple[_Job, int] | None:
+        with self._lock:
+            wanting = [job for job in self._jobs if job.starts and not job.error and job.threads < job.most_threads]
+            if not wanting:
+                return None
+            job = min(wanting, key=lambda job: job.threads)
+            job.threads += 1
+            return job, job.starts.popleft()
 
 
 def per_thread(make: Callable[[], T]) -> Callable[[], T]:

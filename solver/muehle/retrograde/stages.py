@@ -23,6 +23,8 @@ def solve_unit(shop: Workshop, unit: Unit) -> None:
     counts = {sector: shop.memory.take(entries(sector), np.uint8) for sector in unit if cyclic}
     with ExitStack() as stack:
         inputs = {sector: stack.enter_context(shop.folder.open_values(sector)) for sector in inputs_of(variant, unit)}
+        for table in inputs.values():
+            table.read_ahead(shop.workers.check_stopped)
         width = width_for(1 + max((table.stats.deepest for table in inputs.values()), default=0))
         values = {sector: _best_exits(shop, sector, inputs, width, counts.get(sector)) for sector in unit}
     if cyclic:

@@ -89,6 +89,13 @@ class Table:
         if listing and not listing.matches(stats):
             raise self.damaged("its digest or its counts differ from the catalogue's")
 
+    def read_ahead(self, between_blocks: Callable[[], object]) -> None:
+        """Bring the file into the system's cache. A wait for the disk inside h5py would hold up every thread."""
+        block = bytearray(1 << 20)
+        with suppress(OSError), self.path.open("rb", buffering=0) as file:
+            while file.readinto(block):
+                between_blocks()
+
     def inflates(self) -> bool:
         """Whether every chunk of the values passes its checksum."""
         with suppress(DamagedTableError):
