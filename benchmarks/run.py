@@ -7,6 +7,7 @@ import click
 
 from querying import batch, cold_query, serve
 from solving import critical_path, paths, peer, solve
+from storing import chunk_size, point_order
 from traps import traps
 
 
@@ -17,11 +18,11 @@ def main(context: click.Context) -> None:
         for variant in ("round", "three", "five", "six", "seven"):
             context.invoke(solve, variant=variant, options=())
         context.invoke(cold_query, arguments=())
-        for command in (paths, critical_path, batch, serve, traps):
+        for command in (paths, critical_path, point_order, chunk_size, batch, serve, traps):
             context.invoke(command)
 
 
-for each in (solve, paths, peer, critical_path, cold_query, batch, serve, traps):
+for each in (solve, paths, peer, critical_path, point_order, chunk_size, cold_query, batch, serve, traps):
     main.add_command(each)
 
 if __name__ == "__main__":

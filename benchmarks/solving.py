@@ -4,7 +4,7 @@ import os
 import shlex
 import statistics
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import click
@@ -65,11 +65,11 @@ def paths() -> None:
 @click.argument("command")
 @click.option("--up-to", default=6)
 def peer(command: str, up_to: int) -> None:
-    """Time another solver's COMMAND for the endgames of nine, and ours again and again on another core meanwhile."""
+    """Time another solver's COMMAND for the endgames of nine, and ours about once a minute on another core."""
     _endgames(3)
     with ThreadPoolExecutor() as pool:
         theirs, ours = pool.submit(measure, shlex.split(command)), [_endgames(up_to).cpu_seconds]
-        while not theirs.done():
+        while not wait([theirs], timeout=50).done:
             ours.append(_endgames(up_to).cpu_seconds)
     mean, other = statistics.mean(ours), theirs.result().cpu_seconds
     print(f"peer {other:.0f} CPU-s; muehle {mean:.1f} ({min(ours):.1f} to {max(ours):.1f}); {other / mean:.0f}x")
