@@ -18,9 +18,9 @@ from support import MUEHLE, run_process
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 
 
-def start(root):
+def start(root, **options):
     command = [*MUEHLE, "solve", "six", "--json", "--db", root]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
 def tables(root):
@@ -65,7 +65,8 @@ def test_a_kill_in_the_middle_of_a_write_leaves_a_file_that_is_cleared_away(db, 
 
 @posix
 def test_ctrl_c(db, tmp_path):
-    with start(tmp_path) as process:
+    # A shell's background job ignores the signal, and would pass that on.
+    with start(tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
         wait_for_tables(process, tmp_path, 5)
         process.send_signal(signal.SIGINT)
         output, errors = process.communicate()
