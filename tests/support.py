@@ -17,7 +17,7 @@ from muehle.tables.chunks import deflate
 from muehle.tables.codes import code_of, draw_code, dtype_of, width_for
 from muehle.tables.folder import Folder
 from muehle.tables.summary import Digest
-from muehle.tables.writer import PackedTable
+from muehle.tables.writer import PackedTable, write_table
 from reference import Reference
 
 MUEHLE = [sys.executable, "-m", "muehle"]
@@ -86,7 +86,8 @@ def rewrite_table(variant, db, sector, change, **stats):
     plies = change(plies.copy())
     width = width_for(max(int(plies.max()), len(stats.get("depth_counts", old.depth_counts)) - 1))
     codes = np.array([draw_code(width) if p < 0 else code_of(p, width) for p in plies.tolist()], dtype_of(width))
-    folder.write(PackedTable(replace(old, digest=str(Digest().add(codes)), **stats), deflate(codes)))
+    new = PackedTable(replace(old, digest=str(Digest().add(codes)), **stats), deflate(codes))
+    write_table(folder.file(sector), folder.layout, new)
 
 
 @contextmanager

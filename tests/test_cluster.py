@@ -1,8 +1,12 @@
 """A real Dask cluster on loopback."""
 
+import json
 import logging
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -11,6 +15,7 @@ from distributed import LocalCluster
 import muehle
 from muehle.retrograde import cluster as cluster_module
 from muehle.retrograde.unit import unit_of
+from support import MUEHLE
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +49,7 @@ def test_a_unit_that_fits_no_worker_is_refused_before_the_start(cluster, tmp_pat
 
 def test_a_task_can_run_twice_at_once(db, own_db):
     five = muehle.load_variant("five")
-    job = five, own_db, unit_of(five, muehle.Sector(4, 5)), 1 << 20, 1
+    job = five, own_db, "solve.lock", unit_of(five, muehle.Sector(4, 5)), 1 << 20, 1
     (own_db / "five" / "solve.lock").touch()
     with ThreadPoolExecutor() as pool:
         for task in [pool.submit(cluster_module._solve_on_worker, *job) for _ in range(2)]:
@@ -55,3 +60,38 @@ def test_a_task_can_run_twice_at_once(db, own_db):
 def test_no_scheduler(tmp_path):
     with pytest.raises(muehle.InputError, match="no Dask scheduler answers"):
         muehle.solve("three", tmp_path, scheduler="nonsense://127.0.0.1")
+
+
+def test_the_scheduler_is_killed_on_the_way(tmp_path):
+    dask, address_file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    where = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        address_file,
+    ]
+    with ExitStack() as stack:
+
+        def launch(*command, stderr=subprocess.DEVNULL):
+            process = stack.enter_context(subprocess.Popen(command, stderr=stderr, text=True, cwd=tmp_path))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = launch(*dask, "scheduler", "--port", "0", *where)
+        launch(*dask, "worker", "--no-nanny", "--nthreads", "1", *where)
+        while not (address_file.exists() and address_file.read_text().strip().endswith("}")):
+            assert scheduler.poll() is None
+            time.sleep(0.05)
+        address = json.loads(address_file.read_text())["address"]
+        solve = launch(*MUEHLE, "solve", "seven", "--db", tmp_path, "--scheduler", address, stderr=subprocess.PIPE)
+        while len(list(tmp_path.glob("seven/*.h5"))) < 3:
+            assert solve.poll() is None
+            time.sleep(0.005)
+        scheduler.kill()
+        errors = solve.communicate()[1]
+    assert solve.returncode == 4, errors
+    assert "the Dask scheduler is gone" in errors
+    assert "Traceback" not in errors, errors

@@ -175,3 +175,20 @@ def test_a_gap_fails_but_a_smaller_database_does_not(db, own_db):
     assert "muehle solve nine" in run("verify", "nine", "--complete", "--db", db, status=3).message
     (own_db / "five" / "4-4-0-0.h5").unlink()
     assert run_json("verify", "five", "--db", own_db, status=3)["gaps"] == ["4-4-0-0"]
+
+
+def test_a_table_that_contradicts_the_catalogue_is_never_stored(own_db):
+    rewrite_table("five", own_db, Sector(3, 3), lambda plies: np.full_like(plies, -1))
+    (own_db / "five" / "4-3-0-0.h5").unlink()
+    assert "was not stored" in run("solve", "five", "--db", own_db, status=1).message
+    assert not (own_db / "five" / "4-3-0-0.h5").exists()
+
+
+def test_a_table_in_chunks_of_another_length_is_read_and_copied(own_db):
+    for path in (own_db / "five").glob("*-0-0.h5"):
+        with h5py.File(path, "r+") as file:
+            values = file.pop("values")[:]
+            file.create_dataset("values", data=values, chunks=(min(len(values), 6500),), compression="gzip")
+    muehle.solve("six", own_db)
+    result = muehle.verify("six", own_db, samples=0)
+    assert (result.ok, result.catalogued) == (True, 77)

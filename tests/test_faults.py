@@ -1,6 +1,8 @@
 """Real processes that are killed, interrupted, starved of disk, or run side by side."""
 
+import errno
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -13,7 +15,7 @@ import muehle
 from muehle import MissingTableError
 from muehle.retrograde.custody import custody
 from muehle.tables.folder import Folder
-from support import MUEHLE, run_process
+from support import MUEHLE, run, run_process
 
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 
@@ -124,9 +126,40 @@ def test_a_read_only_folder_serves_queries(own_db):
         path.chmod(0o755)
 
 
-def test_kernels_work_without_a_cache_folder(tmp_path):
-    (tmp_path / "file").touch()
-    code = "import muehle.retrograde.kernels.depths as k, numpy\n"
-    code += "v = numpy.zeros(1, 'u1'); k.settle_draws(v, +v); print(v)"
-    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache")}
-    assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip() == "[128]"
+@posix
+def test_a_table_that_another_program_holds_is_read(own_db):
+    import fcntl
+
+    with (own_db / "three" / "0-0-3-3.h5").open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        assert "White wins in 7" in run("query", "three", "--db", own_db).stdout
+
+
+@posix
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS])
+def test_a_folder_that_cannot_be_locked_is_solved_with_a_notice(tmp_path, monkeypatch, caplog, code):
+    def refuse(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    caplog.set_level(logging.INFO, "muehle")
+    monkeypatch.setattr("fcntl.flock", refuse)
+    (tmp_path / "three").mkdir()
+    (another_solves := tmp_path / "three" / "3-3-0-0.h5.1.tmp").touch()
+    assert muehle.solve("three", tmp_path).estimate.tables == 7
+    assert "cannot be locked" in caplog.text
+    assert another_solves.exists()
+
+
+@pytest.mark.parametrize(("platform", "status"), [("win32", 0), ("linux", 4)])
+def test_a_closed_pipe_as_windows_reports_it(platform, status):
+    code = f"""
+import errno, io, sys
+import muehle.cli, muehle.cli.variants
+class Closed(io.StringIO):
+    def write(self, text):
+        sys.platform = {platform!r}
+        raise OSError(errno.EINVAL, "Invalid argument")
+sys.stdout, sys.argv = Closed(), ["muehle", "variants", "three"]
+muehle.cli.main()
+"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode == status

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import muehle
-from muehle import PerfectPlayer, Position
+from muehle import Game, InputError, PerfectPlayer, Position, parse_move, play_moves, read_games, write_pgn
 from muehle.game.match import Match
 from support import run, run_json
 
@@ -131,3 +131,13 @@ def test_the_third_repetition_is_a_draw():
         assert match.result() is None
         match.play(muehle.parse_move(match.position, text))
     assert match.result() == muehle.Value("draw")
+
+
+@pytest.mark.parametrize("name", ["muehle", "12", "twelve", "Rota"])
+def test_a_game_of_a_users_variant_never_reads_back_as_a_built_in_one(tmp_path, name):
+    (path := tmp_path / "own.toml").write_text(f'name = "{name}"\nextends = "nine"\n[rules]\nflying = false')
+    start = Position.start(path)
+    text = write_pgn(game := Game(start, (parse_move(start, "d6"),)))
+    with pytest.raises(InputError, match="Give --variant"):
+        read_games(text)
+    assert read_games(text, path)[0].end == play_moves(start, text) == game.end

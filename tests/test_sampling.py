@@ -7,7 +7,7 @@ import pytest
 
 import muehle
 from muehle import Sector
-from muehle.analysis.drawing import TableDraw
+from muehle.analysis.drawing import TableDraw, distinct_numbers
 from muehle.tables.folder import Folder
 from support import run
 
@@ -94,3 +94,14 @@ def test_npz(db, six, tmp_path):
 )
 def test_what_cannot_be_drawn(db, options, status, cause):
     assert cause in run("sample", "six", *options, "--db", db, status=status).message
+
+
+def test_a_large_share_of_a_huge_table_is_drawn_without_listing_it():
+    class NoShuffling(np.random.Generator):
+        choice = None
+
+    total, count = 40_000_000, 1_000_000
+    numbers = distinct_numbers(NoShuffling(np.random.PCG64(0)), total, count)
+    assert len(numbers) == count
+    assert (np.diff(numbers) > 0).all()
+    assert np.allclose(np.histogram(numbers, 10, (0, total))[0], count / 10, rtol=0.02)

@@ -1,5 +1,6 @@
 """Planning a solve, and fitting it to the machine."""
 
+import logging
 import shutil
 
 import pytest
@@ -12,7 +13,7 @@ from muehle.retrograde.unit import inputs_of
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.folder import Folder
 from muehle.tables.sector import whole_game
-from support import run, run_json, run_process
+from support import run, run_json, run_process, save_variant, variant_toml
 
 
 def test_a_solve_ends_with_the_value_and_a_second_one_skips_everything(tmp_path):
@@ -150,13 +151,32 @@ def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(db, tmp_path,
     assert all((tmp_path / "five" / path.name).read_bytes() == path.read_bytes() for path in (db / "five").glob("*.h5"))
 
 
-def test_discarding_existing_tables_is_announced(own_db, monkeypatch):
+def test_discarding_existing_tables_is_announced_with_their_size(own_db, monkeypatch, caplog):
     monkeypatch.setattr(plan, "DISCARD_ABOVE", 100_000)
-    count = sum(table.entries > 100_000 for table in muehle.open_database("five", own_db).stats())
-    assert (
-        f"Discards the values of {count} table" in run("solve", "five", "--discard", "--dry-run", "--db", own_db).stdout
-    )
-    assert f"Discarded the values of {count} table" in run("solve", "five", "--discard", "--db", own_db).stdout
+    caplog.set_level(logging.INFO, "muehle")
+    large = [table.sector for table in muehle.open_database("five", own_db).stats() if table.entries > 100_000]
+    size = sum((own_db / "five" / f"{sector.name}.h5").stat().st_size for sector in large)
+    command = "solve", "five", "--discard", "--db", own_db
+    assert run_json(*command, "--dry-run")["freed_disk"] == size
+    assert f"{len(large)} tables, which frees {size / 1000:.0f} kB" in run(*command, "--dry-run").stdout
+    assert f"Discarded the values of {len(large)} tables" in run(*command).stdout
+    assert f"{len(large)} tables from earlier runs, which frees {size / 1000:.0f} kB" in caplog.text
+
+
+@pytest.mark.parametrize("goal", [{"up_to": 5}, {"position": "W:Wa1,a3,c2,e5,e1:Bb2,b3,c4,d4,d2"}])
+def test_discarding_keeps_what_was_asked_for(tmp_path, monkeypatch, goal):
+    monkeypatch.setattr(plan, "DISCARD_ABOVE", 0)
+    for _ in range(2):
+        muehle.solve("five", tmp_path, discard=True, **goal)
+        assert muehle.open_database("five", tmp_path).rank_moves("W:Wa1,a3,c2,e5,e1:Bb2,b3,c4,d4,d2")
+        assert bool(muehle.verify("five", tmp_path, samples=0).discarded) == ("position" in goal)
+
+
+def test_a_huge_plan_is_announced(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "muehle")
+    variant = save_variant(tmp_path, variant_toml(stones=20, slide_while_placing=True))
+    tables = muehle.solve(variant, tmp_path, dry_run=True).estimate.tables
+    assert f"Planning {tables:,} tables" in caplog.text
 
 
 def test_tables_are_copied_from_a_variant_only_where_they_are_the_same(db, tmp_path):

@@ -112,6 +112,7 @@ def test_values_deeper_than_one_byte(tmp_path):
 
 def test_widening_in_the_depth_loop_changes_no_value(db, tmp_path, monkeypatch):
     monkeypatch.setattr(codes, "NARROW_DEPTH", 20)
+    monkeypatch.setattr("muehle.tables.folder.catalogue_of", lambda variant: {})  # wide values have other digests
     muehle.solve("five", tmp_path)
     narrow, wide = (Folder(muehle.load_variant("five"), root) for root in (db, tmp_path))
     for sector in narrow.sectors():

@@ -2,9 +2,11 @@
 
 import threading
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
+from muehle import workers as workers_module
 from muehle.workers import Workers
 
 
@@ -47,3 +49,19 @@ def test_an_error_ends_its_map_alone_and_a_stop_ends_all():
             workers.map(lambda *ends: workers.stop(), 100, 1)
         with pytest.raises(CancelledError):
             workers.map(max, 4, 2)
+
+
+def test_a_caller_never_waits_without_a_timeout(monkeypatch):
+    """On Windows, such a wait ignores Ctrl-C."""
+    timeouts = []
+
+    class Event(threading.Event):
+        def wait(self, timeout=None):
+            timeouts.append(timeout)
+            return super().wait(timeout)
+
+    with Workers(2) as workers:
+        monkeypatch.setattr(workers_module, "_Job", partial(workers_module._Job, ended=Event()))
+        workers.map(max, 4, 1)
+    assert timeouts
+    assert None not in timeouts

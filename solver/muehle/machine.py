@@ -4,14 +4,18 @@ import math
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from numbers import Real
 from pathlib import Path
 
 import psutil
 
+from muehle.arguments import as_integer
 from muehle.errors import InputError, quoted
 
+MAX_THREADS = 1024
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -33,6 +37,11 @@ def usable_cores() -> int:
     return max(1, min(cores))
 
 
+def as_threads(threads: int | None) -> int | None:
+    """A number of threads that a caller asks for, checked."""
+    return None if threads is None else as_integer("threads", threads, 1, MAX_THREADS)
+
+
 def usable_memory() -> int:
     limits = [psutil.virtual_memory().available + psutil.Process().memory_info().rss]
     files = (*_cgroup_files("memory", "memory.max"), *_cgroup_files("memory", "memory.limit_in_bytes"))
@@ -45,10 +54,12 @@ def free_disk(path: Path) -> int:
     return shutil.disk_usage(existing).free
 
 
-def parse_size(size: int | str) -> int:
+def parse_size(size: float | str, name: str = "memory") -> int:
     """The bytes in a size such as 4G, 512 MiB or 1.5GB. Only KB, MB, GB and TB count in thousands."""
+    if isinstance(size, Real) and not math.isnan(size):
+        return int(max(0, min(size, sys.maxsize)))
     match = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?)\s*(?:([kmgt])(ib|i|b)?|b)?", str(size).strip().lower())
     if not match:
-        raise InputError(f"{quoted(size)} is not a size. Write it like 4G or 512M.")
+        raise InputError(f"{name}: {quoted(size)} is not a size. Write it like 4G or 512M.")
     number, prefix, suffix = match.groups()
     return int(float(number) * (1000 if suffix == "b" else 1024) ** " kmgt".index(prefix or " "))

@@ -1,13 +1,26 @@
 """Writing the files that users ask for."""
 
+import errno
 import os
+import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from muehle.errors import ResourceError
+
+
+@contextmanager
+def closed_pipes() -> Iterator[None]:
+    """Around writing to what may be a pipe: a reader that has left raises BrokenPipeError, on Windows too."""
+    try:
+        yield
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+            raise BrokenPipeError(errno.EPIPE, "Broken pipe") from error
+        raise
 
 
 def write_file(path: Path, data: bytes) -> None:
@@ -23,7 +36,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path if direct else path.resolve()
     temporary = path if direct else target.with_name(f".muehle-{uuid.uuid4().hex}.tmp")
     try:
-        with temporary.open("wb") as file:
+        with closed_pipes() if direct else nullcontext(), temporary.open("wb") as file:
             yield file
         if not direct:
             temporary.replace(target)

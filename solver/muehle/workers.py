@@ -84,7 +84,8 @@ class Workers:
             self._jobs.append(job)
             for _ in range(job.most_threads):
                 self._pool.submit(self._work)
-        job.ended.wait()
+        while not job.ended.wait(0.2):  # on Windows before Python 3.14, an endless wait ignores Ctrl-C
+            pass
         if job.error:
             raise job.error
 

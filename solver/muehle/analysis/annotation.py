@@ -1,10 +1,12 @@
 """Valuing every move of a game."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from muehle.analysis.answer import value_json
 from muehle.analysis.database import Database
+from muehle.arguments import as_instance
 from muehle.errors import MissingTableError
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
@@ -71,8 +73,14 @@ def _note(move: AnalysedMove) -> str:
 
 def analyse(database: Database, game: Game) -> Analysis:
     """Value each move of `game`, as far as the tables go."""
+    return analyse_while(as_instance("database", database, Database), as_instance("game", game, Game), lambda: None)
+
+
+def analyse_while(database: Database, game: Game, check_wanted: Callable[[], object]) -> Analysis:
+    """Like `analyse`. Before each move it calls `check_wanted`, which ends the work by raising."""
     moves, missing = [], None
-    for ply, (position, move) in enumerate(zip(list(game.positions()), game.moves, strict=False), 1):
+    for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
+        check_wanted()
         try:
             ranked = database.rank_moves(position)
         except MissingTableError as error:

@@ -11,6 +11,7 @@ from muehle.errors import DamagedTableError, MissingTableError
 from muehle.game.position import Move, Position, Sides, is_lost, turns
 from muehle.game.value import DRAW, LOST, Value
 from muehle.game.variant_file import VariantLike, load_variant
+from muehle.machine import parse_size
 from muehle.notation.positions import as_position
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.sector import Sector
@@ -26,13 +27,13 @@ class Database:
     """Files open when they are first needed, and threads may share one database.
 
     `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
-    the bytes of inflated values that are kept. A position may be given as text.
+    the inflated values that are kept: bytes, or a size like "1G". A position may be given as text.
     """
 
-    def __init__(self, variant: VariantLike, db: PathLike | None = None, *, cache: int = 256 << 20) -> None:
+    def __init__(self, variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20) -> None:
         self.variant = load_variant(variant)
         self._folder = Folder(self.variant, db)
-        self._store = Store(self._folder, max(0, cache))
+        self._store = Store(self._folder, parse_size(cache, "cache"))
 
     @property
     def root(self) -> Path:
@@ -138,6 +139,6 @@ class Database:
         )
 
 
-def open_database(variant: VariantLike, db: PathLike | None = None, *, cache: int = 256 << 20) -> Database:
+def open_database(variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20) -> Database:
     """The variant's tables, for use in a `with` block. See `Database`."""
     return Database(variant, db, cache=cache)

@@ -13,6 +13,22 @@ from muehle.tables.reader import Table
 
 Drawn = tuple[Array, Array, Array]
 """The mover's stones, the other side's, and the plies."""
+_MOST_SHUFFLED = 1 << 25
+_BLOCK = 1 << 16
+"""Positions at a time, where each takes a few hundred bytes on the way."""
+
+
+def distinct_numbers(rng: np.random.Generator, total: int, count: int) -> Array:
+    """`count` of the numbers below `total`, ascending, in memory that grows with `count` alone."""
+    if total <= max(_MOST_SHUFFLED, 2 * count) or 50 * count <= total:
+        return np.sort(rng.choice(total, count, replace=False))
+    # Here NumPy would shuffle a list of all the numbers. Instead, draw again for each one that came twice.
+    numbers = np.zeros(0, np.int64)
+    while len(numbers) < count:
+        numbers = np.concatenate([numbers, np.sort(rng.integers(total, size=count - len(numbers)))])
+        numbers.sort(kind="stable")
+        numbers = numbers[np.append(True, numbers[1:] != numbers[:-1])]
+    return numbers
 
 
 class TableDraw:
@@ -30,7 +46,7 @@ class TableDraw:
         tries = count * table.entries * len(self._layout.symmetries) / matching
         if tries < table.entries / table.chunk_length and 2 * count < matching:
             return self._by_trying(count, rng)
-        return self._by_counting(np.sort(rng.choice(matching, count, replace=False)))
+        return self._by_counting(distinct_numbers(rng, matching, count))
 
     def _by_trying(self, count: int, rng: np.random.Generator) -> Drawn:
         """Where matches are common: it inflates a chunk for each try."""
@@ -53,11 +69,13 @@ class TableDraw:
             ends = passed + np.cumsum(weights)
             passed += int(weights.sum())
             here, numbers = np.split(numbers, [np.searchsorted(numbers, passed)])
-            places = np.searchsorted(ends, here, side="right")
-            parts.append((entries[places], ends[places] - 1 - here, self._plies[codes[entries[places] - start]]))
+            for first in range(0, len(here), _BLOCK):
+                places = np.searchsorted(ends, block := here[first : first + _BLOCK], side="right")
+                stones = self._stones(entries[places], ends[places] - 1 - block)
+                parts.append((*stones, self._plies[codes[entries[places] - start]]))
             if not len(numbers):
-                entries, images, plies = map(np.concatenate, zip(*parts, strict=True))
-                return *self._stones(entries, images), plies
+                mover, other, plies = map(np.concatenate, zip(*parts, strict=True))
+                return mover, other, plies
         raise self._table.damaged("its counts are not those of its values")
 
     def _matching(self, start: int, codes: Array) -> Array:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from muehle.analysis.database import Database
-from muehle.analysis.drawing import TableDraw
+from muehle.analysis.drawing import TableDraw, distinct_numbers
+from muehle.arguments import as_instance, as_integer, as_items, wrong_type
 from muehle.errors import InputError, quoted
 from muehle.game.position import Position, from_sides
 from muehle.game.value import Outcome
@@ -74,12 +75,17 @@ def sample(
     `only_move` keeps those in which one move of several keeps the outcome. `deepest` draws up to `count` from each
     table, among its deepest matching positions.
     """
-    if not 0 <= count <= MAX_COUNT:
-        raise InputError(f"the count must be from 0 to {MAX_COUNT:,}, not {count:,}.")
-    folder, rng = Folder(database.variant, database.root), np.random.default_rng(seed)
-    wanted, stats = (
-        _wanted(value, min_plies, max_plies),
-        _chosen(folder, [Sector.parse(t) if isinstance(t, str) else Sector(*t) for t in tables]),
+    count, folder = (
+        as_integer("count", count, 0, MAX_COUNT),
+        Folder(as_instance("database", database, Database).variant, database.root),
+    )
+    try:
+        rng = np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise wrong_type("seed", seed, "an integer from 0 up") from None
+    wanted = _wanted(value, min_plies, max_plies)
+    stats = _chosen(
+        folder, list(map(_as_sector, [tables] if isinstance(tables, str | Sector) else as_items("tables", tables)))
     )
     groups = [([table], _deepest(table, wanted)) for table in stats] if deepest else [(stats, wanted)]
     parts = [
@@ -89,6 +95,15 @@ def sample(
     return _from_rows(database.variant, np.concatenate(parts))
 
 
+def _as_sector(table: Sector | str) -> Sector:
+    if isinstance(table, str):
+        return Sector.parse(table)
+    counts = [as_integer("a table's count", count) for count in as_items("a table", table)]
+    if not 2 <= len(counts) <= 4:
+        raise wrong_type("a table", table, "a Sector or its name")
+    return Sector(*counts)
+
+
 def _wanted(value: str | None, min_plies: int | None, max_plies: int | None) -> Array:
     """For each number of plies, and last for a draw, whether it matches."""
     if value not in (None, "win", "draw", "loss"):
@@ -96,7 +111,8 @@ def _wanted(value: str | None, min_plies: int | None, max_plies: int | None) -> 
     bounded = min_plies is not None or max_plies is not None
     if value == "draw" and bounded:
         raise InputError("a draw has no depth, so it cannot have a range of plies.")
-    low, high = min_plies or 0, WIDE_DEPTH if max_plies is None else max_plies
+    low = 0 if min_plies is None else as_integer("min_plies", min_plies)
+    high = WIDE_DEPTH if max_plies is None else as_integer("max_plies", max_plies)
     if low > high:
         raise InputError(f"the range of plies from {low} to {high} is empty.")
     plies = np.arange(WIDE_DEPTH + 2)
@@ -130,14 +146,15 @@ def _matching(table: TableStats, wanted: Array) -> int:
 
 def _draw(folder: Folder, tables: list[TableStats], wanted: Array, count: int, rng: np.random.Generator) -> Array:
     matching = [_matching(table, wanted) for table in tables]
-    numbers = rng.choice(sum(matching), min(count, sum(matching)), replace=False)
+    numbers = distinct_numbers(rng, sum(matching), min(count, sum(matching)))
     shares = np.bincount(np.searchsorted(np.cumsum(matching), numbers, side="right"), minlength=len(tables))
     parts = [np.zeros((0, 5), np.int32)]
     for stats, total, share in zip(tables, matching, shares.tolist(), strict=True):
         if share:
             with folder.open_values(stats.sector) as table:
                 mover, other, plies = TableDraw(table, wanted).draw(share, total, rng)
-            parts.append(np.column_stack(np.broadcast_arrays(mover, other, *stats.sector[2:], plies)).astype(np.int32))
+            columns = np.broadcast_arrays(mover, other, *stats.sector[2:], plies)
+            parts.append(np.stack(columns, axis=1, dtype=np.int32, casting="unsafe"))
     return np.concatenate(parts)[rng.permutation(len(numbers))]
 
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from muehle import machine
 from muehle.analysis.store import Store
+from muehle.arguments import as_integer
 from muehle.errors import DamagedTableError, InputError, MissingTableError
 from muehle.game.position import Sides, from_sides, is_lost, turns
 from muehle.game.value import LOST, Value
@@ -80,8 +81,7 @@ def verify(
 
     With `complete`, every table that the empty board needs has to be there.
     """
-    if samples < 0 or seed < 0 or (threads is not None and threads < 1):
-        raise InputError("samples and seed must not be negative, and threads must be at least 1.")
+    samples, seed, threads = as_integer("samples", samples, 0), as_integer("seed", seed, 0), machine.as_threads(threads)
     folder = Folder(load_variant(variant), db)
     sectors = folder.require_sectors()
     result = Verification(folder.variant, tables=len(sectors))

@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import click
 
 from muehle.errors import MuehleError, ResourceError, suggestion
+from muehle.output import closed_pipes
 
 __all__ = ["main"]
 
@@ -110,8 +111,9 @@ def main() -> NoReturn:
     log.propagate = False
     status = 0
     try:
-        status = _run(sys.argv[1:])
-        sys.stdout.flush()
+        with closed_pipes():
+            status = _run(sys.argv[1:])
+            sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
         _leave(130, "\nInterrupted.")
     except BrokenPipeError:  # the reader has seen enough

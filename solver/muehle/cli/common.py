@@ -12,6 +12,7 @@ import click
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
+from muehle.machine import MAX_THREADS
 from muehle.notation.diagram import diagram
 from muehle.text import open_file
 
@@ -44,7 +45,7 @@ db_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threads_option = click.option(
-    "--threads", type=click.IntRange(1, 1024), metavar="N", help="[default: the cores that this process may use]"
+    "--threads", type=click.IntRange(1, MAX_THREADS), metavar="N", help="[default: the cores that this process may use]"
 )
 seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="Makes the random choices repeatable.")
 

@@ -72,7 +72,8 @@ def _print_estimate(variant: Variant, report: SolveReport, as_json: bool) -> Non
     else:
         print(f"Tables   {cost.tables:,} to solve, {cost.existing_tables:,} exist")
         if cost.discarded_tables:
-            print(f"Discards the values of {counted(cost.discarded_tables, 'table')}, existing ones included")
+            freed = f", which frees {disk_size(cost.freed_disk)} that is in use now" if cost.freed_disk else ""
+            print(f"Discards the values of {counted(cost.discarded_tables, 'table')}{freed}")
         print(f"Entries  {cost.entries:,}")
         print(f"Memory   {memory_size(cost.memory)} (at least {memory_size(cost.least_memory)})")
         print(f"Disk     {disk_size(cost.disk)}")

@@ -11,6 +11,7 @@ from muehle.cli.common import db_option, json_option, print_json, threads_option
 from muehle.errors import DamagedTableError
 from muehle.figures import amount, counted, duration
 from muehle.game.variant import Variant
+from muehle.output import closed_pipes
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 
@@ -31,7 +32,7 @@ _SHOWN = 40
 def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) -> None:
     """Check the tables of VARIANT: checksums, the catalogue, gaps, and a sample of entries against the rules."""
     folder, result = Folder(variant, db), verify(variant, db, progress=True, **options)
-    with suppress(BrokenPipeError):  # the status must tell the result even if nobody reads the report
+    with suppress(BrokenPipeError), closed_pipes():  # the status must tell the result even if nobody reads the report
         if as_json:
             print_json(result.to_json())
         else:

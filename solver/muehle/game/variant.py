@@ -1,14 +1,18 @@
 """A variant: a board and the rules played on it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from muehle.game.board import Board
+
+_FIRST_KEYS = ("stones", "flying", "slide_while_placing", "mill", "capture_from_mills", "full_board", "no_placing_on")
 
 
 @dataclass(frozen=True)
 class Rules:
+    """The keys of a variant file's `[rules]`. A new one must default to the way that the game was played without it."""
+
     stones: int
     flying: bool = False
     slide_while_placing: bool = False
@@ -16,6 +20,14 @@ class Rules:
     capture_from_mills: Literal["when-all", "never", "always"] = "when-all"
     full_board: Literal["loss", "draw"] = "loss"
     no_placing_on: tuple[str, ...] = ()
+
+    def recorded(self) -> dict[str, Any]:
+        """The keys that a table records: the first seven, and a later one only where it differs from its default.
+
+        So a new key leaves every stored table valid.
+        """
+        values = ((key, getattr(self, key.name)) for key in fields(self))
+        return {key.name: value for key, value in values if key.name in _FIRST_KEYS or value != key.default}
 
     def may_slide(self, in_hand: int) -> bool:
         return in_hand == 0 or self.slide_while_placing

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from muehle.arguments import as_path
 from muehle.errors import InputError, quoted, suggestion
 from muehle.game.variant import Variant
 from muehle.game.variant_schema import build_variant, check_keys
@@ -25,7 +26,7 @@ def load_variant(variant: VariantLike) -> Variant:
     """The variant with this name, one of its other names, or in this `.toml` file."""
     if isinstance(variant, Variant):
         return variant
-    text = os.fspath(variant)
+    text = as_path("variant", variant)
     return _load_file(Path(text)) if _is_file(text) else built_in_variant(text)
 
 

@@ -1,5 +1,6 @@
 """Any board as ASCII art, drawn from the names of its points."""
 
+from muehle.arguments import as_instance
 from muehle.game.board import Board
 from muehle.game.position import Position
 
@@ -67,7 +68,7 @@ def _is_wheel(board: Board) -> bool:
 
 def diagram(position: Position) -> str:
     """The board with W and B for the stones, and o for an empty point."""
-    board = position.variant.board
+    board = as_instance("position", position, Position).variant.board
     marks = {p: "W" if position.white & bit else "B" if position.black & bit else "o" for p, bit in board.bit.items()}
     if _is_wheel(board):
         return "\n".join(_wheel(marks))

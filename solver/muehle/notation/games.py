@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from muehle.arguments import as_instance, as_items, wrong_type
 from muehle.errors import InputError, quoted
 from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
@@ -16,7 +17,7 @@ from muehle.notation.sanmill import READING_ORDER, require_three_rings
 from muehle.text import decode
 
 # Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
-VARIANT_TAGS = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
+_SANMILL_TAGS = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def read_games(text: str | bytes, variant: VariantLike | None = None) -> list[Ga
 
     The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
     """
+    if not isinstance(text, str | bytes | bytearray):
+        raise wrong_type("text", text, "text, or the bytes of a file")
     chosen, games = None if variant is None else load_variant(variant), []
     for number, record in enumerate(split_records(text if isinstance(text, str) else decode(text)), 1):
         try:
@@ -53,12 +56,31 @@ def read_games(text: str | bytes, variant: VariantLike | None = None) -> list[Ga
     return games
 
 
-def tagged_variant(record: Record) -> Variant | None:
+def _built_in_by_tag(tag: str) -> Variant:
+    return built_in_variant("morabaraba-draw" if tag.lower() == "morabaraba" else tag)
+
+
+def variant_tag(variant: Variant) -> str:
+    """The Variant tag of a game under these rules. It never reads back as other rules."""
+    if variant.name in BUILT_IN:
+        return _SANMILL_TAGS.get(variant.name, built_in_variant(variant.name).title)
+    try:
+        _built_in_by_tag(variant.name)
+    except InputError:
+        return variant.name
+    return f"{variant.name} (own rules)"
+
+
+def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | None:
+    """The variant that the record names, among the user's `own` and then the built-in ones."""
     tag = record.tag("Variant")
+    for variant in own:
+        if tag == variant_tag(variant) or (tag == variant.name and tag not in BUILT_IN):
+            return variant
     if tag in ("", "?", "-"):
         return built_in_variant("nine") if record.tag("Site").lower() == "playok" else None
     try:
-        return built_in_variant("morabaraba-draw" if tag.lower() == "morabaraba" else tag)
+        return _built_in_by_tag(tag)
     except InputError:
         raise InputError(f"the Variant tag {quoted(tag)} names no built-in variant. Give --variant.") from None
 
@@ -131,8 +153,8 @@ def read_moves(start: Position, text: str) -> Game:
     if record.fault:
         raise InputError(record.fault.removeprefix("line 1: " if "\n" not in text.strip() else ""))
     tagged = None
-    with suppress(InputError):  # a tag that names the user's own variant
-        tagged = tagged_variant(record)
+    with suppress(InputError):  # a tag that names some variant of the user's
+        tagged = tagged_variant(record, [start.variant])
     if tagged and tagged != start.variant:
         raise InputError(f"the Variant tag says {tagged.name}, not {start.variant.name}.")
     if record.tag("FEN"):
@@ -145,4 +167,5 @@ def read_moves(start: Position, text: str) -> Game:
 
 def play_moves(start: Position, moves: str | Iterable[Move | str]) -> Position:
     """The position after the moves: a list of them, or one text with or without numbers."""
-    return read_moves(start, moves if isinstance(moves, str) else " ".join(map(str, moves))).end
+    text = moves if isinstance(moves, str) else " ".join(map(str, as_items("moves", moves)))
+    return read_moves(as_instance("start", start, Position), text).end

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from muehle.arguments import as_instance
 from muehle.errors import InputError, quoted
 from muehle.game.position import Move, Position
 from muehle.notation.positions import unknown_point
@@ -21,6 +22,7 @@ class MissingCaptureError(InputError):
 
 def parse_move(position: Position, text: str) -> Move:
     """The legal move that `text` gives in `position`. Case, spaces and typographic dashes do not matter."""
+    position, text = as_instance("position", position, Position), as_instance("a move", text, str)
     match = _MOVE.fullmatch(re.sub(r"\s+", "", plain(text[:100]).lower()).strip("\"'!?")) if len(text) <= 100 else None
     if not match:
         raise InputError(f"{quoted(text)} is not a move. Write it like d6, d6-d5, d6xa1 or d6-d5xa1.")

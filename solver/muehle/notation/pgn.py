@@ -4,9 +4,10 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from muehle.arguments import as_instance, as_items
+from muehle.errors import InputError
 from muehle.game.position import Position
-from muehle.game.variant_file import BUILT_IN
-from muehle.notation.games import VARIANT_TAGS, Game
+from muehle.notation.games import Game, variant_tag
 from muehle.notation.sanmill import has_three_rings, to_fen
 
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
@@ -35,8 +36,11 @@ def _tag(name: str, value: str) -> str:
 
 def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
     """The game as PGN. Each of `notes` is put right behind its move."""
-    variant = game.start.variant
-    ours = {"Variant": VARIANT_TAGS.get(variant.name, variant.title if variant.name in BUILT_IN else variant.name)}
+    variant = as_instance("game", game, Game).start.variant
+    notes = list(as_items("notes", notes or ()))
+    if 0 < len(notes) < len(game.moves):
+        raise InputError(f"there are {len(game.moves)} moves, but notes for only {len(notes)}.")
+    ours = {"Variant": variant_tag(variant)}
     if game.start != Position.start(variant):
         ours |= {"SetUp": "1", "FEN": to_fen(game.start) if has_three_rings(variant) else str(game.start)}
     recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")

@@ -2,6 +2,7 @@
 
 import re
 
+from muehle.arguments import as_instance, wrong_type
 from muehle.errors import InputError, quoted
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -24,7 +25,7 @@ def looks_like_position(text: str) -> bool:
 def parse_position(variant: VariantLike, text: str) -> Position:
     """The position that `text` gives, in our notation or as a Sanmill FEN. Case, spaces and quotes do not matter."""
     variant = load_variant(variant)
-    if len(text) > MAX_LINE:
+    if len(as_instance("a position", text, str)) > MAX_LINE:
         raise InputError(f"a position may have at most {MAX_LINE} characters.")
     clean = plain(text).strip("\"',; \t\r\n")
     if looks_like_fen(clean):
@@ -63,6 +64,8 @@ def as_position(variant: Variant, position: Position | str) -> Position:
     """`position`, read if it is text, and known to belong to `variant`."""
     if isinstance(position, str):
         return parse_position(variant, position)
+    if not isinstance(position, Position):
+        raise wrong_type("position", position, "a Position or its text")
     if position.variant is not variant and position.variant != variant:
         raise InputError(f"the position belongs to {position.variant.name}, not to {variant.name}.")
     return position

@@ -2,6 +2,7 @@
 
 import re
 
+from muehle.arguments import as_instance
 from muehle.errors import InputError, quoted
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -54,7 +55,7 @@ def parse_fen(variant: Variant, text: str) -> Position:
 
 def to_fen(position: Position) -> str:
     """The position as a Sanmill FEN of 17 fields."""
-    require_three_rings(position.variant, "a Sanmill FEN")
+    require_three_rings(as_instance("position", position, Position).variant, "a Sanmill FEN")
     bit, white, black = position.variant.board.bit, position.white, position.black
     board = "/".join("".join("O" if white & bit[p] else "@" if black & bit[p] else "*" for p in ring) for ring in RINGS)
     phase = "p p" if position.sides[2] else "m s"

@@ -6,8 +6,11 @@ unit to a worker at a time, on all of that worker's threads, and only where its 
 
 import logging
 import time
+import uuid
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +19,13 @@ import numpy as np
 from muehle.errors import InputError, ResourceError, needs_extra, quoted
 from muehle.figures import memory_size
 from muehle.game.variant import Variant
+from muehle.output import write_file
 from muehle.retrograde.arena import Block
 from muehle.retrograde.estimate import PROCESS_MEMORY, block_size, expected_width, scratch_size
 from muehle.retrograde.plan import Plan
 from muehle.retrograde.unit import Unit
 from muehle.tables.folder import Folder
+from muehle.tables.writer import TEMPORARY
 from muehle.workers import Workers
 
 with needs_extra("dask", "--scheduler"):
@@ -32,14 +37,15 @@ _USABLE = 0.8
 _TRIES = 3
 _PATIENCE = 10
 """Seconds to wait for a scheduler, or for a large enough worker to come back."""
+_SCHEDULER_GONE = "the Dask scheduler is gone. Finished tables are kept, and the same command resumes."
 
 
-def _solve_on_worker(variant: Variant, root: Path, unit: Unit, block: int, threads: int) -> None:
+def _solve_on_worker(variant: Variant, root: Path, marker: str, unit: Unit, block: int, threads: int) -> None:
     from muehle.retrograde.stages import solve_unit
     from muehle.retrograde.workshop import Workshop
 
     folder = Folder(variant, root)
-    if not folder.lock_file.exists():
+    if not (folder.path / marker).exists():
         raise ResourceError(f"a worker cannot see {folder.path}. All workers must share that folder, by that path.")
     with Workers(threads) as workers:
         solve_unit(Workshop(folder, workers, Block(np.empty(block, np.uint8))), unit)
@@ -48,6 +54,8 @@ def _solve_on_worker(variant: Variant, root: Path, unit: Unit, block: int, threa
 class ClusterRunner:
     def __init__(self, plan: Plan, address: str, threads: int | None, memory: int | None) -> None:
         self._folder, self._threads, self._memory = plan.folder, threads, memory
+        # A worker that sees this file shares the folder, rather than having one of its own by the same name.
+        self._marker = plan.folder.path / f"shared.h5.{uuid.uuid4().hex}{TEMPORARY}"
         try:
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
@@ -55,25 +63,33 @@ class ClusterRunner:
         self._running: dict[str, tuple[Unit, Any]] = {}
         self._losses: Counter[Unit] = Counter()
         self._last_fit = time.monotonic()
-        self._look()
-        if not self._workers:
-            _log.info("Waiting for a worker to join %s.", address)
         layout = plan.folder.layout
         try:
+            write_file(self._marker, b"")
+            self._look()
+            if not self._workers:
+                _log.info("Waiting for a worker to join %s.", address)
             for unit in plan.units:
                 self._check(unit, block_size(layout, unit, expected_width(layout, unit)))
         except ResourceError:
             self.close()
             raise
 
-    def _look(self) -> None:
+    @contextmanager
+    def _asking_scheduler(self) -> Iterator[None]:
+        """Around every call into Dask, which raises many kinds of error once its scheduler is lost."""
         try:
-            if self._client.status == "running":
-                self._workers: dict[str, Any] = self._client.scheduler_info(n_workers=-1)["workers"]
-                return
-        except OSError:
-            pass
-        raise ResourceError("the Dask scheduler is gone. Finished tables are kept, and the same command resumes.")
+            yield
+        except Exception as error:
+            if self._client.status == "running" and not isinstance(error, OSError):
+                raise
+            raise ResourceError(_SCHEDULER_GONE) from None
+        if self._client.status != "running":
+            raise ResourceError(_SCHEDULER_GONE)
+
+    def _look(self) -> None:
+        with self._asking_scheduler():
+            self._workers: dict[str, Any] = self._client.scheduler_info(n_workers=-1)["workers"]
 
     def _spare(self, worker: dict[str, Any], unit: Unit, block: int) -> float:
         """The memory that `worker` would have left. Below zero, the unit does not fit."""
@@ -100,13 +116,15 @@ class ClusterRunner:
         address = next((address for address in fitting if address not in self._running), None)
         if address:
             threads = self._threads or self._workers[address]["nthreads"]
-            job = (self._folder.variant, self._folder.root.resolve(), unit, block, threads)
-            self._running[address] = unit, self._client.submit(_solve_on_worker, *job, workers=[address], pure=False)
+            job = (self._folder.variant, self._folder.root.resolve(), self._marker.name, unit, block, threads)
+            with self._asking_scheduler():
+                future = self._client.submit(_solve_on_worker, *job, workers=[address], pure=False)
+            self._running[address] = unit, future
         return address is not None
 
     def collect(self) -> dict[Unit, bool]:
         if self._running:
-            with suppress(TimeoutError), self._client.as_current():
+            with self._asking_scheduler(), suppress(TimeoutError, CancelledError), self._client.as_current():
                 futures = [future for _, future in self._running.values()]
                 distributed.wait(futures, timeout=0.25, return_when="FIRST_COMPLETED")
         else:
@@ -114,7 +132,8 @@ class ClusterRunner:
         self._look()
         ended = {}
         for address, (unit, future) in list(self._running.items()):
-            error = future.exception() if future.status == "error" else None
+            with self._asking_scheduler():
+                error = future.exception() if future.status == "error" else None
             if error and not isinstance(error, distributed.KilledWorker):
                 raise error
             if future.done() or address not in self._workers:
@@ -125,7 +144,8 @@ class ClusterRunner:
         return ended
 
     def _lost(self, unit: Unit, future: Any) -> None:
-        future.cancel()
+        with self._asking_scheduler():
+            future.cancel()
         self._losses[unit] += 1
         if self._losses[unit] >= _TRIES:
             raise ResourceError(f"{_TRIES} workers died while solving {unit[0]}. Their logs may say why.")
@@ -133,4 +153,12 @@ class ClusterRunner:
 
     def close(self) -> None:
         with suppress(OSError):
-            self._client.close(timeout=1)
+            self._marker.unlink()
+        # A client that is trying to find its scheduler again logs a traceback when it is closed.
+        dask_log = logging.getLogger("distributed.client")
+        was_disabled, dask_log.disabled = dask_log.disabled, True
+        try:
+            with suppress(OSError):
+                self._client.close(timeout=1)
+        finally:
+            dask_log.disabled = was_disabled

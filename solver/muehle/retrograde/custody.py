@@ -26,21 +26,34 @@ def _clear(folder: Folder) -> None:
             path.unlink()
 
 
-@contextmanager
-def custody(folder: Folder) -> Iterator[None]:
-    """Wait until no other solve holds the folder, and hold it. The system frees the lock of a process that dies."""
-    lock = filelock.FileLock(folder.lock_file)
+def _acquire(lock: filelock.BaseFileLock, folder: Folder) -> bool:
+    """Wait for the lock. Return False if the file system has no locks."""
     try:
-        folder.path.mkdir(parents=True, exist_ok=True)
-        if not os.access(folder.path, os.W_OK):
-            raise PermissionError(0, "it is read-only")
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
             _log.info("Waiting for another solve in %s to finish.", folder.path)
             lock.acquire()
+    except (OSError, NotImplementedError):
+        _log.info("%s cannot be locked. A second solve there would do no harm, but repeat the work.", folder.path)
+        return False
+    return True
+
+
+@contextmanager
+def custody(folder: Folder) -> Iterator[None]:
+    """Wait until no other solve holds the folder, and hold it. The system frees the lock of a process that dies."""
+    try:
+        folder.path.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder.path, os.W_OK):
+            raise PermissionError(0, "it is read-only")
     except OSError as error:
         raise ResourceError(f"cannot write to {folder.path}: {error.strerror}. Choose a folder with --db.") from None
+    # The fallback, a file that stands for the lock, would outlive a solve that is killed on another machine.
+    lock = filelock.FileLock(folder.lock_file, fallback_to_soft=False)
+    if not _acquire(lock, folder):
+        yield  # Temporary files are left alone: they may be another solve's.
+        return
     try:
         _clear(folder)
         yield

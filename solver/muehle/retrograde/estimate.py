@@ -50,6 +50,8 @@ class Estimate:
     seconds: float
     """Once the kernels are compiled."""
     threads: int
+    freed_disk: int = 0
+    """The bytes that discarding takes from tables of earlier runs."""
 
 
 def block_size(layout: Layout, unit: Unit, width: int) -> int:
@@ -110,6 +112,10 @@ def file_size(layout: Layout, sector: Sector) -> int:
     return listing.file_size if listing else int(6000 + _USUAL_BYTES * layout.entries(sector))
 
 
+def freed_disk(plan: Plan) -> int:
+    return sum(plan.folder.file(sector).stat().st_size for sector in plan.discarded_from_earlier())
+
+
 def _peak_disk(plan: Plan) -> int:
     """The most that the folder grows by while the plan runs, with two units under way."""
     layout, readers = plan.folder.layout, plan.readers()
@@ -167,4 +173,5 @@ def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:
         disk=_peak_disk(plan),
         seconds=nanoseconds and _START_SECONDS + nanoseconds * _yardstick() / _YARDSTICK / min(threads, cores) / 1e9,
         threads=threads,
+        freed_disk=freed_disk(plan),
     )

@@ -30,7 +30,7 @@ def pack(shop: Workshop, sector: Sector, values: Array) -> PackedTable:
 
 def _chunks(shop: Workshop, values: Array) -> Iterator[bytes]:
     """The compressed chunks, made a slab at a time so that they need little memory."""
-    room, length = per_thread(new_huffman_room), chunk_length(values)
+    room, length = per_thread(new_huffman_room), chunk_length(len(values), values.itemsize)
 
     def compress(plane: Array) -> bytes:
         size = encode(plane, room())

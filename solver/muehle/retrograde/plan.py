@@ -49,10 +49,14 @@ class Plan:
         """For each table, how many of the units need it."""
         return Counter(sector for unit in self.units for sector in inputs_of(self.folder.variant, unit))
 
+    def discarded_from_earlier(self) -> list[Sector]:
+        """The tables of earlier runs that lose their values, at once or on the way."""
+        return [sector for sector, whole in self.present.items() if whole and self.is_disposable(sector)]
+
     def spare(self) -> list[Sector]:
         """The tables whose values can be discarded at once."""
         readers = self.readers()
-        return [s for s, whole in self.present.items() if whole and self.is_disposable(s) and not readers[s]]
+        return [sector for sector in self.discarded_from_earlier() if not readers[sector]]
 
 
 def survey(folder: Folder, goal: Goal, repair: bool) -> dict[Sector, bool]:

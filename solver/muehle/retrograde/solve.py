@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from muehle import machine
+from muehle.arguments import as_integer
 from muehle.errors import DamagedTableError, InputError, ResourceError
 from muehle.figures import counted, disk_size, memory_size
 from muehle.game.position import Position
@@ -14,16 +15,16 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.positions import as_position
 from muehle.retrograde.custody import custody, leftovers
-from muehle.retrograde.estimate import Estimate, arena_size, estimate, memory_needs
+from muehle.retrograde.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs
 from muehle.retrograde.plan import Goal, Plan, make_plan, survey
 from muehle.retrograde.progress import SolveProgress
 from muehle.retrograde.schedule import Runner, run_plan
 from muehle.tables.folder import Folder, PathLike
-from muehle.tables.sector import Sector, endgames, reachable, successors, whole_game
+from muehle.tables.sector import Sector, endgames, reachable, successors
 from muehle.tables.writer import PackedTable
 
 _log = logging.getLogger("muehle")
-MAX_THREADS = 1024
+_MANY_TABLES = 5000
 _NOTHING_FITS = "Nothing smaller that is left to solve would fit."
 
 
@@ -72,10 +73,11 @@ def solve(
     Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
     """
     started, folder = time.perf_counter(), Folder(load_variant(variant), db)
-    if threads is not None and not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}.")
-    means = _Means(threads, None if memory is None else machine.parse_size(memory), scheduler)
+    memory = None if memory is None else machine.parse_size(memory)
+    means = _Means(machine.as_threads(threads), memory, scheduler)
     goal = _goal(folder.variant, up_to, position, discard)
+    if len(goal.sectors) > _MANY_TABLES:
+        _log.info("Planning %s. That takes a while.", counted(len(goal.sectors), "table"))
     before = folder.state()
     plan = make_plan(folder, goal, survey(folder, goal, repair))
     cost = means.estimate(plan)
@@ -92,14 +94,18 @@ def solve(
 
 
 def _goal(variant: Variant, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
-    if position is not None:
-        if up_to is not None:
-            raise InputError("give --up-to or --position, not both.")
-        root = Sector.of(as_position(variant, position).sides)
+    """What was asked for is never discarded: the endgames, or the tables that a query of the position needs."""
+    if up_to is None:
+        root = Sector.of((Position.start(variant) if position is None else as_position(variant, position)).sides)
         return Goal(reachable(variant, [root]), discard, frozenset([root, *successors(variant, root)]))
-    if up_to is not None and up_to < 3:
+    if position is not None:
+        raise InputError("give --up-to or --position, not both.")
+    if (up_to := as_integer("up_to", up_to)) < 3:
         raise InputError(f"--up-to must be at least 3, not {up_to}: a side with fewer stones has lost.")
-    return Goal(whole_game(variant) if up_to is None else endgames(variant, up_to), discard)
+    if discard:
+        _log.info("Nothing is discarded: --up-to asks for every table that it solves.")
+    sectors = endgames(variant, up_to)
+    return Goal(sectors, discard, frozenset(sectors))
 
 
 def _shortage(plan: Plan, cost: Estimate, means: _Means) -> str | None:
@@ -139,8 +145,10 @@ def _refusal(plan: Plan, cost: Estimate, means: _Means) -> str | None:
 
 
 def _carry_out(plan: Plan, means: _Means, visible: bool) -> None:
-    if spare := plan.spare():
-        _log.info("Discarding the values of %s that nothing left to solve needs.", counted(len(spare), "table"))
+    if doomed := plan.discarded_from_earlier():
+        tables, size = counted(len(doomed), "table"), disk_size(freed_disk(plan))
+        _log.info("Discarding the values of %s from earlier runs, which frees %s.", tables, size)
+    spare = plan.spare()
     for sector in spare:
         plan.folder.discard(sector)
     try:
@@ -162,7 +170,7 @@ def _borrow(plan: Plan) -> None:
         with lender.open(sector) as table:
             if values:
                 table.check()
-            plan.folder.write(PackedTable(table.stats, table.packed_chunks() if values else None, table.full_size))
+            plan.folder.write(PackedTable(table.stats, table.copied_chunks() if values else None, table.full_size))
 
 
 def _runner(plan: Plan, means: _Means, progress: SolveProgress) -> Runner:

@@ -1,5 +1,7 @@
 """Units: the sectors that have to be solved together, because quiet slides lead from each to the other."""
 
+from functools import lru_cache
+
 from muehle.game.variant import Variant
 from muehle.tables.sector import Sector, after_sliding, successors
 
@@ -15,6 +17,7 @@ def unit_of(variant: Variant, sector: Sector) -> Unit:
     return tuple(sorted({sector, sector.mirror})) if has_cycles(variant, sector) else (sector,)
 
 
-def inputs_of(variant: Variant, unit: Unit) -> list[Sector]:
+@lru_cache(maxsize=1 << 18)
+def inputs_of(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
     """The finished tables that the unit's exits lead to."""
-    return sorted({to for sector in unit for to in successors(variant, sector)} - set(unit))
+    return tuple(sorted({to for sector in unit for to in successors(variant, sector)} - set(unit)))

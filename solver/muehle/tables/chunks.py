@@ -1,6 +1,6 @@
 """One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import h5py
@@ -14,8 +14,9 @@ PACKED_BYTES = 2 * CHUNK_BYTES + 1024
 """The most that a compressed chunk may take."""
 
 
-def chunk_length(array: Array) -> int:
-    return max(1, min(len(array), CHUNK_BYTES // array.itemsize))
+def chunk_length(size: int, width: int) -> int:
+    """The items in each chunk that we write, for `size` items of `width` bytes. Other writers may choose fewer."""
+    return max(1, min(size, CHUNK_BYTES // width))
 
 
 def zlib_stream(data: Array) -> bytes:
@@ -26,7 +27,7 @@ def deflate(
     array: Array, first: int = 0, last: int | None = None, compress: Callable[[Array], bytes] = zlib_stream
 ) -> list[bytes]:
     """The chunks of `array` from `first` up to `last`, as HDF5's shuffle and gzip filters would store them."""
-    length, packed = chunk_length(array), []
+    length, packed = chunk_length(len(array), array.itemsize), []
     for start in range(0, len(array), length)[first:last]:
         chunk = array[start : start + length]
         if len(chunk) < length:
@@ -47,7 +48,7 @@ def unshuffle(planes: Array) -> Array:
 
 def write_dataset(file: h5py.File, name: str, size: int, width: int, chunks: Iterable[bytes]) -> None:
     """Store `size` unsigned integers of `width` bytes, given as the `chunks` that `deflate` made."""
-    length = max(1, min(size, CHUNK_BYTES // width))
+    length = chunk_length(size, width)
     dataset = file.create_dataset(
         name, (size,), f"<u{width}", chunks=(length,), compression="gzip", shuffle=width > 1, track_times=False
     )
@@ -74,6 +75,17 @@ class ChunkedDataset:
         # Left to itself, h5py allocates whatever size it finds, which for a chunk never written is arbitrary.
         room = np.empty(PACKED_BYTES, np.uint8)
         return bytes(self._id.read_direct_chunk((index * self.length,), out=room)[1])
+
+    def copied_chunks(self) -> Iterator[bytes]:
+        """The chunks that `write_dataset` takes for a copy. They are cut anew if another writer chose their length."""
+        length = chunk_length(self.size, self.dtype.itemsize)
+        for index, start in enumerate(range(0, self.size, length)):
+            if length == self.length:
+                yield self.packed(index)
+            else:
+                items = np.zeros(length, self.dtype)
+                self.read(start, items[: self.size - start])
+                yield from deflate(items)
 
     def chunk(self, index: int) -> Array:
         return self.inflate(self.packed(index))

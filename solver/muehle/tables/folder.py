@@ -6,9 +6,11 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from muehle.errors import InputError, MissingTableError
+from muehle.arguments import as_path
+from muehle.errors import DamagedTableError, InputError, MissingTableError
 from muehle.game.position import Position
 from muehle.game.variant import Variant
+from muehle.tables.catalogue import catalogue_of
 from muehle.tables.layout import Layout, layout_of
 from muehle.tables.reader import Table
 from muehle.tables.sector import Sector, solving_order
@@ -18,7 +20,7 @@ PathLike = str | os.PathLike[str]
 
 
 def _expanded(path: PathLike) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    return Path(os.path.expanduser(as_path("db", path)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 
 def default_root() -> Path:
@@ -78,7 +80,16 @@ class Folder:
         return table
 
     def write(self, table: PackedTable) -> None:
-        write_table(self.file(table.stats.sector), self.layout, table)
+        """Store a table, unless the catalogue shows that it is wrong."""
+        sector = table.stats.sector
+        listing = catalogue_of(self.variant).get(sector)
+        if listing and not listing.matches(table.stats):
+            raise DamagedTableError(
+                f"the table for {sector} came out other than the catalogue has it, so it was not stored. Either a "
+                "table that it rests on is wrong, or this machine miscalculated. "
+                f"Check the tables and try again: {self.solve_command(sector, '--repair')}"
+            )
+        write_table(self.file(sector), self.layout, table)
 
     def discard(self, sector: Sector) -> None:
         """Drop a table's values and keep its statistics."""

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ _ENCODING = "loss in 2k plies: k; draw: half the range; win in 2k+1 plies: the t
 def rules_json(variant: Variant) -> str:
     """Everything that the values depend on, in one canonical spelling."""
     board = {"lines": sorted(sorted(line) for line in variant.board.lines), "edges": variant.board.edges}
-    return json.dumps(asdict(variant.rules) | board, sort_keys=True, separators=(",", ":"))
+    return json.dumps(variant.rules.recorded() | board, sort_keys=True, separators=(",", ":"))
 
 
 def fingerprint(variant: Variant) -> str:
@@ -91,6 +90,7 @@ def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
     def describe(key: str) -> str:
         if key in ("lines", "edges"):
             return f"other {key}"
-        return f"{key} was {json.dumps(stored.get(key))}, now {json.dumps(wanted.get(key))}"
+        was, now = (json.dumps(rules[key]) if key in rules else "not set" for rules in (stored, wanted))
+        return f"{key} was {was}, now {now}"
 
     return "; ".join(describe(key) for key in sorted(stored | wanted) if stored.get(key) != wanted.get(key))

@@ -19,6 +19,18 @@ from muehle.tables.sector import Sector
 from muehle.tables.summary import Digest, TableStats
 
 
+def _open(path: Path) -> h5py.File:
+    """Open a file even if it cannot be locked, as on some network disks: tables never change in place.
+
+    The lock is tried first only because HDF5 refuses to have one file open both ways, and the calling program may
+    open it too.
+    """
+    try:
+        return h5py.File(path, "r", rdcc_nbytes=0)
+    except OSError:
+        return h5py.File(path, "r", rdcc_nbytes=0, locking=False)
+
+
 class Table:
     """An open table. Threads may read from it at the same time. `remedy` is the command that repairs it."""
 
@@ -26,7 +38,7 @@ class Table:
         self.path, self.layout, self.sector, self._remedy = path, layout, sector, remedy
         self.columns, self.entries = layout.columns(sector), layout.entries(sector)
         with self._reading():
-            self._file = h5py.File(path, "r", rdcc_nbytes=0)
+            self._file = _open(path)
             try:
                 check_header(self._file, path, layout, sector)
                 self.has_values = "discarded" not in self._file.attrs
@@ -118,6 +130,10 @@ class Table:
         """The values as they are stored, unchecked, from the chunk `first` on."""
         with self._reading():
             yield from map(self._values.packed, range(first, self._values.chunk_count))
+
+    def copied_chunks(self) -> Iterator[bytes]:
+        with self._reading():
+            yield from self._values.copied_chunks()
 
     def inflate(self, packed: bytes) -> Array:
         with self._reading():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+from muehle.arguments import as_instance
 from muehle.errors import InputError, quoted
 from muehle.game.position import Sides
 from muehle.game.variant import Variant
@@ -26,7 +27,9 @@ class Sector(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         """From its name. The hands may be left out if they are empty."""
-        counts = re.split(r"\s*[-,v]\s*", plain(text[:100]).strip().lower().removesuffix(".h5"))
+        counts = re.split(
+            r"\s*[-,v]\s*", plain(as_instance("a table", text, str)[:100]).strip().lower().removesuffix(".h5")
+        )
         if len(counts) not in (2, 4) or not all(re.fullmatch("[0-9]{1,2}", count) for count in counts):
             raise InputError(f"{quoted(text)} is not a table. Write 5-4, or 5-4-1-2 with 1 and 2 stones in hand.")
         return cls(*map(int, counts))

@@ -1,12 +1,13 @@
 """The routes. They only read, and a request can name a variant but never a path."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
@@ -17,6 +18,7 @@ from muehle.game.variant import Variant
 from muehle.tables.folder import PathLike
 from muehle.text import decode
 from muehle.web.explorer import Explorer
+from muehle.web.jobs import CheckWanted, Jobs
 
 MAX_QUERY_BYTES = 16 << 10
 MAX_BODY_BYTES = 256 << 10
@@ -31,7 +33,7 @@ def _json(data: Any, status: int = 200) -> Response:
     return JSONResponse(data, status, _HEADERS)
 
 
-def _refused(request: Request, error: Exception) -> Response:
+async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json(InputError(f"{error.detail}.").to_json(), error.status_code)
     assert isinstance(error, MuehleError)
@@ -61,15 +63,15 @@ async def _body(request: Request) -> str:
             body += part
             if len(body) > MAX_BODY_BYTES:
                 raise too_large
-    except ClientDisconnect:
+    except (ClientDisconnect, asyncio.CancelledError):  # the client has left, or the server is stopping
         raise InputError("the request was cut short.") from None
     return decode(bytes(body))
 
 
-def _about_game(answer: Callable[[str, str, str], Any]) -> Endpoint:
+def _about_game(jobs: Jobs, answer: Callable[[str, str, str, CheckWanted], Any]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
         position, moves = _parameters(request, "position", "moves")
-        return _json(await run_in_threadpool(answer, request.path_params["variant"], position, moves))
+        return _json(await jobs.run(request, partial(answer, request.path_params["variant"], position, moves)))
 
     return endpoint
 
@@ -84,25 +86,30 @@ def _file(path: Path) -> Endpoint:
 def create_app(db: PathLike | None = None, variants: Iterable[Variant] = ()) -> Starlette:
     """The explorer for the built-in variants and `variants`."""
     explorer = Explorer(db, variants)
+    # Work on whole games has threads of its own, so that it never keeps a single position waiting.
+    short_jobs, long_jobs = Jobs(8), Jobs(2)
 
     async def listing(request: Request) -> Response:
-        return _json(await run_in_threadpool(explorer.variants))
+        return _json(await short_jobs.run(request, lambda _: explorer.variants()))
 
     async def read(request: Request) -> Response:
-        return _json(await run_in_threadpool(explorer.read, request.path_params["variant"], await _body(request)))
+        work = partial(explorer.read, request.path_params["variant"], await _body(request))
+        return _json(await long_jobs.run(request, work))
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
+        short_jobs.close()
+        long_jobs.close()
         explorer.close()
 
     routes = [
         Route("/", _file(_STATIC / "index.html")),
         *(Route(f"/static/{path.name}", _file(path)) for path in _STATIC.iterdir() if path.suffix in _TYPES),
         Route("/api", listing),
-        Route("/api/{variant}", _about_game(explorer.query)),
-        Route("/api/{variant}/game", _about_game(explorer.game)),
-        Route("/api/{variant}/analyse", _about_game(explorer.analyse)),
+        Route("/api/{variant}", _about_game(short_jobs, explorer.query)),
+        Route("/api/{variant}/game", _about_game(short_jobs, explorer.game)),
+        Route("/api/{variant}/analyse", _about_game(long_jobs, explorer.analyse)),
         Route("/api/{variant}/read", read, methods=["POST"]),
     ]
     return Starlette(

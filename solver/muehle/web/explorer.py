@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from muehle.analysis.annotation import analyse
+from muehle.analysis.annotation import analyse_while
 from muehle.analysis.answer import value_json
 from muehle.analysis.database import Database
 from muehle.errors import InputError, quoted, suggestion
@@ -16,8 +16,9 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant
 from muehle.notation.games import Game, game_of, read_moves, tagged_variant
 from muehle.notation.positions import looks_like_position, parse_position
-from muehle.notation.records import Record, split_records
+from muehle.notation.records import split_records
 from muehle.tables.folder import Folder, PathLike
+from muehle.web.jobs import CheckWanted
 
 MAX_PLIES = 1000
 MAX_GAMES = 100
@@ -46,17 +47,20 @@ class Explorer:
 
         return {"variants": [facts(variant) for variant in self._variants.values()]}
 
-    def query(self, name: str, position: str, moves: str) -> Json:
-        return self._database(name).query(self._game(name, position, moves).end).to_json()
+    def query(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
+        end = self._game(name, position, moves).end
+        check_wanted()
+        return self._database(name).query(end).to_json()
 
-    def analyse(self, name: str, position: str, moves: str) -> Json:
-        return analyse(self._database(name), self._game(name, position, moves)).to_json()
+    def analyse(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
+        return analyse_while(self._database(name), self._game(name, position, moves), check_wanted).to_json()
 
-    def game(self, name: str, position: str, moves: str) -> Json:
+    def game(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
         """What the rules alone say after the moves. It needs no table."""
         game = self._game(name, position, moves)
         match = Match(game.start)
         for move in game.moves:
+            check_wanted()
             match.play(move)
         result = match.result()
         return _game_json(game) | {
@@ -65,7 +69,7 @@ class Explorer:
             "result": result and value_json(result) | {"repetition": match.is_repeated},
         }
 
-    def read(self, name: str, text: str) -> Json:
+    def read(self, name: str, text: str, check_wanted: CheckWanted) -> Json:
         """The games in pasted text. A position is a game without moves, and a Variant tag outranks `name`."""
         variant = self._variant(name)
         if looks_like_position(text):
@@ -75,17 +79,13 @@ class Explorer:
             raise InputError(f"paste a position, or from 1 to {MAX_GAMES} games.")
         games = []
         for number, record in enumerate(records, 1):
+            check_wanted()
             try:
                 _check_length(len(record.moves))
-                games.append(game_of(record, self._rules_of(record) or variant))
+                games.append(game_of(record, tagged_variant(record, self._variants.values()) or variant))
             except InputError as error:
                 raise InputError(f"game {number}: {error}" if len(records) > 1 else str(error)) from None
         return {"games": [_game_json(game) | {"tags": game.tags} for game in games]}
-
-    def _rules_of(self, record: Record) -> Variant | None:
-        if (tag := record.tag("Variant")) in self._variants and tag not in BUILT_IN:
-            return self._variants[tag]
-        return tagged_variant(record)
 
     def _variant(self, name: str) -> Variant:
         if found := self._variants.get(name) or next(
