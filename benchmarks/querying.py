@@ -15,7 +15,7 @@ import psutil
 
 import muehle
 from common import MUEHLE, measure
-from muehle.figures import memory_size
+from muehle.support.formatting import memory_size
 
 
 @click.command()

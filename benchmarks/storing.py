@@ -8,9 +8,9 @@ import click
 from isal import isal_zlib
 
 import muehle
-from muehle.tables import layout
 from muehle.tables.chunks import zlib_stream
-from muehle.tables.folder import Folder
+from muehle.tables.full import layout
+from muehle.tables.full.folder import FullFolder
 
 POSITION = "W:Wa1,d2,g4,a7,d7:Bb2,c5,f6,e3:H1,1"
 """It needs the endgames of nine up to 6 stones against 5, and the placements that lead to them."""
@@ -40,7 +40,7 @@ def point_order() -> None:
 def chunk_size() -> None:
     """Compress a table of nine in chunks of several sizes, and time what a probe has to inflate."""
     muehle.solve("nine", position=POSITION)
-    with Folder(muehle.load_variant("nine")).open_values(muehle.Sector(6, 5)) as table:
+    with FullFolder(muehle.load_variant("nine")).open_values(muehle.Sector(6, 5)) as table:
         values = table.load()
     for size in (4 << 10, 16 << 10, 64 << 10, 256 << 10):
         chunks = [zlib_stream(values[start : start + size]) for start in range(0, len(values), size)]

@@ -61,6 +61,13 @@ def test_the_openspiel_bot_wins_a_won_endgame_in_time(db):
     assert (state.returns()[winner], turns) == (1, value.plies)
 
 
-def test_the_openspiel_script_plays_a_match(db):
-    output = subprocess.check_output([sys.executable, BOT, "--db", db, "--games", "2"], text=True)
-    assert sum(map(int, re.fullmatch(r"(\d+) wins, (\d+) draws, (\d+) losses\n", output).groups())) == 2
+def test_the_openspiel_script_does_better_with_tables_than_without(db, tmp_path):
+    def match(root):
+        output = subprocess.check_output([sys.executable, BOT, "--db", root, "--games", "40"], text=True)
+        return tuple(map(int, re.findall(r"\d+", output)))
+
+    (*blind, blind_steps), (wins, draws, losses, steps) = match(tmp_path), match(db)
+    assert sum(blind) == wins + draws + losses == 40
+    assert blind_steps == 0 < steps
+    assert wins > blind[0]
+    assert losses <= blind[2]

@@ -7,14 +7,6 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from muehle.analysis.annotation import AnalysedMove, Analysis, analyse
-    from muehle.analysis.answer import Answer, RankedMove
-    from muehle.analysis.database import Database, open_database
-    from muehle.analysis.player import PerfectPlayer
-    from muehle.analysis.sampling import Sample, sample
-    from muehle.analysis.vectorised import Values
-    from muehle.analysis.verification import Problem, Verification, verify
-    from muehle.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
     from muehle.game.board import Board
     from muehle.game.position import Move, Position
     from muehle.game.value import Value
@@ -26,22 +18,30 @@ if TYPE_CHECKING:
     from muehle.notation.pgn import write_pgn
     from muehle.notation.positions import parse_position
     from muehle.notation.sanmill import to_fen
-    from muehle.retrograde.estimate import Estimate
+    from muehle.probing.answer import Answer, RankedMove
+    from muehle.probing.database import Database, open_database
+    from muehle.probing.reader import Values
+    from muehle.proof.verification import Problem, Verification, verify
+    from muehle.retrograde.planning.estimate import Estimate
     from muehle.retrograde.solve import SolveReport, solve
+    from muehle.sampling.sample import Sample, sample
+    from muehle.study.annotation import AnalysedMove, Analysis, analyse
+    from muehle.study.player import PerfectPlayer
+    from muehle.support.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
     from muehle.tables.sector import Sector
-    from muehle.tables.summary import TableStats
+    from muehle.tables.stats import TableStats
 
 __version__ = "1.0.0"
 
 _EXPORTS = {
-    "analysis.annotation": ("AnalysedMove", "Analysis", "analyse"),
-    "analysis.answer": ("Answer", "RankedMove"),
-    "analysis.database": ("Database", "open_database"),
-    "analysis.player": ("PerfectPlayer",),
-    "analysis.sampling": ("Sample", "sample"),
-    "analysis.vectorised": ("Values",),
-    "analysis.verification": ("Problem", "Verification", "verify"),
-    "errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
+    "study.annotation": ("AnalysedMove", "Analysis", "analyse"),
+    "probing.answer": ("Answer", "RankedMove"),
+    "probing.database": ("Database", "open_database"),
+    "study.player": ("PerfectPlayer",),
+    "sampling.sample": ("Sample", "sample"),
+    "probing.reader": ("Values",),
+    "proof.verification": ("Problem", "Verification", "verify"),
+    "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
     "game.position": ("Move", "Position"),
     "game.value": ("Value",),
     "game.board": ("Board",),
@@ -53,10 +53,10 @@ _EXPORTS = {
     "notation.pgn": ("write_pgn",),
     "notation.positions": ("parse_position",),
     "notation.sanmill": ("to_fen",),
-    "retrograde.estimate": ("Estimate",),
+    "retrograde.planning.estimate": ("Estimate",),
     "retrograde.solve": ("SolveReport", "solve"),
     "tables.sector": ("Sector",),
-    "tables.summary": ("TableStats",),
+    "tables.stats": ("TableStats",),
 }
 
 __all__ = [

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from support import save_variant, serving, variant_toml
+from helpers import save_variant, serving, variant_toml
 
 expect.set_options(timeout=20_000)
 

@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 
 import click
 
-from muehle.errors import MuehleError, ResourceError, suggestion
-from muehle.output import closed_pipes
+from muehle.support.errors import MuehleError, ResourceError, suggestion
+from muehle.support.output import closed_pipes
 
 __all__ = ["main"]
 

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import click
 
-from muehle.analysis.annotation import Analysis, analyse
-from muehle.analysis.database import Database
 from muehle.cli.common import (
     OUTPUT_FILE,
     VARIANT,
@@ -20,13 +18,15 @@ from muehle.cli.common import (
     print_position,
     print_table,
 )
-from muehle.errors import InputError
-from muehle.figures import counted
 from muehle.game.variant import Variant
 from muehle.notation.games import game_of
 from muehle.notation.records import MAX_FILE_BYTES, split_records
+from muehle.probing.database import Database
+from muehle.study.annotation import Analysis, analyse
+from muehle.support.errors import InputError
+from muehle.support.formatting import counted
+from muehle.support.text import read_stream
 from muehle.tables.sector import Sector
-from muehle.text import read_stream
 
 
 @click.command()
@@ -43,7 +43,7 @@ def command(file: str, variant: Variant | None, pgn: bool, plot: Path | None, db
     """
     at_most_one(pgn=pgn, json=as_json)
     if plot:
-        from muehle.analysis import plots
+        from muehle.study import plots
 
         plots.check_format(plot)
     with open_input(file) as stream:

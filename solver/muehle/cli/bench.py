@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from muehle import machine
-from muehle.cli import measurements
+from muehle.bench import measurements
 from muehle.cli.common import db_option, json_option, print_json, print_table, threads_option
-from muehle.figures import counted
+from muehle.support import machine
+from muehle.support.formatting import counted
 
 
 @click.command()

@@ -12,9 +12,9 @@ import click
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
-from muehle.machine import MAX_THREADS
 from muehle.notation.diagram import diagram
-from muehle.text import open_file
+from muehle.support.machine import MAX_THREADS
+from muehle.support.text import open_file
 
 
 class _VariantType(click.ParamType):  # type: ignore[type-arg]

@@ -7,11 +7,7 @@ from pathlib import Path
 
 import click
 
-from muehle.analysis.answer import verdict
-from muehle.analysis.database import Database
-from muehle.analysis.player import PerfectPlayer
 from muehle.cli.common import OUTPUT_FILE, db_option, print_position, seed_option, variant_argument
-from muehle.errors import InputError, ResourceError
 from muehle.game.match import Match
 from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
@@ -19,7 +15,11 @@ from muehle.notation.games import Game
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.notation.pgn import write_pgn
 from muehle.notation.positions import parse_position
-from muehle.text import plain
+from muehle.probing.answer import verdict
+from muehle.probing.database import Database
+from muehle.study.player import PerfectPlayer
+from muehle.support.errors import InputError, ResourceError
+from muehle.support.text import plain
 
 _HELP = "Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, board, save FILE, help, quit."
 
@@ -49,12 +49,12 @@ def command(
         if save:
             _append(save, "")
         match = Match(position)
-        sitting = _Sitting(database, match, colour or position.turn, PerfectPlayer(database, seed))
+        game = _TerminalGame(database, match, colour or position.turn, PerfectPlayer(database, seed))
         try:
-            sitting.run()
+            game.run()
         finally:
             if save and match.moves:
-                sitting.save(save)
+                game.save(save)
 
 
 def _append(path: Path, text: str) -> None:
@@ -72,7 +72,7 @@ def _ask(prompt: str) -> str:
     return answer
 
 
-class _Sitting:
+class _TerminalGame:
     """A person and the perfect player at one board."""
 
     def __init__(self, database: Database, match: Match, colour: str, opponent: PerfectPlayer) -> None:

@@ -1,23 +1,32 @@
 """`muehle query`."""
 
 import itertools
+import sys
 import textwrap
 from pathlib import Path
 from typing import Any
 
 import click
 
-from muehle.analysis.answer import Answer, position_json, verdict
-from muehle.analysis.database import Database
-from muehle.cli.batch import answer_batch
-from muehle.cli.common import at_most_one, db_option, json_option, print_json, print_position, variant_argument
-from muehle.errors import MissingTableError
+from muehle.cli.common import (
+    at_most_one,
+    db_option,
+    json_option,
+    open_input,
+    print_json,
+    print_position,
+    variant_argument,
+)
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.games import play_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.positions import parse_position
 from muehle.notation.sanmill import require_three_rings, to_fen
+from muehle.probing.answer import Answer, position_json, verdict
+from muehle.probing.batch import answer_batch
+from muehle.probing.database import Database
+from muehle.support.errors import MissingTableError
 
 
 @click.command()
@@ -76,7 +85,8 @@ def command(
             at_most_one(batch=True, position=start is not None)
             if moves:
                 raise click.UsageError("--batch takes its positions from the file, and no MOVES.")
-            click.get_current_context().exit(answer_batch(variant, batch, as_data))
+            with open_input(batch) as stream:
+                click.get_current_context().exit(answer_batch(variant, stream, sys.stdout, as_data))
         position = Position.start(variant) if start is None else parse_position(variant, start)
         position = play_moves(position, " ".join(moves))
         if solve_first:

@@ -11,11 +11,11 @@ from typing import Any, TextIO
 import click
 import numpy as np
 
-from muehle.analysis.database import Database
-from muehle.analysis.sampling import Sample, sample
 from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, variant_argument
 from muehle.game.variant import Variant
-from muehle.output import replacing
+from muehle.probing.database import Database
+from muehle.sampling.sample import Sample, sample
+from muehle.support.output import replacing
 
 _SUFFIXES = {
     "": "csv",

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import VARIANT, db_option, notice
-from muehle.errors import InputError, needs_extra, quoted
 from muehle.game.variant import Variant
+from muehle.support.errors import InputError, needs_extra, quoted
 
 
 @click.command()

@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from muehle.analysis.answer import position_json, verdict
-from muehle.analysis.database import Database
 from muehle.cli.common import db_option, json_option, not_empty, notice, print_json, threads_option, variant_argument
-from muehle.figures import amount, counted, disk_size, duration, memory_size
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.positions import parse_position
+from muehle.probing.answer import position_json, verdict
+from muehle.probing.database import Database
 from muehle.retrograde.solve import SolveReport, solve
+from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
 
 
 @click.command()

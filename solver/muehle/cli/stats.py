@@ -17,9 +17,9 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.game.variant import Variant
+from muehle.probing.tables import Tables
 from muehle.tables.catalogue import write_catalogue
-from muehle.tables.folder import Folder
-from muehle.tables.summary import TableStats
+from muehle.tables.stats import TableStats
 
 
 @click.command()
@@ -35,18 +35,17 @@ def command(variant: Variant, as_csv: bool, catalogue: bool, plot: Path | None, 
     Counts cover every arrangement of the stones, reachable or not, without symmetry reduction.
     """
     at_most_one(csv=as_csv, catalogue=catalogue, json=as_json)
-    folder, sized = Folder(variant, db), []
-    for sector in folder.require_sectors():
-        with folder.open(sector) as table:
-            sized.append((table.stats, table.full_size))
-    tables = [stats for stats, _ in sized]
+    source = Tables(variant, db)
+    source.require_some()
+    stored = source.stored()
+    tables = [table.stats for table in stored]
     if plot:
-        from muehle.analysis.plots import plot_stats
+        from muehle.study.plots import plot_stats
 
         plot_stats(variant, tables, plot)
         notice(f"Wrote {plot}.")
     if catalogue:
-        write_catalogue(sized, sys.stdout)
+        write_catalogue(((table.stats, table.full_size) for table in stored), sys.stdout)
     elif as_csv:
         writer = csv.DictWriter(sys.stdout, list(tables[0].to_row()), lineterminator="\n")
         writer.writeheader()

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from muehle.cli.common import VARIANT, db_option, json_option, print_json, print_table
-from muehle.errors import DamagedTableError
-from muehle.figures import amount
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant
 from muehle.notation.diagram import diagram
-from muehle.tables.folder import Folder
+from muehle.probing.tables import Tables
+from muehle.support.errors import DamagedTableError
+from muehle.support.formatting import amount
+from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import whole_game
 
 
@@ -23,7 +24,7 @@ from muehle.tables.sector import whole_game
 @json_option
 def command(variant: Variant | None, db: Path | None, as_json: bool) -> None:
     """List the variants and how much of each is solved, or draw the board of VARIANT and state its rules."""
-    facts = [_facts(Folder(each, db)) for each in ([variant] if variant else map(built_in_variant, BUILT_IN))]
+    facts = [_facts(Tables(each, db)) for each in ([variant] if variant else map(built_in_variant, BUILT_IN))]
     if as_json:
         print_json(facts[0] if variant else {"variants": facts})
     elif variant:
@@ -36,8 +37,8 @@ def command(variant: Variant | None, db: Path | None, as_json: bool) -> None:
         print_table(("Variant", "Title", "Stones", "Entries", "Tables solved"), rows, text_columns=2)
 
 
-def _facts(folder: Folder) -> dict[str, Any]:
-    variant, needed = folder.variant, whole_game(folder.variant)
+def _facts(tables: Tables) -> dict[str, Any]:
+    variant, needed, folder = tables.variant, whole_game(tables.variant), tables.folders[0]
     states = dict.fromkeys(("solved", "discarded", "damaged"), 0)
     for sector in set(folder.sectors()).intersection(needed):
         try:
@@ -51,8 +52,8 @@ def _facts(folder: Folder) -> dict[str, Any]:
         "aliases": variant.aliases,
         "rules": asdict(variant.rules),
         "board": asdict(variant.board),
-        "symmetries": len(folder.layout.symmetries),
-        "entries": sum(map(folder.layout.entries, needed)),
+        "symmetries": len(layout_of(variant).symmetries),
+        "entries": sum(map(folder.entries, needed)),
         "tables": len(needed),
         **states,
     }

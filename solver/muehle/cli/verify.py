@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from muehle.analysis.verification import Verification, verify
 from muehle.cli.common import db_option, json_option, print_json, threads_option, variant_argument
-from muehle.errors import DamagedTableError
-from muehle.figures import amount, counted, duration
 from muehle.game.variant import Variant
-from muehle.output import closed_pipes
-from muehle.tables.folder import Folder
+from muehle.proof.verification import Verification, verify
+from muehle.support.errors import DamagedTableError
+from muehle.support.formatting import amount, counted, duration
+from muehle.support.output import closed_pipes
+from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector
 
 _SHOWN = 40
@@ -31,7 +31,7 @@ _SHOWN = 40
 @json_option
 def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) -> None:
     """Check the tables of VARIANT: checksums, the catalogue, gaps, and a sample of entries against the rules."""
-    folder, result = Folder(variant, db), verify(variant, db, progress=True, **options)
+    folder, result = FullFolder(variant, db), verify(variant, db, progress=True, **options)
     with suppress(BrokenPipeError), closed_pipes():  # the status must tell the result even if nobody reads the report
         if as_json:
             print_json(result.to_json())

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, Self
 
-from muehle.errors import InputError, quoted
 from muehle.game.board import members
 from muehle.game.value import DRAW, LOST, Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
+from muehle.support.errors import InputError, quoted
 
 Colour = Literal["white", "black"]
 Sides = tuple[int, int, int, int]

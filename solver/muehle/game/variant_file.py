@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from muehle.arguments import as_path
-from muehle.errors import InputError, quoted, suggestion
 from muehle.game.variant import Variant
 from muehle.game.variant_schema import build_variant, check_keys
-from muehle.text import plain, read_file
+from muehle.support.arguments import as_path
+from muehle.support.errors import InputError, quoted, suggestion
+from muehle.support.text import plain, read_file
 
 BUILT_IN = ("round", "three", "five", "six", "seven", "nine", "lasker", "morabaraba", "morabaraba-draw")
 MAX_FILE_BYTES = 64 << 10

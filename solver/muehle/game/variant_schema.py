@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from muehle.errors import InputError, quoted, suggestion
 from muehle.game.board import Board
 from muehle.game.variant import Rules, Variant
-from muehle.text import plain
+from muehle.support.errors import InputError, quoted, suggestion
+from muehle.support.text import plain
 
 MAX_POINTS = 24
 MAX_LINES = 32

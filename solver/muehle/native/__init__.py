@@ -1,1 +1,1 @@
-"""What compiled code stands on: the compile policy and a few machine primitives. Importing any of it loads Numba."""
+"""What compiled code stands on: the compile policy, bit and vector primitives, and the arena."""

@@ -23,9 +23,9 @@ import platformdirs
 from numba.core import compiler, serialize
 from numba.core.caching import NullCache
 
-from muehle.errors import ResourceError
 from muehle.native.target import has_fast_bmi2
-from muehle.output import write_file
+from muehle.support.errors import ResourceError
+from muehle.support.output import write_file
 
 _PACKAGE = Path(__file__).parents[1]
 _CHECKSUM_BYTES = 32

@@ -1,8 +1,8 @@
 """Any board as ASCII art, drawn from the names of its points."""
 
-from muehle.arguments import as_instance
 from muehle.game.board import Board
 from muehle.game.position import Position
+from muehle.support.arguments import as_instance
 
 Cell = tuple[int, int]
 """A line and a column of text."""

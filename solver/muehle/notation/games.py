@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from muehle.arguments import as_instance, as_items, wrong_type
-from muehle.errors import InputError, quoted
 from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
@@ -14,7 +12,9 @@ from muehle.notation.moves import parse_move
 from muehle.notation.positions import parse_position
 from muehle.notation.records import Record, split_records
 from muehle.notation.sanmill import READING_ORDER, require_three_rings
-from muehle.text import decode
+from muehle.support.arguments import as_instance, as_items, wrong_type
+from muehle.support.errors import InputError, quoted
+from muehle.support.text import decode
 
 # Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
 _SANMILL_TAGS = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from muehle.arguments import as_instance
-from muehle.errors import InputError, quoted
 from muehle.game.position import Move, Position
 from muehle.notation.positions import unknown_point
-from muehle.text import plain
+from muehle.support.arguments import as_instance
+from muehle.support.errors import InputError, quoted
+from muehle.support.text import plain
 
 _MOVE = re.compile(r"(?:([a-z][0-9])(?:-+>?)?)??([a-z][0-9])(?:x([a-z][0-9]))?")
 

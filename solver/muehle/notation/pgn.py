@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from muehle.arguments import as_instance, as_items
-from muehle.errors import InputError
 from muehle.game.position import Position
 from muehle.notation.games import Game, variant_tag
 from muehle.notation.sanmill import has_three_rings, to_fen
+from muehle.support.arguments import as_instance, as_items
+from muehle.support.errors import InputError
 
 _RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
 
@@ -25,7 +25,9 @@ def numbered(start: Position, moves: Iterable[str]) -> str:
 def result_of(position: Position) -> str:
     """PGN's result for a game that has reached `position`."""
     value = position.result()
-    return "*" if value is None else "1/2-1/2" if value.plies is None else "0-1" if position.turn == "white" else "1-0"
+    if value is None:
+        return "*"
+    return "1/2-1/2" if value.outcome == "draw" else "0-1" if position.turn == "white" else "1-0"
 
 
 def _tag(name: str, value: str) -> str:

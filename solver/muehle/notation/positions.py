@@ -2,13 +2,13 @@
 
 import re
 
-from muehle.arguments import as_instance, wrong_type
-from muehle.errors import InputError, quoted
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.sanmill import looks_like_fen, parse_fen
-from muehle.text import MAX_LINE, plain
+from muehle.support.arguments import as_instance, wrong_type
+from muehle.support.errors import InputError, quoted
+from muehle.support.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"
 _FORM = re.compile(r"([wb]):w([^:]*):b([^:]*)(?::h([^:]*))?")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
-from muehle.errors import InputError, quoted
 from muehle.notation.positions import looks_like_position
 from muehle.notation.sanmill import RINGS
-from muehle.text import plain
+from muehle.support.errors import InputError, quoted
+from muehle.support.text import plain
 
 MAX_FILE_BYTES = 16 << 20
 MAX_NESTING = 64

@@ -2,10 +2,10 @@
 
 import re
 
-from muehle.arguments import as_instance
-from muehle.errors import InputError, quoted
 from muehle.game.position import Position
 from muehle.game.variant import Variant
+from muehle.support.arguments import as_instance
+from muehle.support.errors import InputError, quoted
 
 RINGS = [ring.split() for ring in ("d5 e5 e4 e3 d3 c3 c4 c5", "d6 f6 f4 f2 d2 b2 b4 b6", "d7 g7 g4 g1 d1 a1 a4 a7")]
 """From the inner ring outwards, each clockwise from the top centre."""

@@ -1,1 +1,1 @@
-"""The solver: kernels, the plan of units, and the runners that work through it."""
+"""Solving. `solve` has `planning` make a plan of units, and `running` pass each unit to a solver."""

@@ -6,22 +6,23 @@ import time
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from muehle import machine
-from muehle.arguments import as_integer
-from muehle.errors import DamagedTableError, InputError, ResourceError
-from muehle.figures import counted, disk_size, memory_size
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.positions import as_position
-from muehle.retrograde.custody import custody, leftovers
-from muehle.retrograde.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs
-from muehle.retrograde.plan import Goal, Plan, make_plan, survey
-from muehle.retrograde.progress import SolveProgress
-from muehle.retrograde.schedule import Runner, run_plan
-from muehle.tables.folder import Folder, PathLike
+from muehle.retrograde.depths.solver import DepthSolver
+from muehle.retrograde.planning.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs
+from muehle.retrograde.planning.plan import Goal, Plan, make_plan, survey
+from muehle.retrograde.running.lock import leftovers, locked
+from muehle.retrograde.running.progress import SolveProgress
+from muehle.retrograde.running.schedule import Runner, run_plan
+from muehle.support import machine
+from muehle.support.arguments import as_integer
+from muehle.support.errors import DamagedTableError, InputError, ResourceError
+from muehle.support.formatting import counted, disk_size, memory_size
+from muehle.tables.folder import PathLike
+from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, endgames, reachable, successors
-from muehle.tables.writer import PackedTable
 
 _log = logging.getLogger("muehle")
 _MANY_TABLES = 5000
@@ -38,7 +39,7 @@ class SolveReport:
 
 
 @dataclass(frozen=True)
-class _Means:
+class _Resources:
     """What the solve may use. On a cluster, None leaves it to each worker."""
 
     threads: int | None
@@ -72,24 +73,25 @@ def solve(
 
     Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
     """
-    started, folder = time.perf_counter(), Folder(load_variant(variant), db)
+    started, folder = time.perf_counter(), FullFolder(load_variant(variant), db)
+    solver = DepthSolver(folder)
     memory = None if memory is None else machine.parse_size(memory)
-    means = _Means(machine.as_threads(threads), memory, scheduler)
+    resources = _Resources(machine.as_threads(threads), memory, scheduler)
     goal = _goal(folder.variant, up_to, position, discard)
     if len(goal.sectors) > _MANY_TABLES:
         _log.info("Planning %s. That takes a while.", counted(len(goal.sectors), "table"))
     before = folder.state()
-    plan = make_plan(folder, goal, survey(folder, goal, repair))
-    cost = means.estimate(plan)
-    refusal = _refusal(plan, cost, means)
+    plan = make_plan(solver, goal, survey(folder, goal, repair))
+    cost = resources.estimate(plan)
+    refusal = _refusal(plan, cost, resources)
     if refusal and not dry_run:
         raise ResourceError(refusal)
     if not dry_run and (not plan.is_empty or (leftovers(folder) and os.access(folder.path, os.W_OK))):
-        with custody(folder):
+        with locked(folder):
             if folder.state() != before:  # another solve has been at work
-                plan = make_plan(folder, goal, survey(folder, goal, repair))
-                cost = means.estimate(plan)
-            _carry_out(plan, means, progress)
+                plan = make_plan(solver, goal, survey(folder, goal, repair))
+                cost = resources.estimate(plan)
+            _carry_out(plan, resources, progress)
     return SolveReport(cost, time.perf_counter() - started, refusal)
 
 
@@ -108,31 +110,31 @@ def _goal(variant: Variant, up_to: int | None, position: Position | str | None, 
     return Goal(sectors, discard, frozenset(sectors))
 
 
-def _shortage(plan: Plan, cost: Estimate, means: _Means) -> str | None:
+def _shortage(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
     if not (plan.units or plan.borrowed):
         return None
-    if not means.scheduler and cost.least_memory > (memory := means.local()[1]):
+    if not resources.scheduler and cost.least_memory > (memory := resources.local()[1]):
         return f"this needs {memory_size(cost.least_memory)} of memory, and {memory_size(memory)} may be used."
     if cost.disk > (free := machine.free_disk(plan.folder.path)):
         return f"this needs {disk_size(cost.disk)} of disk in {plan.folder.path}, and {disk_size(free)} is free."
     return None
 
 
-def _refusal(plan: Plan, cost: Estimate, means: _Means) -> str | None:
+def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
     """Why the plan does not fit this machine, and what would."""
-    shortage = _shortage(plan, cost, means)
+    shortage = _shortage(plan, cost, resources)
     if not shortage:
         return None
     variant = plan.folder.variant
 
     def advice(option: str, goal: Goal) -> str | None:
-        other = make_plan(plan.folder, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
-        if _shortage(other, other_cost := means.estimate(other), means):
+        other = make_plan(plan.solver, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
+        if _shortage(other, other_cost := resources.estimate(other), resources):
             return None
         needs = f"{memory_size(other_cost.least_memory)} of memory, {disk_size(other_cost.disk)} of disk"
         return f"With {option} it would fit ({needs})." if other.units else _NOTHING_FITS
 
-    lacks_only_disk = means.scheduler or cost.least_memory <= means.local()[1]
+    lacks_only_disk = resources.scheduler or cost.least_memory <= resources.local()[1]
     if lacks_only_disk and (found := advice("--discard", replace(plan.goal, discard=True))):
         return f"{shortage} {found}"
     largest, wanted = _NOTHING_FITS, set(plan.goal.sectors)
@@ -144,7 +146,7 @@ def _refusal(plan: Plan, cost: Estimate, means: _Means) -> str | None:
     return f"{shortage} {largest}"
 
 
-def _carry_out(plan: Plan, means: _Means, visible: bool) -> None:
+def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
     if doomed := plan.discarded_from_earlier():
         tables, size = counted(len(doomed), "table"), disk_size(freed_disk(plan))
         _log.info("Discarding the values of %s from earlier runs, which frees %s.", tables, size)
@@ -156,9 +158,9 @@ def _carry_out(plan: Plan, means: _Means, visible: bool) -> None:
     except DamagedTableError as error:
         _log.info("%s\nWhat is left is solved instead of copied.", error)
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
-        plan = make_plan(plan.folder, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
+        plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
     if plan.units:
-        with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, means, progress)) as runner:
+        with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, resources, progress)) as runner:
             run_plan(plan, runner, progress.finish)
 
 
@@ -170,18 +172,18 @@ def _borrow(plan: Plan) -> None:
         with lender.open(sector) as table:
             if values:
                 table.check()
-            plan.folder.write(PackedTable(table.stats, table.copied_chunks() if values else None, table.full_size))
+            plan.folder.write(table.copy(values))
 
 
-def _runner(plan: Plan, means: _Means, progress: SolveProgress) -> Runner:
+def _runner(plan: Plan, resources: _Resources, progress: SolveProgress) -> Runner:
     # Imported here: a solve that has nothing to do, or only estimates, needs neither Numba nor Dask.
-    if means.scheduler:
-        from muehle.retrograde.cluster import ClusterRunner
+    if resources.scheduler:
+        from muehle.retrograde.running.cluster import ClusterRunner
 
-        return ClusterRunner(plan, means.scheduler, means.threads, means.memory)
-    from muehle.retrograde.local import LocalRunner
+        return ClusterRunner(plan, resources.scheduler, resources.threads, resources.memory)
+    from muehle.retrograde.running.local import LocalRunner
 
-    threads, memory = means.local()
+    threads, memory = resources.local()
     beside, largest = memory_needs(plan, threads)
-    size = arena_size(largest, threads, memory - beside)
-    return LocalRunner(plan.folder, threads, size, max(size, memory - beside), progress.report)
+    size = arena_size(plan, largest, threads, memory - beside)
+    return LocalRunner(plan.solver, threads, size, max(size, memory - beside), progress.report)

@@ -1,1 +1,1 @@
-"""Sectors, their indexing, the encoding of values, and the HDF5 files that hold them."""
+"""Sectors, the folder, the catalogue, and safe reading and writing of HDF5. Each kind of table has a folder below."""

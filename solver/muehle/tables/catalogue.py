@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant
 from muehle.tables.sector import Sector
-from muehle.tables.summary import TableStats
+from muehle.tables.stats import Kind, TableStats
 
 COLUMNS = (*Sector._fields, "wins", "draws", "losses", "longest_win", "longest_loss", "entries", "bytes", "digest")
 # A wheel carries the catalogue inside the package; a checkout keeps it beside the tables.
@@ -28,11 +28,11 @@ class Listing(NamedTuple):
 
 
 @cache
-def catalogue_of(variant: Variant) -> dict[Sector, Listing]:
+def catalogue_of(variant: Variant, kind: Kind) -> dict[Sector, Listing]:
     """Empty for a variant of the user's own."""
     if variant.name not in BUILT_IN or variant != built_in_variant(variant.name):
         return {}
-    for path in (folder / f"{variant.name}.csv" for folder in _FOLDERS):
+    for path in (folder / ("" if kind == "full" else kind) / f"{variant.name}.csv" for folder in _FOLDERS):
         if path.exists():
             _, *rows = csv.reader(path.read_text().splitlines())
             return dict(map(_listing, rows))

@@ -1,13 +1,13 @@
 """One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 from isal import isal_zlib
 
-from muehle.tables.codes import Array
+from muehle.support.arrays import Array
 
 CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
@@ -21,6 +21,11 @@ def chunk_length(size: int, width: int) -> int:
 
 def zlib_stream(data: Array) -> bytes:
     return isal_zlib.compress(data.data, 1)
+
+
+def zlib_trailer(data: Array) -> bytes:
+    """The checksum that ends a zlib stream of `data`."""
+    return isal_zlib.adler32(data.data).to_bytes(4, "big")
 
 
 def deflate(
@@ -46,22 +51,36 @@ def unshuffle(planes: Array) -> Array:
     return items
 
 
-def write_dataset(file: h5py.File, name: str, size: int, width: int, chunks: Iterable[bytes]) -> None:
-    """Store `size` unsigned integers of `width` bytes, given as the `chunks` that `deflate` made."""
-    length = chunk_length(size, width)
-    dataset = file.create_dataset(
-        name, (size,), f"<u{width}", chunks=(length,), compression="gzip", shuffle=width > 1, track_times=False
-    )
-    write = dataset.id.write_direct_chunk
-    for index, chunk in enumerate(chunks):
-        write((index * length,), chunk)
+class PackedDataset(NamedTuple):
+    """`size` unsigned integers of `width` bytes, as compressed `chunks` of `length` items."""
+
+    name: str
+    size: int
+    width: int
+    length: int
+    chunks: Iterable[bytes]
+
+    def write(self, file: h5py.File) -> None:
+        filters = {"chunks": (self.length,), "compression": "gzip", "shuffle": self.width > 1}
+        if self.length > self.size:  # HDF5 allows that only for a dataset that may grow
+            filters["maxshape"] = (self.length,)
+        dataset = file.create_dataset(self.name, (self.size,), f"<u{self.width}", track_times=False, **filters)
+        write = dataset.id.write_direct_chunk
+        for index, chunk in enumerate(self.chunks):
+            write((index * self.length,), chunk)
+
+
+def packed_array(name: str, array: Array, chunks: Iterable[bytes] | None = None) -> PackedDataset:
+    """`array` as a dataset. Its `chunks` may have been compressed elsewhere."""
+    length = chunk_length(len(array), array.itemsize)
+    return PackedDataset(name, len(array), array.itemsize, length, deflate(array) if chunks is None else chunks)
 
 
 class ChunkedDataset:
-    """Reads what `write_dataset` wrote. Damage raises: a missing chunk is never taken for zeros."""
+    """Reads a dataset of a table. Damage raises: a missing chunk is never taken for zeros."""
 
     def __init__(self, dataset: h5py.Dataset) -> None:
-        self._id = dataset.id
+        self._id, self._name = dataset.id, dataset.name.lstrip("/")
         (self.size,) = dataset.shape
         (self.length,) = dataset.chunks
         self.dtype: np.dtype[Any] = dataset.dtype
@@ -73,19 +92,15 @@ class ChunkedDataset:
 
     def packed(self, index: int) -> bytes:
         # Left to itself, h5py allocates whatever size it finds, which for a chunk never written is arbitrary.
-        room = np.empty(PACKED_BYTES, np.uint8)
-        return bytes(self._id.read_direct_chunk((index * self.length,), out=room)[1])
+        buffer = np.empty(PACKED_BYTES, np.uint8)
+        return bytes(self._id.read_direct_chunk((index * self.length,), out=buffer)[1])
 
-    def copied_chunks(self) -> Iterator[bytes]:
-        """The chunks that `write_dataset` takes for a copy. They are cut anew if another writer chose their length."""
-        length = chunk_length(self.size, self.dtype.itemsize)
-        for index, start in enumerate(range(0, self.size, length)):
-            if length == self.length:
-                yield self.packed(index)
-            else:
-                items = np.zeros(length, self.dtype)
-                self.read(start, items[: self.size - start])
-                yield from deflate(items)
+    def copy(self) -> PackedDataset:
+        """For another file. The chunks are taken as they are, whatever length their writer chose."""
+        return PackedDataset(self._name, self.size, self.dtype.itemsize, self.length, self.packed_chunks())
+
+    def packed_chunks(self, first: int = 0) -> Iterator[bytes]:
+        return map(self.packed, range(first, self.chunk_count))
 
     def chunk(self, index: int) -> Array:
         return self.inflate(self.packed(index))
@@ -102,3 +117,8 @@ class ChunkedDataset:
             part = self.chunk(index)[skip : skip + len(out) - done]
             out[done : done + len(part)] = part
             done += len(part)
+
+    def whole(self) -> Array:
+        items = np.empty(self.size, self.dtype)
+        self.read(0, items)
+        return items

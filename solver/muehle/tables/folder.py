@@ -1,22 +1,27 @@
-"""The folder of one variant's tables, which is the solver's only state."""
+"""The folder of one variant's tables of one kind, which is the solver's only state."""
 
 import os
 import re
-import shlex
-import subprocess
+from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import ClassVar, Generic, Self, TypeVar
 
-from muehle.arguments import as_path
-from muehle.errors import DamagedTableError, InputError, MissingTableError
-from muehle.game.position import Position
+import h5py
+
 from muehle.game.variant import Variant
-from muehle.tables.catalogue import catalogue_of
-from muehle.tables.layout import Layout, layout_of
-from muehle.tables.reader import Table
+from muehle.support.arguments import as_path
+from muehle.support.errors import DamagedTableError, InputError, MissingTableError
+from muehle.tables.catalogue import Listing, catalogue_of
+from muehle.tables.commands import Commands
+from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import Sector, solving_order
-from muehle.tables.writer import PackedTable, write_table
+from muehle.tables.stats import Kind
+from muehle.tables.table import Table
+from muehle.tables.writing import PackedTable, write_table
 
 PathLike = str | os.PathLike[str]
+T_co = TypeVar("T_co", bound=Table, covariant=True)
+_FILE_NAME = re.compile("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5")
 
 
 def _expanded(path: PathLike) -> Path:
@@ -27,18 +32,47 @@ def default_root() -> Path:
     return _expanded(os.environ.get("MUEHLE_DB") or "databases")
 
 
-class Folder:
-    """`root/<variant>/<sector>.h5`."""
+class Folder(ABC, Generic[T_co]):
+    """It holds a file for each sector. Each kind of table has a subclass, which knows what is in those files."""
+
+    kind: ClassVar[Kind]
+    subfolder: ClassVar[str] = ""
+    """Below `root/<variant>/`."""
+    solve_options: ClassVar[tuple[str, ...]] = ()
+    usual_bytes: ClassVar[float]
+    """For each entry of a table that the catalogue does not list."""
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
         self.variant = variant
         self.root = default_root() if root is None else _expanded(root)
-        self.path = self.root / variant.name
+        self.path = self.root / variant.name / self.subfolder
         self.lock_file = self.path / "solve.lock"
+        self.commands = Commands(variant, None if self.root == default_root() else self.root, self.solve_options)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Variant, Path]]:
+        """Another process has a working directory of its own, so it is sent the whole path."""
+        return type(self), (self.variant, self.root.resolve())
+
+    @abstractmethod
+    def _open(self, sector: Sector, remedy: str) -> T_co:
+        """Open a file that exists."""
+
+    @abstractmethod
+    def _describe(self, file: h5py.File, table: PackedTable) -> None:
+        """Write everything but the table's values."""
 
     @property
-    def layout(self) -> Layout:
-        return layout_of(self.variant)
+    def catalogue(self) -> dict[Sector, Listing]:
+        return catalogue_of(self.variant, self.kind)
+
+    def entries(self, sector: Sector) -> int:
+        """The sector's size. It is that of its full table, for either kind."""
+        return layout_of(self.variant).entries(sector)
+
+    def expected_size(self, sector: Sector) -> int:
+        """The bytes that the sector's file has, or will have."""
+        listing = self.catalogue.get(sector)
+        return listing.file_size if listing else int(6000 + self.usual_bytes * self.entries(sector))
 
     def file(self, sector: Sector) -> Path:
         return self.path / f"{sector.name}.h5"
@@ -51,28 +85,22 @@ class Folder:
             return []
         except OSError as error:
             raise InputError(f"cannot read the folder {self.path}: {error.strerror}.") from None
-        matches = (re.fullmatch("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5", name) for name in names)
-        found = (Sector(*map(int, match.groups())) for match in matches if match)
+        found = (Sector(*map(int, match.groups())) for match in map(_FILE_NAME.fullmatch, names) if match)
         return sorted(
             (s for s in found if s.on_board <= len(self.variant.board.points) and not s.is_lost), key=solving_order
         )
-
-    def require_sectors(self) -> list[Sector]:
-        if sectors := self.sectors():
-            return sectors
-        raise MissingTableError(f"no table of {self.variant.name} in {self.path}", self.command("solve"))
 
     def state(self) -> dict[Sector, int]:
         """Something that changes whenever a table is added or replaced."""
         return {sector: self.file(sector).lstat().st_mtime_ns for sector in self.sectors()}
 
-    def open(self, sector: Sector) -> Table:
+    def open(self, sector: Sector) -> T_co:
         """The sector's table, even if only its statistics are left."""
         if not os.path.exists(self.file(sector)):  # noqa: PTH110 - Path.exists raises in an unreadable folder
             raise self.missing(sector)
-        return Table(self.file(sector), self.layout, sector, self.solve_command(sector, "--repair"))
+        return self._open(sector, self.commands.solve(sector, "--repair"))
 
-    def open_values(self, sector: Sector) -> Table:
+    def open_values(self, sector: Sector) -> T_co:
         table = self.open(sector)
         if not table.has_values:
             table.close()
@@ -82,51 +110,22 @@ class Folder:
     def write(self, table: PackedTable) -> None:
         """Store a table, unless the catalogue shows that it is wrong."""
         sector = table.stats.sector
-        listing = catalogue_of(self.variant).get(sector)
+        listing = self.catalogue.get(sector)
         if listing and not listing.matches(table.stats):
             raise DamagedTableError(
                 f"the table for {sector} came out other than the catalogue has it, so it was not stored. Either a "
                 "table that it rests on is wrong, or this machine miscalculated. "
-                f"Check the tables and try again: {self.solve_command(sector, '--repair')}"
+                f"Check the tables and try again: {self.commands.solve(sector, '--repair')}"
             )
-        write_table(self.file(sector), self.layout, table)
+        write_table(self.file(sector), table, self._describe)
 
     def discard(self, sector: Sector) -> None:
         """Drop a table's values and keep its statistics."""
         with self.open(sector) as table:
-            stub = PackedTable(table.stats, None, table.full_size) if table.has_values else None
+            stub = table.copy(values=False) if table.has_values else None
         if stub:
             self.write(stub)
 
     def missing(self, sector: Sector, discarded: bool = False) -> MissingTableError:
         note = " (its values were discarded)" if discarded else ""
-        return MissingTableError(f"no table for {sector} in {self.path}{note}", self.solve_command(sector))
-
-    def missing_for(self, error: MissingTableError, position: Position) -> MissingTableError:
-        """The same error, with a command that solves all that `position` needs."""
-        return MissingTableError(error.args[0], self.solve_command(Sector.of(position.sides), position=position))
-
-    def solve_command(self, sector: Sector, *options: str, position: Position | None = None) -> str:
-        """The command line that solves this sector."""
-        if sector.in_hand == 0:
-            return self.command("solve", "--up-to", str(max(sector)), *options)
-        if sector == Sector(0, 0, self.variant.rules.stones, self.variant.rules.stones):
-            return self.command("solve", *options)
-        return self.command("solve", "--position", str(position or self._example(sector)), *options)
-
-    def command(self, name: str, *options: str) -> str:
-        """A command line for this variant and folder, quoted for the shell."""
-        where = () if self.root == default_root() else ("--db", str(self.root))
-        words = ["muehle", name, self.variant.source, *options, *where]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-    def _example(self, sector: Sector) -> str:
-        """A position of the sector in which the mover holds no line, as far as there is one."""
-        board, mover = self.variant.board, 0
-        for bit in board.bit.values():
-            if mover.bit_count() < sector.mover_on_board and not board.in_mills(mover | bit):
-                mover |= bit
-        free = [point for point in board.points if not board.bit[point] & mover]
-        ours = board.names(mover) + free[: sector.mover_on_board - mover.bit_count()]
-        theirs = [point for point in free if point not in ours][: sector.other_on_board]
-        return f"W:W{','.join(sorted(ours))}:B{','.join(theirs)}:H{sector.mover_in_hand},{sector.other_in_hand}"
+        return MissingTableError(f"no table for {sector} in {self.path}{note}", self.commands.solve(sector))

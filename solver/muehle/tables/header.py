@@ -4,19 +4,20 @@ import hashlib
 import json
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 
-from muehle.errors import IncompatibleTableError
 from muehle.game.variant import Variant
-from muehle.tables.layout import Layout
+from muehle.support.errors import IncompatibleTableError
 from muehle.tables.sector import Sector
+from muehle.tables.stats import TableStats
 
-FORMAT = "muehle-table"
-FORMAT_VERSION = 1
-_ENCODING = "loss in 2k plies: k; draw: half the range; win in 2k+1 plies: the top of the range less k"
+
+class Format(NamedTuple):
+    name: str
+    version: int
 
 
 @lru_cache(maxsize=16)
@@ -39,27 +40,25 @@ def get_text(file: h5py.File, name: str) -> str:
     return bytes(file.attrs[name]).decode()
 
 
-def write_header(file: h5py.File, layout: Layout, sector: Sector) -> None:
-    set_text(file, "format", FORMAT)
-    file.attrs["format_version"] = np.int64(FORMAT_VERSION)
-    set_text(file, "variant", layout.variant.name)
-    set_text(file, "rules", rules_json(layout.variant))
-    set_text(file, "rules_fingerprint", fingerprint(layout.variant))
-    set_text(file, "points", " ".join(layout.points))
-    set_text(file, "encoding", _ENCODING)
-    file.attrs["symmetries"] = np.array(layout.symmetries, np.uint8)
-    file.attrs["sector"] = np.array(sector, np.int64)
-    file.attrs["shape"] = np.array([layout.row_count(sector.other_on_board), layout.columns(sector)], np.int64)
+def write_header(file: h5py.File, form: Format, variant: Variant, stats: TableStats) -> None:
+    """The attributes that tables of every kind have."""
+    set_text(file, "format", form.name)
+    file.attrs["format_version"] = np.int64(form.version)
+    set_text(file, "variant", variant.name)
+    set_text(file, "rules", rules_json(variant))
+    set_text(file, "rules_fingerprint", fingerprint(variant))
+    file.attrs["sector"] = np.array(stats.sector, np.int64)
+    set_text(file, "digest", stats.digest)
+    file.attrs["draws"] = np.int64(stats.draws)
 
 
-def check_header(file: h5py.File, path: Path, layout: Layout, sector: Sector) -> None:
+def check_header(file: h5py.File, path: Path, form: Format, variant: Variant, sector: Sector) -> None:
     """Raise unless `file` is this sector's table, under these rules, in a format that we read."""
-    variant = layout.variant
-    if "format" not in file.attrs or get_text(file, "format") != FORMAT:
-        raise ValueError("it is an HDF5 file, but not a muehle table")
-    if (version := int(file.attrs["format_version"])) > FORMAT_VERSION:
+    if "format" not in file.attrs or get_text(file, "format") != form.name:
+        raise ValueError(f"it is an HDF5 file, but not a {form.name.replace('-', ' ')}")
+    if (version := int(file.attrs["format_version"])) > form.version:
         raise IncompatibleTableError(
-            f"{path} has format version {version}, and this muehle reads up to {FORMAT_VERSION}. Upgrade muehle."
+            f"{path} has format version {version}, and this muehle reads up to {form.version}. Upgrade muehle."
         )
     if (rules := get_text(file, "rules")) != rules_json(variant):
         differences = _differences(json.loads(rules), json.loads(rules_json(variant)))
@@ -73,17 +72,6 @@ def check_header(file: h5py.File, path: Path, layout: Layout, sector: Sector) ->
         raise ValueError("its fingerprint is not that of its rules")
     if (found := Sector(*file.attrs["sector"].tolist())) != sector:
         raise ValueError(f"it holds the table {found.name}, so it was renamed")
-    if get_text(file, "points").split() != list(layout.points):
-        raise ValueError("its point order is not that of the format")
-
-
-def check_description(file: h5py.File, layout: Layout, sector: Sector) -> None:
-    """Raise unless the attributes that only other readers need are right too."""
-    attributes = dict(file.attrs)
-    if attributes["symmetries"].tolist() != [list(symmetry) for symmetry in layout.symmetries]:
-        raise ValueError("its symmetries are not those of its rules")
-    if attributes["shape"].tolist() != [layout.row_count(sector.other_on_board), layout.columns(sector)]:
-        raise ValueError("its shape is not that of its sector")
 
 
 def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:

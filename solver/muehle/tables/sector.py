@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from muehle.arguments import as_instance
-from muehle.errors import InputError, quoted
 from muehle.game.position import Sides
 from muehle.game.variant import Variant
-from muehle.text import plain
+from muehle.support.arguments import as_instance
+from muehle.support.errors import InputError, quoted
+from muehle.support.text import plain
 
 
 class Sector(NamedTuple):

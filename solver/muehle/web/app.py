@@ -13,10 +13,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from muehle.errors import InputError, MissingTableError, MuehleError, quoted
 from muehle.game.variant import Variant
+from muehle.support.errors import InputError, MissingTableError, MuehleError, quoted
+from muehle.support.text import decode
 from muehle.tables.folder import PathLike
-from muehle.text import decode
 from muehle.web.explorer import Explorer
 from muehle.web.jobs import CheckWanted, Jobs
 
@@ -109,6 +109,7 @@ def create_app(db: PathLike | None = None, variants: Iterable[Variant] = ()) -> 
         Route("/api", listing),
         Route("/api/{variant}", _about_game(short_jobs, explorer.query)),
         Route("/api/{variant}/game", _about_game(short_jobs, explorer.game)),
+        Route("/api/{variant}/reply", _about_game(short_jobs, explorer.reply)),
         Route("/api/{variant}/analyse", _about_game(long_jobs, explorer.analyse)),
         Route("/api/{variant}/read", read, methods=["POST"]),
     ]

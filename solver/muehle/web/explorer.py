@@ -6,10 +6,6 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from muehle.analysis.annotation import analyse_while
-from muehle.analysis.answer import value_json
-from muehle.analysis.database import Database
-from muehle.errors import InputError, quoted, suggestion
 from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -17,7 +13,13 @@ from muehle.game.variant_file import BUILT_IN, built_in_variant
 from muehle.notation.games import Game, game_of, read_moves, tagged_variant
 from muehle.notation.positions import looks_like_position, parse_position
 from muehle.notation.records import split_records
-from muehle.tables.folder import Folder, PathLike
+from muehle.probing.answer import value_json
+from muehle.probing.database import Database
+from muehle.probing.tables import Tables
+from muehle.study.annotation import analyse_while
+from muehle.study.player import PerfectPlayer
+from muehle.support.errors import InputError, quoted, suggestion
+from muehle.tables.folder import PathLike
 from muehle.web.jobs import CheckWanted
 
 MAX_PLIES = 1000
@@ -42,7 +44,7 @@ class Explorer:
     def variants(self) -> Json:
         def facts(variant: Variant) -> Json:
             names = {"name": variant.name, "title": variant.title, "aliases": variant.aliases}
-            files = len(Folder(variant, self._db).sectors())
+            files = len(Tables(variant, self._db).sectors())
             return names | {"rules": asdict(variant.rules), "board": asdict(variant.board), "files": files}
 
         return {"variants": [facts(variant) for variant in self._variants.values()]}
@@ -54,6 +56,12 @@ class Explorer:
 
     def analyse(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
         return analyse_while(self._database(name), self._game(name, position, moves), check_wanted).to_json()
+
+    def reply(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
+        """The move that `muehle play` would make."""
+        history = list(self._game(name, position, moves).positions())
+        check_wanted()
+        return {"move": str(PerfectPlayer(self._database(name)).choose(history[-1], history))}
 
     def game(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
         """What the rules alone say after the moves. It needs no table."""

@@ -20,5 +20,6 @@ const aboutGame = (tail) => (variant, position, moves) =>
 export const variants = async () => (await request("api")).variants;
 export const query = aboutGame("");
 export const game = aboutGame("/game");
+export const reply = aboutGame("/reply");
 export const analyse = aboutGame("/analyse");
 export const read = async (variant, body) => (await request(route(variant, "/read"), { method: "POST", body })).games;

@@ -78,10 +78,14 @@ function onPoint(point) {
   else showBoard();
 }
 
-/** A random one of the best moves. Among draws it takes the first, which sets the most traps. */
-function reply({ moves, value, plies }) {
-  const best = value === "draw" ? moves.slice(0, 1) : moves.filter((move) => move.plies === plies);
-  return best[Math.floor(Math.random() * best.length)].move;
+/** Play the database's move after a short pause, unless the page has moved on by then. */
+async function reply(request, asked) {
+  const pause = new Promise((resolve) => setTimeout(resolve, REPLY_DELAY_MS));
+  const [{ value, reason }] = await Promise.allSettled([api.reply(...asked), pause]);
+  if (request !== latest) return;
+  if (value) return play([value.move]);
+  setBusy(false);
+  showError(reason);
 }
 
 async function analysis({ variant, position, moves, hints }) {
@@ -110,7 +114,7 @@ async function refresh() {
     showBoard();
     showPosition(game, hints ? answer : null, shown.moves, (next) => isBusy() || play(next));
     if (answer && !game.result && answer.turn === opponent && ply === moves.length) {
-      setTimeout(() => request === latest && play([reply(answer)]), REPLY_DELAY_MS);
+      reply(request, asked);
       return showHistory(state, game.position[0], null, goTo);
     }
   } else if (shown) {

@@ -1,1 +1,0 @@
-"""Using the tables: probing, ranking moves, annotating games, sampling and verifying. It never imports the solver."""

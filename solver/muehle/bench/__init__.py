@@ -1,0 +1,1 @@
+"""What `muehle bench` measures."""

@@ -1,0 +1,1 @@
+"""Asking the tables: values, ranked moves and arrays. It never imports the solver."""

@@ -1,0 +1,53 @@
+"""Probing arrays of positions, in NumPy alone."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from muehle.game.position import from_sides
+from muehle.game.variant import Variant
+from muehle.probing.reader import Values
+from muehle.probing.tables import Tables
+from muehle.support.arrays import Array, groups
+from muehle.support.errors import InputError
+from muehle.tables.sector import Sector
+
+
+def holds_line(variant: Variant, stones: Array) -> Array:
+    found: Array = np.logical_or.reduce([stones & line == line for line in variant.board.line_bits])
+    return found
+
+
+def _checked(variant: Variant, arrays: list[Array]) -> list[Array]:
+    """The four arrays, flat and narrow. The first position that is none is refused, with the reason."""
+    if any(array.dtype.kind not in "iu" for array in arrays if array.size):
+        raise InputError("bitboards and stones in hand must be integers.")
+    mover, other, mover_in_hand, other_in_hand = wide = [array.astype(np.int64).ravel() for array in arrays]
+    stones = variant.rules.stones
+    bad = ((mover | other) & ~variant.board.everywhere | mover & other) != 0
+    bad |= (mover_in_hand < 0) | (mover_in_hand > stones - np.bitwise_count(mover).astype(np.int64))
+    others = np.bitwise_count(other).astype(np.int64)
+    bad |= (other_in_hand < np.maximum(0, 3 - others)) | (other_in_hand > stones - others)
+    if variant.rules.mill == "wins":
+        bad |= holds_line(variant, mover)
+    if bad.any():
+        index = int(bad.argmax())
+        try:
+            from_sides(variant, (*map(int, (array.flat[index] for array in arrays)),))  # type: ignore[arg-type]
+        except InputError as error:
+            raise InputError(f"position {index}, with the mover as White: {error}") from None
+    return [array.astype(np.uint32) for array in wide]
+
+
+def probe_many(tables: Tables, sides: tuple[ArrayLike, ...]) -> Values:
+    try:
+        arrays = list(np.broadcast_arrays(*map(np.asarray, sides)))
+    except ValueError as error:
+        raise InputError(f"the arrays do not fit together: {error}") from None
+    mover, other, mover_in_hand, other_in_hand = _checked(tables.variant, arrays)
+    outcome, plies = np.full(len(mover), -1, np.int8), np.zeros(len(mover), np.int32)
+    counts = np.stack([np.bitwise_count(mover), np.bitwise_count(other), mover_in_hand, other_in_hand], 1)
+    for key, group in groups(counts.astype(np.uint8).view("<u4").ravel()):
+        if not (sector := Sector(*key.to_bytes(4, "little"))).is_lost:
+            found = tables.reader_of(sector).values(sector, mover[group], other[group])
+            outcome[group], plies[group] = found.outcome, found.plies
+    return Values(outcome.reshape(arrays[0].shape), plies.reshape(arrays[0].shape))

@@ -1,0 +1,100 @@
+"""A variant's tables, opened for reading: the public face of probing."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from numpy.typing import ArrayLike
+
+from muehle.game.position import Position
+from muehle.game.value import Value
+from muehle.game.variant_file import VariantLike, load_variant
+from muehle.notation.positions import as_position
+from muehle.probing.advice import missing_for
+from muehle.probing.answer import Answer, RankedMove
+from muehle.probing.arrays import probe_many
+from muehle.probing.draws import losing_share
+from muehle.probing.ranking import main_line, ranked_moves
+from muehle.probing.reader import Values
+from muehle.probing.tables import Tables
+from muehle.support.arguments import as_instance
+from muehle.support.errors import MissingTableError
+from muehle.support.machine import parse_size
+from muehle.tables.folder import PathLike
+from muehle.tables.stats import TableStats
+
+
+class Database:
+    """Files open when they are first needed, and threads may share one database.
+
+    `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
+    the inflated values that are kept: bytes, or a size like "1G". A position may be given as text.
+    """
+
+    def __init__(self, variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20) -> None:
+        self.variant = load_variant(variant)
+        self._tables = Tables(self.variant, db, parse_size(cache, "cache"))
+
+    @property
+    def root(self) -> Path:
+        """The folder that was given as `db`."""
+        return self._tables.root
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the files and drop the cache."""
+        self._tables.close()
+
+    def probe(self, position: Position | str) -> Value:
+        """The value for the side to move."""
+        position = as_position(self.variant, position)
+        try:
+            return self._tables.value(position.sides)
+        except MissingTableError as error:
+            raise missing_for(self._tables, position, error) from None
+
+    def probe_many(
+        self, mover: ArrayLike, other: ArrayLike, mover_in_hand: ArrayLike = 0, other_in_hand: ArrayLike = 0
+    ) -> Values:
+        """The values of arrays of positions: the bitboards of the side to move and the other side, and their hands."""
+        return probe_many(self._tables, (mover, other, mover_in_hand, other_in_hand))
+
+    def rank_moves(self, position: Position | str) -> list[RankedMove]:
+        """Every legal move: fastest wins, then draws, then slowest losses.
+
+        Among draws, those that leave the opponent the largest share of losing replies come first.
+        """
+        return ranked_moves(self._tables, as_position(self.variant, position))
+
+    def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
+        """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
+        return losing_share(self._tables, as_position(self.variant, position).sides, partial)
+
+    def query(self, position: Position | str) -> Answer:
+        """The value, the ranked moves and the main line."""
+        position = as_position(self.variant, position)
+        moves, line, complete = self.rank_moves(position), [], False
+        with suppress(MissingTableError):
+            for move in main_line(self._tables, position):
+                line.append(move)
+            complete = True
+        return Answer(position, moves[0].value if moves else self.probe(position), moves, line, complete)
+
+    def stats(self) -> list[TableStats]:
+        """The statistics of every table in the folder, in solving order. Discarded tables count."""
+        return [table.stats for table in self._tables.stored()]
+
+
+def tables_of(database: Database) -> Tables:
+    """For the parts of muehle that are given a database, and need more than its public methods."""
+    return as_instance("database", database, Database)._tables
+
+
+def open_database(variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20) -> Database:
+    """The variant's tables, for use in a `with` block. See `Database`."""
+    return Database(variant, db, cache=cache)

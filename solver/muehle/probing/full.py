@@ -1,0 +1,95 @@
+"""Values from full tables."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.game.position import Sides, is_lost
+from muehle.game.value import LOST, Value
+from muehle.probing.cache import Cache
+from muehle.probing.reader import Values
+from muehle.support.arrays import Array, groups
+from muehle.tables.full.array_index import array_index_of
+from muehle.tables.full.codes import depths, dtype_of, signs, value_of
+from muehle.tables.full.folder import FullFolder
+from muehle.tables.full.table import FullTable
+from muehle.tables.sector import Sector
+
+_WHOLE = -1
+"""In place of a chunk's number."""
+
+
+class _Shape(NamedTuple):
+    """What a probe needs to know of a table, even after its file has been closed."""
+
+    rows: memoryview
+    columns: int
+    entries: int
+    width: int
+    chunk_length: int
+
+
+class FullReader:
+    def __init__(self, folder: FullFolder, cache: Cache) -> None:
+        self.folder, self._cache = folder, cache
+        self._variant, self._layout = folder.variant, folder.layout
+        self._shapes: dict[tuple[int, ...], _Shape] = {}
+        self._rows: dict[int, Array] = {}
+
+    def forget(self) -> None:
+        self._shapes.clear()
+
+    def has(self, sector: Sector) -> bool:
+        return sector in self._shapes or self._cache.read_if_present(self.folder, sector, self._note) is not None
+
+    def value(self, sides: Sides) -> Value:
+        if is_lost(self._variant, sides):
+            return LOST
+        mover, other, mover_in_hand, other_in_hand = sides
+        sector = mover.bit_count(), other.bit_count(), mover_in_hand, other_in_hand
+        shape = self._shapes.get(sector) or self._shape(Sector(*sector))
+        row, column = self._layout.locate(mover, other)
+        chunk, offset = divmod(bisect_left(shape.rows, row) * shape.columns + column, shape.chunk_length)
+        codes = self._chunk(sector, chunk)
+        return value_of(codes.item(offset), codes.itemsize)
+
+    def value_at(self, sector: Sector, entry: int) -> Value:
+        codes = self._codes(sector, np.array([entry]))
+        return value_of(codes.item(), codes.itemsize)
+
+    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
+        codes = self._codes(sector, array_index_of(self._layout).entries(sector, mover, other))
+        return Values(signs(codes.itemsize).take(codes), depths(codes.itemsize).take(codes))
+
+    def _codes(self, sector: Sector, entries: Array) -> Array:
+        shape = self._shapes.get(sector) or self._shape(sector)
+        # A table that the entries cover densely is loaded whole, if it fits.
+        dense = len(entries) * shape.chunk_length >= 2 * shape.entries
+        fits = 2 * shape.entries * shape.width <= self._cache.size
+        if (dense and fits) or self._cache.get((sector, _WHOLE)) is not None:
+            return self._chunk(sector, _WHOLE).take(entries)
+        chunks, offsets = np.divmod(entries, shape.chunk_length)
+        codes = np.empty(len(entries), dtype_of(shape.width))
+        for chunk, group in groups(chunks):
+            codes[group] = self._chunk(sector, chunk)[offsets[group]]
+        return codes
+
+    def _shape(self, sector: Sector) -> _Shape:
+        return self._cache.read(self.folder, sector, self._note)
+
+    def _note(self, table: FullTable) -> _Shape:
+        if (stones := table.sector.other_on_board) not in self._rows:
+            self._rows[stones] = table.rows()
+        shape = _Shape(self._rows[stones].data, table.columns, table.entries, table.width, table.chunk_length)
+        self._shapes[table.sector] = shape
+        return shape
+
+    def _chunk(self, counts: tuple[int, ...], chunk: int) -> Array:
+        if (codes := self._cache.get((counts, chunk))) is not None:
+            return codes
+
+        def read(table: FullTable) -> Array:
+            return table.load() if chunk == _WHOLE else table.chunk("values", chunk)
+
+        return self._cache.keep((counts, chunk), self._cache.read(self.folder, Sector(*counts), read))

@@ -1,0 +1,43 @@
+"""The protocol between the tables, of any kind, and all that reads them."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from muehle.game.position import Sides
+from muehle.game.value import Value
+from muehle.support.arrays import Array
+from muehle.tables.folder import Folder
+from muehle.tables.sector import Sector
+from muehle.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Values:
+    """Values for the side to move, in the shape of the arrays that were probed."""
+
+    outcome: NDArray[np.int8]
+    """1 for a win, 0 for a draw, -1 for a loss."""
+    plies: NDArray[np.int32]
+    """-1 for a draw."""
+
+
+class Reader(Protocol):
+    """Values from one kind of table, in that kind's measure. A table that is missing raises MissingTableError."""
+
+    @property
+    def folder(self) -> Folder[Table]: ...
+
+    def has(self, sector: Sector) -> bool:
+        """Whether the sector's table is there, with its values."""
+
+    def value(self, sides: Sides) -> Value:
+        """The value of any position, a finished one too."""
+
+    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
+        """The values of positions of one sector that has a table."""
+
+    def forget(self) -> None:
+        """Drop what is known of the files."""

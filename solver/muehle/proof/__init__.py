@@ -1,0 +1,1 @@
+"""Verifying and proving tables. It never imports the solver."""

@@ -1,0 +1,137 @@
+"""Proving a table: every entry equals the best of its successors, depth included.
+
+That is enough. A win in n needs a loss in n - 1 behind it, so no circle of wrong entries can hold itself up.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.game.position import Sides
+from muehle.game.value import DRAW, Value
+from muehle.game.variant import Variant
+from muehle.proof.full_kernel import WORST_SCORE, Index, Rules, Scratch, View, Views, check_rows
+from muehle.support import machine
+from muehle.support.arrays import Array
+from muehle.support.errors import ResourceError
+from muehle.support.formatting import memory_size
+from muehle.support.workers import Workers, per_thread
+from muehle.tables.full.array_index import array_index_of
+from muehle.tables.full.codes import WIDE_DEPTH, depths
+from muehle.tables.full.folder import FullFolder
+from muehle.tables.full.layout import patterns
+from muehle.tables.sector import Sector, after_placing, after_sliding, successors, with_capture
+
+_NAMED = 20
+_TASK_ENTRIES = 1 << 19
+
+
+class WrongEntry(NamedTuple):
+    sides: Sides
+    stored: Value
+    right: Value
+
+
+class Proof(NamedTuple):
+    wrong: list[WrongEntry]
+    """The first few."""
+    counts: tuple[int, ...]
+    """The positions by plies, and then the draws, as the successors give them."""
+
+
+@cache
+def _scores(width: int) -> Array:
+    plies = depths(width)
+    return np.where(plies < 0, 0, np.where(plies % 2, -WORST_SCORE - plies, WORST_SCORE + plies)).astype(np.int32)
+
+
+def _value(score: int) -> Value:
+    return Value("win" if score > 0 else "loss", -WORST_SCORE - abs(score)) if score else DRAW
+
+
+def _rules(variant: Variant, sector: Sector) -> Rules:
+    board, rules = variant.board, variant.rules
+    flies = rules.flies(sector.mover_on_board, sector.mover_in_hand)
+    reach = [board.everywhere if flies else near for near in board.neighbours] if after_sliding(variant, sector) else []
+    return Rules(
+        everywhere=board.everywhere,
+        lines=np.array(board.line_bits, np.int64),
+        reach=np.array(reach, np.int64),
+        placeable=variant.placeable if after_placing(variant, sector) else 0,
+        mill_wins=rules.mill == "wins",
+        mills_safe=rules.capture_from_mills != "always",
+        mills_always_safe=rules.capture_from_mills == "never",
+        stuck=0 if sector.on_board == len(board.points) and rules.full_board == "draw" else WORST_SCORE,
+    )
+
+
+class Prover:
+    def __init__(self, folder: FullFolder, workers: Workers) -> None:
+        self._folder, self._layout, self._workers = folder, folder.layout, workers
+        self._array_index = array_index_of(self._layout)
+        self._ranks = np.zeros(1 << len(self._layout.points), np.uint32)
+        self._ranked: set[int] = set()
+
+    def prove(self, sector: Sector, advance: Callable[[int], object]) -> Proof:
+        layout, variant = self._layout, self._folder.variant
+        views, rules = self._views(sector), _rules(variant, sector)
+        orbits = self._array_index.orbits(sector.other_on_board)
+        index = Index(orbits, self._array_index.images, self._ranks, self._array_index.to_public)
+        movers, weights = layout.rows(sector.mover_on_board), layout.weights(sector.mover_on_board)
+        columns = comb(len(layout.points) - sector.mover_on_board, sector.other_on_board)
+        others = patterns(len(layout.points), sector.other_on_board)[:columns]
+        shared, scratches = layout.stabilisers(sector.other_on_board) != 1, []
+
+        def new_scratch() -> Scratch:
+            others, victims, best = np.zeros((3, columns), np.int32)
+            scratches.append(
+                made := Scratch(others, victims, best, np.zeros(WIDE_DEPTH + 4, int), np.zeros((_NAMED, 4), int))
+            )
+            return made
+
+        scratch = per_thread(new_scratch)
+
+        def task(first: int, last: int) -> list[list[int]]:
+            wrong = check_rows(rules, index, views, movers[first:last], weights[first:last], others, shared, scratch())
+            advance(layout.entries(sector) * last // len(movers) - layout.entries(sector) * first // len(movers))
+            found: list[list[int]] = scratch().wrong[:wrong].tolist()
+            return found
+
+        found = self._workers.map(task, len(movers), max(1, _TASK_ENTRIES // columns))
+        wrong = [
+            WrongEntry((mover, other, sector.mover_in_hand, sector.other_in_hand), _value(stored), _value(right))
+            for part in found
+            for mover, other, stored, right in part
+        ]
+        counts = np.sum([made.counts for made in scratches], axis=0)
+        by_plies = np.trim_zeros(counts[:-1], "b").tolist() or [0]
+        return Proof(list(dict.fromkeys(wrong))[:_NAMED], (*by_plies, int(counts[-1])))
+
+    def _views(self, sector: Sector) -> Views:
+        variant = self._folder.variant
+        needed = list({sector, *successors(variant, sector)})
+        if (size := sum(map(self._layout.entries, needed))) > (memory := machine.usable_memory()):
+            raise ResourceError(
+                f"proving {sector} needs {memory_size(size)} of memory, and {memory_size(memory)} is free."
+            )
+        loaded = dict(zip(needed, self._workers.map(lambda n, _: self._view(needed[n]), len(needed), 1), strict=True))
+        nothing = loaded[sector]._replace(data=np.zeros(0, np.uint8))
+        placed, slid = after_placing(variant, sector), after_sliding(variant, sector)
+        moves = placed, placed and with_capture(variant, placed), slid, slid and with_capture(variant, slid)
+        return Views(loaded[sector], *(loaded.get(to, nothing) if to else nothing for to in moves))
+
+    def _view(self, sector: Sector) -> View:
+        if sector.mover_on_board not in self._ranked:
+            sets = patterns(len(self._layout.points), sector.mover_on_board)
+            self._ranks[sets] = np.arange(len(sets))
+            self._ranked.add(sector.mover_on_board)
+        self._array_index.orbits(sector.other_on_board)
+        with self._folder.open_values(sector) as table:
+            # A wrong digest has been reported already. What is wanted here is the entry.
+            data = table.load(check_digest=False).view(np.uint8)
+            return View(
+                data, table.width, table.columns, self._layout.rows(sector.other_on_board), _scores(table.width)
+            )

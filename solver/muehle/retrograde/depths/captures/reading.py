@@ -1,0 +1,79 @@
+"""One thread's way from a finished table on disk to panels."""
+
+from itertools import islice
+
+import numpy as np
+
+from muehle.native.arena import aligned
+from muehle.native.lanes import LANES
+from muehle.retrograde.depths.captures.kernels import one_ply_earlier
+from muehle.retrograde.depths.indexing.panel import load_panel, new_panel
+from muehle.retrograde.huffman.decoding import BLOCKS, decode, new_decoding_scratch
+from muehle.retrograde.huffman.encoding import ZLIB_HEADER
+from muehle.support.arrays import Array
+from muehle.tables.chunks import unshuffle, zlib_trailer
+from muehle.tables.full.codes import dtype_of, recode
+from muehle.tables.full.table import FullTable
+
+
+class ChunkReader:
+    """Inflates a few chunks ahead. What our own decoder cannot vouch for goes to the table's, which names damage."""
+
+    def __init__(self, table: FullTable) -> None:
+        self._table, self._scratch = table, new_decoding_scratch()
+        self._size, self._first = table.chunk_length * table.width, 0
+        self._packed: list[bytes] = []
+
+    def chunk(self, index: int) -> Array:
+        """The chunk's values, which the next call may overwrite."""
+        if not 0 <= index - self._first < len(self._packed):
+            self._decode(index)
+        block = index - self._first
+        packed, size, data = self._packed[block], self._scratch.sizes[block], self._scratch.out[block, : self._size]
+        if size and packed[len(ZLIB_HEADER) + size :] == zlib_trailer(data):
+            return unshuffle(data.reshape(self._table.width, -1))
+        return self._table.inflate(packed)
+
+    def _decode(self, first: int) -> None:
+        self._first, self._packed = first, list(islice(self._table.packed_chunks(first), BLOCKS))
+        self._scratch.blocks[:, 0] = 0
+        for block, packed in zip(self._scratch.blocks, self._packed, strict=False):
+            if packed.startswith(ZLIB_HEADER):
+                block[: len(packed) - len(ZLIB_HEADER)] = np.frombuffer(packed, np.uint8)[len(ZLIB_HEADER) :]
+        decode(self._scratch, self._size)
+
+
+class PanelReader:
+    """From a table's rows to a panel of the moves that lead to them."""
+
+    def __init__(self, table: FullTable, width: int) -> None:
+        self._table, self._chunks = table, ChunkReader(table)
+        self._panel = new_panel(table.columns, dtype_of(width))
+        self._rows = aligned(min(LANES * table.columns, table.entries), dtype_of(width))
+        self._index, self._chunk = -1, self._rows[:0]
+
+    def read(self, rows: Array) -> Array:
+        columns, length, filled = self._table.columns, self._table.chunk_length, 0
+        for first, last in _runs(rows.tolist()):
+            entry, stop = first * columns, last * columns
+            while entry < stop:
+                if entry // length != self._index:
+                    self._index = entry // length
+                    self._chunk = recode(self._chunks.chunk(self._index), self._rows.itemsize)
+                part = self._chunk[entry % length :][: stop - entry]
+                self._rows[filled : filled + len(part)] = part
+                entry, filled = entry + len(part), filled + len(part)
+        load_panel(self._panel, self._rows, columns, len(rows))
+        one_ply_earlier(self._panel.values)
+        return self._panel.values
+
+
+def _runs(rows: list[int]) -> list[list[int]]:
+    """Rising numbers as the starts and stops of their unbroken runs."""
+    runs: list[list[int]] = []
+    for row in rows:
+        if runs and runs[-1][1] == row:
+            runs[-1][1] += 1
+        else:
+            runs.append([row, row + 1])
+    return runs

@@ -1,0 +1,47 @@
+"""What every stage of solving one unit works with: the folder, the job, and the look-up tables of each sector."""
+
+from muehle.retrograde.depths.costs import STAGE_COSTS
+from muehle.retrograde.depths.indexing.crossing import Crossing, far_rows
+from muehle.retrograde.depths.indexing.geometry import Geometry, geometry_of
+from muehle.retrograde.depths.indexing.ranking import Columns, columns_of, orbits_of
+from muehle.retrograde.planning.job import Job
+from muehle.support.arrays import Array
+from muehle.tables.full.folder import FullFolder
+from muehle.tables.full.layout import Layout
+from muehle.tables.sector import Sector
+
+TASK_ENTRIES = 1 << 21
+"""About a hundredth of a second's work."""
+
+
+class DepthContext:
+    def __init__(self, folder: FullFolder, job: Job) -> None:
+        self.folder, self._job = folder, job
+        self.workers, self.memory, self.seconds, self.map = job.workers, job.memory, job.seconds, job.map
+
+    def report(self, stage: str, entries: int) -> None:
+        """Note, from any thread, that entries have passed a stage."""
+        self._job.report(entries * STAGE_COSTS[stage])
+
+    @property
+    def layout(self) -> Layout:
+        return self.folder.layout
+
+    @property
+    def board(self) -> Geometry:
+        return geometry_of(self.layout)
+
+    def stones(self, sector: Sector) -> Array:
+        """The other side's stones in each row."""
+        return self.layout.rows(sector.other_on_board)
+
+    def columns(self, sector: Sector) -> Columns:
+        return columns_of(self.layout, sector.mover_on_board, sector.other_on_board)
+
+    def crossing(self, far: Sector, starts: Array) -> Crossing:
+        """The crossing from the mirror of `far` into a table of `far` whose rows begin at `starts`."""
+        rows = far_rows(starts, self.board.everywhere ^ self.stones(far))
+        return Crossing(self.columns(far.mirror), self.columns(far), orbits_of(self.layout, far.other_on_board), rows)
+
+    def rows_per_task(self, sector: Sector, multiple: int = 1, entries: int = TASK_ENTRIES) -> int:
+        return max(1, entries // self.layout.columns(sector) // multiple) * multiple

@@ -1,0 +1,1 @@
+"""Stage 3: retrograde analysis proper, depth by depth."""

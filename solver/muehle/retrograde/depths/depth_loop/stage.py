@@ -1,0 +1,75 @@
+"""Stage 3: decide the entries of a sliding unit depth by depth, until no frontier and no deeper exit is left."""
+
+from functools import partial
+
+import numpy as np
+
+from muehle.retrograde.depths.context import TASK_ENTRIES, DepthContext
+from muehle.retrograde.depths.depth_loop.frontier import BAND, Frontier, row_starts
+from muehle.retrograde.depths.depth_loop.kernels import NEVER, Side, advance, new_depth_scratch, settle_draws
+from muehle.support.arrays import Array
+from muehle.support.workers import per_thread
+from muehle.tables.full.codes import dtype_of, recode, width_for
+from muehle.tables.sector import Sector
+
+
+def propagate(context: DepthContext, values: dict[Sector, Array], counts: dict[Sector, Array]) -> None:
+    """Turn the best exits in `values` into the sectors' values. An array is replaced if it has to be widened."""
+    rules = context.folder.variant.rules
+    # Rows start out due at once: each visit finds out when the row is due next.
+    due = {sector: np.zeros((2, len(context.stones(sector))), np.int32) for sector in values}
+    frontiers = {(sector, parity): _new_frontier(context, sector) for sector in values for parity in (0, 1)}
+    crossings = {
+        far.mirror: context.crossing(far, row_starts(len(context.stones(far)), frontiers[far, 0].words))
+        for far in values
+    }
+    scratch = per_thread(partial(new_depth_scratch, max(map(context.layout.columns, values))))
+
+    def run(sector: Sector, depth: int) -> int:
+        if values[sector].itemsize < width_for(depth):
+            values[sector] = _widened(context, values[sector])
+        flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
+        side = Side(context.stones(sector), flying, values[sector], counts[sector], due[sector])
+        # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
+        threads = context.workers.share
+        replies = frontiers[sector, depth & 1]
+        mirror = frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1)
+        busy = max(BAND * int(replies.marked.sum()), int((side.due[depth & 1] <= depth).sum()))
+        if not busy:
+            return 0
+
+        def task(first: int, last: int) -> int:
+            return advance(context.board, side, replies, mirror, crossings[sector], depth, (first, last), scratch())
+
+        entries = min(4 * TASK_ENTRIES * len(side.stones) // busy, 16 * TASK_ENTRIES)
+        bands = context.rows_per_task(sector, BAND, entries) // BAND
+        return sum(context.map("depths", task, len(replies.marked), bands, threads))
+
+    depth, decided = 0, 0
+    while decided or any(rows.min() < NEVER for rows in due.values()):
+        decided = sum(run(sector, depth) for sector in due)
+        context.report("depths", decided)
+        depth += 1
+    for sector in values:
+        _settle(context, values[sector], counts[sector])
+
+
+def _new_frontier(context: DepthContext, sector: Sector) -> Frontier:
+    bands, words = -(-len(context.stones(sector)) // BAND), -(-context.layout.columns(sector) // 64)
+    bits = context.memory.take(bands * BAND * words, np.int64)
+    context.map("depths", lambda start, stop: bits[start:stop].fill(0), len(bits), TASK_ENTRIES)
+    return Frontier(words, bits, np.zeros(bands, np.uint8), shared=False)
+
+
+def _widened(context: DepthContext, narrow: Array) -> Array:
+    wide = context.memory.take(len(narrow), dtype_of(2))
+    context.map(
+        "depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18
+    )
+    return wide
+
+
+def _settle(context: DepthContext, values: Array, counts: Array) -> None:
+    context.map(
+        "depths", lambda start, stop: settle_draws(values[start:stop], counts[start:stop]), len(values), 1 << 24
+    )

@@ -1,0 +1,75 @@
+"""Stage 2: cross the outcomes, panel by panel, and fold them into each entry's best exit."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from muehle.game.variant_schema import MAX_POINTS
+from muehle.native.arena import aligned
+from muehle.native.lanes import LANES
+from muehle.retrograde.depths.captures.stage import Outcomes
+from muehle.retrograde.depths.context import DepthContext
+from muehle.retrograde.depths.exits.gather import gather, new_gather_scratch, tiling_of
+from muehle.retrograde.depths.exits.kernels import Slots, describe_slots, fold_placements, fold_slides
+from muehle.retrograde.depths.indexing.panel import Panel, load_panel, new_panel, new_slot_lines, store_panel
+from muehle.support.arrays import Array
+from muehle.support.workers import per_thread
+from muehle.tables.sector import Sector
+
+
+class _Panels:
+    """One thread's panels for one sector."""
+
+    def __init__(self, context: DepthContext, sector: Sector, outcomes: Outcomes, values: Array) -> None:
+        self.board, self.stones, self.shape = context.board, context.stones(sector), context.columns(sector)
+        self.flying = context.folder.variant.rules.flies(sector.mover_on_board, sector.mover_in_hand)
+        self.after_placing = sector.mover_in_hand > 0
+        self.outcomes, self.values = outcomes, values
+        self.best, self.quiet = new_panel(self.shape.size, values.dtype), new_panel(self.shape.size, np.uint8)
+        self.arrivals = aligned(outcomes.crossing.near.size * LANES, outcomes.pairs.dtype)
+        self.tiling, self.scratch = tiling_of(context.layout), new_gather_scratch()
+        placeable, joined = (aligned(MAX_POINTS**n * LANES, values.dtype) for n in (1, 2))
+        self.slots = Slots(new_slot_lines(), placeable, joined, np.zeros(MAX_POINTS, np.int64))
+
+    def place(self, rows: slice) -> None:
+        self.best.values.fill(0)
+        fold_placements(self.slots, self.outcomes.crossing.near, self.shape, self._cross(rows), self.best.values)
+        self._move(store_panel, self.best, self.values, rows)
+
+    def slide(self, rows: slice, counts: Array | None) -> None:
+        if self.after_placing:
+            self._move(load_panel, self.best, self.values, rows)
+        else:
+            self.best.values.fill(0)
+        self.quiet.values.fill(0)
+        fold_slides(self.slots, self.shape, self._cross(rows), self.best.values, self.quiet.values)
+        self._move(store_panel, self.best, self.values, rows)
+        if counts is not None:
+            self._move(store_panel, self.quiet, counts, rows)
+
+    def _move(self, copy: Callable[[Panel, Array, int, int], None], panel: Panel, table: Array, rows: slice) -> None:
+        copy(panel, table[rows.start * self.shape.size :], self.shape.size, rows.stop - rows.start)
+
+    def _cross(self, rows: slice) -> Array:
+        stones, (pairs, crossing) = self.stones[rows], self.outcomes
+        describe_slots(self.board, stones, self.flying, self.slots)
+        gather(crossing, self.tiling, self.board.everywhere, stones, pairs, self.arrivals, self.scratch)
+        return self.arrivals
+
+
+def fold(
+    context: DepthContext, stage: str, sector: Sector, outcomes: Outcomes, values: Array, counts: Array | None
+) -> None:
+    """Set `values` by the "placements", or raise them by the "slides" and count the quiet ones."""
+    panels = per_thread(lambda: _Panels(context, sector, outcomes, values))
+
+    def task(first: int, last: int) -> None:
+        for start in range(first, last, LANES):
+            rows = slice(start, min(start + LANES, last))
+            if stage == "placements":
+                panels().place(rows)
+            else:
+                panels().slide(rows, counts)
+        context.report(stage, (last - first) * context.layout.columns(sector))
+
+    context.map(stage, task, len(context.stones(sector)), context.rows_per_task(sector, LANES))

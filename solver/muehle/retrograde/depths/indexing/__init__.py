@@ -1,0 +1,1 @@
+"""How kernels find their way in a table. All stages share it."""

@@ -1,0 +1,1 @@
+"""Stage 4: counting, digesting and compressing."""

@@ -1,0 +1,1 @@
+"""A fast encoder and decoder for one simple form of deflate."""

@@ -1,0 +1,122 @@
+"""A decoder for the blocks that `huffman` writes, and no others.
+
+Each code's place depends on the length of the one before, so a single block leaves the CPU mostly waiting. This
+decodes several side by side.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.native.bits import at, leading_zeros, load_word, local_words, signed
+from muehle.native.jit import inline, kernel
+from muehle.retrograde.huffman.encoding import (
+    BLOCK_HEADER,
+    BLOCK_HEADER_BITS,
+    CODES_PER_WORD,
+    END,
+    LENGTH_CODES,
+    LENGTH_CODES_BITS,
+    LONGEST,
+    SYMBOLS,
+    reversed_bits,
+    set_codes,
+)
+from muehle.support.arrays import Array
+from muehle.tables.chunks import CHUNK_BYTES, PACKED_BYTES
+
+BLOCKS = 6
+_TABLE = 1 << LONGEST
+_OUT = CHUNK_BYTES + 320
+"""No multiple of a page, or the blocks would compete for the same lines of the cache."""
+_LENGTHS_START = BLOCK_HEADER_BITS + LENGTH_CODES_BITS
+_CODES_START = _LENGTHS_START + 4 * (SYMBOLS + 2)
+_MARK = 56
+
+
+class DecodingScratch(NamedTuple):
+    """One thread's scratch, with a row or an item for each block."""
+
+    blocks: Array
+    """Scratch enough that no block, however damaged, is read past its end."""
+    out: Array
+    tables: Array
+    """By the next bits, the symbol (in the high byte) and the length of its code (in the low)."""
+    lengths: Array
+    next_codes: Array
+    codes: Array
+    places: Array
+    """The next bit."""
+    sizes: Array
+    """The bytes that the block took up, or 0 if it is not one of ours."""
+
+
+def new_decoding_scratch() -> DecodingScratch:
+    blocks, out = (np.zeros((BLOCKS, size), np.uint8) for size in (PACKED_BYTES, _OUT))
+    lengths, next_codes, codes = np.zeros((3, BLOCKS, SYMBOLS), np.uint32)
+    places, sizes = np.zeros((2, BLOCKS), np.int64)
+    return DecodingScratch(
+        blocks, out, np.zeros((BLOCKS, _TABLE), np.uint16), lengths, next_codes, codes, places, sizes
+    )
+
+
+@inline
+def _peek(scratch: DecodingScratch, block: int, place: int, count: int) -> int:
+    """Up to 57 bits, from bit `place` on."""
+    return signed(load_word(scratch.blocks, block * PACKED_BYTES + (place >> 3)) >> (place & 7) & (1 << count) - 1)
+
+
+@inline
+def _read_header(scratch: DecodingScratch, block: int) -> bool:
+    """Fill the block's table, if it is one of ours."""
+    lengths, codes = scratch.lengths[block], scratch.codes[block]
+    if _peek(scratch, block, 0, BLOCK_HEADER_BITS) != BLOCK_HEADER:
+        return False
+    if _peek(scratch, block, BLOCK_HEADER_BITS, LENGTH_CODES_BITS) != LENGTH_CODES:
+        return False
+    for symbol in range(SYMBOLS):
+        lengths[symbol] = reversed_bits(_peek(scratch, block, _LENGTHS_START + 4 * symbol, 4), 4)
+        if lengths[symbol] > LONGEST:
+            return False
+    if not lengths[END] or not set_codes(lengths, scratch.next_codes[block], codes):
+        return False
+    for symbol in range(SYMBOLS):
+        length = signed(lengths[symbol])
+        for index in range(_TABLE >> length if length else 0):
+            at(scratch.tables, block * _TABLE)[index << length | signed(codes[symbol])] = symbol << 8 | length
+    return True
+
+
+@inline
+def _decode_words(scratch: DecodingScratch, first: int, count: int) -> None:
+    """Decode `count` bytes of each block, from one word of each. A mark above the bits shows how far they move."""
+    places, words = at(scratch.places, 0), local_words()
+    for block in range(BLOCKS):
+        words[block] = _peek(scratch, block, places[block], _MARK) | 1 << _MARK
+    for index in range(count):
+        for block in range(BLOCKS):
+            entry = signed(at(scratch.tables, block * _TABLE)[words[block] & _TABLE - 1])
+            words[block] >>= entry & 63
+            at(scratch.out, block * _OUT)[first + index] = entry >> 8
+    for block in range(BLOCKS):
+        places[block] += leading_zeros(words[block]) - (63 - _MARK)
+
+
+@kernel
+def decode(scratch: DecodingScratch, size: int) -> None:
+    """Decode `size` bytes from each of the `blocks` to `out`, and set the `sizes`."""
+    ours = 0
+    for block in range(BLOCKS):
+        ours |= _read_header(scratch, block) << block
+    scratch.sizes[:] = 0
+    if not ours:
+        return
+    whole = size - size % CODES_PER_WORD
+    scratch.places[:] = _CODES_START
+    for first in range(0, whole, CODES_PER_WORD):
+        _decode_words(scratch, first, CODES_PER_WORD)
+    _decode_words(scratch, whole, size - whole)
+    for block in range(BLOCKS):
+        place, length = scratch.places[block], signed(scratch.lengths[block, END])
+        if ours >> block & 1 and _peek(scratch, block, place, length) == scratch.codes[block, END]:
+            scratch.sizes[block] = (place + length + 7) // 8

@@ -1,0 +1,31 @@
+"""What a runner gives a solver for one unit: threads, memory, and a way to report."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from muehle.native.arena import Block
+from muehle.support.workers import Workers
+
+T = TypeVar("T")
+
+
+@dataclass
+class Job:
+    workers: Workers
+    memory: Block
+    report: Callable[[float], object] = lambda work: None
+    """Told, from any thread, of work that is done, in the nanoseconds of `Solver.work`."""
+    seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """Wall time by stage."""
+
+    def map(
+        self, stage: str, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None
+    ) -> list[T]:
+        """`Workers.map`, timed."""
+        started = time.perf_counter()
+        results = self.workers.map(task, total, step, threads)
+        self.seconds[stage] += time.perf_counter() - started
+        return results

@@ -1,0 +1,35 @@
+"""What planning and running need to know of a solver."""
+
+from typing import Protocol
+
+from muehle.retrograde.planning.job import Job
+from muehle.retrograde.planning.unit import Unit
+from muehle.tables.folder import Folder
+from muehle.tables.sector import Sector
+from muehle.tables.table import Table
+
+
+class Solver(Protocol):
+    """It fills one folder. It can be sent to another process, and loads Numba only in `solve_unit`."""
+
+    @property
+    def folder(self) -> Folder[Table]: ...
+
+    @property
+    def spare_memory(self) -> int:
+        """The most bytes beyond the largest unit's that are worth taking, for other units to run beside it."""
+
+    def inputs(self, unit: Unit) -> tuple[Sector, ...]:
+        """The finished tables that solving the unit may read."""
+
+    def work(self, unit: Unit) -> float:
+        """The nanoseconds that the unit takes on one core of the machine that `estimate` compares with."""
+
+    def block_size(self, unit: Unit, inputs_exist: bool = False) -> int:
+        """The bytes of the unit's large arrays. Once its inputs exist, they may show that it needs more."""
+
+    def scratch_size(self, unit: Unit, threads: int) -> int:
+        """The bytes that the unit needs beside those."""
+
+    def solve_unit(self, job: Job, unit: Unit) -> None:
+        """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""

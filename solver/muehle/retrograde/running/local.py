@@ -1,0 +1,64 @@
+"""Running units in this process. Several run at once, so that one computes while another waits for the disk."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from functools import partial
+
+from muehle.native.arena import Arena, Block
+from muehle.native.jit import on_compiling
+from muehle.retrograde.planning.job import Job
+from muehle.retrograde.planning.solver import Solver
+from muehle.retrograde.planning.unit import Unit
+from muehle.support.errors import ResourceError
+from muehle.support.formatting import memory_size
+from muehle.support.workers import Workers
+
+_log = logging.getLogger("muehle")
+
+
+class LocalRunner:
+    """The arena starts with `size` bytes, and grows up to `limit` if a unit needs more than was expected."""
+
+    def __init__(
+        self, solver: Solver, threads: int, size: int, limit: int, report: Callable[[Unit, float], object]
+    ) -> None:
+        self._solver, self._limit, self._report = solver, limit, report
+        self._arena, self._workers = Arena(size), Workers(threads)
+        self._most = 1 if threads == 1 else 2 + threads // 8
+        self._pool = ThreadPoolExecutor(self._most, "muehle-unit")
+        self._running: dict[Future[None], tuple[Unit, Block]] = {}
+        self._stack = ExitStack()
+        self._stack.enter_context(
+            on_compiling(lambda: _log.info("Compiling kernels for this CPU; they are then kept."))
+        )
+
+    def start(self, unit: Unit, block: int) -> bool:
+        if block > self._limit:
+            raise ResourceError(
+                f"the table for {unit[0]} is deeper than expected, and so needs {memory_size(block - self._limit)} "
+                "more memory than there is. Finished tables are kept."
+            )
+        if block > self._arena.size and not self._running:
+            self._arena = Arena(block)
+        memory = self._arena.reserve(block) if len(self._running) < self._most else None
+        if memory:
+            job = Job(self._workers, memory, partial(self._report, unit))
+            self._running[self._pool.submit(self._solver.solve_unit, job, unit)] = unit, memory
+        return memory is not None
+
+    def collect(self) -> dict[Unit, bool]:
+        ended, self._workers.callers = {}, len(self._running)
+        for future in wait(self._running, timeout=0.25, return_when=FIRST_COMPLETED).done:
+            unit, memory = self._running.pop(future)
+            self._arena.release(memory)
+            future.result()
+            ended[unit] = True
+        return ended
+
+    def close(self) -> None:
+        self._workers.stop()
+        wait(self._running, timeout=1)  # a compilation cannot be stopped, and is not waited for
+        self._pool.shutdown(wait=False)
+        self._stack.close()

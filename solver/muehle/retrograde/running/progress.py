@@ -1,0 +1,51 @@
+"""The progress bar of a solve."""
+
+import sys
+import threading
+import time
+from collections import Counter
+
+from tqdm import tqdm
+
+from muehle.retrograde.planning.plan import Plan
+from muehle.retrograde.planning.unit import Unit
+
+
+class SolveProgress:
+    """It advances by estimated work, not by entries: a sliding entry costs four times a placing one."""
+
+    def __init__(self, plan: Plan, visible: bool) -> None:
+        self._folder, self._tables = plan.folder, len(plan.solved)
+        self._work = {unit: int(plan.solver.work(unit)) for unit in plan.units}
+        self._done: Counter[Unit] = Counter()
+        self._finished, self._entries, self._started = 0, 0.0, time.monotonic()
+        self._lock = threading.Lock()
+        self._bar = tqdm(
+            desc=plan.folder.variant.name,
+            total=sum(self._work.values()),
+            disable=not visible,
+            bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}",
+            mininterval=0.2 if sys.stderr.isatty() else 10,
+            miniters=1,
+            smoothing=0,
+            dynamic_ncols=True,
+        )
+
+    def report(self, unit: Unit, work: float) -> None:
+        self._advance(unit, int(work))
+
+    def finish(self, unit: Unit) -> None:
+        self._finished += len(unit)
+        self._advance(unit, self._work[unit])
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def _advance(self, unit: Unit, cost: int) -> None:
+        with self._lock:
+            cost = min(cost, self._work[unit] - self._done[unit])
+            self._done[unit] += cost
+            self._entries += sum(map(self._folder.entries, unit)) * cost / self._work[unit]
+            rate = tqdm.format_sizeof(self._entries / max(time.monotonic() - self._started, 1e-3))
+            self._bar.set_postfix_str(f"{rate} entries/s, {self._finished}/{self._tables} tables", refresh=False)
+            self._bar.update(cost)

@@ -1,0 +1,1 @@
+"""Drawing positions from the tables."""

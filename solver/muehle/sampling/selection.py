@@ -1,0 +1,71 @@
+"""Which positions are wanted, and drawing distinct numbers for them."""
+
+import sys
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from muehle.game.value import Outcome
+from muehle.support.arguments import as_integer
+from muehle.support.arrays import Array
+from muehle.support.errors import InputError, quoted
+from muehle.tables.stats import TableStats
+
+_MOST_SHUFFLED = 1 << 25
+_DECIDED: tuple[Outcome, ...] = ("win", "loss")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Outcomes, and for wins and losses a range of distances in the measure of the table at hand."""
+
+    outcomes: frozenset[Outcome]
+    least: int = 0
+    most: int = sys.maxsize
+
+    @classmethod
+    def of(cls, value: Outcome | None, least: int | None, most: int | None) -> Self:
+        if value not in (None, "win", "draw", "loss"):
+            raise InputError(f"the value must be win, draw or loss, not {quoted(value)}.")
+        if least is None and most is None:
+            return cls(frozenset([value] if value else ["draw", *_DECIDED]))
+        if value == "draw":
+            raise InputError("a draw has no depth, so it cannot have a range of plies.")
+        low = 0 if least is None else as_integer("min_plies", least)
+        high = sys.maxsize if most is None else as_integer("max_plies", most)
+        if low > high:
+            raise InputError(f"the range of plies from {low} to {high} is empty.")
+        return cls(frozenset([value] if value else _DECIDED), low, high)
+
+    def matches(self, signs: Array, distances: Array) -> Array:
+        """For values given as outcomes (1, 0 or -1) and distances, whether each is wanted."""
+        wanted = np.array([outcome in self.outcomes for outcome in ("draw", "win", "loss")])[signs]
+        found: Array = wanted & ((signs == 0) | ((self.least <= distances) & (distances <= self.most)))
+        return found
+
+    def count(self, table: TableStats) -> int:
+        """The table's matching positions."""
+        return sum(n for _, n in self._decided(table)) + table.draws * ("draw" in self.outcomes)
+
+    def deepest(self, table: TableStats) -> Self:
+        """Only the deepest of the table's matching wins and losses."""
+        distance = max((distance for distance, n in self._decided(table) if n), default=-1)
+        return replace(self, outcomes=self.outcomes - {"draw"}, least=distance, most=distance)
+
+    def _decided(self, table: TableStats) -> list[tuple[int, int]]:
+        counts = (enumerate(table.by_distance(outcome)) for outcome in _DECIDED if outcome in self.outcomes)
+        return [(distance, n) for each in counts for distance, n in each if self.least <= distance <= self.most]
+
+
+def distinct_numbers(rng: np.random.Generator, total: int, count: int) -> Array:
+    """`count` of the numbers below `total`, ascending, in memory that grows with `count` alone."""
+    if total <= max(_MOST_SHUFFLED, 2 * count) or 50 * count <= total:
+        return np.sort(rng.choice(total, count, replace=False))
+    # Here NumPy would shuffle a list of all the numbers. Instead, draw again for each one that came twice.
+    numbers = np.zeros(0, np.int64)
+    while len(numbers) < count:
+        numbers = np.concatenate([numbers, np.sort(rng.integers(total, size=count - len(numbers)))])
+        numbers.sort(kind="stable")
+        numbers = numbers[np.append(True, numbers[1:] != numbers[:-1])]
+    return numbers

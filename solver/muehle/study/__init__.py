@@ -1,0 +1,1 @@
+"""For players: annotation, the perfect player, and plots."""

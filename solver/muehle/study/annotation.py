@@ -1,0 +1,93 @@
+"""Valuing every move of a game."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from muehle.game.position import Move, Position
+from muehle.game.value import Value
+from muehle.notation.games import Game
+from muehle.notation.pgn import write_pgn
+from muehle.probing.answer import value_json
+from muehle.probing.database import Database
+from muehle.support.arguments import as_instance
+from muehle.support.errors import MissingTableError
+
+Verdict = Literal["best", "slower", "mistake"]
+
+
+@dataclass(frozen=True)
+class AnalysedMove:
+    """Values are seen by the side that moves. Where a table is missing, the last four fields are None."""
+
+    ply: int
+    position: Position
+    """Before the move."""
+    move: Move
+    value: Value | None = None
+    best: Move | None = None
+    best_value: Value | None = None
+    verdict: Verdict | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        value = value_json(self.value) if self.value else {"value": None, "plies": None}
+        best = self.best and str(self.best)
+        return {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict}
+
+
+@dataclass(frozen=True)
+class Analysis:
+    game: Game
+    moves: list[AnalysedMove]
+    missing: MissingTableError | None
+    """Why the first unvalued move has no value. Its command solves what the rest of the game needs too."""
+
+    @property
+    def first_mistake(self) -> AnalysedMove | None:
+        return next((move for move in self.moves if move.verdict == "mistake"), None)
+
+    @property
+    def unvalued_plies(self) -> int:
+        return sum(move.value is None for move in self.moves)
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `muehle analyse --json` prints."""
+        return {
+            "variant": self.game.start.variant.name,
+            "position": str(self.game.start),
+            "first_mistake": self.first_mistake and self.first_mistake.ply,
+            "unvalued_plies": self.unvalued_plies,
+            "moves": [move.to_json() for move in self.moves],
+        }
+
+    def to_pgn(self) -> str:
+        """The game with each move's value as a comment, ? after a mistake and ?! after a slower move."""
+        return write_pgn(self.game, [_note(move) for move in self.moves])
+
+
+def _note(move: AnalysedMove) -> str:
+    if move.verdict in (None, "best"):
+        return f" {{{move.value}}}" if move.value else ""
+    return f"{'?' if move.verdict == 'mistake' else '?!'} {{{move.value}; best {move.best}, {move.best_value}}}"
+
+
+def analyse(database: Database, game: Game) -> Analysis:
+    """Value each move of `game`, as far as the tables go."""
+    return analyse_while(as_instance("database", database, Database), as_instance("game", game, Game), lambda: None)
+
+
+def analyse_while(database: Database, game: Game, check_wanted: Callable[[], object]) -> Analysis:
+    """Like `analyse`. Before each move it calls `check_wanted`, which ends the work by raising."""
+    moves, missing = [], None
+    for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
+        check_wanted()
+        try:
+            ranked = database.rank_moves(position)
+        except MissingTableError as error:
+            missing = missing or error
+            moves.append(AnalysedMove(ply, position, move))
+            continue
+        best, value = ranked[0], next(entry.value for entry in ranked if entry.move == move)
+        verdict: Verdict = "best" if value == best.value else "slower" if value.sign == best.value.sign else "mistake"
+        moves.append(AnalysedMove(ply, position, move, value, best.move, best.value, verdict))
+    return Analysis(game, moves, missing)

@@ -1,0 +1,36 @@
+"""A player that never gives anything away."""
+
+import random
+from collections.abc import Iterable
+
+from muehle.game.position import Move, Position
+from muehle.game.value import DRAW
+from muehle.notation.positions import as_position
+from muehle.probing.database import Database, tables_of
+from muehle.probing.draws import promise
+from muehle.probing.ranking import valued_moves
+from muehle.support.arguments import as_integer, as_items
+from muehle.support.errors import InputError
+
+
+class PerfectPlayer:
+    """It wins fastest, loses slowest, and picks at random among equally good moves.
+
+    With `traps`, in a drawn position it picks among the drawing moves after which the most replies lose.
+    """
+
+    def __init__(self, database: Database, seed: int | None = None, *, traps: bool = True) -> None:
+        self._tables, self._traps = tables_of(database), traps
+        self._random = random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
+
+    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
+        """A best move. Given the game's `history`, a trap-setter prefers positions that have not yet been tried."""
+        history = as_items("history", history or ())
+        moves = valued_moves(self._tables, as_position(self._tables.variant, position))
+        if not moves:
+            raise InputError(f"the game is over in {position}.")
+        best = [entry for entry in moves if entry.value == moves[0].value]
+        if self._traps and moves[0].value == DRAW:
+            promises = promise(self._tables, [entry.position for entry in best], history)
+            best = [entry for entry, key in zip(best, promises, strict=True) if key == max(promises)]
+        return self._random.choice(best).move

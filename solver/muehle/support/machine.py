@@ -1,0 +1,65 @@
+"""The cores, memory and disk that this process may really use, containers included."""
+
+import math
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from numbers import Real
+from pathlib import Path
+
+import psutil
+
+from muehle.support.arguments import as_integer
+from muehle.support.errors import InputError, quoted
+
+MAX_THREADS = 1024
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+
+
+def _cgroup_files(controller: str, *names: str) -> Iterator[list[str]]:
+    """The words in these files, for this process's control group and each one above it. Empty without Linux."""
+    groups = ["/"]
+    with suppress(OSError):
+        groups += [line.split(":", 2)[-1] for line in _OWN_CGROUPS.read_text().splitlines()]
+    nested = {folder for group in groups for folder in (Path(group.lstrip("/")), *Path(group.lstrip("/")).parents)}
+    for folder in (root / part for root in (_CGROUPS, _CGROUPS / controller) for part in nested):
+        with suppress(OSError):
+            yield [word for name in names for word in (folder / name).read_text().split()]
+
+
+def usable_cores() -> int:
+    cores = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+    quotas = (*_cgroup_files("cpu", "cpu.max"), *_cgroup_files("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"))
+    cores += [math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit()]
+    return max(1, min(cores))
+
+
+def as_threads(threads: int | None) -> int | None:
+    """A number of threads that a caller asks for, checked."""
+    return None if threads is None else as_integer("threads", threads, 1, MAX_THREADS)
+
+
+def usable_memory() -> int:
+    limits = [psutil.virtual_memory().available + psutil.Process().memory_info().rss]
+    files = (*_cgroup_files("memory", "memory.max"), *_cgroup_files("memory", "memory.limit_in_bytes"))
+    return min(limits + [int(limit) for (limit,) in files if limit.isdigit()])
+
+
+def free_disk(path: Path) -> int:
+    """The free bytes where `path` is, or would be made."""
+    existing = next(folder for folder in (path.absolute(), *path.absolute().parents) if os.path.exists(folder))  # noqa: PTH110
+    return shutil.disk_usage(existing).free
+
+
+def parse_size(size: float | str, name: str = "memory") -> int:
+    """The bytes in a size such as 4G, 512 MiB or 1.5GB. Only KB, MB, GB and TB count in thousands."""
+    if isinstance(size, Real) and not math.isnan(size):
+        return int(max(0, min(size, sys.maxsize)))
+    match = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?)\s*(?:([kmgt])(ib|i|b)?|b)?", str(size).strip().lower())
+    if not match:
+        raise InputError(f"{name}: {quoted(size)} is not a size. Write it like 4G or 512M.")
+    number, prefix, suffix = match.groups()
+    return int(float(number) * (1000 if suffix == "b" else 1024) ** " kmgt".index(prefix or " "))

@@ -1,0 +1,50 @@
+"""Writing the files that users ask for."""
+
+import errno
+import os
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from muehle.support.errors import ResourceError
+
+
+@contextmanager
+def closed_pipes() -> Iterator[None]:
+    """Around writing to what may be a pipe: a reader that has left raises BrokenPipeError, on Windows too."""
+    try:
+        yield
+    except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+            raise BrokenPipeError(errno.EPIPE, "Broken pipe") from error
+        raise
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Write a file that the user asked for. If that fails, what was there before is still there."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete. A device or a pipe is written to directly."""
+    direct = os.path.exists(path) and not path.is_file()  # noqa: PTH110
+    target = path if direct else path.resolve()
+    temporary = path if direct else target.with_name(f".muehle-{uuid.uuid4().hex}.tmp")
+    try:
+        with closed_pipes() if direct else nullcontext(), temporary.open("wb") as file:
+            yield file
+        if not direct:
+            temporary.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise ResourceError(f"cannot write {path}: {error.strerror}.") from None
+    finally:
+        if not direct:
+            with suppress(OSError):
+                temporary.unlink()

@@ -1,0 +1,88 @@
+"""Text as people save it: any usual encoding and line ending, and a word processor's punctuation."""
+
+import codecs
+import unicodedata
+from collections.abc import Callable, Iterator
+from io import BufferedIOBase
+from pathlib import Path
+
+from muehle.support.errors import InputError, quoted
+
+MAX_LINE = 4096
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("×✕✖", "x")
+    | dict.fromkeys("“”„", '"')
+    | dict.fromkeys("‘’‚", "'")
+    | dict.fromkeys("\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a", "")
+)
+
+
+def plain(text: str) -> str:
+    """`text` with ASCII in place of typographic dashes, crosses, quotes and spaces."""
+    return text if text.isascii() and "\x1a" not in text else unicodedata.normalize("NFKC", text).translate(_PLAIN)
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("muehle-windows-1252", _as_windows_1252)
+
+
+def _decoder(head: bytes) -> codecs.IncrementalDecoder:
+    """The decoder for text that starts with `head`. Bytes that are not UTF-8 are read as Windows-1252."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return codecs.getincrementaldecoder("utf-16")("replace")
+    if 0 in head[:2]:
+        return codecs.getincrementaldecoder("utf-16-be" if head[0] == 0 else "utf-16-le")("replace")
+    return codecs.getincrementaldecoder("utf-8-sig")("muehle-windows-1252")
+
+
+def decode(data: bytes) -> str:
+    """The text in `data`, with every line ending as a newline."""
+    return _decoder(data).decode(data, final=True).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_stream(stream: BufferedIOBase, name: str, limit: int) -> str:
+    """All text of `stream`, which may hold at most `limit` bytes."""
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(f"{name} is larger than the limit of {limit:,} bytes.")
+    return decode(data)
+
+
+def open_file(path: Path) -> BufferedIOBase:
+    try:
+        return path.open("rb")
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {quoted(path, 200)}: {getattr(error, 'strerror', error)}.") from None
+
+
+def read_file(path: Path, limit: int) -> str:
+    with open_file(path) as stream:
+        return read_stream(stream, str(path), limit)
+
+
+def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -> Iterator[str]:
+    """The lines of `stream` as they arrive, in bounded memory: each is cut to one character more than MAX_LINE.
+
+    `before_waiting` is called ahead of every read that may block.
+    """
+    data = stream.read1(1 << 16)
+    if len(data) == 1 and data not in b"\r\n":
+        data += stream.read1(1 << 16)
+    decoder, rest, after_return = _decoder(data), "", False
+    while data:
+        text = decoder.decode(data)
+        # A carriage return ends its line at once, though its newline may come with the next read.
+        text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r") if text else after_return
+        *lines, rest = (rest + text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        yield from (line[: MAX_LINE + 1] for line in lines)
+        rest = rest[: MAX_LINE + 1]
+        before_waiting()
+        data = stream.read1(1 << 16)
+    if rest := rest + decoder.decode(b"", final=True):
+        yield rest

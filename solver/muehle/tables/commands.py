@@ -1,0 +1,48 @@
+"""The command lines that messages recommend."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.tables.sector import Sector
+
+
+@dataclass(frozen=True)
+class Commands:
+    """For one variant's tables."""
+
+    variant: Variant
+    db: Path | None
+    """None for the default folder."""
+    solve_options: tuple[str, ...] = ()
+    """What makes `solve` give this kind of table."""
+
+    def line(self, name: str, *options: str) -> str:
+        """A command line, quoted for the shell."""
+        words = ["muehle", name, self.variant.source, *options, *(("--db", str(self.db)) if self.db else ())]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+    def solve(self, sector: Sector | None = None, *options: str, position: Position | None = None) -> str:
+        """The command that solves this sector, or else the whole game. `position` is one of the sector's."""
+        if sector is None or sector == Sector(0, 0, self.variant.rules.stones, self.variant.rules.stones):
+            goal: tuple[str, ...] = ()
+        elif sector.in_hand == 0:
+            goal = "--up-to", str(max(sector))
+        else:
+            goal = "--position", str(position or self._example(sector))
+        return self.line("solve", *self.solve_options, *goal, *options)
+
+    def _example(self, sector: Sector) -> str:
+        """A position of the sector in which the mover holds no line, as far as there is one."""
+        board, mover = self.variant.board, 0
+        for bit in board.bit.values():
+            if mover.bit_count() < sector.mover_on_board and not board.in_mills(mover | bit):
+                mover |= bit
+        free = [point for point in board.points if not board.bit[point] & mover]
+        ours = board.names(mover) + free[: sector.mover_on_board - mover.bit_count()]
+        theirs = [point for point in free if point not in ours][: sector.other_on_board]
+        return f"W:W{','.join(sorted(ours))}:B{','.join(theirs)}:H{sector.mover_in_hand},{sector.other_in_hand}"

@@ -1,0 +1,80 @@
+"""The layout's indexing, for whole arrays of positions."""
+
+import threading
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from muehle.support.arrays import Array
+from muehle.tables.full.layout import Layout, byte_tables, look_up
+from muehle.tables.sector import Sector
+
+SYMMETRY_BITS = 6
+_BINOMIALS = np.array([[comb(n, k) for n in range(25)] for k in range(25)], np.uint32)
+_BLOCK = 1 << 14
+"""Positions at a time, so that the intermediate arrays stay in the cache."""
+
+
+class ArrayIndex:
+    """Everything that goes in and comes out is a public bitboard."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._lock = layout, threading.Lock()
+        self.to_public = np.array(byte_tables([1 << bit for bit in layout.order]), np.uint32)
+        places = np.argsort(layout.order)
+        self.images = np.array([byte_tables([1 << to[p] for p in places]) for to in layout.symmetries], np.uint32)
+        """For each symmetry, byte tables from a public bitboard to its image in the tables' point order."""
+        self._orbits = np.zeros(1 << len(layout.points), np.uint32)
+        self._filled: set[int] = set()
+
+    def orbits(self, stones: int) -> Array:
+        """By bitboard, for those of `stones` stones: its row, then SYMMETRY_BITS for a symmetry that leads there."""
+        with self._lock:
+            if stones not in self._filled:
+                rows = self._layout.rows(stones)
+                numbers = np.arange(len(rows), dtype=np.uint32) << SYMMETRY_BITS
+                for number, symmetry in enumerate(self._layout.symmetries):
+                    sources = [1 << self._layout.order[bit] for bit in np.argsort(symmetry)]
+                    self._orbits[look_up(np.array(byte_tables(sources), np.uint32), rows)] = numbers | number
+                self._filled.add(stones)
+        return self._orbits
+
+    def entries(self, sector: Sector, mover: Array, other: Array) -> Array:
+        """Where these positions of `sector` stand in its table."""
+        orbits, rows = self.orbits(sector.other_on_board), self._layout.rows(sector.other_on_board)
+        images, entries = self.images.ravel(), np.empty(len(mover), np.int64)
+        for start in range(0, len(mover), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            orbit, stones = orbits.take(other[block]), mover[block]
+            row, tables = orbit >> SYMMETRY_BITS, (orbit & (1 << SYMMETRY_BITS) - 1) * 768
+            left = np.bitwise_or.reduce([images.take(tables + 256 * n + (stones >> 8 * n & 255)) for n in range(3)])
+            free, column = ~rows.take(row), np.zeros_like(row)
+            for count in range(1, sector.mover_on_board + 1):
+                below = left - 1
+                column += _BINOMIALS[count].take(np.bitwise_count(below & ~left & free))
+                left &= below
+            entries[block] = row * np.int64(self._layout.columns(sector)) + column
+        return entries
+
+    def stones(self, sector: Sector, entries: Array, symmetries: Array | int = 0) -> tuple[Array, Array]:
+        """The mover's and the other side's stones at these entries, each mapped by one of the `symmetries`."""
+        row, column = np.divmod(entries, self._layout.columns(sector))
+        other = self._layout.rows(sector.other_on_board)[row]
+        mover, left = np.zeros_like(other), np.full(len(other), sector.mover_on_board)
+        for point in reversed(range(len(self._layout.points))):
+            skipped = _BINOMIALS[left, np.bitwise_count(~other & (1 << point) - 1)]
+            here = (other >> point & 1 == 0) & (left > 0) & (skipped <= column)
+            mover |= here.astype(np.uint32) << point
+            column, left = column - here * skipped, left - here
+
+        def mapped(bits: Array) -> Array:
+            parts = [self._layout.image_tables[symmetries, n, bits >> 8 * n & 255] for n in range(3)]
+            return look_up(self.to_public, np.bitwise_or.reduce(parts))
+
+        return mapped(mover), mapped(other)
+
+
+@lru_cache(maxsize=4)
+def array_index_of(layout: Layout) -> ArrayIndex:
+    return ArrayIndex(layout)

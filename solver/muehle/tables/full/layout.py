@@ -1,0 +1,187 @@
+"""Where a position stands in its table.
+
+A row is a set of the other side's stones that is the least of its symmetry orbit. A column is a way to put the
+mover's stones on the points left free, ranked in numeric order. Both use the table's own point order, not the
+sorted order of the public bitboards.
+"""
+
+import struct
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, lru_cache
+from math import comb
+from operator import xor
+
+import numpy as np
+
+from muehle.game.board import members
+from muehle.game.symmetry import Permutation, symmetries
+from muehle.game.variant import Variant
+from muehle.game.variant_schema import MAX_POINTS
+from muehle.support.arrays import Array
+from muehle.tables.sector import Sector
+
+_BINOMIAL = [[comb(n, k) for k in range(MAX_POINTS + 2)] for n in range(MAX_POINTS)]
+
+
+def byte_tables(parts: list[int], combine: Callable[[int, int], int] = xor, size: int = 3) -> list[list[int]]:
+    """For each byte of a bit set and each value of that byte, the combined `parts` of its set bits."""
+    padded = parts + [0] * (8 * size - len(parts))
+    tables = []
+    for start in range(0, len(padded), 8):
+        table = [0]
+        for part in padded[start : start + 8]:
+            table += [combine(entry, part) for entry in table]
+        tables.append(table)
+    return tables
+
+
+def look_up(tables: Array, bits: Array) -> Array:
+    """Apply `byte_tables` to an array of bitboards."""
+    found: Array = tables[0][bits & 255] ^ tables[1][bits >> 8 & 255] ^ tables[2][bits >> 16]
+    return found
+
+
+@cache
+def patterns(points: int, stones: int) -> Array:
+    """Every `points`-bit pattern with `stones` bits set, in numeric order. Fewer points give a prefix."""
+    if points <= 12:
+        every = np.arange(1 << points, dtype=np.uint32)
+        return every.compress(np.bitwise_count(every) == stones)
+    lows = [(high << 12, stones - high.bit_count()) for high in range(1 << points - 12)]
+    return np.concatenate([patterns(12, left) | np.uint32(high) for high, left in lows])
+
+
+def column_of(mover: int, other: int) -> int:
+    """The rank of `mover` among the ways to put as many stones on the points that `other` leaves free."""
+    column = count = 0
+    while mover:
+        below = (mover & -mover) - 1
+        count += 1
+        column += _BINOMIAL[(below & ~other).bit_count()][count]
+        mover &= mover - 1
+    return column
+
+
+def mover_of(column: int, stones: int, other: int, points: int) -> int:
+    """The inverse of `column_of`."""
+    free, mover = list(members(~other & (1 << points) - 1)), 0
+    for slot in reversed(range(len(free))):
+        if stones and _BINOMIAL[slot][stones] <= column:
+            column -= _BINOMIAL[slot][stones]
+            mover |= 1 << free[slot]
+            stones -= 1
+    return mover
+
+
+def _point_order(variant: Variant, group: list[Permutation]) -> list[int]:
+    """Orbit by orbit, the small orbits in the top bits: rows that lie together then cross into the same region."""
+
+    def key(point: int) -> tuple[int, ...]:
+        orbit = {symmetry[point] for symmetry in group}
+        return -len(orbit), variant.board.neighbours[point].bit_count(), min(orbit), point
+
+    return sorted(range(len(variant.board.points)), key=key)
+
+
+class Layout:
+    """The point order, symmetries and rows that all tables of a variant share."""
+
+    def __init__(self, variant: Variant) -> None:
+        group = symmetries(variant)
+        self.variant = variant
+        self.order = _point_order(variant, group)
+        """For each bit of a table's bitboards, the bit of the public ones."""
+        self.points = tuple(variant.board.points[point] for point in self.order)
+        bit = {point: index for index, point in enumerate(self.order)}
+        self.symmetries = sorted(tuple(bit[symmetry[point]] for point in self.order) for symmetry in group)
+        # One wide integer holds a point's images under all symmetries, so that three look-ups map a whole set.
+        self._images = byte_tables(
+            [sum(1 << 32 * n + to[bit[point]] for n, to in enumerate(self.symmetries)) for point in sorted(bit)]
+        )
+        self._unpack = struct.Struct(f"<{len(group)}I")
+        self._rows: dict[int, Array] = {}
+        self._stabilisers: dict[int, Array] = {}
+        self._row_counts: dict[int, int] = {}
+
+    def bitboard(self, names: Iterable[str]) -> int:
+        """The named points, in the tables' point order."""
+        return sum(1 << self.points.index(name) for name in names)
+
+    def public(self, bits: int) -> int:
+        """A bitboard in the tables' point order, as a public one."""
+        return sum(1 << self.order[bit] for bit in members(bits))
+
+    def locate(self, mover: int, other: int) -> tuple[int, int]:
+        """The row's stones and the column, for two public bitboards."""
+        low, middle, high = self._images
+        packed = low[other & 255] | middle[other >> 8 & 255] | high[other >> 16]
+        images = self._unpack.unpack(packed.to_bytes(self._unpack.size, "little"))
+        row = min(images)
+        packed = low[mover & 255] | middle[mover >> 8 & 255] | high[mover >> 16]
+        return row, column_of(packed >> 32 * images.index(row) & 0xFFFFFFFF, row)
+
+    def stones_at(self, sector: Sector, entry: int) -> tuple[int, int]:
+        """The public bitboards of the mover and the other side at one entry of a table."""
+        row, column = divmod(entry, self.columns(sector))
+        other = int(self.rows(sector.other_on_board)[row])
+        return self.public(mover_of(column, sector.mover_on_board, other, len(self.points))), self.public(other)
+
+    @cached_property
+    def image_tables(self) -> Array:
+        """For each symmetry, the `byte_tables` that apply it within the tables' point order."""
+        return np.array([byte_tables([1 << to for to in symmetry]) for symmetry in self.symmetries], np.uint32)
+
+    def rows(self, stones: int) -> Array:
+        """The least set of each orbit of sets of `stones` points, ascending."""
+        if stones not in self._rows:
+            sets = patterns(len(self.points), stones)
+            for tables in self.image_tables[1:]:
+                sets = sets[sets <= look_up(tables, sets)]
+            self._rows[stones] = sets
+        return self._rows[stones]
+
+    def stabilisers(self, stones: int) -> Array:
+        """For each row, a mask of the symmetries that map it onto itself."""
+        if stones not in self._stabilisers:
+            rows = self.rows(stones)
+            masks = np.zeros(len(rows), np.uint64)
+            for index, tables in enumerate(self.image_tables):
+                masks[look_up(tables, rows) == rows] |= np.uint64(1 << index)
+            self._stabilisers[stones] = masks
+        return self._stabilisers[stones]
+
+    def weights(self, stones: int) -> Array:
+        """For each row, the size of its orbit."""
+        return len(self.symmetries) // np.bitwise_count(self.stabilisers(stones)).astype(np.int64)
+
+    def row_count(self, stones: int) -> int:
+        """The number of rows, by Burnside's lemma: a set is fixed if it is a union of a symmetry's cycles."""
+        if not self._row_counts:
+            fixed = np.sum([_unions_of_cycles(symmetry) for symmetry in self.symmetries], axis=0)
+            self._row_counts = dict(enumerate((fixed // len(self.symmetries)).tolist()))
+        return self._row_counts[stones]
+
+    def columns(self, sector: Sector) -> int:
+        return comb(len(self.points) - sector.other_on_board, sector.mover_on_board)
+
+    def entries(self, sector: Sector) -> int:
+        return self.row_count(sector.other_on_board) * self.columns(sector)
+
+
+def _unions_of_cycles(symmetry: Permutation) -> Array:
+    """For each size, the number of sets of that size that `symmetry` maps onto themselves."""
+    counts = np.zeros(len(symmetry) + 1, np.int64)
+    counts[0] = 1
+    unseen = set(symmetry)
+    while unseen:
+        point, length = min(unseen), 0
+        while point in unseen:
+            unseen.remove(point)
+            point, length = symmetry[point], length + 1
+        counts[length:] += counts[:-length].copy()
+    return counts
+
+
+@lru_cache(maxsize=16)
+def layout_of(variant: Variant) -> Layout:
+    return Layout(variant)

@@ -1,0 +1,84 @@
+"""What a table says of itself: its counts, its longest lines and the digest of its values."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+import xxhash
+
+from muehle.game.value import Outcome
+from muehle.support.arrays import Array
+from muehle.tables.full.codes import depths, draw_code
+from muehle.tables.sector import Sector
+
+Kind = Literal["full", "compact"]
+
+
+@dataclass(frozen=True)
+class TableStats:
+    """Counts cover every arrangement of the sector's stones, without symmetry reduction."""
+
+    sector: Sector
+    depth_counts: tuple[int, ...]
+    """Positions by plies to the end: losses at even indices, wins at odd ones."""
+    draws: int
+    digest: str
+    entries: int
+
+    kind: ClassVar[Kind] = "full"
+
+    @classmethod
+    def from_histogram(cls, sector: Sector, histogram: Array, digest: str, entries: int) -> Self:
+        """From the number of positions that hold each code."""
+        width = 1 if len(histogram) == 256 else 2
+        decided = np.flatnonzero((histogram > 0) & (depths(width) >= 0))
+        counts = np.zeros(depths(width)[decided].max(initial=0) + 1, np.int64)
+        counts[depths(width)[decided]] = histogram[decided]
+        return cls(sector, tuple(counts.tolist()), int(histogram[draw_code(width)]), digest, entries)
+
+    def by_distance(self, outcome: Outcome) -> tuple[int, ...]:
+        """The number of wins or of losses at each distance, in the table's own measure."""
+        return tuple(n if depth % 2 == (outcome == "win") else 0 for depth, n in enumerate(self.depth_counts))
+
+    @property
+    def wins(self) -> int:
+        return sum(self.by_distance("win"))
+
+    @property
+    def losses(self) -> int:
+        return sum(self.by_distance("loss"))
+
+    @property
+    def deepest(self) -> int:
+        """The greatest distance, in the table's own measure."""
+        return max(len(self.by_distance("win")), len(self.by_distance("loss"))) - 1
+
+    @property
+    def longest_win(self) -> int | None:
+        return self._longest(1)
+
+    @property
+    def longest_loss(self) -> int | None:
+        return self._longest(0)
+
+    def _longest(self, parity: int) -> int | None:
+        return max((depth for depth, n in enumerate(self.depth_counts) if n and depth % 2 == parity), default=None)
+
+    def to_row(self) -> dict[str, int | None]:
+        """The columns of `muehle stats --csv`."""
+        figures = ("wins", "draws", "losses", "longest_win", "longest_loss")
+        return self.sector._asdict() | {name: getattr(self, name) for name in figures}
+
+
+class Digest:
+    """XXH3-128 of a table's values, little-endian and in order."""
+
+    def __init__(self) -> None:
+        self._state = xxhash.xxh3_128()
+
+    def add(self, values: Array) -> Self:
+        self._state.update(values.astype(values.dtype.newbyteorder("<"), copy=False).data)
+        return self
+
+    def __str__(self) -> str:
+        return self._state.hexdigest()

@@ -1,0 +1,102 @@
+"""What several test files need."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+from click.testing import CliRunner
+
+import muehle
+from muehle.cli import cli
+from muehle.tables.chunks import packed_array
+from muehle.tables.full.codes import code_of, depths, draw_code, dtype_of, width_for
+from muehle.tables.full.folder import FullFolder
+from muehle.tables.stats import Digest
+from muehle.tables.writing import PackedTable, write_table
+from reference import Reference
+
+MUEHLE = [sys.executable, "-m", "muehle"]
+GRID = ["a1 b1 c1", "a2 b2 c2", "a3 b3 c3", "a1 a2 a3", "b1 b2 b3", "c1 c2 c3"]
+
+
+def run(*arguments, stdin=None, status=0):
+    """Run a command in this process, and return its output followed by its error message."""
+    result = CliRunner().invoke(cli, [str(argument) for argument in arguments], input=stdin)
+    error = result.exception if isinstance(result.exception, muehle.MuehleError) else None
+    if result.exception and not error and not isinstance(result.exception, SystemExit):
+        raise result.exception
+    assert (error.status if error else result.exit_code) == status, (result.output, error)
+    result.message = result.stderr + str(error or "")
+    return result
+
+
+def run_json(*arguments, **options):
+    return json.loads(run(*arguments, "--json", **options).stdout)
+
+
+def run_process(*arguments, env=None, **options):
+    command = [*MUEHLE, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), timeout=300, **options)
+
+
+def variant_toml(lines=GRID, edges=(), name="custom", **rules):
+    keys = "".join(f"{key} = {json.dumps(value)}\n" for key, value in rules.items())
+    return f'name = "{name}"\n[rules]\n{keys}[board]\nlines = {json.dumps(lines)}\nedges = {json.dumps(edges)}\n'
+
+
+def save_variant(folder, toml):
+    (path := folder / "variant.toml").write_text(toml, encoding="utf-8")
+    return muehle.load_variant(path)
+
+
+def stored_plies(database, states):
+    """The tables' values of the reference solver's positions, in its terms."""
+    bitboard = database.variant.board.bitboard
+    sides = np.array([(bitboard(mover), bitboard(other), *hands) for mover, other, *hands in states]).T
+    return [None if plies < 0 else plies for plies in database.probe_many(*sides).plies.tolist()]
+
+
+def assert_equals_reference(toml, variant, db, sectors=None, given=None):
+    """Every position of every table has the reference solver's value, and every table its counts."""
+    reference = Reference(toml)
+    with muehle.open_database(variant, db) as database:
+        tables = [table for table in database.stats() if sectors is None or table.sector in sectors]
+        assert tables
+        states = {table.sector: list(reference.states(table.sector)) for table in tables}
+        values = reference.solve((state for group in states.values() for state in group), given)
+        for table in tables:
+            group = states[table.sector]
+            assert not group or stored_plies(database, group) == [values[state] for state in group], table.sector
+            counted = [values[state] for state in group if not (reference.line_wins and reference.milled(state[1]))]
+            assert table.draws == counted.count(None)
+            assert table.depth_counts == tuple(np.bincount([v for v in counted if v is not None], minlength=1))
+    return values
+
+
+def rewrite_table(variant, db, sector, change, **stats):
+    """Store other plies (-1 for a draw) in a table, under valid checksums and a matching digest."""
+    folder = FullFolder(muehle.load_variant(variant), db)
+    with folder.open(sector) as table:
+        old, plies = table.stats, depths(table.width)[table.load()]
+    plies = change(plies.copy())
+    width = width_for(max(int(plies.max()), len(stats.get("depth_counts", old.depth_counts)) - 1))
+    codes = np.array([draw_code(width) if p < 0 else code_of(p, width) for p in plies.tolist()], dtype_of(width))
+    new = PackedTable(replace(old, digest=str(Digest().add(codes)), **stats), [packed_array("values", codes)])
+    write_table(folder.file(sector), new, folder._describe)
+
+
+@contextmanager
+def serving(*arguments):
+    """The address of a `muehle serve` that runs for the length of the block."""
+    with subprocess.Popen(
+        [*MUEHLE, "serve", "--port", "0", *map(str, arguments)], stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield re.search(r"http://\S+/", server.stderr.readline())[0]
+        finally:
+            server.kill()

@@ -1,0 +1,79 @@
+"""The solver's own encoder and decoder, against zlib and the table's reader."""
+
+import random
+import zlib
+
+import h5py
+import numpy as np
+import pytest
+
+import muehle
+from muehle import DamagedTableError, Sector
+from muehle.retrograde.depths.captures.reading import ChunkReader
+from muehle.retrograde.huffman.decoding import BLOCKS, decode, new_decoding_scratch
+from muehle.retrograde.huffman.encoding import encode, new_huffman_scratch
+from muehle.tables.full.folder import FullFolder
+
+SIZES = [2, 3, 5, 1001, 65535, 65536]
+
+
+def noise(size, seed):
+    """Bytes that are all equally common, only two, or so uneven that their codes have to be shortened."""
+    rng = np.random.default_rng(seed)
+    kinds = rng.permutation(size), np.arange(size) % 2, rng.geometric(0.4, size) + np.arange(size) % 2 * 64
+    return kinds[seed % 3].astype(np.uint8)
+
+
+def encoded(data):
+    scratch = new_huffman_scratch()
+    return scratch.out[: encode(data, scratch)]
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("seed", range(3))
+def test_zlib_inflates_what_the_encoder_writes(size, seed):
+    data = noise(size, seed)
+    assert zlib.decompress(encoded(data).tobytes(), wbits=-15) == data.tobytes()
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("foreign", [0, BLOCKS - 1])
+def test_the_decoder_reads_our_blocks_and_declines_one_of_zlib(size, foreign):
+    data, scratch = [noise(size, seed) for seed in range(BLOCKS)], new_decoding_scratch()
+    blocks = [encoded(part) for part in data]
+    blocks[foreign] = np.frombuffer(zlib.compress(data[foreign].tobytes(), wbits=-15), np.uint8)
+    for place, block in zip(scratch.blocks, blocks, strict=True):
+        place[: len(block)] = block
+    decode(scratch, size)
+    assert scratch.sizes.tolist() == [len(block) * (index != foreign) for index, block in enumerate(blocks)]
+    assert all(np.array_equal(scratch.out[index, :size], data[index]) for index in range(BLOCKS) if index != foreign)
+
+
+def test_chunks_in_any_order_are_those_of_the_plain_reader(db):
+    with FullFolder(muehle.load_variant("nine"), db).open_values(Sector(3, 4)) as table:
+        order, reader = list(range(-(-table.entries // table.chunk_length))) * 2, ChunkReader(table)
+        assert len(order) > 2 * BLOCKS
+        random.Random(0).shuffle(order)
+        assert all(np.array_equal(reader.chunk(index), table.chunk(index)) for index in order)
+
+
+def test_a_flipped_bit_in_a_chunk_gives_an_error_or_the_right_values(own_db):
+    folder, sector = FullFolder(muehle.load_variant("five"), own_db), Sector(5, 4)
+    with h5py.File(folder.file(sector)) as file:
+        place = file["values"].id.get_chunk_info(0)
+    with folder.open_values(sector) as table:
+        right, good = table.chunk(0), folder.file(sector).read_bytes()
+        table.inflate = None  # the solver's decoder alone has to read it
+        assert np.array_equal(ChunkReader(table).chunk(0), right)
+    rng, refused = random.Random(0), 0
+    header, end = rng.sample(range(1200), 150), range(8 * place.size - 48, 8 * place.size)
+    for bit in (*header, *rng.sample(range(8 * place.size), 150), *end):
+        damaged = bytearray(good)
+        damaged[place.byte_offset + bit // 8] ^= 1 << bit % 8
+        folder.file(sector).write_bytes(damaged)
+        try:
+            with folder.open_values(sector) as table:
+                assert np.array_equal(ChunkReader(table).chunk(0), right)
+        except DamagedTableError as error:
+            refused += str(folder.file(sector)) in str(error)
+    assert refused > 320

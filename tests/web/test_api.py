@@ -1,0 +1,82 @@
+import json
+import shutil
+from urllib.error import HTTPError
+from urllib.parse import quote, urlencode
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from helpers import run_json, save_variant, serving, variant_toml
+
+
+@pytest.fixture(scope="module")
+def served(db, tmp_path_factory):
+    root = tmp_path_factory.mktemp("served")
+    shutil.copytree(db / "three", root / "three")
+    (root / "three" / "3-3-0-0.h5").write_bytes(b"")
+    shutil.copytree(db / "six", root / "six")
+    variant = save_variant(root, variant_toml(stones=4))
+    with serving(variant.source, "--db", root) as address:
+        yield address, variant
+
+
+@pytest.fixture
+def ask(served):
+    def request(path, body=None, **parameters):
+        try:
+            response = build_opener(ProxyHandler({})).open(f"{served[0]}{path}?{urlencode(parameters)}", body)
+        except HTTPError as error:
+            response = error
+        with response:
+            return response.status, json.load(response)
+
+    return request
+
+
+def test_it_listens_on_loopback_and_answers_like_query(served, ask, db):
+    assert served[0].startswith("http://127.0.0.1:")
+    expected = run_json("query", "six", "b2", "c4", "--position", "W:Wa1:Ba3:H5,5", "--db", db)
+    assert ask("api/6", position="W:Wa1:Ba3:H5,5", moves="b2,c4") == (200, expected)
+    assert ask("api/six/analyse", moves="a1,b2")[1] == run_json(
+        "analyse", "-", "--variant", "six", "--db", db, stdin="a1 b2"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "parameters", "status", "kind"),
+    [
+        ("api/six", {"moves": "a1,a1"}, 400, "bad-input"),
+        ("api/six", {"postion": "W:W:B:H6,6"}, 400, "bad-input"),
+        ("api/six", {"moves": "a1," * 6000}, 400, "bad-input"),
+        ("api/sixx", {}, 400, "bad-input"),
+        ("api/nine", {}, 404, "missing-table"),
+        ("api/three", {"position": "W:Wa1,b1,c2:Ba3,b3,a2"}, 500, "damaged-table"),
+        ("static/app.py", {}, 404, "bad-input"),
+    ],
+)
+def test_failures(ask, path, parameters, status, kind):
+    found, error = ask(path, **parameters)
+    assert (found, error["kind"]) == (status, kind)
+    assert error["error"]
+
+
+def test_a_request_names_a_variant_and_never_a_file(served, ask):
+    assert ask("api/custom/game")[1]["end"] == "W:W:B:H4,4"
+    assert ask("api")[1]["variants"][-1]["name"] == "custom"
+    assert ask("api/variant.toml")[0] == 400
+    assert ask(f"api/{quote(served[1].source, safe='')}")[0] in (400, 404)
+    assert ask("api/six/read", f'[Variant "{served[1].source}"] 1. a1'.encode())[0] == 400
+
+
+def test_reading_pasted_text(ask):
+    assert ask("api/six/read", b" w:wa1:b:h5,6\n")[1]["games"] == [
+        {"variant": "six", "position": "W:Wa1:B:H5,6", "moves": []}
+    ]
+    [game] = ask("api/six/read", b'[Site "PlayOK"]\n1. 5 13')[1]["games"]
+    assert (game["variant"], game["moves"]) == ("nine", ["d6", "e4"])
+    assert ask("api/six/read", b" " * 270_000)[0] == 413
+
+
+def test_the_rules_need_no_table(ask):
+    game = ask("api/nine/game", position="W:Wa1,c3,e5,g7:Bb2,d6,f2,g4", moves="a1-a4 b2-b4 a4-a1 b4-b2 " * 2)[1]
+    assert game["result"] == {"value": "draw", "plies": None, "repetition": True}
