@@ -15,7 +15,7 @@ LAYERS = [
     "sampling proof",
     "probing",
     "retrograde.solve",
-    "retrograde.depths",
+    "retrograde.depths retrograde.sets",
     "retrograde.running",
     "retrograde.planning retrograde.huffman",
     "tables",

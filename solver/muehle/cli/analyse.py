@@ -17,6 +17,7 @@ from muehle.cli.common import (
     print_json,
     print_position,
     print_table,
+    tables_option,
 )
 from muehle.game.variant import Variant
 from muehle.notation.games import game_of
@@ -27,6 +28,7 @@ from muehle.support.errors import InputError
 from muehle.support.formatting import counted
 from muehle.support.text import read_stream
 from muehle.tables.sector import Sector
+from muehle.tables.stats import Kind
 
 
 @click.command()
@@ -34,9 +36,12 @@ from muehle.tables.sector import Sector
 @click.option("--variant", type=VARIANT, help="The rules.  [default: each game's Variant tag, else nine]")
 @click.option("--pgn", is_flag=True, help="Print the games as annotated PGN.")
 @click.option("--plot", type=OUTPUT_FILE, metavar="FILE", help="Draw each game's course, as .png, .svg or .pdf.")
+@tables_option
 @db_option
 @json_option
-def command(file: str, variant: Variant | None, pgn: bool, plot: Path | None, db: Path | None, as_json: bool) -> None:
+def command(
+    file: str, variant: Variant | None, pgn: bool, plot: Path | None, kind: Kind | None, db: Path | None, as_json: bool
+) -> None:
     """Value every move of the games in FILE (- is standard input), and find the move that threw away the result.
 
     It reads numbered moves, PGN, PlayOK's numbers and old Sanmill records.
@@ -50,7 +55,7 @@ def command(file: str, variant: Variant | None, pgn: bool, plot: Path | None, db
         text = read_stream(stream, file, MAX_FILE_BYTES)
     status, number, plotted = 0, 0, list[Analysis]()
     unvalued: dict[Variant, list[tuple[int, int, str]]] = {}
-    for number, analysis in enumerate(_analyses(text, variant, db), 1):
+    for number, analysis in enumerate(_analyses(text, variant, kind, db), 1):
         if isinstance(analysis, InputError):
             status, error = (
                 analysis.status,
@@ -81,7 +86,9 @@ def command(file: str, variant: Variant | None, pgn: bool, plot: Path | None, db
     click.get_current_context().exit(status)
 
 
-def _analyses(text: str, variant: Variant | None, db: Path | None) -> Iterator[Analysis | InputError]:
+def _analyses(
+    text: str, variant: Variant | None, kind: Kind | None, db: Path | None
+) -> Iterator[Analysis | InputError]:
     """Each game's analysis, or why it cannot be read: one bad game does not cost the others."""
     databases: dict[Variant, Database] = {}
     with ExitStack() as stack:
@@ -92,7 +99,7 @@ def _analyses(text: str, variant: Variant | None, db: Path | None) -> Iterator[A
                 yield error
                 continue
             if (rules := game.start.variant) not in databases:
-                databases[rules] = stack.enter_context(Database(rules, db))
+                databases[rules] = stack.enter_context(Database(rules, db, tables=kind))
                 if rules.name.startswith("morabaraba") and not variant:
                     outcome = "is a draw" if rules.rules.full_board == "draw" else "loses for the side to move"
                     notice(f"By its Variant tag, a game is read as {rules.name}: a full board {outcome}.")

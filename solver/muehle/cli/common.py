@@ -43,6 +43,12 @@ db_option = click.option(
     metavar="DIR",
     help="The folder of the tables.  [default: $MUEHLE_DB, else ./databases]",
 )
+tables_option = click.option(
+    "--tables",
+    "kind",
+    type=click.Choice(["full", "compact"], case_sensitive=False),
+    help="Insist on one kind of table.  [default: full ones where there are any, else compact]",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threads_option = click.option(
     "--threads", type=click.IntRange(1, MAX_THREADS), metavar="N", help="[default: the cores that this process may use]"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from muehle.cli.common import OUTPUT_FILE, db_option, print_position, seed_option, variant_argument
+from muehle.cli.common import OUTPUT_FILE, db_option, print_position, seed_option, tables_option, variant_argument
 from muehle.game.match import Match
 from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
@@ -20,6 +20,7 @@ from muehle.probing.database import Database
 from muehle.study.player import PerfectPlayer
 from muehle.support.errors import InputError, ResourceError
 from muehle.support.text import plain
+from muehle.tables.stats import Kind
 
 _HELP = "Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, board, save FILE, help, quit."
 
@@ -36,15 +37,22 @@ _HELP = "Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, board, save FILE
 @click.option("--position", "start", metavar="POS", help="Start from this position, not from the empty board.")
 @click.option("--save", type=OUTPUT_FILE, metavar="FILE", help="Add the game to this PGN file when it ends.")
 @seed_option
+@tables_option
 @db_option
 def command(
-    variant: Variant, colour: str | None, start: str | None, save: Path | None, seed: int | None, db: Path | None
+    variant: Variant,
+    colour: str | None,
+    start: str | None,
+    save: Path | None,
+    seed: int | None,
+    kind: Kind | None,
+    db: Path | None,
 ) -> None:
     """Play VARIANT against the tables. The third repetition of a position is a draw."""
     position = Position.start(variant) if start is None else parse_position(variant, start)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
-    with Database(variant, db) as database:
+    with Database(variant, db, tables=kind) as database:
         database.rank_moves(position)  # a missing table is said before the game, not in it
         if save:
             _append(save, "")

@@ -15,6 +15,7 @@ from muehle.cli.common import (
     open_input,
     print_json,
     print_position,
+    tables_option,
     variant_argument,
 )
 from muehle.game.position import Position
@@ -25,8 +26,10 @@ from muehle.notation.positions import parse_position
 from muehle.notation.sanmill import require_three_rings, to_fen
 from muehle.probing.answer import Answer, position_json, verdict
 from muehle.probing.batch import answer_batch
-from muehle.probing.database import Database
+from muehle.probing.database import Database, value_in_both_measures
+from muehle.probing.tables import Tables
 from muehle.support.errors import MissingTableError
+from muehle.tables.stats import Kind
 
 
 @click.command()
@@ -37,6 +40,7 @@ from muehle.support.errors import MissingTableError
 @click.option("--batch", metavar="FILE", help="Answer one position a line with one line of JSON; - is standard input.")
 @click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
 @click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
+@tables_option
 @db_option
 @json_option
 def command(
@@ -47,6 +51,7 @@ def command(
     batch: str | None,
     values_only: bool,
     fen: bool,
+    kind: Kind | None,
     db: Path | None,
     as_json: bool,
 ) -> None:
@@ -58,11 +63,11 @@ def command(
     """
     if fen:
         require_three_rings(variant, "a Sanmill FEN")
-    with Database(variant, db) as database:
+    with Database(variant, db, tables=kind) as database:
 
         def ask(position: Position) -> Answer:
             if values_only:
-                return Answer(position, database.probe(position), [], [], False)
+                return Answer(position, value_in_both_measures(database, position), [], [], False)
             return database.query(position)
 
         def answer(position: Position) -> Answer:
@@ -73,7 +78,7 @@ def command(
             except MissingTableError:
                 if not solve_first:
                     raise
-            _solve(position, db)
+            _solve(position, kind, db)
             return ask(position)
 
         def as_data(position: Position) -> dict[str, Any]:
@@ -90,17 +95,19 @@ def command(
         position = Position.start(variant) if start is None else parse_position(variant, start)
         position = play_moves(position, " ".join(moves))
         if solve_first:
-            _solve(position, db)
+            _solve(position, kind, db)
         if as_json:
             print_json(as_data(position))
         else:
             _print_answer(ask(position), fen)
 
 
-def _solve(position: Position, db: Path | None) -> None:
+def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
+    """Solve what `position` needs: full tables, unless compact ones are asked for or have been begun."""
     from muehle.retrograde.solve import solve
 
-    solve(position.variant, db, position=position, progress=True)
+    compact = kind == "compact" or Tables(position.variant, db, kind).has_compact
+    solve(position.variant, db, position=position, progress=True, compact=compact)
 
 
 def _print_answer(answer: Answer, fen: bool) -> None:
@@ -110,8 +117,9 @@ def _print_answer(answer: Answer, fen: bool) -> None:
     print(f"\n{verdict(answer.position, answer.value)}." + (f" Best move: {answer.best}" if answer.best else ""))
     if answer.moves:
         print()
+    width = max([13, *(len(str(ranked.value)) + 2 for ranked in answer.moves)])
     for value, moves in itertools.groupby(answer.moves, lambda ranked: ranked.value):
-        _print_wrapped(f"  {value!s:13}", " ".join(str(ranked.move) for ranked in moves))
+        _print_wrapped(f"  {value!s:{width}}", " ".join(str(ranked.move) for ranked in moves))
     if answer.line:
         print()
         ending = "" if answer.line_complete else " ... (later tables are missing)"

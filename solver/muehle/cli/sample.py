@@ -11,11 +11,12 @@ from typing import Any, TextIO
 import click
 import numpy as np
 
-from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, variant_argument
+from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, tables_option, variant_argument
 from muehle.game.variant import Variant
 from muehle.probing.database import Database
 from muehle.sampling.sample import Sample, sample
 from muehle.support.output import replacing
+from muehle.tables.stats import Kind
 
 _SUFFIXES = {
     "": "csv",
@@ -40,6 +41,7 @@ _SUFFIXES = {
 @seed_option
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "npz"]), help="[default: by the suffix, else csv]")
 @click.option("--output", "-o", type=OUTPUT_FILE, metavar="FILE", help="[default: standard output]")
+@tables_option
 @db_option
 @json_option
 def command(
@@ -48,6 +50,7 @@ def command(
     tables: tuple[str, ...],
     form: str | None,
     output: Path | None,
+    kind: Kind | None,
     db: Path | None,
     as_json: bool,
     **options: Any,
@@ -61,7 +64,7 @@ def command(
     if form == "npz" and not output:
         raise click.UsageError("--format npz needs --output.")
     count = (1 if options["deepest"] else 10) if count is None else count
-    with Database(variant, db) as database:
+    with Database(variant, db, tables=kind) as database:
         drawn = sample(database, count, tables=tables, **options)
         best = [str(database.rank_moves(p)[0].move) for p in drawn.positions()] if options["only_move"] else None
     if len(drawn) < (min(count, 1) if options["deepest"] else count):

@@ -11,13 +11,14 @@ from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.positions import parse_position
 from muehle.probing.answer import position_json, verdict
-from muehle.probing.database import Database
+from muehle.probing.database import Database, value_in_both_measures
 from muehle.retrograde.solve import SolveReport, solve
 from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
 
 
 @click.command()
 @variant_argument
+@click.option("--compact", is_flag=True, help="Compact tables: far faster and smaller, but no plies to the end.")
 @click.option("--up-to", type=int, metavar="N", help="Only the endgames: empty hands, at most N stones a side.")
 @click.option("--position", metavar="POS", help="Only what this position needs.")
 @click.option("--dry-run", is_flag=True, help="Estimate memory, disk and time, and write nothing.")
@@ -55,8 +56,8 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
     if options["up_to"] is None:
         text = options["position"]
         position = Position.start(variant) if text is None else parse_position(variant, text)
-        with Database(variant, db) as database:
-            value = database.probe(position)
+        with Database(variant, db, tables="compact" if options["compact"] else None) as database:
+            value = value_in_both_measures(database, position)
         facts |= position_json(position, value)
         lines.append(f"{variant.title if text is None else position}: {verdict(position, value)}.")
     if as_json:

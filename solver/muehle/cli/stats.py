@@ -14,12 +14,14 @@ from muehle.cli.common import (
     notice,
     print_json,
     print_table,
+    tables_option,
     variant_argument,
 )
 from muehle.game.variant import Variant
+from muehle.probing.advice import require_some
 from muehle.probing.tables import Tables
 from muehle.tables.catalogue import write_catalogue
-from muehle.tables.stats import TableStats
+from muehle.tables.stats import Kind, TableStats
 
 
 @click.command()
@@ -27,16 +29,25 @@ from muehle.tables.stats import TableStats
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--catalogue", is_flag=True, help="Print CSV with each table's entries, bytes and digest too.")
 @click.option("--plot", type=OUTPUT_FILE, metavar="FILE", help="Draw the outcomes and depths, as .png, .svg or .pdf.")
+@tables_option
 @db_option
 @json_option
-def command(variant: Variant, as_csv: bool, catalogue: bool, plot: Path | None, db: Path | None, as_json: bool) -> None:
+def command(
+    variant: Variant,
+    as_csv: bool,
+    catalogue: bool,
+    plot: Path | None,
+    kind: Kind | None,
+    db: Path | None,
+    as_json: bool,
+) -> None:
     """Count the wins, draws and losses in each table of VARIANT, for the side to move.
 
     Counts cover every arrangement of the stones, reachable or not, without symmetry reduction.
     """
     at_most_one(csv=as_csv, catalogue=catalogue, json=as_json)
-    source = Tables(variant, db)
-    source.require_some()
+    source = Tables(variant, db, kind)
+    require_some(source)
     stored = source.stored()
     tables = [table.stats for table in stored]
     if plot:

@@ -137,6 +137,11 @@ def is_lost(variant: Variant, sides: Sides) -> bool:
     return mover.bit_count() + in_hand < 3 or (variant.rules.mill == "wins" and variant.board.in_mills(other) != 0)
 
 
+def is_quiet(variant: Variant, before: Sides, after: Sides) -> bool:
+    """Whether the move between these is a slide or flight that takes nothing. A mill that wins counts as taking."""
+    return after[0] == before[1] and after[3] == before[2] and not is_lost(variant, after)
+
+
 def capturable(variant: Variant, stones: int) -> int:
     """Those of `stones` that a mill may take."""
     rules = variant.rules

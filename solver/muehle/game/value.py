@@ -9,35 +9,59 @@ _SIGN = {"win": 1, "draw": 0, "loss": -1}
 
 
 @total_ordering
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Value:
-    """An outcome for the side to move, and the plies to the end of the game (None for a draw).
+    """An outcome for the side to move, and for a win or a loss how far away it is.
 
-    A greater value is a better one: a faster win, or a slower loss.
+    A greater value is a better one: a faster win, or a slower loss. Values are compared and printed by their `plies`
+    if they have those, and else by their `quiet_plies`.
     """
 
     outcome: Outcome
     plies: int | None = None
+    """To the end of the game. Full tables know it."""
+    quiet_plies: int | None = None
+    """Before the next capture or placement, or the end. Compact tables know it."""
+
+    def __eq__(self, other: object) -> bool:
+        return self._order() == other._order() if isinstance(other, Value) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._order())
 
     def __lt__(self, other: "Value") -> bool:
         return self._order() < other._order()
 
     def __str__(self) -> str:
-        return self.outcome if self.plies is None else f"{self.outcome} in {self.plies}"
+        if self.plies is not None:
+            return f"{self.outcome} in {self.plies}"
+        if self.quiet_plies:
+            return f"{self.outcome}, {self.quiet_plies} quiet {'ply' if self.quiet_plies == 1 else 'plies'}"
+        return self.outcome
+
+    def __repr__(self) -> str:
+        quiet = f", quiet_plies={self.quiet_plies}" if self.plies is None and self.quiet_plies is not None else ""
+        return f"Value(outcome={self.outcome!r}, plies={self.plies}{quiet})"
 
     @property
     def sign(self) -> int:
         """1 for a win, 0 for a draw, -1 for a loss."""
         return _SIGN[self.outcome]
 
-    def one_ply_earlier(self) -> "Value":
-        """The value of a move that leads to a position of this value, for the side that makes it."""
-        if self.plies is None:
-            return self
-        return Value("loss" if self.outcome == "win" else "win", self.plies + 1)
+    def one_ply_earlier(self, quiet: bool = True) -> "Value":
+        """The value of a move that leads to a position of this value, for the side that makes it.
 
-    def _order(self) -> tuple[int, int]:
-        return self.sign, -self.sign * (self.plies or 0)
+        A `quiet` move is a slide or flight that takes nothing. Any other starts the count of quiet plies afresh.
+        """
+        if self.outcome == "draw":
+            return self
+        plies = None if self.plies is None else self.plies + 1
+        quiet_plies = None if self.quiet_plies is None else self.quiet_plies + 1 if quiet else 0
+        return Value("loss" if self.outcome == "win" else "win", plies, quiet_plies)
+
+    def _order(self) -> tuple[int, int, bool]:
+        sign, distance = _SIGN[self.outcome], self.quiet_plies if self.plies is None else self.plies
+        return sign, -sign * (distance or 0), self.plies is None
 
 
 DRAW = Value("draw")

@@ -63,12 +63,29 @@ def prefetch(typing: Any, memory: Any, index: Any) -> Any:
     return types.void(memory, types.int64), generate
 
 
-@intrinsic
-def atomic_or(typing: Any, words: Any, index: Any, bits: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.atomic_rmw("or", address(context, builder, words, *arguments[:2]), arguments[2], "monotonic")
+def _atomic(operation: str) -> Callable[..., Any]:
+    def typed(typing: Any, words: Any, index: Any, operand: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            word = address(context, builder, words, *arguments[:2])
+            return builder.atomic_rmw(operation, word, arguments[2], "monotonic")
 
-    return types.void(words, types.int64, words.dtype), generate
+        return words.dtype(words, types.int64, words.dtype), generate
+
+    return intrinsic(typed)
+
+
+# Each changes `words[index]` by an operand, safely among threads, and returns what the word was before.
+atomic_or, atomic_add = _atomic("or"), _atomic("add")
+
+
+@intrinsic
+def words_at(typing: Any, location: Any) -> Any:
+    """A pointer to the 64-bit words of an array, from its `ctypes.data`. So a kernel can take any number of arrays."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], _I64.as_pointer())
+
+    return types.CPointer(types.int64)(types.int64), generate
 
 
 @intrinsic
@@ -115,10 +132,10 @@ def leading_zeros(typing: Any, bits: Any) -> Any:
     return types.int64(types.int64), generate
 
 
-def _bmi2(instruction: str) -> Callable[..., Any]:
+def _bmi2(instruction: str, width: int = 32) -> Callable[..., Any]:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        narrow = [builder.trunc(argument, _I32) for argument in arguments]
-        return builder.zext(call_llvm(builder, f"llvm.x86.bmi.{instruction}.32", _I32, narrow), _I64)
+        narrow = [builder.trunc(argument, ir.IntType(width)) for argument in arguments]
+        return builder.zext(call_llvm(builder, f"llvm.x86.bmi.{instruction}.{width}", ir.IntType(width), narrow), _I64)
 
     return intrinsic(lambda typing, bits, mask: (types.int64(types.int64, types.int64), generate))
 
@@ -157,5 +174,16 @@ def portable_expand(bits: int, mask: int) -> int:
     return signed(spread << 8 | _DEPOSITED[low << 8 | bits & 255])
 
 
+@inline
+def portable_compress_word(bits: int, mask: int) -> int:
+    """`portable_compress`, for a mask of 64 bits."""
+    packed = 0
+    for shift in range(56, -8, -8):
+        byte = mask >> shift & 255
+        packed = signed(packed << _ONES[byte] | _EXTRACTED[byte << 8 | bits >> shift & 255])
+    return packed
+
+
+compress_word: Callable[[int, int], int] = _bmi2("pext", 64) if has_fast_bmi2() else portable_compress_word
 compress: Callable[[int, int], int] = _bmi2("pext") if has_fast_bmi2() else portable_compress
 expand: Callable[[int, int], int] = _bmi2("pdep") if has_fast_bmi2() else portable_expand

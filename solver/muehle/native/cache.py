@@ -23,7 +23,7 @@ import platformdirs
 from numba.core import compiler, serialize
 from numba.core.caching import NullCache
 
-from muehle.native.target import has_fast_bmi2
+from muehle.native.target import code_path
 from muehle.support.errors import ResourceError
 from muehle.support.output import write_file
 
@@ -33,7 +33,7 @@ _CHECKSUM_BYTES = 32
 
 def build_name(package: Path) -> str:
     """A name for everything that the machine code depends on, apart from the CPU and the types of the arguments."""
-    tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__, has_fast_bmi2()
+    tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__, code_path()
     digest = hashlib.sha256(repr(tools).encode())
     for path in sorted(package.rglob("*.py")):
         digest.update(path.read_bytes())

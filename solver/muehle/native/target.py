@@ -1,6 +1,7 @@
 """Which code path this CPU gets."""
 
 import os
+import platform
 from functools import cache
 
 from numba.core.registry import cpu_target
@@ -17,13 +18,26 @@ def _cpu() -> tuple[str, frozenset[str]]:
 
 
 @cache
+def _is_portable() -> bool:
+    """MUEHLE_PORTABLE=1 replaces each instruction that kernels ask for by name with its portable twin."""
+    return os.environ.get("MUEHLE_PORTABLE", "0") not in ("", "0")
+
+
 def has_fast_bmi2() -> bool:
     name, features = _cpu()
-    return "bmi2" in features and name not in _SLOW_BMI2 and os.environ.get("MUEHLE_PORTABLE", "0") in ("", "0")
+    return "bmi2" in features and name not in _SLOW_BMI2 and not _is_portable()
+
+
+def byte_shuffle() -> str | None:
+    """The extension whose instruction looks bytes up in a vector, if there is one."""
+    # Every 64-bit ARM has NEON, although on some systems LLVM lists no features.
+    features = _cpu()[1] | ({"neon"} if platform.machine().lower() in ("arm64", "aarch64") else set())
+    return None if _is_portable() else next((name for name in ("avx2", "ssse3", "neon") if name in features), None)
 
 
 def code_path() -> str:
     """The path in words, such as "AVX2 vectors, pext/pdep"."""
     names = {"avx512bw": "AVX-512", "avx2": "AVX2", "neon": "NEON"}
     vectors = next((name for feature, name in names.items() if feature in _cpu()[1]), "baseline")
-    return f"{vectors} vectors, {'pext/pdep' if has_fast_bmi2() else 'portable bit operations'}"
+    shuffles = "" if byte_shuffle() else ", portable shuffles"
+    return f"{vectors} vectors, {'pext/pdep' if has_fast_bmi2() else 'portable bit operations'}{shuffles}"

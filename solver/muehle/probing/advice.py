@@ -1,12 +1,70 @@
-"""What to tell someone whose question needs a table that is missing."""
+"""What to tell someone whose question needs a table that is missing: the cheapest way to get it."""
+
+from functools import lru_cache
 
 from muehle.game.position import Position
+from muehle.game.variant import Variant
 from muehle.probing.tables import Tables
-from muehle.support.errors import MissingTableError
-from muehle.tables.sector import Sector
+from muehle.support import machine
+from muehle.support.errors import InputError, MissingTableError
+from muehle.support.formatting import disk_size, duration
+from muehle.tables.compact.rings import rings_of
+from muehle.tables.folder import Folder
+from muehle.tables.sector import Sector, endgames, reachable
+from muehle.tables.table import Table
+
+_SMALL = 20e6
+"""Full tables of up to so many bytes are solved in seconds, and say more than compact ones."""
+_START_SECONDS = 2.0
 
 
 def missing_for(tables: Tables, position: Position, error: MissingTableError) -> MissingTableError:
     """The same error, with a command that solves all that `position` needs."""
-    command = tables.folders[0].commands.solve(Sector.of(position.sides), position=position)
-    return MissingTableError(error.args[0], command)
+    problem, sector = error.args[0], Sector.of(position.sides)
+    # The catalogue's table of the empty board has a single position: a win, a draw or a loss.
+    known = next((folder.catalogue[sector] for folder in tables.folders if sector in folder.catalogue), None)
+    if known and position == Position.start(tables.variant):
+        value = ("a win for White", "a draw", "a win for Black")[known.counts.index(1)]
+        problem += f". The empty board of {tables.variant.name} is known to be {value}"
+    return _cheapest(tables, problem, sector, position)
+
+
+def require_some(tables: Tables) -> None:
+    """Raise unless there is a table, of whatever kind."""
+    if not tables.sectors():
+        start = Position.start(tables.variant)
+        problem = f"no table of {tables.variant.name} in {tables.folders[0].path}"
+        raise _cheapest(tables, problem, Sector.of(start.sides), start)
+
+
+def _cheapest(tables: Tables, problem: str, sector: Sector, position: Position) -> MissingTableError:
+    def cost(folder: Folder[Table]) -> tuple[float, float]:
+        """The bytes and nanoseconds of what the command has to solve."""
+        sizes = _sizes_on_disk(folder)
+        missing = [s for s in _needed(tables.variant, sector) if sizes.get(s, 0) < folder.expected_size(s) / 4]
+        return sum(map(folder.expected_size, missing)), sum(map(folder.solving_time, missing))
+
+    options = [
+        (folder, *cost(folder)) for folder in tables.folders if folder.kind == "full" or _has_rings(tables.variant)
+    ]
+    folder, size, nanoseconds = options[0] if options[0][1] <= _SMALL else min(options, key=lambda option: option[2])
+    seconds = _START_SECONDS + nanoseconds / machine.usable_cores() / 1e9
+    command = folder.commands.solve(sector, position=position)
+    return MissingTableError(problem, command, f"about {duration(seconds)}, {disk_size(size)}")
+
+
+def _sizes_on_disk(folder: Folder[Table]) -> dict[Sector, int]:
+    """A table whose values were discarded shows by its size, with no need to open it."""
+    return {sector: folder.file(sector).lstat().st_size for sector in folder.sectors()}
+
+
+@lru_cache(maxsize=64)
+def _needed(variant: Variant, sector: Sector) -> list[Sector]:
+    return reachable(variant, [sector]) if sector.in_hand else endgames(variant, max(sector))
+
+
+def _has_rings(variant: Variant) -> bool:
+    try:
+        return bool(rings_of(variant))
+    except InputError:
+        return False

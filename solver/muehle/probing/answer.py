@@ -5,6 +5,7 @@ from typing import Any
 
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
+from muehle.support.formatting import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class Answer:
 
 
 def value_json(value: Value) -> dict[str, Any]:
-    return {"value": value.outcome, "plies": value.plies}
+    return {"value": value.outcome, "plies": value.plies, "quiet_plies": value.quiet_plies}
 
 
 def position_json(position: Position, value: Value) -> dict[str, Any]:
@@ -57,6 +58,18 @@ def verdict(position: Position, value: Value) -> str:
     if value.outcome == "draw":
         return "Draw"
     winner = "White" if (position.turn == "white") == (value.outcome == "win") else "Black"
+    if value.plies is None:
+        return f"{winner} wins{_progress(position, value.quiet_plies or 0)}"
     if value.plies == 0:
         return f"{winner} has won"
-    return f"{winner} wins in {value.plies} {'ply' if value.plies == 1 else 'plies'}"
+    return f"{winner} wins in {counted(value.plies, 'ply', 'plies')}"
+
+
+def _progress(position: Position, quiet_plies: int) -> str:
+    """What quiet plies promise: that the ply after them is not quiet, if the game lasts so long."""
+    rules, hands = position.variant.rules, position.sides[2:]
+    if not rules.may_slide(hands[0]):
+        return ""
+    event = ("mill" if rules.mill == "wins" else "capture") + (" or placement" if any(hands) else "")
+    when = f"within {quiet_plies + 1} plies" if quiet_plies else "with this move"
+    return f". The next {event} comes {when}"

@@ -5,16 +5,12 @@ from numpy.typing import ArrayLike
 
 from muehle.game.position import from_sides
 from muehle.game.variant import Variant
+from muehle.probing.array_moves import in_mills
 from muehle.probing.reader import Values
 from muehle.probing.tables import Tables
 from muehle.support.arrays import Array, groups
 from muehle.support.errors import InputError
 from muehle.tables.sector import Sector
-
-
-def holds_line(variant: Variant, stones: Array) -> Array:
-    found: Array = np.logical_or.reduce([stones & line == line for line in variant.board.line_bits])
-    return found
 
 
 def _checked(variant: Variant, arrays: list[Array]) -> list[Array]:
@@ -28,7 +24,7 @@ def _checked(variant: Variant, arrays: list[Array]) -> list[Array]:
     others = np.bitwise_count(other).astype(np.int64)
     bad |= (other_in_hand < np.maximum(0, 3 - others)) | (other_in_hand > stones - others)
     if variant.rules.mill == "wins":
-        bad |= holds_line(variant, mover)
+        bad |= in_mills(variant, mover.astype(np.uint32)) != 0
     if bad.any():
         index = int(bad.argmax())
         try:
@@ -44,10 +40,12 @@ def probe_many(tables: Tables, sides: tuple[ArrayLike, ...]) -> Values:
     except ValueError as error:
         raise InputError(f"the arrays do not fit together: {error}") from None
     mover, other, mover_in_hand, other_in_hand = _checked(tables.variant, arrays)
+    shape = arrays[0].shape
     outcome, plies = np.full(len(mover), -1, np.int8), np.zeros(len(mover), np.int32)
+    quiet_plies = np.full(len(mover), 0 if tables.has_compact else -1, np.int32)
     counts = np.stack([np.bitwise_count(mover), np.bitwise_count(other), mover_in_hand, other_in_hand], 1)
     for key, group in groups(counts.astype(np.uint8).view("<u4").ravel()):
         if not (sector := Sector(*key.to_bytes(4, "little"))).is_lost:
             found = tables.reader_of(sector).values(sector, mover[group], other[group])
-            outcome[group], plies[group] = found.outcome, found.plies
-    return Values(outcome.reshape(arrays[0].shape), plies.reshape(arrays[0].shape))
+            outcome[group], plies[group], quiet_plies[group] = found.outcome, found.plies, found.quiet_plies
+    return Values(outcome.reshape(shape), plies.reshape(shape), quiet_plies.reshape(shape))

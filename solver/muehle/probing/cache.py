@@ -4,9 +4,11 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from muehle.support.arrays import Array
+import numpy as np
+
+from muehle.support.arrays import Array, groups
 from muehle.support.errors import DamagedTableError, MissingTableError
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
@@ -18,6 +20,17 @@ R = TypeVar("R")
 MAX_OPEN_FILES = 32
 _OVERHEAD = 500
 """Bytes that a cached array costs beside its items."""
+WHOLE = -1
+"""In place of a chunk's number."""
+
+
+class Chunking(NamedTuple):
+    """A dataset. Its chunks are cached under `key` and their number."""
+
+    key: tuple[Hashable, ...]
+    size: int
+    chunk_length: int
+    dtype: np.dtype[Any]
 
 
 class Cache:
@@ -72,3 +85,14 @@ class Cache:
             while self._used > self.size:
                 self._used -= self._arrays.popitem(last=False)[1].nbytes + _OVERHEAD
         return array
+
+    def take(self, dataset: Chunking, chunk: Callable[[int], Array], places: Array) -> Array:
+        """Many items of a dataset. If they cover it densely, and it fits, it is loaded whole."""
+        dense = len(places) * dataset.chunk_length >= 2 * dataset.size
+        if (dense and 2 * dataset.size * dataset.dtype.itemsize <= self.size) or (*dataset.key, WHOLE) in self._arrays:
+            return chunk(WHOLE).take(places)
+        numbers, offsets = np.divmod(places, dataset.chunk_length)
+        items = np.empty(len(places), dataset.dtype)
+        for number, group in groups(numbers):
+            items[group] = chunk(number)[offsets[group]]
+        return items

@@ -21,19 +21,27 @@ from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 from muehle.support.machine import parse_size
 from muehle.tables.folder import PathLike
-from muehle.tables.stats import TableStats
+from muehle.tables.stats import Kind, TableStats
 
 
 class Database:
     """Files open when they are first needed, and threads may share one database.
 
     `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
-    the inflated values that are kept: bytes, or a size like "1G". A position may be given as text.
+    the inflated values that are kept: bytes, or a size like "1G". Full tables are used where
+    there are any, and compact ones otherwise, unless `tables` insists on one kind. A position may be given as text.
     """
 
-    def __init__(self, variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20) -> None:
+    def __init__(
+        self,
+        variant: VariantLike,
+        db: PathLike | None = None,
+        *,
+        cache: int | str = 256 << 20,
+        tables: Kind | None = None,
+    ) -> None:
         self.variant = load_variant(variant)
-        self._tables = Tables(self.variant, db, parse_size(cache, "cache"))
+        self._tables = Tables(self.variant, db, tables, parse_size(cache, "cache"))
 
     @property
     def root(self) -> Path:
@@ -83,7 +91,9 @@ class Database:
             for move in main_line(self._tables, position):
                 line.append(move)
             complete = True
-        return Answer(position, moves[0].value if moves else self.probe(position), moves, line, complete)
+        # The move that ends the game soonest need not be the one that captures soonest.
+        value = moves[0].value if moves and moves[0].value.plies is None else value_in_both_measures(self, position)
+        return Answer(position, value, moves, line, complete)
 
     def stats(self) -> list[TableStats]:
         """The statistics of every table in the folder, in solving order. Discarded tables count."""
@@ -95,6 +105,13 @@ def tables_of(database: Database) -> Tables:
     return as_instance("database", database, Database)._tables
 
 
-def open_database(variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20) -> Database:
+def value_in_both_measures(database: Database, position: Position) -> Value:
+    """`probe`, with quiet plies too where full tables give the value and compact ones stand beside them."""
+    return tables_of(database).with_quiet_plies(database.probe(position), position.sides)
+
+
+def open_database(
+    variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20, tables: Kind | None = None
+) -> Database:
     """The variant's tables, for use in a `with` block. See `Database`."""
-    return Database(variant, db, cache=cache)
+    return Database(variant, db, cache=cache, tables=tables)

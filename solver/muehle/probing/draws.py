@@ -16,7 +16,7 @@ def losing_share(tables: Tables, sides: Sides, partial: bool) -> float:
     reader_of = cache(tables.reader_of)
     for after in replies:
         try:
-            losing += reader_of(Sector.of(after)).value(after).outcome == "win"
+            losing += reader_of(Sector.of(after)).is_won(after)
         except MissingTableError:
             if not partial:
                 raise

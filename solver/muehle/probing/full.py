@@ -1,23 +1,21 @@
 """Values from full tables."""
 
 from bisect import bisect_left
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from muehle.game.position import Sides, is_lost
 from muehle.game.value import LOST, Value
-from muehle.probing.cache import Cache
+from muehle.probing.cache import WHOLE, Cache, Chunking
 from muehle.probing.reader import Values
-from muehle.support.arrays import Array, groups
+from muehle.support.arrays import Array
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import depths, dtype_of, signs, value_of
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.full.table import FullTable
 from muehle.tables.sector import Sector
-
-_WHOLE = -1
-"""In place of a chunk's number."""
 
 
 class _Shape(NamedTuple):
@@ -54,6 +52,12 @@ class FullReader:
         codes = self._chunk(sector, chunk)
         return value_of(codes.item(offset), codes.itemsize)
 
+    def move_value(self, before: Sides, after: Sides) -> Value:
+        return self.value(after).one_ply_earlier()
+
+    def is_won(self, sides: Sides) -> bool:
+        return self.value(sides).outcome == "win"
+
     def value_at(self, sector: Sector, entry: int) -> Value:
         codes = self._codes(sector, np.array([entry]))
         return value_of(codes.item(), codes.itemsize)
@@ -64,16 +68,8 @@ class FullReader:
 
     def _codes(self, sector: Sector, entries: Array) -> Array:
         shape = self._shapes.get(sector) or self._shape(sector)
-        # A table that the entries cover densely is loaded whole, if it fits.
-        dense = len(entries) * shape.chunk_length >= 2 * shape.entries
-        fits = 2 * shape.entries * shape.width <= self._cache.size
-        if (dense and fits) or self._cache.get((sector, _WHOLE)) is not None:
-            return self._chunk(sector, _WHOLE).take(entries)
-        chunks, offsets = np.divmod(entries, shape.chunk_length)
-        codes = np.empty(len(entries), dtype_of(shape.width))
-        for chunk, group in groups(chunks):
-            codes[group] = self._chunk(sector, chunk)[offsets[group]]
-        return codes
+        chunking = Chunking((sector,), shape.entries, shape.chunk_length, dtype_of(shape.width))
+        return self._cache.take(chunking, partial(self._chunk, sector), entries)
 
     def _shape(self, sector: Sector) -> _Shape:
         return self._cache.read(self.folder, sector, self._note)
@@ -90,6 +86,6 @@ class FullReader:
             return codes
 
         def read(table: FullTable) -> Array:
-            return table.load() if chunk == _WHOLE else table.chunk("values", chunk)
+            return table.load() if chunk == WHOLE else table.chunk("values", chunk)
 
         return self._cache.keep((counts, chunk), self._cache.read(self.folder, Sector(*counts), read))

@@ -1,8 +1,10 @@
 """Valuing a position's moves. This one ranking stands behind the best move, the move list and the main line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TypeVar
 
-from muehle.game.position import Move, Position
+from muehle.game.position import Move, Position, is_lost
 from muehle.game.value import Value
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import RankedMove
@@ -12,43 +14,73 @@ from muehle.probing.tables import Tables
 from muehle.support.errors import DamagedTableError, MissingTableError
 from muehle.tables.sector import Sector
 
+T = TypeVar("T")
+
 
 def valued_moves(tables: Tables, position: Position) -> list[RankedMove]:
     """The legal moves, best first, once they are seen to bear out the position's own value. Draws are not ordered."""
-    reader = tables.ranking_readers(Sector.of(position.sides))[0]
-    try:
+
+    def with_reader(reader: Reader) -> list[RankedMove]:
         value, moves = reader.value(position.sides), list(_moves(reader, position))
+        if max(move.value for move in moves) != value:
+            raise _contradiction(reader, position, value)
+        return sorted(moves, key=lambda move: move.value, reverse=True)
+
+    try:
+        return [] if position.result() else _in_one_measure(tables, position, with_reader)
     except MissingTableError as error:
         raise missing_for(tables, position, error) from None
-    if max((move.value for move in moves), default=None) != value and position.result() != value:
-        raise _contradiction(reader, position, value)
-    return sorted(moves, key=lambda move: move.value, reverse=True)
 
 
 def ranked_moves(tables: Tables, position: Position) -> list[RankedMove]:
     """`valued_moves`, with the most promising draws first."""
-    moves = valued_moves(tables, position)
+    moves = with_quiet_plies(tables, position, valued_moves(tables, position))
     drawn = [move.position for move in moves if move.value.outcome == "draw"]
     promises = dict(zip(drawn, promise(tables, drawn), strict=True))
     return sorted(moves, key=lambda move: (move.value, promises.get(move.position, ())), reverse=True)
 
 
+def with_quiet_plies(tables: Tables, position: Position, moves: list[RankedMove]) -> list[RankedMove]:
+    return [replace(m, value=tables.with_quiet_plies(m.value, m.position.sides, position.sides)) for m in moves]
+
+
 def main_line(tables: Tables, position: Position) -> Iterator[Move]:
-    """The first move that keeps the value, until the game ends. That is the first of `ranked_moves` each time."""
-    while not position.result():
-        reader = tables.ranking_readers(Sector.of(position.sides))[0]
+    """The first move that keeps the value, until the game ends. That is the first of `ranked_moves` each time.
+
+    It ends with either measure, and with a mix: between two captures or placements the winner always moves from the
+    same sector, so by the same measure, which falls with each of those moves.
+    """
+
+    def with_reader(reader: Reader) -> RankedMove | None:
         if (value := reader.value(position.sides)).outcome == "draw":
-            return
-        best = next((move for move in _moves(reader, position) if move.value == value), None)
-        if not best:
-            raise _contradiction(reader, position, value)
+            return None
+        if best := next((move for move in _moves(reader, position) if move.value == value), None):
+            return best
+        raise _contradiction(reader, position, value)
+
+    while not position.result() and (best := _in_one_measure(tables, position, with_reader)):
         yield best.move
         position = best.position
 
 
+def _in_one_measure(tables: Tables, position: Position, with_reader: Callable[[Reader], T]) -> T:
+    """The result of the first reader that has all the tables it takes."""
+    errors = []
+    for reader in tables.ranking_readers(Sector.of(position.sides)):
+        try:
+            return with_reader(reader)
+        except MissingTableError as error:
+            errors.append(error)
+    raise errors[0]
+
+
 def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:
-    for move, after in position.successors():
-        yield RankedMove(move, reader.value(after.sides).one_ply_earlier(), after)
+    successors = position.successors()
+    if reader.folder.kind == "compact":
+        # Quiet plies cannot tell captures and placements apart. Winning at once, or taking a stone, is more natural.
+        successors.sort(key=lambda pair: (not is_lost(position.variant, pair[1].sides), not pair[0].capture))
+    for move, after in successors:
+        yield RankedMove(move, reader.move_value(position.sides, after.sides), after)
 
 
 def _contradiction(reader: Reader, position: Position, value: Value) -> DamagedTableError:

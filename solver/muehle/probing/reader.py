@@ -1,6 +1,6 @@
 """The protocol between the tables, of any kind, and all that reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -21,7 +21,13 @@ class Values:
     outcome: NDArray[np.int8]
     """1 for a win, 0 for a draw, -1 for a loss."""
     plies: NDArray[np.int32]
-    """-1 for a draw."""
+    """-1 for a draw, and where only compact tables know the value."""
+    quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    """-1 for a draw, and where the value is from a full table."""
+
+    def __post_init__(self) -> None:
+        if not np.size(self.quiet_plies):
+            object.__setattr__(self, "quiet_plies", np.full(np.shape(self.outcome), -1, np.int32))
 
 
 class Reader(Protocol):
@@ -35,6 +41,12 @@ class Reader(Protocol):
 
     def value(self, sides: Sides) -> Value:
         """The value of any position, a finished one too."""
+
+    def move_value(self, before: Sides, after: Sides) -> Value:
+        """The value of a move, for the side that makes it."""
+
+    def is_won(self, sides: Sides) -> bool:
+        """Whether the side to move wins. That can be quicker to tell than the value."""
 
     def values(self, sector: Sector, mover: Array, other: Array) -> Values:
         """The values of positions of one sector that has a table."""

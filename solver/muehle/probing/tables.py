@@ -1,18 +1,24 @@
 """All of a variant's tables, whatever their kind. Everything that reads tables starts here."""
 
+import os
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from muehle.game.position import Sides
+from muehle.game.position import Sides, from_sides
 from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.probing.cache import Cache
+from muehle.probing.compact import CompactReader
 from muehle.probing.full import FullReader
 from muehle.probing.reader import Reader
-from muehle.support.errors import MissingTableError
+from muehle.support.errors import DamagedTableError, InputError, MissingTableError, quoted
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.rings import rings_of
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, solving_order, successors
-from muehle.tables.stats import TableStats
+from muehle.tables.stats import Kind, TableStats
 from muehle.tables.table import Table
 
 
@@ -26,15 +32,27 @@ class Stored(NamedTuple):
 
 
 class Tables:
-    def __init__(self, variant: Variant, db: PathLike | None, cache: int = 0) -> None:
+    """With a `kind`, it insists on that one."""
+
+    def __init__(self, variant: Variant, db: PathLike | None, kind: Kind | None = None, cache: int = 0) -> None:
+        if kind not in (None, "full", "compact"):
+            raise InputError(f"tables must be 'full' or 'compact', not {quoted(kind)}.")
+        if kind == "compact":
+            rings_of(variant)  # a board of the wrong shape is refused at once
         self.variant, self._cache = variant, Cache(cache)
-        self.readers: list[Reader] = [FullReader(FullFolder(variant, db), self._cache)]
+        self.compact = None if kind == "full" else CompactReader(CompactFolder(variant, db), self._cache)
+        full = None if kind == "compact" else FullReader(FullFolder(variant, db), self._cache)
+        self.readers: list[Reader] = [reader for reader in (full, self.compact) if reader]
         """One for each kind. An earlier one is preferred."""
         self.root = self.readers[0].folder.root
 
     @property
     def folders(self) -> list[Folder[Table]]:
         return [reader.folder for reader in self.readers]
+
+    @property
+    def has_compact(self) -> bool:
+        return self.compact is not None and os.path.isdir(self.compact.folder.path)  # noqa: PTH112 - Path's may raise
 
     def close(self) -> None:
         self._cache.close()
@@ -49,7 +67,26 @@ class Tables:
         return self.readers[0]
 
     def value(self, sides: Sides) -> Value:
-        return self.reader_of(Sector.of(sides)).value(sides)
+        """The value from the first kind of table that has it. A finished game needs none."""
+        try:
+            return self.reader_of(Sector.of(sides)).value(sides)
+        except MissingTableError:
+            if result := from_sides(self.variant, sides).result():
+                return result
+            raise
+
+    def with_quiet_plies(self, value: Value, sides: Sides, before: Sides | None = None) -> Value:
+        """The `value` of a position, or of the move to it from `before`, with quiet plies where those are known."""
+        if self.compact and value.outcome != "draw" and value.quiet_plies is None and self.has_compact:
+            with suppress(MissingTableError):
+                compact = self.compact.move_value(before, sides) if before else self.compact.value(sides)
+                if compact.outcome != value.outcome:
+                    raise DamagedTableError(
+                        f"the full and the compact tables in {self.root / self.variant.name} disagree on "
+                        f"{from_sides(self.variant, sides)}. Find which is wrong: {self.folders[0].commands.line('verify', '--full')}"
+                    )
+                return replace(value, quiet_plies=compact.quiet_plies)
+        return value
 
     def ranking_readers(self, sector: Sector) -> list[Reader]:
         """The readers in the order in which to try them for all moves of a position, which need one measure."""
@@ -59,11 +96,6 @@ class Tables:
     def sectors(self) -> list[Sector]:
         """Those that have a file of any kind, sound or not, in solving order."""
         return sorted({sector for folder in self.folders for sector in folder.sectors()}, key=solving_order)
-
-    def require_some(self) -> None:
-        if not self.sectors():
-            folder = self.folders[0]
-            raise MissingTableError(f"no table of {self.variant.name} in {folder.path}", folder.commands.solve())
 
     def stored(self) -> list[Stored]:
         """One table for each sector, in solving order. One that has its values is preferred to one that has not."""

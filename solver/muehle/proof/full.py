@@ -19,10 +19,10 @@ from muehle.support.arrays import Array
 from muehle.support.errors import ResourceError
 from muehle.support.formatting import memory_size
 from muehle.support.workers import Workers, per_thread
+from muehle.tables.bit_tables import patterns
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import WIDE_DEPTH, depths
 from muehle.tables.full.folder import FullFolder
-from muehle.tables.full.layout import patterns
 from muehle.tables.sector import Sector, after_placing, after_sliding, successors, with_capture
 
 _NAMED = 20

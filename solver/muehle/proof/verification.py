@@ -14,6 +14,7 @@ from muehle.game.position import Sides, from_sides, is_lost, turns
 from muehle.game.value import LOST, Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
+from muehle.probing.advice import require_some
 from muehle.probing.cache import Cache
 from muehle.probing.full import FullReader
 from muehle.probing.tables import Tables
@@ -85,7 +86,7 @@ def verify(
     """
     samples, seed, threads = as_integer("samples", samples, 0), as_integer("seed", seed, 0), machine.as_threads(threads)
     folder = FullFolder(load_variant(variant), db)
-    Tables(folder.variant, db).require_some()
+    require_some(Tables(folder.variant, db))
     sectors = folder.sectors()
     result = Verification(folder.variant, tables=len(sectors))
     with Workers(threads or machine.usable_cores()) as workers:

@@ -13,16 +13,20 @@ from muehle.notation.positions import as_position
 from muehle.retrograde.depths.solver import DepthSolver
 from muehle.retrograde.planning.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs
 from muehle.retrograde.planning.plan import Goal, Plan, make_plan, survey
+from muehle.retrograde.planning.solver import Solver
+from muehle.retrograde.planning.unit import unit_of
 from muehle.retrograde.running.lock import leftovers, locked
 from muehle.retrograde.running.progress import SolveProgress
 from muehle.retrograde.running.schedule import Runner, run_plan
+from muehle.retrograde.sets.solver import SetSolver
 from muehle.support import machine
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError, InputError, ResourceError
 from muehle.support.formatting import counted, disk_size, memory_size
+from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
-from muehle.tables.sector import Sector, endgames, reachable, successors
+from muehle.tables.sector import Sector, endgames, reachable
 
 _log = logging.getLogger("muehle")
 _MANY_TABLES = 5000
@@ -68,16 +72,17 @@ def solve(
     scheduler: str | None = None,
     dry_run: bool = False,
     progress: bool = False,
+    compact: bool = False,
 ) -> SolveReport:
     """Solve the tables that the empty board needs, or `position`, or the endgames of `up_to` stones a side.
 
     Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
     """
-    started, folder = time.perf_counter(), FullFolder(load_variant(variant), db)
-    solver = DepthSolver(folder)
+    started, solver = time.perf_counter(), _solver(load_variant(variant), db, compact)
+    folder = solver.folder
     memory = None if memory is None else machine.parse_size(memory)
     resources = _Resources(machine.as_threads(threads), memory, scheduler)
-    goal = _goal(folder.variant, up_to, position, discard)
+    goal = _goal(solver, up_to, position, discard)
     if len(goal.sectors) > _MANY_TABLES:
         _log.info("Planning %s. That takes a while.", counted(len(goal.sectors), "table"))
     before = folder.state()
@@ -95,11 +100,20 @@ def solve(
     return SolveReport(cost, time.perf_counter() - started, refusal)
 
 
-def _goal(variant: Variant, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
+def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
+    return SetSolver(CompactFolder(variant, db)) if compact else DepthSolver(FullFolder(variant, db))
+
+
+def _goal(solver: Solver, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
     """What was asked for is never discarded: the endgames, or the tables that a query of the position needs."""
+    variant = solver.folder.variant
     if up_to is None:
         root = Sector.of((Position.start(variant) if position is None else as_position(variant, position)).sides)
-        return Goal(reachable(variant, [root]), discard, frozenset([root, *successors(variant, root)]))
+        return Goal(
+            reachable(variant, [root]),
+            discard,
+            frozenset([*unit_of(variant, root), *solver.inputs(unit_of(variant, root))]),
+        )
     if position is not None:
         raise InputError("give --up-to or --position, not both.")
     if (up_to := as_integer("up_to", up_to)) < 3:

@@ -5,13 +5,13 @@ A position is an entry together with one of the symmetries that map its row onto
 
 import numpy as np
 
-from muehle.probing.arrays import holds_line
+from muehle.probing.array_moves import in_mills
 from muehle.probing.reader import Values
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
+from muehle.tables.bit_tables import look_up
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import depths, signs
-from muehle.tables.full.layout import look_up
 from muehle.tables.full.table import FullTable
 
 _Drawn = tuple[Array, Array, Array]
@@ -71,7 +71,7 @@ class FullSampler:
         entries: Array = start + np.flatnonzero(self._matches.take(codes))
         if (variant := self._layout.variant).rules.mill == "wins":
             mover, other = array_index_of(self._layout).stones(self._sector, entries)
-            entries = entries[~(holds_line(variant, mover) | holds_line(variant, other))]
+            entries = entries[in_mills(variant, mover) | in_mills(variant, other) == 0]
         return entries
 
     def _stones(self, entries: Array, images: Array) -> tuple[Array, Array]:

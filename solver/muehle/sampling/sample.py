@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from muehle.game.position import Position, from_sides
 from muehle.game.value import Outcome
 from muehle.game.variant import Variant
+from muehle.probing.advice import require_some
 from muehle.probing.database import Database, tables_of
 from muehle.probing.tables import Stored, Tables
 from muehle.sampling.full import FullSampler
@@ -103,7 +104,7 @@ def _as_sector(table: Sector | str) -> Sector:
 def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
     """The tables of these sectors, or without any, all that have their values."""
     if not sectors:
-        source.require_some()
+        require_some(source)
         if found := [table for table in source.stored() if table.has_values]:
             return found
     chosen = []

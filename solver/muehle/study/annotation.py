@@ -30,7 +30,7 @@ class AnalysedMove:
     verdict: Verdict | None = None
 
     def to_json(self) -> dict[str, Any]:
-        value = value_json(self.value) if self.value else {"value": None, "plies": None}
+        value = value_json(self.value) if self.value else {"value": None, "plies": None, "quiet_plies": None}
         best = self.best and str(self.best)
         return {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict}
 

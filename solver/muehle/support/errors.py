@@ -34,17 +34,17 @@ class InputError(MuehleError, ValueError):
 
 
 class MissingTableError(MuehleError, LookupError):
-    """A table has not been solved, or its values were discarded. `command` solves it."""
+    """A table has not been solved, or its values were discarded. `command` solves it, at some `cost`."""
 
     status = 3
     kind = "missing-table"
 
-    def __init__(self, problem: str, command: str) -> None:
+    def __init__(self, problem: str, command: str, cost: str = "") -> None:
         super().__init__(problem, command)
-        self.command = command
+        self.command, self._cost = command, cost
 
     def __str__(self) -> str:
-        return f"{self.args[0]}. Solve it: {self.command}"
+        return f"{self.args[0]}. Solve it{self._cost and f' ({self._cost})'}: {self.command}"
 
     def to_json(self) -> dict[str, str]:
         return super().to_json() | {"command": self.command}

@@ -14,9 +14,9 @@ PACKED_BYTES = 2 * CHUNK_BYTES + 1024
 """The most that a compressed chunk may take."""
 
 
-def chunk_length(size: int, width: int) -> int:
+def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
     """The items in each chunk that we write, for `size` items of `width` bytes. Other writers may choose fewer."""
-    return max(1, min(size, CHUNK_BYTES // width))
+    return max(1, min(size, most_bytes // width))
 
 
 def zlib_stream(data: Array) -> bytes:
@@ -29,10 +29,14 @@ def zlib_trailer(data: Array) -> bytes:
 
 
 def deflate(
-    array: Array, first: int = 0, last: int | None = None, compress: Callable[[Array], bytes] = zlib_stream
+    array: Array,
+    first: int = 0,
+    last: int | None = None,
+    compress: Callable[[Array], bytes] = zlib_stream,
+    length: int = 0,
 ) -> list[bytes]:
     """The chunks of `array` from `first` up to `last`, as HDF5's shuffle and gzip filters would store them."""
-    length, packed = chunk_length(len(array), array.itemsize), []
+    length, packed = length or chunk_length(len(array), array.itemsize), []
     for start in range(0, len(array), length)[first:last]:
         chunk = array[start : start + length]
         if len(chunk) < length:

@@ -3,6 +3,8 @@
 import os
 import re
 from abc import ABC, abstractmethod
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Generic, Self, TypeVar
 
@@ -14,7 +16,7 @@ from muehle.support.errors import DamagedTableError, InputError, MissingTableErr
 from muehle.tables.catalogue import Listing, catalogue_of
 from muehle.tables.commands import Commands
 from muehle.tables.full.layout import layout_of
-from muehle.tables.sector import Sector, solving_order
+from muehle.tables.sector import Sector, after_sliding, solving_order
 from muehle.tables.stats import Kind
 from muehle.tables.table import Table
 from muehle.tables.writing import PackedTable, write_table
@@ -32,6 +34,14 @@ def default_root() -> Path:
     return _expanded(os.environ.get("MUEHLE_DB") or "databases")
 
 
+def _is_own_folder(root: Path, variant: Variant) -> bool:
+    """Whether `root` is the variant's own folder, given in place of the one above it."""
+    with suppress(OSError):
+        if root.absolute().name == variant.name and not (root / variant.name).exists():
+            return any(_FILE_NAME.fullmatch(path.name) for path in chain(root.glob("*.h5"), root.glob("compact/*.h5")))
+    return False
+
+
 class Folder(ABC, Generic[T_co]):
     """It holds a file for each sector. Each kind of table has a subclass, which knows what is in those files."""
 
@@ -41,10 +51,14 @@ class Folder(ABC, Generic[T_co]):
     solve_options: ClassVar[tuple[str, ...]] = ()
     usual_bytes: ClassVar[float]
     """For each entry of a table that the catalogue does not list."""
+    usual_nanoseconds: ClassVar[tuple[float, float]]
+    """To solve an entry in which the mover only places, and one in which it slides."""
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
         self.variant = variant
         self.root = default_root() if root is None else _expanded(root)
+        if _is_own_folder(self.root, variant):
+            self.root = self.root.absolute().parent if self.root == Path() else self.root.parent
         self.path = self.root / variant.name / self.subfolder
         self.lock_file = self.path / "solve.lock"
         self.commands = Commands(variant, None if self.root == default_root() else self.root, self.solve_options)
@@ -73,6 +87,11 @@ class Folder(ABC, Generic[T_co]):
         """The bytes that the sector's file has, or will have."""
         listing = self.catalogue.get(sector)
         return listing.file_size if listing else int(6000 + self.usual_bytes * self.entries(sector))
+
+    def solving_time(self, sector: Sector) -> float:
+        """Roughly, the nanoseconds that one core takes to solve the sector."""
+        placing, sliding = self.usual_nanoseconds
+        return 15e6 + self.entries(sector) * (sliding if after_sliding(self.variant, sector) else placing)
 
     def file(self, sector: Sector) -> Path:
         return self.path / f"{sector.name}.h5"

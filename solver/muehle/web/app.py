@@ -17,6 +17,7 @@ from muehle.game.variant import Variant
 from muehle.support.errors import InputError, MissingTableError, MuehleError, quoted
 from muehle.support.text import decode
 from muehle.tables.folder import PathLike
+from muehle.tables.stats import Kind
 from muehle.web.explorer import Explorer
 from muehle.web.jobs import CheckWanted, Jobs
 
@@ -83,9 +84,9 @@ def _file(path: Path) -> Endpoint:
     return endpoint
 
 
-def create_app(db: PathLike | None = None, variants: Iterable[Variant] = ()) -> Starlette:
+def create_app(db: PathLike | None = None, variants: Iterable[Variant] = (), kind: Kind | None = None) -> Starlette:
     """The explorer for the built-in variants and `variants`."""
-    explorer = Explorer(db, variants)
+    explorer = Explorer(db, variants, kind)
     # Work on whole games has threads of its own, so that it never keeps a single position waiting.
     short_jobs, long_jobs = Jobs(8), Jobs(2)
 

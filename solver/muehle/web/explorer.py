@@ -20,6 +20,7 @@ from muehle.study.annotation import analyse_while
 from muehle.study.player import PerfectPlayer
 from muehle.support.errors import InputError, quoted, suggestion
 from muehle.tables.folder import PathLike
+from muehle.tables.stats import Kind
 from muehle.web.jobs import CheckWanted
 
 MAX_PLIES = 1000
@@ -29,7 +30,8 @@ Json = dict[str, Any]
 
 
 class Explorer:
-    def __init__(self, db: PathLike | None, variants: Iterable[Variant]) -> None:
+    def __init__(self, db: PathLike | None, variants: Iterable[Variant], kind: Kind | None) -> None:
+        self._kind = kind
         self._db, self._variants = db, {name: built_in_variant(name) for name in BUILT_IN}
         for variant in variants:
             if self._variants.setdefault(variant.name, variant) != variant:
@@ -44,7 +46,9 @@ class Explorer:
     def variants(self) -> Json:
         def facts(variant: Variant) -> Json:
             names = {"name": variant.name, "title": variant.title, "aliases": variant.aliases}
-            files = len(Tables(variant, self._db).sectors())
+            files = len(
+                {s for f in Tables(variant, self._db).folders if self._kind in (None, f.kind) for s in f.sectors()}
+            )
             return names | {"rules": asdict(variant.rules), "board": asdict(variant.board), "files": files}
 
         return {"variants": [facts(variant) for variant in self._variants.values()]}
@@ -110,7 +114,7 @@ class Explorer:
         variant = self._variant(name)
         with self._lock:
             if variant.name not in self._databases:
-                self._databases[variant.name] = Database(variant, self._db, cache=_CACHE_BYTES)
+                self._databases[variant.name] = Database(variant, self._db, cache=_CACHE_BYTES, tables=self._kind)
             return self._databases[variant.name]
 
     def _game(self, name: str, position: str, moves: str) -> Game:

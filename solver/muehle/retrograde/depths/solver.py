@@ -18,6 +18,9 @@ class DepthSolver:
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         return inputs_of(self.folder.variant, unit)
 
+    def order(self, unit: Unit) -> tuple[int, ...]:
+        return ()
+
     def work(self, unit: Unit) -> float:
         return costs.work(self.folder.layout, unit)
 

@@ -99,7 +99,7 @@ def make_plan(solver: Solver, goal: Goal, present: dict[Sector, bool], borrow: b
         else:
             units.add(unit := unit_of(variant, sector))
             wanted += [(needed, True) for needed in solver.inputs(unit)]
-    plan.units = sorted(units, key=lambda unit: _unit_order(variant, unit))
+    plan.units = sorted(units, key=lambda unit: (solver.order(unit), _unit_order(variant, unit)))
     for sector in plan.solved:
         plan.borrowed.pop(sector, None)
     return plan

@@ -22,6 +22,9 @@ class Solver(Protocol):
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         """The finished tables that solving the unit may read."""
 
+    def order(self, unit: Unit) -> tuple[int, ...]:
+        """A key by which to sort the units first. It must not be less than that of any input."""
+
     def work(self, unit: Unit) -> float:
         """The nanoseconds that the unit takes on one core of the machine that `estimate` compares with."""
 

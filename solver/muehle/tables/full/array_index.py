@@ -7,7 +7,8 @@ from math import comb
 import numpy as np
 
 from muehle.support.arrays import Array
-from muehle.tables.full.layout import Layout, byte_tables, look_up
+from muehle.tables.bit_tables import byte_tables, look_up
+from muehle.tables.full.layout import Layout
 from muehle.tables.sector import Sector
 
 SYMMETRY_BITS = 6

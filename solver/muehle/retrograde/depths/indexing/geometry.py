@@ -10,7 +10,8 @@ import numpy as np
 from muehle.native.bits import signed
 from muehle.native.jit import inline
 from muehle.support.arrays import Array
-from muehle.tables.full.layout import Layout, byte_tables
+from muehle.tables.bit_tables import byte_tables
+from muehle.tables.full.layout import Layout
 
 
 class Geometry(NamedTuple):

@@ -9,7 +9,8 @@ import numpy as np
 from muehle.native.bits import signed
 from muehle.native.jit import inline, kernel
 from muehle.support.arrays import Array
-from muehle.tables.full.layout import Layout, patterns
+from muehle.tables.bit_tables import patterns
+from muehle.tables.full.layout import Layout
 
 SYMMETRY_BITS = 6
 SYMMETRIC_ROW = 1 << SYMMETRY_BITS

@@ -1,0 +1,168 @@
+"""Values from compact tables.
+
+Those hold only the losses. A position is won if a move leads to a lost one, and drawn if it is neither lost nor won.
+So a probe reads one bit and, if that is clear, looks one ply ahead.
+"""
+
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.game.position import Sides, is_lost, is_quiet, turns
+from muehle.game.value import DRAW, Value
+from muehle.probing.array_moves import in_mills, is_blocked, successors
+from muehle.probing.cache import WHOLE, Cache, Chunking
+from muehle.probing.reader import Values
+from muehle.support.arrays import Array, groups
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.index import Index, index_of
+from muehle.tables.compact.quiet import SEGMENT_BYTES, many_quiet_plies, quiet_plies
+from muehle.tables.compact.table import CompactTable
+from muehle.tables.sector import Sector
+
+FINISHED = Value("loss", 0, 0)
+_BLOCK = 1 << 18
+"""Positions whose successors are listed at a time."""
+_NO_WIN = np.iinfo(np.int32).max
+
+
+class _Shape(NamedTuple):
+    """What a probe needs to know of a table, even after its file has been closed."""
+
+    sector: Sector
+    block_starts: memoryview
+    size: int
+    chunk_lengths: dict[str, int]
+
+    @property
+    def has_quiet_plies(self) -> bool:
+        return "starts" in self.chunk_lengths
+
+
+class CompactReader:
+    def __init__(self, folder: CompactFolder, cache: Cache) -> None:
+        self.folder, self._cache, self._variant = folder, cache, folder.variant
+        self._shapes: dict[tuple[int, ...], _Shape] = {}
+        self._block_starts: dict[tuple[int, ...], Array] = {}
+
+    @cached_property
+    def _index(self) -> Index:
+        return index_of(self._variant)
+
+    def forget(self) -> None:
+        self._shapes.clear()
+
+    def has(self, sector: Sector) -> bool:
+        return sector in self._shapes or self._cache.read_if_present(self.folder, sector, self._note) is not None
+
+    def value(self, sides: Sides) -> Value:
+        if is_lost(self._variant, sides):
+            return FINISHED
+        if self._is_lost(sides):
+            quiet = self._quiet_plies(sides)
+            return Value("loss", None, quiet) if quiet or any(turns(self._variant, sides)) else FINISHED
+        slower = []
+        for *_, after in turns(self._variant, sides):
+            if self._is_lost(after):
+                if not is_quiet(self._variant, sides, after):
+                    return Value("win", None, 0)
+                slower.append(after)
+        return Value("win", None, 1 + min(map(self._quiet_plies, slower))) if slower else DRAW
+
+    def move_value(self, before: Sides, after: Sides) -> Value:
+        if is_quiet(self._variant, before, after):
+            reply = self.value(after)
+            return Value(reply.outcome, None, reply.quiet_plies).one_ply_earlier()
+        return Value("win", None, 0) if self._is_lost(after) else Value("loss", None, 0) if self.is_won(after) else DRAW
+
+    def is_won(self, sides: Sides) -> bool:
+        return not self._is_lost(sides) and any(self._is_lost(after) for *_, after in turns(self._variant, sides))
+
+    def _locate(self, sides: Sides) -> tuple[_Shape, int]:
+        mover, other, mover_in_hand, other_in_hand = sides
+        sector = mover.bit_count(), other.bit_count(), mover_in_hand, other_in_hand
+        shape = self._shapes.get(sector) or self._shape(Sector(*sector))
+        return shape, self._index.locate(shape.block_starts, mover, other)
+
+    def _is_lost(self, sides: Sides) -> bool:
+        if is_lost(self._variant, sides):
+            return True
+        shape, bit = self._locate(sides)
+        chunk, offset = divmod(bit >> 3, shape.chunk_lengths["lost"])
+        return bool(self._chunk(shape, "lost", chunk).item(offset) >> (bit & 7) & 1)
+
+    def _quiet_plies(self, sides: Sides) -> int:
+        """Those of a lost position that has a table."""
+        shape, bit = self._locate(sides)
+        return quiet_plies(partial(self._read, shape), bit) if shape.has_quiet_plies else 0
+
+    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
+        lost, quiet = self.losses(sector, mover, other)
+        outcome, plies = -lost.astype(np.int8), np.full(len(mover), -1, np.int32)
+        finished = lost & is_blocked(self._variant, sector, mover, other)
+        if self._variant.rules.mill == "wins":
+            finished |= in_mills(self._variant, other) != 0
+        outcome[finished], plies[finished], quiet[finished] = -1, 0, 0
+        undecided = np.flatnonzero(outcome == 0)
+        for start in range(0, len(undecided), _BLOCK):
+            block = undecided[start : start + _BLOCK]
+            soonest = self._soonest_wins(sector, mover[block], other[block])
+            won = soonest != _NO_WIN
+            outcome[block[won]], quiet[block[won]] = 1, soonest[won]
+        return Values(outcome, plies, quiet)
+
+    def _soonest_wins(self, sector: Sector, mover: Array, other: Array) -> Array:
+        soonest = np.full(len(mover), _NO_WIN, np.int32)
+        for moves in successors(self._variant, sector, mover, other):
+            if not moves.sector:
+                soonest[moves.origins] = 0
+            elif len(moves.origins):
+                lost, quiet = self.losses(moves.sector, moves.mover, moves.other, moves.quiet)
+                np.minimum.at(soonest, moves.origins[lost], quiet[lost] + 1 if moves.quiet else np.int32(0))
+        return soonest
+
+    def losses(self, sector: Sector, mover: Array, other: Array, counted: bool = True) -> tuple[Array, Array]:
+        """Whether each position's bit is set, and if they are to be `counted` its quiet plies, or else -1."""
+        shape = self._shapes.get(sector) or self._shape(sector)
+        bits = self._index.locate_many(np.asarray(shape.block_starts), mover, other)
+        lost = self._bytes(shape, bits >> 3) >> (bits & 7).astype(np.uint8) & 1 == 1
+        quiet = np.full(len(bits), -1, np.int32)
+        if counted:
+            quiet[lost] = self.quiet_plies_at(sector, bits[lost])
+        return lost, quiet
+
+    def quiet_plies_at(self, sector: Sector, bits: Array) -> Array:
+        """Those of the lost positions that have these bits."""
+        shape, quiet = self._shapes.get(sector) or self._shape(sector), np.zeros(len(bits), np.int32)
+        segments, places = np.divmod(bits, 8 * SEGMENT_BYTES)
+        for segment, group in groups(segments) if shape.has_quiet_plies else ():
+            quiet[group] = many_quiet_plies(partial(self._read, shape), segment, places[group])
+        return quiet
+
+    def _bytes(self, shape: _Shape, places: Array) -> Array:
+        layout = Chunking((shape.sector, "lost"), shape.size, shape.chunk_lengths["lost"], np.dtype(np.uint8))
+        return self._cache.take(layout, partial(self._chunk, shape, "lost"), places)
+
+    def _read(self, shape: _Shape, name: str, start: int, stop: int) -> Array:
+        length = shape.chunk_lengths[name]
+        parts = [self._chunk(shape, name, chunk) for chunk in range(start // length, (stop - 1) // length + 1)]
+        return (parts[0] if len(parts) == 1 else np.concatenate(parts))[start % length :][: stop - start]
+
+    def _shape(self, sector: Sector) -> _Shape:
+        return self._cache.read(self.folder, sector, self._note)
+
+    def _note(self, table: CompactTable) -> _Shape:
+        starts = self._block_starts.setdefault(table.sector[:2], table.block_starts)
+        shape = self._shapes[table.sector] = _Shape(table.sector, starts.data, table.size, table.chunk_lengths)
+        return shape
+
+    def _chunk(self, shape: _Shape, name: str, chunk: int) -> Array:
+        key = shape.sector, name, chunk
+        if (items := self._cache.get(key)) is not None:
+            return items
+
+        def read(table: CompactTable) -> Array:
+            return table.whole(name) if chunk == WHOLE else table.chunk(name, chunk)
+
+        return self._cache.keep(key, self._cache.read(self.folder, shape.sector, read))

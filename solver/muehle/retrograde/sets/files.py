@@ -1,0 +1,113 @@
+"""Turning a set of losses into the datasets of its file, and reading it back."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.retrograde.sets.algebra import TASK_WORDS, Algebra, PositionSet, addresses
+from muehle.retrograde.sets.kernels import packing
+from muehle.retrograde.sets.kernels.geometry import DEFENDER
+from muehle.retrograde.sets.rules import counts_of
+from muehle.retrograde.sets.solution import Losses
+from muehle.support.arrays import Array
+from muehle.support.workers import per_thread
+from muehle.tables.chunks import PackedDataset, chunk_length, deflate
+from muehle.tables.compact.index import index_of
+from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES
+from muehle.tables.compact.table import CompactTable, dataset_names
+from muehle.tables.sector import Sector
+from muehle.tables.stats import Digest
+
+_CHUNK_BYTES = SEGMENT_BYTES
+_TASK_CHUNKS = 32
+
+
+class PackedLosses(NamedTuple):
+    datasets: list[PackedDataset]
+    digest: str
+    by_quiet_plies: list[int]
+
+
+def pack(algebra: Algebra, sector: Sector, losses: Losses) -> PackedLosses:
+    names, digest, datasets = dataset_names(algebra.variant, sector), Digest(), []
+    owner = _Buffers()
+    arrays = _in_file_order(algebra, losses, len(names) > 1, owner)
+    for name, items in zip(names, arrays, strict=True):
+        # HDF5 has no chunks for an empty dataset.
+        items = items if len(items) else np.zeros(1, items.dtype)
+        digest.add(items)
+        datasets.append(_compressed(algebra, name, items))
+    return PackedLosses(datasets, str(digest), losses.by_quiet_plies)
+
+
+class _Buffers:
+    """The owner of slots that are used as plain bytes."""
+
+
+def _in_file_order(algebra: Algebra, losses: Losses, has_counts: bool, owner: _Buffers) -> list[Array]:
+    counts, orbits = losses.lost.counts, algebra.geometry.orbits
+    block_starts, order = index_of(algebra.variant).block_starts(*counts), packing.file_order_of(algebra.variant)
+    size = int(block_starts[-1])
+    levels = [algebra.slot(owner).view(np.uint8) for _ in range(len(LISTS) if has_counts else 1)]
+    out = packing.Packed(block_starts, tuple((levels * len(LISTS))[: len(LISTS)]))
+    lost, planes = PositionSet(losses.lost).bits, addresses(losses.planes if has_counts else ())
+    scratch = per_thread(partial(packing.new_packing_scratch, orbits))
+    most_words = min(len(lost.kept), TASK_WORDS + len(scratch().levels[0]))
+    rest = per_thread(lambda: np.empty(64 * most_words * has_counts, np.uint16))
+    width = np.uint8 if len(np.trim_zeros(losses.by_quiet_plies, "b")) <= 256 else np.uint16
+
+    def task(matrices: Array) -> Array:
+        return rest()[: packing.pack(orbits, order, lost, planes, matrices, out, rest(), scratch())].astype(width)
+
+    rests = algebra.by_matrices("packing", counts, task)
+    if not has_counts:
+        return [levels[0][:size]]
+    lists, starts = _squeezed(algebra, levels, size)
+    return [levels[0][:size], *lists, np.concatenate(rests), starts]
+
+
+def _squeezed(algebra: Algebra, levels: list[Array], size: int) -> tuple[list[Array], Array]:
+    """Each level after the first as a list of bits, one for each position of the level before it; and `starts`."""
+    segments = -(-size // SEGMENT_BYTES)
+    bits = np.zeros((len(levels), segments), np.int64)
+    """For each level and segment, the positions in it."""
+    for level in levels:
+        level[size : size + 8] = 0
+
+    def task(first: int, last: int) -> list[Array]:
+        parts = [level[first * SEGMENT_BYTES : min(last * SEGMENT_BYTES, size)] for level in levels]
+        out, lists = np.empty((last - first) * SEGMENT_BYTES + 8, np.uint8), []
+        for number, among in enumerate(parts):
+            lengths = bits[number, first:last]
+            # The last level is squeezed by itself, just to count it.
+            lists.append(out[: packing.squeeze(parts[min(number + 1, len(parts) - 1)], among, out, lengths)].copy())
+        return lists[:-1]
+
+    pieces = algebra.job.map("packing", task, segments, _TASK_CHUNKS)
+    lengths = np.vstack([(bits[:-1] + 7) // 8, bits[-1]])
+    starts = (np.cumsum(lengths, axis=1) - lengths).T.astype(np.uint64).ravel()
+    return [np.concatenate(parts) for parts in zip(*pieces, strict=True)], starts
+
+
+def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
+    length = chunk_length(len(items), items.itemsize, _CHUNK_BYTES)
+
+    def task(first: int, last: int) -> list[bytes]:
+        return deflate(items, first, last, length=length)
+
+    batches = algebra.job.map("compressing", task, -(-len(items) // length), _TASK_CHUNKS)
+    return PackedDataset(name, len(items), items.itemsize, length, [chunk for batch in batches for chunk in batch])
+
+
+def unpack(algebra: Algebra, table: CompactTable) -> PositionSet:
+    """The table's losses."""
+    table.read_ahead(algebra.job.workers.check_stopped)
+    lost, owner = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector))), _Buffers()
+    data = algebra.slot(owner).view(np.uint8)
+    step = _TASK_CHUNKS * table.chunk_lengths["lost"]
+    algebra.job.map("reading", lambda start, stop: table.read("lost", start, stop, data[start:]), table.size, step)
+    scratch = per_thread(partial(packing.new_packing_scratch, algebra.geometry.orbits))
+    fixed, bits = (algebra.geometry, packing.file_order_of(algebra.variant), table.block_starts, data), lost.bits
+    algebra.by_matrices("unpacking", counts, lambda matrices: packing.unpack(*fixed, matrices, bits, scratch()))
+    return lost

@@ -1,0 +1,208 @@
+"""A variant's rings as look-up tables, so that one compiled kernel serves every board.
+
+States, classes and turns are those of `tables.compact`. The *orbit* of a state is the set of its turned images, and
+the least of them stands for it. Orbits are numbered class by class, each class padded to a whole vector of four.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.game.board import members
+from muehle.game.variant import Variant
+from muehle.support.arrays import Array
+from muehle.tables.compact.index import index_of
+from muehle.tables.compact.rings import HUB, RING_POINTS, TURNS, Rings
+from muehle.tables.compact.states import DIGIT_SUMS, States
+
+DEFENDER, ATTACKER = 0, 1
+"""The sides. A table stores the defender's losses, so the defender is the mover of `tables.compact`."""
+SLIDE, FLY, PLACE, DROP, LIFT = STEP_KINDS = range(5)
+"""What a step does to one stone. FLY stays within a ring. DROP is like PLACE, but onto any point."""
+VECTOR = 4
+"""That of `native.words`."""
+EVERY_BYTE = 0x0101010101010101
+
+
+class Board(NamedTuple):
+    """In ring bitboards."""
+
+    everywhere: int
+    placeable: int
+    neighbours: Array
+    partners: Array
+    """For each point, the other two points of each line through it. Zeros follow."""
+
+
+class Orbits(NamedTuple):
+    twin_wings: bool
+    classes: Array
+    """For each class: its ring, its number of orbits, that number padded, and its first orbit."""
+    stones: Array
+    """By side, orbit and turn, the points of the ring that the side holds."""
+    sizes: Array
+    """By orbit, its number of states. It is 0 in the padding."""
+    distinct: Array
+    """By axis and orbit, a word with the turns that give different states. The other turns repeat those."""
+
+
+class Lookup(NamedTuple):
+    """From the stones on a ring to its state, and on to its orbit."""
+
+    digit_sums: Array
+    empty: Array
+    places: Array
+    """By state: class << 16 | orbit within the class << 3 | a turn that takes the orbit's least state there."""
+    turn_sets: Array
+    """By state, the set of all such turns."""
+    relative: Array
+    """`relative[h, g]` is the turn g, followed by the inverse of h: g as seen from a hub that is turned by h."""
+    relative_sets: Array
+    """The same for a set of turns, by axis, as a word."""
+
+
+class Steps(NamedTuple):
+    """The steps within a wing, and what it takes to apply them to a word."""
+
+    first: Array
+    """By kind, side and class, where each group of steps starts. Group 2 * point + 1 has the steps whose stone
+    stands on that point of the least state and in a mill within the ring, and group 2 * point the others."""
+    steps: Array
+    """The orbit before and the orbit after, and the turn that takes the latter's least state to the real one."""
+    next_class: Array
+    """By kind, side and class, the class after the step, or -1."""
+    holding: Array
+    """By axis, side, point of the ring and orbit, a word with the turns in which the side holds that point."""
+    facing: Array
+    """By a point of the board and a point of its ring, a word with the row turns that take the second to the first."""
+    shuffles: Array
+    """By use and turn, the indices or the table for `look_up`."""
+
+
+RING, COUNT, PADDED, FIRST = range(4)
+"""The columns of `Orbits.classes`."""
+ROWS, COLUMNS = range(2)
+"""The axes of a word: a byte is a turn of the rows' wing, and a bit within it a turn of the columns' wing."""
+AFTER_STEP, HUB_BYTES, HUB_LOW_BITS, HUB_HIGH_BITS = range(4)
+"""The uses of `Steps.shuffles`."""
+
+
+class Geometry(NamedTuple):
+    board: Board
+    orbits: Orbits
+    lookup: Lookup
+    wing: Steps
+
+
+def _as_words(turns: Array) -> Array:
+    """For truth values whose first axis is the turn: by axis, the words that have those turns' bytes, or bits."""
+    flags = np.moveaxis(turns, 0, -1).astype(np.uint64)
+    shifts = np.arange(TURNS, dtype=np.uint64)
+    words = [(flags * 255 << 8 * shifts).sum(axis=-1), (flags << shifts).sum(axis=-1) * np.uint64(EVERY_BYTE)]
+    return np.ascontiguousarray(words, np.uint64).view(np.int64)
+
+
+def _board(variant: Variant, rings: Rings) -> Board:
+    board, points = variant.board, 3 * RING_POINTS
+    neighbours, partners = (
+        np.zeros(points, np.int64),
+        np.zeros((points, max(map(len, board.lines_through)) + 1), np.int64),
+    )
+    for point, bit in rings.bit_of.items():
+        neighbours[bit] = rings.bitboard(board.neighbours[point])
+        for number, line in enumerate(board.lines_through[point]):
+            partners[bit, number] = rings.bitboard(line ^ 1 << point)
+    return Board(rings.bitboard(board.everywhere), rings.bitboard(variant.placeable), neighbours, partners)
+
+
+def _products(rings: Rings) -> Array:
+    """`products[g, h]` is the turn h, followed by g."""
+    return np.array([[rings.turns.index(tuple(g[point] for point in h)) for h in rings.turns] for g in rings.turns])
+
+
+def _shuffles(products: Array, relative: Array) -> Array:
+    shuffles, lanes = np.zeros((4, TURNS, 32), np.uint8), np.arange(32)
+    for turn in range(TURNS):
+        # A step leads to the state turn * least. With the wing turned by g, that is (g * turn) * least.
+        shuffles[AFTER_STEP, turn] = (lanes & 8) + products[lanes & 7, turn]
+        # If it is the hub that ends up turned, both wings are seen from there. Bits are looked up four at a time.
+        shuffles[HUB_BYTES, turn] = (lanes & 8) + relative[turn, lanes & 7]
+        for use, bits in ((HUB_LOW_BITS, lanes & 15), (HUB_HIGH_BITS, (lanes & 15) << 4)):
+            shuffles[use, turn] = (bits[:, None] >> relative[turn] & 1) @ (1 << np.arange(TURNS))
+    return shuffles
+
+
+def _ring_steps(board: Board, ring: int, kind: int, mine: int, theirs: int) -> Iterator[tuple[int, int]]:
+    """Each step of one kind within a ring, as the point of the stone that steps and the side's stones afterwards."""
+    shift = 8 * ring
+    empty = (board.placeable if kind == PLACE else board.everywhere) >> shift & 255 & ~mine & ~theirs
+    for point in members(mine if kind == LIFT else empty):
+        if kind == SLIDE:
+            sources = mine & int(board.neighbours[shift + point]) >> shift
+        else:
+            sources = mine if kind == FLY and mine.bit_count() <= 3 else 0  # only three stones ever fly
+        yield from ((point, mine ^ 1 << source | 1 << point) for source in members(sources))
+        if kind in (PLACE, DROP, LIFT):
+            yield point, mine ^ 1 << point
+
+
+def _wing_steps(board: Board, states: States, orbits: Orbits, lookup: Lookup) -> tuple[Array, Array, Array]:
+    first = np.zeros((len(STEP_KINDS), 2, len(orbits.classes), 2 * RING_POINTS + 1), np.int64)
+    next_class, steps = np.full(first.shape[:3], -1), list[tuple[int, int, int]]()
+    places, digit_sums, partners = lookup.places.tolist(), DIGIT_SUMS.tolist(), board.partners.tolist()
+    for kind, side, number in product(STEP_KINDS, (DEFENDER, ATTACKER), range(states.hub_classes, len(orbits.classes))):
+        ring, count, _, start = orbits.classes[number].tolist()
+        empty, groups = int(lookup.empty[ring]), [list[tuple[int, int, int]]() for _ in range(2 * RING_POINTS)]
+        for orbit, stones in enumerate(orbits.stones[:, start : start + count, 0].T.tolist()):
+            for point, after in _ring_steps(board, ring, kind, stones[side], stones[1 - side]):
+                defender, attacker = (after, stones[ATTACKER]) if side == DEFENDER else (stones[DEFENDER], after)
+                place = places[empty - digit_sums[defender] + digit_sums[attacker]]
+                in_mill = any(pair and not pair & ~(after << 8 * ring) for pair in partners[8 * ring + point])
+                groups[2 * point + in_mill].append((orbit, place >> 3 & 0x1FFF, place & 7))
+                next_class[kind, side, number] = place >> 16
+        first[kind, side, number] = len(steps) + np.cumsum([0, *map(len, groups)])
+        steps += (step for group in groups for step in group)
+    return first, np.array(steps, np.uint16).reshape(-1, 3), next_class
+
+
+@lru_cache(maxsize=4)
+def orbit_states(states: States) -> tuple[Array, Array]:
+    """`Orbits.classes`, and by turn and orbit the state. The padding has -1."""
+    least = [members[states.is_least[members]] for members in states.members]
+    padded = [np.pad(each, (0, -len(each) % VECTOR), constant_values=-1) for each in least]
+    sizes, all_least = [len(each) for each in padded], np.concatenate(padded)
+    classes = np.column_stack([states.class_rings, [len(each) for each in least], sizes, np.cumsum([0, *sizes[:-1]])])
+    return classes, np.where(all_least < 0, -1, states.images[:, all_least])
+
+
+@lru_cache(maxsize=4)
+def geometry_of(variant: Variant) -> Geometry:
+    states = index_of(variant).states
+    rings, (classes, images) = states.rings, orbit_states(states)
+    board, real = _board(variant, rings), images >= 0
+    distinct = real & np.array([(images[:turn] != images[turn]).all(axis=0) for turn in range(TURNS)])
+    stones = np.ascontiguousarray(np.where(real, states.stones[:, images], 0).transpose(0, 2, 1))
+    orbits = Orbits(rings.twin_wings, classes, stones, distinct.sum(axis=0), _as_words(distinct))
+
+    places, turn_sets = np.zeros(len(states.rank), np.int32), np.zeros(len(states.rank), np.uint8)
+    numbers, class_of = np.flatnonzero(real[0]), states.class_of[images[0, real[0]]]
+    for turn in reversed(range(TURNS)):
+        places[images[turn, numbers]] = class_of << 16 | (numbers - classes[class_of, FIRST]) << 3 | turn
+        turn_sets[images[turn, numbers]] |= 1 << turn
+    products = _products(rings)
+    relative = products[products.argmin(axis=1)]  # the inverse of a turn is the one whose product with it is turn 0
+    relative_sets = _as_words(np.arange(256) >> products.T[:, :, None] & 1)
+    lookup = Lookup(DIGIT_SUMS, states.empty, places, turn_sets, relative, relative_sets)
+
+    holding = _as_words(stones.transpose(2, 0, 1)[:, :, None] >> np.arange(RING_POINTS)[:, None] & 1)
+    facing = np.zeros((TURNS, 3 * RING_POINTS, RING_POINTS), bool)
+    for ring in (HUB + 1, HUB + 2):
+        for turn, points in enumerate(rings.ring_turns(ring)):
+            facing[turn, [8 * ring + point for point in points], range(len(points))] = True
+    wing = _wing_steps(board, states, orbits, lookup)
+    return Geometry(
+        board, orbits, lookup, Steps(*wing, holding, _as_words(facing)[ROWS], _shuffles(products, relative))
+    )

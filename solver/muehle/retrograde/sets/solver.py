@@ -1,0 +1,74 @@
+"""The solver of compact tables, as planning and running see it."""
+
+from functools import lru_cache
+
+from muehle.game.variant import Variant
+from muehle.retrograde.planning.job import Job
+from muehle.retrograde.planning.unit import Unit, has_cycles, inputs_of
+from muehle.retrograde.sets.recent import RecentWins
+from muehle.retrograde.sets.shape import half_bytes
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.rings import rings_of
+from muehle.tables.sector import Sector, successors
+
+_RECENT_BYTES = 480 << 20
+_SLOTS = 8
+"""The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
+_USUAL_QUIET_PLIES = 255
+
+
+@lru_cache(maxsize=1 << 16)
+def _inputs(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
+    """The successors, and theirs too: the wins of a finished sector follow from the losses one move further on."""
+    near = inputs_of(variant, unit)
+    return tuple(sorted({*near, *(far for sector in near for far in successors(variant, sector))}))
+
+
+class SetSolver:
+    spare_memory = 0
+
+    def __init__(self, folder: CompactFolder, recent_bytes: int = _RECENT_BYTES) -> None:
+        rings_of(folder.variant)  # a board of the wrong shape is refused at once
+        self.folder, self._recent_bytes = folder, recent_bytes
+        self._recent = RecentWins(recent_bytes)
+
+    def __reduce__(self) -> tuple[type["SetSolver"], tuple[CompactFolder, int]]:
+        """Another process gets a copy for a single unit, which has no use for remembering."""
+        return SetSolver, (self.folder, 0)
+
+    def inputs(self, unit: Unit) -> tuple[Sector, ...]:
+        return _inputs(self.folder.variant, unit)
+
+    def order(self, unit: Unit) -> tuple[int, ...]:
+        totals = unit[0].mover_on_board + unit[0].mover_in_hand, unit[0].other_on_board + unit[0].other_in_hand
+        return max(totals), min(totals)
+
+    def work(self, unit: Unit) -> float:
+        return sum(map(self.folder.solving_time, unit))
+
+    def _slot_bytes(self, unit: Unit) -> int:
+        """Enough for half a set with the counts of any of the unit's sectors or inputs."""
+        variant = self.folder.variant
+        # A file's bytes are held in a slot too, and need a word of zeros behind them.
+        return (
+            max(half_bytes(variant, (min(sector[:2]), max(sector[:2]))) for sector in (*unit, *self.inputs(unit))) + 64
+        )
+
+    def block_size(self, unit: Unit, inputs_exist: bool = False) -> int:
+        slots = _SLOTS
+        if has_cycles(self.folder.variant, unit[0]):
+            listings = [self.folder.catalogue.get(sector) for sector in unit]
+            planes = max(listing.deepest if listing else _USUAL_QUIET_PLIES for listing in listings).bit_length()
+            # Both sets in both halves, the closed positions, and a ply that waits to be added.
+            slots = max(slots, 6 + planes)
+        return slots * (self._slot_bytes(unit) + 2048)
+
+    def scratch_size(self, unit: Unit, threads: int) -> int:
+        slot = self._slot_bytes(unit)
+        return min(self._recent_bytes, 64 * slot) + 2 * slot + min(threads * (16 << 20), 4 * slot)
+
+    def solve_unit(self, job: Job, unit: Unit) -> None:
+        from muehle.retrograde.sets.algebra import Algebra
+        from muehle.retrograde.sets.stages import solve_unit
+
+        solve_unit(self.folder, Algebra(self.folder.variant, job, self._slot_bytes(unit)), self._recent, unit)

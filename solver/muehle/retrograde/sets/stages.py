@@ -1,0 +1,82 @@
+"""Solving one unit, from its inputs on disk to its tables on disk."""
+
+import time
+
+import numpy as np
+
+from muehle.retrograde.planning.unit import Unit, has_cycles
+from muehle.retrograde.sets import files
+from muehle.retrograde.sets.algebra import EVERYTHING, NOTHING, Algebra, PositionSet
+from muehle.retrograde.sets.kernels.geometry import ATTACKER, DEFENDER
+from muehle.retrograde.sets.ply_loop import solve_sliding
+from muehle.retrograde.sets.recent import RecentWins
+from muehle.retrograde.sets.rules import SetRules, counts_of
+from muehle.retrograde.sets.solution import Losses, Wins
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.table import CompactStats
+from muehle.tables.sector import Sector, after_sliding
+from muehle.tables.writing import PackedTable
+
+
+def solve_unit(folder: CompactFolder, algebra: Algebra, recent: RecentWins, unit: Unit) -> None:
+    def stored_losses(sector: Sector) -> PositionSet:
+        with folder.open_values(sector) as table:
+            return files.unpack(algebra, table)
+
+    def remembered_wins(sector: Sector) -> PositionSet | None:
+        won = algebra.new(counts_of(ATTACKER, sector))
+        flipped = recent.fetch(sector, won.kept)
+        return None if flipped is None else PositionSet(won, flipped)
+
+    rules, packed, wins_by_plies = SetRules(algebra, stored_losses, remembered_wins), {}, {}
+    for sector in unit:
+        if has_cycles(folder.variant, sector):
+            winner, (losses, wins) = sector.mirror, solve_sliding(rules, sector)
+        else:
+            winner, losses, wins = sector, _losses_without_cycles(rules, sector), _wins_without_cycles(rules, sector)
+        if wins.won.storage:
+            recent.keep(winner, wins.won.storage.kept, wins.won.flipped)
+        wins_by_plies[winner] = wins.by_quiet_plies
+        del wins  # its memory is needed
+        if after_sliding(folder.variant, sector) and not losses.planes:
+            losses.planes.append(algebra.copy(NOTHING, losses.lost.counts))
+        packed[sector] = files.pack(algebra, sector, losses)
+        del losses
+    for sector in unit:
+        counts = counts_of(DEFENDER, sector)
+        won, lost = (_trimmed(plies) for plies in (wins_by_plies[sector], packed[sector].by_quiet_plies))
+        draws = algebra.size(~rules.decided_by_a_line(counts), counts) - sum(won) - sum(lost)
+        stats = CompactStats(sector, (), draws, packed[sector].digest, folder.entries(sector), won, lost)
+        started = time.perf_counter()
+        folder.write(PackedTable(stats, packed[sector].datasets))
+        algebra.job.seconds["writing"] += time.perf_counter() - started
+
+
+def _trimmed(by_quiet_plies: list[int]) -> tuple[int, ...]:
+    return tuple(np.trim_zeros(by_quiet_plies, "b")) or (0,)
+
+
+# Without cycles, at most one side slides, and the other's reply is never quiet. So no count is above 1.
+
+
+def _losses_without_cycles(rules: SetRules, sector: Sector) -> Losses:
+    algebra, counts = rules.algebra, counts_of(DEFENDER, sector)
+    safe = rules.with_good_move(DEFENDER, sector) | rules.drawn_without_a_move(sector) | rules.decided_by_a_line(counts)
+    lost = algebra.copy(~safe, counts)
+    del safe
+    total = algebra.size(PositionSet(lost), counts)
+    if not after_sliding(algebra.variant, sector):
+        return Losses(lost, [], [total])
+    delaying = algebra.copy(PositionSet(lost) & rules.quiet_moves(DEFENDER, sector, EVERYTHING), counts)
+    delayed = algebra.size(PositionSet(delaying), counts)
+    return Losses(lost, [delaying], [total - delayed, delayed])
+
+
+def _wins_without_cycles(rules: SetRules, sector: Sector) -> Wins:
+    algebra, counts = rules.algebra, counts_of(ATTACKER, sector)
+    left_out, won = rules.decided_by_a_line(counts), rules.exits(ATTACKER, sector)
+    at_once = algebra.size(won - left_out, counts)
+    if not (arrival := after_sliding(algebra.variant, sector)):
+        return Wins(won, [at_once])
+    won |= rules.quiet_moves(ATTACKER, sector, rules.good(ATTACKER, arrival))
+    return Wins(won, [at_once, algebra.size(won - left_out, counts) - at_once])

@@ -1,0 +1,124 @@
+"""Where a position's bit stands in a compact table. docs/compact-format.md has the definition.
+
+A table is a list of bit matrices, one for each hub state (the least of its orbit) and each way to share the remaining
+stones between the wings. A matrix has a row for each state of the first wing and a column for each of the second.
+Where the hub state has a symmetry of its own, the rows that it makes redundant are left out.
+"""
+
+from functools import lru_cache
+from operator import add
+
+import numpy as np
+
+from muehle.game.variant import Variant
+from muehle.support.arrays import Array
+from muehle.tables.bit_tables import byte_tables
+from muehle.tables.compact.rings import TURNS, rings_of
+from muehle.tables.compact.states import states_of
+
+
+class Index:
+    """What all compact tables of a variant share."""
+
+    def __init__(self, variant: Variant) -> None:
+        self.rings = rings_of(variant)
+        self.states = states = states_of(self.rings)
+        self.row_bytes: Array = (states.class_sizes + 7) // 8
+        """By the class of the columns."""
+        hubs = np.flatnonzero(states.class_of < states.hub_classes)
+        self.least_hub: Array = states.images[:, hubs].min(axis=0)
+        leads_there = states.images[:, hubs] == self.least_hub
+        self.hub_turn: Array = leads_there.argmax(axis=0)
+        """By hub state, a turn that takes it to the least of its orbit."""
+
+        # A least hub state's stabiliser is the set of turns that leave it as it is. Only a few different ones occur.
+        masks, inverse = np.unique((1 << np.arange(TURNS)) @ leads_there[:, self.least_hub], return_inverse=True)
+        self.stabiliser: Array = inverse
+        fixing = masks[:, None] >> np.arange(TURNS) & 1 == 1
+        self.row_turn: Array = np.array(
+            [np.flatnonzero(turns)[states.images[turns].argmin(axis=0)] for turns in fixing]
+        )
+        """By stabiliser and wing state, the turn of the stabiliser that makes the state least. If 0, it has a row."""
+        self.row_rank: Array = np.zeros_like(self.row_turn)
+        """By stabiliser and a wing state that has a row, that row."""
+        self.row_counts: Array = np.zeros((len(masks), len(states.members)), np.int64)
+        """By stabiliser and class."""
+        for number, members in enumerate(states.members):
+            so_far = np.cumsum(self.row_turn[:, members] == 0, axis=1)
+            self.row_rank[:, members], self.row_counts[:, number] = so_far - 1, so_far[:, -1]
+
+        # A block is all matrices with the same three classes.
+        self.rows_before: Array = np.zeros((len(hubs), len(states.members)), np.int32)
+        """By least hub state and the class of the rows, the rows of the block's earlier matrices."""
+        self._block_rows = np.zeros((states.hub_classes, len(states.members)), np.int64)
+        for number, members in enumerate(states.members[: states.hub_classes]):
+            least = members[states.is_least[members]]
+            rows = self.row_counts[self.stabiliser[least]]
+            self.rows_before[least], self._block_rows[number] = np.cumsum(rows, axis=0) - rows, rows.sum(axis=0)
+
+        # One integer holds a digit sum for each ring, in 16 bits each, so that three look-ups convert a bitboard.
+        ring_bits = [self.rings.bit_of[point] for point in range(len(variant.board.points))]
+        self._digit_sums = byte_tables([3 ** (bit % 8) << 16 * (bit // 8) for bit in ring_bits], add)
+        self._empty = sum(state << 16 * ring for ring, state in enumerate(states.empty.tolist()))
+        # Single items are read several times as fast from a memoryview as from an array.
+        arrays = (self.least_hub, self.hub_turn, self.stabiliser, self.row_turn, self.row_rank, self.rows_before)
+        self._views = [array.data for array in (*arrays, states.images, states.class_of, states.rank, self.row_bytes)]
+
+    def block_starts(self, movers: int, others: int) -> Array:
+        """For the table of these stones on the board: by hub class and row class, the block's first byte, in one
+        list. The size of the table follows."""
+        columns = self.states.third_classes(movers, others)
+        sizes = self._block_rows * self.row_bytes[columns] * (np.arange(columns.shape[1]) <= columns)
+        return np.append(0, np.cumsum(sizes))
+
+    def locate(self, starts: memoryview, mover: int, other: int) -> int:
+        """The number of the position's bit, for two public bitboards and the `block_starts` of their table."""
+        least_hub, hub_turn, stabiliser, row_turn, row_rank, rows_before, images, class_of, rank, row_bytes = (
+            self._views
+        )
+        low, middle, high = self._digit_sums
+        packed = self._empty - low[mover & 255] - middle[mover >> 8 & 255] - high[mover >> 16]
+        packed += low[other & 255] + middle[other >> 8 & 255] + high[other >> 16]
+        hub, row, column = packed & 0xFFFF, packed >> 16 & 0xFFFF, packed >> 32
+        if class_of[row] > class_of[column]:  # only twin wings can be in this order
+            row, column = column, row
+        turn, hub = hub_turn[hub], least_hub[hub]
+        row, column = images[turn, row], images[turn, column]
+        if turn := row_turn[stabiliser[hub], row]:
+            row, column = images[turn, row], images[turn, column]
+        rows = rows_before[hub, class_of[row]] + row_rank[stabiliser[hub], row]
+        start = starts[class_of[hub] * len(row_bytes) + class_of[row]]
+        return 8 * (start + rows * row_bytes[class_of[column]]) + rank[column]
+
+    def locate_many(self, starts: Array, mover: Array, other: Array) -> Array:
+        """`locate`, for arrays."""
+        states, tables = self.states, np.array(self._digit_sums)
+        packed = self._empty + sum(
+            table.take(other >> 8 * n & 255) - table.take(mover >> 8 * n & 255) for n, table in enumerate(tables)
+        )
+        hub, row, column = packed & 0xFFFF, packed >> 16 & 0xFFFF, packed >> 32
+        exchanged = states.class_of.take(row) > states.class_of.take(column)
+        row, column = np.where(exchanged, column, row), np.where(exchanged, row, column)
+
+        def pick(table: Array, first: Array, second: Array) -> Array:
+            picked: Array = table.take(first * table.shape[1] + second)
+            return picked
+
+        turn, hub = self.hub_turn.take(hub), self.least_hub.take(hub)
+        row, column, stabiliser = (
+            pick(states.images, turn, row),
+            pick(states.images, turn, column),
+            self.stabiliser[hub],
+        )
+        turn = pick(self.row_turn, stabiliser, row)
+        row, column = pick(states.images, turn, row), pick(states.images, turn, column)
+        row_class = states.class_of.take(row)
+        rows = pick(self.rows_before, hub, row_class) + pick(self.row_rank, stabiliser, row)
+        start = starts.take(states.class_of.take(hub) * len(self.row_bytes) + row_class)
+        bits: Array = 8 * (start + rows * self.row_bytes.take(states.class_of.take(column))) + states.rank.take(column)
+        return bits
+
+
+@lru_cache(maxsize=16)
+def index_of(variant: Variant) -> Index:
+    return Index(variant)

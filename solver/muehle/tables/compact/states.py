@@ -1,0 +1,71 @@
+"""The states of each ring: all ways to put the two sides' stones on its points.
+
+A state's number has a digit in base 3 for each point, the first point lowest: 0 for a stone of the mover, 1 for none
+and 2 for a stone of the other side. The states of one ring with the same two counts of stones form a *class*.
+
+The rings' states stand in one list, and so do their classes. Twin wings share theirs.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from muehle.support.arrays import Array
+from muehle.tables.compact.rings import HUB, RING_POINTS, Rings
+
+DIGIT_SUMS = (np.arange(256)[:, None] >> np.arange(RING_POINTS) & 1) @ 3 ** np.arange(RING_POINTS)
+"""For each set of a ring's points, the sum of their digits' place values."""
+
+
+class States:
+    def __init__(self, rings: Rings) -> None:
+        self.rings = rings
+        distinct = range(2 if rings.twin_wings else 3)
+        sizes = [3 ** len(rings.points[ring]) for ring in distinct]
+        firsts = np.cumsum([0, *sizes])
+        self.empty = np.array([firsts[ring] + sizes[ring] // 2 for ring in (HUB, 1, distinct[-1])])
+        """For each ring, the state without a stone."""
+        ring_of, stones, images = np.repeat(distinct, sizes), [], []
+        for ring in distinct:
+            points = np.arange(len(rings.points[ring]))
+            digits = np.arange(sizes[ring])[:, None] // 3**points % 3
+            stones.append([(digits == digit) @ (1 << points) for digit in (0, 2)])
+            images.append(firsts[ring] + 3 ** np.array(rings.ring_turns(ring), np.int64) @ digits.T)
+        self.stones: Array = np.hstack(stones)
+        """By side (0 is the mover) and state, the points that it holds."""
+        self.images: Array = np.hstack(images)
+        """By turn and state, the state that it becomes."""
+
+        # Classes are ordered by ring, then the larger first, then by the mover's stones and the other side's.
+        counts = np.bitwise_count(self.stones).astype(np.int64)
+        keys, inverse, class_sizes = np.unique((ring_of * 9 + counts[0]) * 9 + counts[1], False, True, True)
+        order = np.lexsort((keys, -class_sizes, keys // 81))
+        self.class_of: Array = np.argsort(order)[inverse]
+        self.class_sizes: Array = class_sizes[order]
+        self.class_rings, self.class_movers, self.class_others = np.unravel_index(keys[order], (3, 9, 9))
+        self.hub_classes = int((self.class_rings == HUB).sum())
+        self.members: list[Array] = np.split(np.argsort(self.class_of, kind="stable"), np.cumsum(self.class_sizes)[:-1])
+        """For each class, its states in ascending order."""
+        self.rank: Array = np.empty_like(self.class_of)
+        """Each state's place among them."""
+        self.rank[np.concatenate(self.members)] = np.concatenate([np.arange(size) for size in self.class_sizes])
+        self.is_least: Array = self.images.min(axis=0) == np.arange(len(self.rank))
+        """Whether a state is the least of its orbit, and so stands for it."""
+
+    def third_classes(self, movers: int, others: int) -> Array:
+        """By the class of the hub and of either wing, the other wing's class that makes up these counts, or -1."""
+        classes = np.full((3, 10, 10), -1)  # the last row and column are for counts that no ring can have
+        classes[self.class_rings, self.class_movers, self.class_others] = np.arange(len(self.class_sizes))
+
+        def left(total: int, counts: Array) -> Array:
+            rest: Array = total - counts[: self.hub_classes, None] - counts
+            return rest.clip(-1, 9)
+
+        opposite = 1 if self.rings.twin_wings else (3 - self.class_rings) % 3
+        third = classes[opposite, left(movers, self.class_movers), left(others, self.class_others)]
+        return np.where(self.class_rings == HUB, -1, third)
+
+
+@lru_cache(maxsize=4)
+def states_of(rings: Rings) -> States:
+    return States(rings)
