@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from muehle.retrograde.depths.captures.stage import find_outcomes
+from muehle.retrograde.depths.captures.stage import find_captures
 from muehle.retrograde.depths.context import DepthContext
-from muehle.retrograde.depths.depth_loop.stage import propagate
-from muehle.retrograde.depths.exits.stage import fold
+from muehle.retrograde.depths.depth_loop.stage import run_depth_loop
+from muehle.retrograde.depths.exits.stage import find_exits
 from muehle.retrograde.depths.packing.stage import pack
 from muehle.retrograde.planning.unit import Unit, has_cycles, inputs_of
 from muehle.support.arrays import Array
@@ -31,7 +31,7 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
         width = width_for(1 + max((table.stats.deepest for table in inputs.values()), default=0))
         values = {sector: _best_exits(context, sector, inputs, width, counts.get(sector)) for sector in unit}
     if cyclic:
-        propagate(context, values, counts)
+        run_depth_loop(context, values, counts)
     for sector in unit:
         started, packing = time.perf_counter(), context.seconds["packing"]
         context.folder.write(pack(context, sector, values[sector]))
@@ -50,5 +50,5 @@ def _best_exits(
     for stage, arrival in moves.items():
         if arrival:
             with context.memory.briefly():
-                fold(context, stage, sector, find_outcomes(context, arrival, inputs, width), values, counts)
+                find_exits(context, stage, sector, find_captures(context, arrival, inputs, width), values, counts)
     return values

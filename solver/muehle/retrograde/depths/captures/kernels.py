@@ -1,4 +1,4 @@
-"""Outcomes: what a move is worth if it arrives at a position, both without a capture and with the best one.
+"""MoveValues: what a move is worth if it arrives at a position, both without a capture and with the best one.
 
 They are laid out like the successor's table, where the row is the stones of the side that has just moved and the
 column those of its victim. So the best capture needs only the same row of the table with one stone fewer.
@@ -53,7 +53,7 @@ def best_captures(
 
 
 @kernel
-def pair_up(plain: Array, capturing: Array, outcomes: Array) -> None:
+def pair_move_values(plain: Array, capturing: Array, move_values: Array) -> None:
     """Join two panels into one, so that a single crossing serves both."""
-    for index in range(0, len(outcomes), LANES):
-        store(outcomes, index, join(load(plain, index), load(capturing, index)))
+    for index in range(0, len(move_values), LANES):
+        store(move_values, index, join(load(plain, index), load(capturing, index)))

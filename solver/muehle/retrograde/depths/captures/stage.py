@@ -7,7 +7,7 @@ import numpy as np
 
 from muehle.native.arena import aligned
 from muehle.native.lanes import LANES
-from muehle.retrograde.depths.captures.kernels import best_captures, find_mills, pair_up
+from muehle.retrograde.depths.captures.kernels import best_captures, find_mills, pair_move_values
 from muehle.retrograde.depths.captures.reading import PanelReader
 from muehle.retrograde.depths.context import TASK_ENTRIES, DepthContext
 from muehle.retrograde.depths.indexing.crossing import Crossing
@@ -19,17 +19,17 @@ from muehle.tables.full.table import FullTable
 from muehle.tables.sector import Sector, with_capture
 
 
-class Outcomes(NamedTuple):
+class MoveValues(NamedTuple):
     pairs: Array
     """In panels."""
     crossing: Crossing
     """From the positions just after the move, still seen by the mover, into `pairs`."""
 
 
-def find_outcomes(context: DepthContext, arrival: Sector, inputs: dict[Sector, FullTable], width: int) -> Outcomes:
-    """The outcomes of moves that lead to `arrival` unless they capture.
+def find_captures(context: DepthContext, arrival: Sector, inputs: dict[Sector, FullTable], width: int) -> MoveValues:
+    """The move_values of moves that lead to `arrival` unless they capture.
 
-    If `arrival` is not among the `inputs` it is still being solved. Then only rows with a mill have outcomes, and the
+    If `arrival` is not among the `inputs` it is still being solved. Then only rows with a mill have move_values, and the
     plain value is 0, which no move is worth.
     """
     stones, shape, dtype = context.stones(arrival), context.columns(arrival), dtype_of(width)
@@ -58,7 +58,7 @@ def find_outcomes(context: DepthContext, arrival: Sector, inputs: dict[Sector, F
                     context.board, shape, context.columns(captured), stones[rows], taken, best(), slot_lines()
                 )
             plain = readers[arrival]().read(rows) if arrival in inputs else nothing
-            pair_up(plain, best(), pairs[start * shape.size :][:panel_size])
+            pair_move_values(plain, best(), pairs[start * shape.size :][:panel_size])
 
     context.map("captures", task, len(kept), context.rows_per_task(arrival, LANES, 4 * TASK_ENTRIES))
-    return Outcomes(pairs, context.crossing(arrival, starts))
+    return MoveValues(pairs, context.crossing(arrival, starts))

@@ -86,7 +86,7 @@ def set_marks(frontier: Frontier, scratch: MarkScratch, waiting: int) -> None:
 
 
 @inline
-def _aim(crossing: Crossing, frontier: Frontier, row: int, mover: int) -> int:
+def _locate_mark(crossing: Crossing, frontier: Frontier, row: int, mover: int) -> int:
     start, column = far_place(crossing, row, mover)
     bit = start + column + (column & -64) * (BAND - 1)
     prefetch(frontier.bits, bit >> 6)
@@ -94,7 +94,7 @@ def _aim(crossing: Crossing, frontier: Frontier, row: int, mover: int) -> int:
 
 
 @inline
-def mark(
+def cross_into_frontier(
     crossing: Crossing,
     other: int,
     free: int,
@@ -129,12 +129,14 @@ def mark(
             row, symmetry = orbit >> ROW_SHIFT, orbit & SYMMETRIC_ROW - 1
             if not marked[row >> 3]:
                 marked[row >> 3] = 1
-            marks[waiting] = _aim(crossing, mirror, row, images[symmetry])
+            marks[waiting] = _locate_mark(crossing, mirror, row, images[symmetry])
             waiting += 1
             if orbit & SYMMETRIC_ROW:  # then the row stores this position in several columns
                 others = orbits.stabilisers[row] & ~1
                 while others:
-                    marks[waiting] = _aim(crossing, mirror, row, images[orbits.products[lowest(others), symmetry]])
+                    marks[waiting] = _locate_mark(
+                        crossing, mirror, row, images[orbits.products[lowest(others), symmetry]]
+                    )
                     waiting += 1
                     others &= others - 1
     return waiting

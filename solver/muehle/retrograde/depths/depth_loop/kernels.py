@@ -12,7 +12,7 @@ from muehle.retrograde.depths.depth_loop.frontier import (
     BAND,
     Frontier,
     MarkScratch,
-    mark,
+    cross_into_frontier,
     new_mark_scratch,
     set_marks,
     take_bits,
@@ -31,7 +31,7 @@ _SPARSE = 256
 """With more columns than this to each reply, a row's origins are looked at one by one, not found by a scan."""
 
 
-class Side(NamedTuple):
+class SectorState(NamedTuple):
     """One sector of a unit while it is being solved."""
 
     stones: Array
@@ -108,15 +108,15 @@ def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, 
 
 @inline
 def _decide_row(
-    board: Geometry, side: Side, shape: Columns, row: int, replies: Array, depth: int, scratch: DepthScratch
+    board: Geometry, state: SectorState, shape: Columns, row: int, replies: Array, depth: int, scratch: DepthScratch
 ) -> int:
     """Un-move the `replies`, list the entries that are decided at `depth`, and return how many there are."""
-    values, counts = at(side.values, row * shape.size), at(side.counts, row * shape.size)
-    draw, winning, due = draw_code(side.values.itemsize), depth & 1 == 1, side.due[depth & 1]
-    code = code_of(depth, side.values.itemsize)
+    values, counts = at(state.values, row * shape.size), at(state.counts, row * shape.size)
+    draw, winning, due = draw_code(state.values.itemsize), depth & 1 == 1, state.due[depth & 1]
+    code = code_of(depth, state.values.itemsize)
     origins, found, bits = at(scratch.unmoves.origins, 0), 0, at(scratch.decided_bits, 0)
     if len(replies):
-        edges, lines = enter_row(board, signed(side.stones[row]), side.flying, scratch.unmoves)
+        edges, lines = enter_row(board, signed(state.stones[row]), state.flying, scratch.unmoves)
         for first in range(0, len(replies), BATCH):
             batch = replies[first : first + BATCH]
             if winning:  # a move to a lost position wins
@@ -150,9 +150,9 @@ def _decide_row(
 
 
 @kernel
-def advance(
+def decide_depth(
     board: Geometry,
-    side: Side,
+    state: SectorState,
     frontier: Frontier,
     mirror: Frontier,
     crossing: Crossing,
@@ -172,13 +172,13 @@ def advance(
             frontier.marked[band] = 0
             bits = at(frontier.bits, band * BAND * frontier.words)
             take_bits(bits, frontier.words, BAND, at(scratch.replies, 0), at(scratch.ends, 0))
-        for place in range(min(BAND, len(side.stones) - band * BAND)):
+        for place in range(min(BAND, len(state.stones) - band * BAND)):
             row, replies = band * BAND + place, scratch.replies[place, : scratch.ends[place] - place * capacity]
-            if len(replies) or side.due[depth & 1, row] <= depth:
-                decided = _decide_row(board, side, crossing.near, row, replies, depth, scratch)
+            if len(replies) or state.due[depth & 1, row] <= depth:
+                decided = _decide_row(board, state, crossing.near, row, replies, depth, scratch)
                 if decided:
-                    other, columns = signed(side.stones[row]), at(scratch.decided, 0)
-                    waiting = mark(
+                    other, columns = signed(state.stones[row]), at(scratch.decided, 0)
+                    waiting = cross_into_frontier(
                         crossing, other, board.everywhere & ~other, columns, decided, mirror, scratch.marks, waiting
                     )
                     total += decided

@@ -6,14 +6,20 @@ import numpy as np
 
 from muehle.retrograde.depths.context import TASK_ENTRIES, DepthContext
 from muehle.retrograde.depths.depth_loop.frontier import BAND, Frontier, row_starts
-from muehle.retrograde.depths.depth_loop.kernels import NEVER, Side, advance, new_depth_scratch, settle_draws
+from muehle.retrograde.depths.depth_loop.kernels import (
+    NEVER,
+    SectorState,
+    decide_depth,
+    new_depth_scratch,
+    settle_draws,
+)
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
 from muehle.tables.full.codes import dtype_of, recode, width_for
 from muehle.tables.sector import Sector
 
 
-def propagate(context: DepthContext, values: dict[Sector, Array], counts: dict[Sector, Array]) -> None:
+def run_depth_loop(context: DepthContext, values: dict[Sector, Array], counts: dict[Sector, Array]) -> None:
     """Turn the best exits in `values` into the sectors' values. An array is replaced if it has to be widened."""
     rules = context.folder.variant.rules
     # Rows start out due at once: each visit finds out when the row is due next.
@@ -29,19 +35,21 @@ def propagate(context: DepthContext, values: dict[Sector, Array], counts: dict[S
         if values[sector].itemsize < width_for(depth):
             values[sector] = _widened(context, values[sector])
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
-        side = Side(context.stones(sector), flying, values[sector], counts[sector], due[sector])
+        state = SectorState(context.stones(sector), flying, values[sector], counts[sector], due[sector])
         # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
         threads = context.workers.share
         replies = frontiers[sector, depth & 1]
         mirror = frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1)
-        busy = max(BAND * int(replies.marked.sum()), int((side.due[depth & 1] <= depth).sum()))
+        busy = max(BAND * int(replies.marked.sum()), int((state.due[depth & 1] <= depth).sum()))
         if not busy:
             return 0
 
         def task(first: int, last: int) -> int:
-            return advance(context.board, side, replies, mirror, crossings[sector], depth, (first, last), scratch())
+            return decide_depth(
+                context.board, state, replies, mirror, crossings[sector], depth, (first, last), scratch()
+            )
 
-        entries = min(4 * TASK_ENTRIES * len(side.stones) // busy, 16 * TASK_ENTRIES)
+        entries = min(4 * TASK_ENTRIES * len(state.stones) // busy, 16 * TASK_ENTRIES)
         bands = context.rows_per_task(sector, BAND, entries) // BAND
         return sum(context.map("depths", task, len(replies.marked), bands, threads))
 

@@ -52,11 +52,11 @@ def _raise_to(best: Array, column: int, value: Lanes) -> None:
 
 
 @kernel
-def fold_placements(slots: Slots, after: Columns, before: Columns, outcomes: Array, best: Array) -> None:
-    """Raise the panel `best` by the `outcomes` of the positions with one stone more."""
+def placement_exits(slots: Slots, after: Columns, before: Columns, move_values: Array, best: Array) -> None:
+    """Raise the panel `best` by the `move_values` of the positions with one stone more."""
     for column in range(after.size):
         pattern = stones = signed(after.patterns[column])
-        plain, capturing = split(load(outcomes, column * LANES))
+        plain, capturing = split(load(move_values, column * LANES))
         broken = broken_lines(slots.lines, ~pattern & (1 << after.slots) - 1)
         while stones:
             slot = lowest(stones)
@@ -66,11 +66,11 @@ def fold_placements(slots: Slots, after: Columns, before: Columns, outcomes: Arr
 
 
 @kernel
-def fold_slides(slots: Slots, columns: Columns, outcomes: Array, best: Array, counts: Array) -> None:
-    """Raise the panel `best` by the `outcomes` of the slides or flights, and add the quiet ones to `counts`."""
+def slide_exits(slots: Slots, columns: Columns, move_values: Array, best: Array, counts: Array) -> None:
+    """Raise the panel `best` by the `move_values` of the slides or flights, and add the quiet ones to `counts`."""
     for column in range(columns.size):
         pattern = stones = signed(columns.patterns[column])
-        plain, capturing = split(load(outcomes, column * LANES))
+        plain, capturing = split(load(move_values, column * LANES))
         broken = broken_lines(slots.lines, ~pattern & (1 << columns.slots) - 1)
         while stones:
             slot = lowest(stones)

@@ -1,4 +1,4 @@
-"""Stage 2: cross the outcomes, panel by panel, and fold them into each entry's best exit."""
+"""Stage 2: cross the move_values, panel by panel, and fold them into each entry's best exit."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,10 @@ import numpy as np
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.native.arena import aligned
 from muehle.native.lanes import LANES
-from muehle.retrograde.depths.captures.stage import Outcomes
+from muehle.retrograde.depths.captures.stage import MoveValues
 from muehle.retrograde.depths.context import DepthContext
-from muehle.retrograde.depths.exits.gather import gather, new_gather_scratch, tiling_of
-from muehle.retrograde.depths.exits.kernels import Slots, describe_slots, fold_placements, fold_slides
+from muehle.retrograde.depths.exits.kernels import Slots, describe_slots, placement_exits, slide_exits
+from muehle.retrograde.depths.exits.tiles import cross_panel, new_tile_scratch, tiling_of
 from muehle.retrograde.depths.indexing.panel import Panel, load_panel, new_panel, new_slot_lines, store_panel
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
@@ -20,20 +20,20 @@ from muehle.tables.sector import Sector
 class _Panels:
     """One thread's panels for one sector."""
 
-    def __init__(self, context: DepthContext, sector: Sector, outcomes: Outcomes, values: Array) -> None:
+    def __init__(self, context: DepthContext, sector: Sector, move_values: MoveValues, values: Array) -> None:
         self.board, self.stones, self.shape = context.board, context.stones(sector), context.columns(sector)
         self.flying = context.folder.variant.rules.flies(sector.mover_on_board, sector.mover_in_hand)
         self.after_placing = sector.mover_in_hand > 0
-        self.outcomes, self.values = outcomes, values
+        self.move_values, self.values = move_values, values
         self.best, self.quiet = new_panel(self.shape.size, values.dtype), new_panel(self.shape.size, np.uint8)
-        self.arrivals = aligned(outcomes.crossing.near.size * LANES, outcomes.pairs.dtype)
-        self.tiling, self.scratch = tiling_of(context.layout), new_gather_scratch()
+        self.arrivals = aligned(move_values.crossing.near.size * LANES, move_values.pairs.dtype)
+        self.tiling, self.scratch = tiling_of(context.layout), new_tile_scratch()
         placeable, joined = (aligned(MAX_POINTS**n * LANES, values.dtype) for n in (1, 2))
         self.slots = Slots(new_slot_lines(), placeable, joined, np.zeros(MAX_POINTS, np.int64))
 
     def place(self, rows: slice) -> None:
         self.best.values.fill(0)
-        fold_placements(self.slots, self.outcomes.crossing.near, self.shape, self._cross(rows), self.best.values)
+        placement_exits(self.slots, self.move_values.crossing.near, self.shape, self._cross(rows), self.best.values)
         self._move(store_panel, self.best, self.values, rows)
 
     def slide(self, rows: slice, counts: Array | None) -> None:
@@ -42,7 +42,7 @@ class _Panels:
         else:
             self.best.values.fill(0)
         self.quiet.values.fill(0)
-        fold_slides(self.slots, self.shape, self._cross(rows), self.best.values, self.quiet.values)
+        slide_exits(self.slots, self.shape, self._cross(rows), self.best.values, self.quiet.values)
         self._move(store_panel, self.best, self.values, rows)
         if counts is not None:
             self._move(store_panel, self.quiet, counts, rows)
@@ -51,17 +51,17 @@ class _Panels:
         copy(panel, table[rows.start * self.shape.size :], self.shape.size, rows.stop - rows.start)
 
     def _cross(self, rows: slice) -> Array:
-        stones, (pairs, crossing) = self.stones[rows], self.outcomes
+        stones, (pairs, crossing) = self.stones[rows], self.move_values
         describe_slots(self.board, stones, self.flying, self.slots)
-        gather(crossing, self.tiling, self.board.everywhere, stones, pairs, self.arrivals, self.scratch)
+        cross_panel(crossing, self.tiling, self.board.everywhere, stones, pairs, self.arrivals, self.scratch)
         return self.arrivals
 
 
-def fold(
-    context: DepthContext, stage: str, sector: Sector, outcomes: Outcomes, values: Array, counts: Array | None
+def find_exits(
+    context: DepthContext, stage: str, sector: Sector, move_values: MoveValues, values: Array, counts: Array | None
 ) -> None:
     """Set `values` by the "placements", or raise them by the "slides" and count the quiet ones."""
-    panels = per_thread(lambda: _Panels(context, sector, outcomes, values))
+    panels = per_thread(lambda: _Panels(context, sector, move_values, values))
 
     def task(first: int, last: int) -> None:
         for start in range(first, last, LANES):

@@ -63,7 +63,7 @@ def tiling_of(layout: Layout) -> Tiling:
     return tiling
 
 
-class GatherScratch(NamedTuple):
+class TileScratch(NamedTuple):
     """One thread's scratch."""
 
     firsts: Array
@@ -77,14 +77,14 @@ class GatherScratch(NamedTuple):
     """By that rank, where the tile starts in its far row, and the symmetry that leads there."""
 
 
-def new_gather_scratch() -> GatherScratch:
+def new_tile_scratch() -> TileScratch:
     movers, cells, targets = np.zeros((3, LANES << _MOST_LOW_POINTS), np.uint32)
     firsts, images, sources = np.zeros((3, 2 << _MOST_LOW_POINTS), np.int64)
-    return GatherScratch(firsts, movers, cells, targets, images, sources)
+    return TileScratch(firsts, movers, cells, targets, images, sources)
 
 
 @inline
-def _list_tile(tiling: Tiling, low_rank: Array, stones: Array, scratch: GatherScratch) -> None:
+def _list_tile(tiling: Tiling, low_rank: Array, stones: Array, scratch: TileScratch) -> None:
     """List the entries of a tile in the rows with these `stones`, which differ only on the low points."""
     slots, listed = popcount(tiling.low & ~signed(stones[0])), 0
     for count in range(slots + 1):
@@ -122,9 +122,7 @@ def _find_sources(
 
 
 @inline
-def _copy_tile(
-    tiling: Tiling, count: int, sources: Pointer, far: Pointer, tile: Pointer, scratch: GatherScratch
-) -> None:
+def _copy_tile(tiling: Tiling, count: int, sources: Pointer, far: Pointer, tile: Pointer, scratch: TileScratch) -> None:
     offsets, movers, cells, targets = (
         at(tiling.far_offsets, 0),
         at(scratch.movers, 0),
@@ -138,8 +136,8 @@ def _copy_tile(
 
 
 @inline
-def _gather_rows(
-    crossing: Crossing, tiling: Tiling, free: int, stones: Array, far: Array, panel: Array, scratch: GatherScratch
+def _cross_rows(
+    crossing: Crossing, tiling: Tiling, free: int, stones: Array, far: Array, panel: Array, scratch: TileScratch
 ) -> None:
     near, other, low_slots = crossing.near, signed(stones[0]), popcount(free & tiling.low)
     _list_tile(tiling, near.low_rank, stones, scratch)
@@ -161,13 +159,13 @@ def _gather_rows(
 
 
 @kernel
-def gather(
-    crossing: Crossing, tiling: Tiling, everywhere: int, stones: Array, far: Array, panel: Array, scratch: GatherScratch
+def cross_panel(
+    crossing: Crossing, tiling: Tiling, everywhere: int, stones: Array, far: Array, panel: Array, scratch: TileScratch
 ) -> None:
     """Fill `panel`, for the near rows with these `stones`, from `far`, which is laid out in panels too."""
     first = 0
     for lane in range(1, len(stones) + 1):
         if lane == len(stones) or stones[lane] ^ stones[first] > tiling.low:
             free = everywhere & ~signed(stones[first])
-            _gather_rows(crossing, tiling, free, stones[first:lane], far, panel[first:], scratch)
+            _cross_rows(crossing, tiling, free, stones[first:lane], far, panel[first:], scratch)
             first = lane
