@@ -11,7 +11,7 @@ from muehle.tables.full.layout import Layout
 from muehle.tables.sector import Sector
 
 TASK_ENTRIES = 1 << 21
-"""About a hundredth of a second's work."""
+"""The entries that a thread takes at a time: about a hundredth of a second's work."""
 
 
 class DepthContext:
@@ -39,9 +39,13 @@ class DepthContext:
         return columns_of(self.layout, sector.mover_on_board, sector.other_on_board)
 
     def crossing(self, far: Sector, starts: Array) -> Crossing:
-        """The crossing from the mirror of `far` into a table of `far` whose rows begin at `starts`."""
+        """The crossing from the mirror of `far` into an array that is indexed like the table of `far`.
+
+        `starts` says where each row begins in that array, whose layout is the caller's: panels, or a frontier's bits.
+        """
         rows = far_rows(starts, self.board.everywhere ^ self.stones(far))
         return Crossing(self.columns(far.mirror), self.columns(far), orbits_of(self.layout, far.other_on_board), rows)
 
     def rows_per_task(self, sector: Sector, multiple: int = 1, entries: int = TASK_ENTRIES) -> int:
+        """How many rows hold about `entries` entries, as a multiple of `multiple`, such as a panel's 32 rows."""
         return max(1, entries // self.layout.columns(sector) // multiple) * multiple

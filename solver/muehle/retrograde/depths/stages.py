@@ -1,4 +1,12 @@
-"""Solving one unit, from its inputs on disk to its tables on disk."""
+"""Solving one unit, from its inputs on disk to its tables on disk.
+
+Each sector has two arrays, both indexed like its table:
+
+    values    stages 1 and 2 fill it with each entry's best exit, and stage 3 turns that into the entry's value
+    counts    stage 2 fills it with each entry's number of quiet moves, and stage 3 counts them down
+
+In a unit without cycles every move is an exit. It has no counts, and its values are final after stage 2.
+"""
 
 import time
 from contextlib import ExitStack
@@ -28,11 +36,13 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
         }
         for table in inputs.values():
             table.read_ahead(context.workers.check_stopped)
+        # An exit is one ply deeper than the position that it leads to. The depth loop may widen the values later.
         width = width_for(1 + max((table.stats.deepest for table in inputs.values()), default=0))
         values = {sector: _best_exits(context, sector, inputs, width, counts.get(sector)) for sector in unit}
     if cyclic:
         run_depth_loop(context, values, counts)
     for sector in unit:
+        # Chunks are compressed while the file is written, so the time of writing is what packing leaves over.
         started, packing = time.perf_counter(), context.seconds["packing"]
         context.folder.write(pack(context, sector, values[sector]))
         context.seconds["writing"] += time.perf_counter() - started - (context.seconds["packing"] - packing)
@@ -41,7 +51,10 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
 def _best_exits(
     context: DepthContext, sector: Sector, inputs: dict[Sector, FullTable], width: int, counts: Array | None
 ) -> Array:
-    """Each entry's best move out of the unit. An entry that has none keeps 0, a loss in 0."""
+    """Stages 1 and 2: return each entry's best exit, and fill `counts`, if given, with its number of quiet moves.
+
+    An entry without an exit holds 0, a loss in 0. That is right if it has no move at all, and any move is worth more.
+    """
     variant = context.folder.variant
     values = context.memory.take(context.layout.entries(sector), dtype_of(width))
     moves = {"placements": after_placing(variant, sector), "slides": after_sliding(variant, sector)}
@@ -49,6 +62,6 @@ def _best_exits(
         values.fill(draw_code(width) if variant.rules.full_board == "draw" else 0)
     for stage, arrival in moves.items():
         if arrival:
-            with context.memory.briefly():
+            with context.memory.briefly():  # the move values of placements and of slides take the same memory in turn
                 find_exits(context, stage, sector, find_captures(context, arrival, inputs, width), values, counts)
     return values

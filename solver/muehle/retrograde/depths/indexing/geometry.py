@@ -1,4 +1,13 @@
-"""A variant's board as look-up tables, so that one compiled kernel serves every variant."""
+"""A variant's board as look-up tables, so that one compiled kernel serves every variant.
+
+A set of points is a bitboard in the tables' point order. A set of lines is an integer too, with a bit for each line.
+Two tables lead from the one kind of set to the other, a byte at a time:
+
+    points  --- lines_by_byte -------->  the lines that pass through any of them
+    lines   --- line_points_by_byte -->  the points that lie on any of them
+
+That finds all mills with no loop over the lines: a line is complete unless it passes through a point without a stone.
+"""
 
 from functools import lru_cache
 from itertools import combinations
@@ -14,22 +23,28 @@ from muehle.tables.full.layout import Layout, byte_tables
 
 
 class Geometry(NamedTuple):
-    """All in the tables' point order. A `by_byte` table has 256 entries for each byte of its argument."""
+    """A `by_byte` table has 256 items for each byte of its argument, and the answer is the union of one from each."""
 
     everywhere: int
+    """The set of all points."""
     placeable: int
+    """The points on which a stone may be placed."""
     all_lines: int
     mills_capture: bool
+    """If not, a mill wins at once."""
     mills_protect: bool
+    """Whether a stone in a mill is safe from capture while its side has a stone outside mills."""
     mills_always_protect: bool
+    """Whether it is safe even if all stones of its side stand in mills."""
     neighbours: Array
+    """For each point, those that an edge joins it to."""
     ends: Array
     """For each edge, its two points."""
     pairs: Array
-    """The same for flights: every two points."""
+    """Every two points: the edges of a side that flies."""
     lines: Array
+    """For each line, its three points."""
     lines_by_byte: Array
-    """Points to the lines that they touch."""
     line_points_by_byte: Array
 
 
@@ -59,11 +74,13 @@ def geometry_of(layout: Layout) -> Geometry:
 
 @inline
 def of_points(table: Array, points: int) -> int:
+    """Look up a set of points, which takes three bytes, in a `by_byte` table."""
     return signed(table[points & 255] | table[256 + (points >> 8 & 255)] | table[512 + (points >> 16 & 255)])
 
 
 @inline
 def of_lines(table: Array, lines: int) -> int:
+    """Look up a set of lines, which takes four bytes, in a `by_byte` table."""
     return signed(of_points(table, lines) | table[768 + (lines >> 24 & 255)])
 
 
@@ -75,17 +92,22 @@ def complete_lines(board: Geometry, stones: int, among: int) -> int:
 
 @inline
 def stones_in_mills(board: Geometry, stones: int, among: int) -> int:
+    """Those of `stones` that stand on a complete line, of the lines `among`."""
     return of_lines(board.line_points_by_byte, complete_lines(board, stones, among))
 
 
 @inline
 def unblocked_lines(board: Geometry, enemy: int) -> int:
+    """The lines that hold none of the stones `enemy`."""
     return board.all_lines & ~of_points(board.lines_by_byte, enemy)
 
 
 @inline
 def rewarded_lines(board: Geometry, other: int) -> int:
-    """The lines on which the mover can close a mill that captures or wins, against the stones `other`."""
+    """The lines on which the mover can close a mill that captures or wins, against the stones `other`.
+
+    If no stone of `other` can be captured there are none, and a move that closes a mill is a move like any other.
+    """
     if board.mills_capture:
         safe = stones_in_mills(board, other, board.all_lines) if board.mills_always_protect else 0
         if other == safe:

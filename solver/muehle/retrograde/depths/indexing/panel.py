@@ -1,7 +1,17 @@
 """Panels: 32 rows side by side, one to a vector lane.
 
-All rows of a table have the same columns, as patterns on their free points. So a panel takes a stone on or off a
-pattern, and ranks the result, once for 32 entries. What differs between its rows is held in one vector a slot.
+A table lies row after row. A panel holds 32 of its rows transposed, so that one vector is one column of them all:
+
+                  lane 0   lane 1   ...   lane 31
+    column 0    [ row a    row b    ...   row z  ]    values[0:32]
+    column 1    [ row a    row b    ...   row z  ]    values[32:64]
+    ...
+
+All rows of a table have the same columns, as patterns on their slots. So a kernel takes a stone on or off a pattern,
+and ranks the result, once for 32 entries.
+
+What differs between the rows is which point each slot stands for, and so which slots make a mill. `slot_lines` holds
+that as one vector for each slot: in each lane, the set of lines through the slot's point.
 """
 
 from typing import NamedTuple
@@ -24,7 +34,7 @@ class Panel(NamedTuple):
 
     values: Array
     block: Array
-    """Scratch to transpose in."""
+    """Space for two blocks of 32 by 32 entries, between which a block is transposed."""
 
 
 def new_panel(columns: int, dtype: np.typing.DTypeLike) -> Panel:
@@ -37,7 +47,10 @@ def new_slot_lines() -> Array:
 
 @inline
 def set_slot_lines(slot_lines: Array, lane: int, board: Geometry, free: int, lines: int) -> None:
-    """Note, for each slot of one lane, those of `lines` that pass through it."""
+    """Fill one lane of `slot_lines`, for a row that leaves the points `free`.
+
+    Only the given `lines` will count as mills. They must lie wholly on free points.
+    """
     slot = 0
     while free:
         slot_lines[slot * LANES + lane] = of_points(board.lines_by_byte, 1 << lowest(free)) & lines
@@ -47,7 +60,7 @@ def set_slot_lines(slot_lines: Array, lane: int, board: Geometry, free: int, lin
 
 @inline
 def broken_lines(slot_lines: Array, empty: int) -> Lanes:
-    """The lines that pass through one of the `empty` slots."""
+    """In each lane, the lines that pass through one of the `empty` slots. All its other lines are mills."""
     broken = filled(slot_lines, 0)
     while empty:
         broken |= load(slot_lines, lowest(empty) * LANES)
@@ -57,21 +70,26 @@ def broken_lines(slot_lines: Array, empty: int) -> Lanes:
 
 @inline
 def outside_mills(slot_lines: Array, broken: Lanes, slot: int) -> Lanes:
-    """The lanes in which the stone on `slot` stands in no mill."""
+    """The lanes in which the stone on `slot` stands in no mill, because every line through it is `broken`."""
     return load(slot_lines, slot * LANES) & ~broken == 0
 
 
 @inline
 def _shuffle(source: Pointer, target: Pointer) -> None:
-    """A perfect shuffle of a 32 by 32 block. Five of them transpose it."""
-    for line in range(LANES // 2):
-        low, high = interleave(load(source, line * LANES), load(source, line * LANES + _BLOCK // 2))
-        store(target, 2 * line * LANES, low)
-        store(target, (2 * line + 1) * LANES, high)
+    """Interleave the two halves of a 32 by 32 block, like a perfect shuffle of cards.
+
+    That rotates the ten bits of each item's index by one. Five shuffles exchange the upper five bits with the lower
+    five, which is to transpose the block.
+    """
+    for vector in range(LANES // 2):
+        low, high = interleave(load(source, vector * LANES), load(source, vector * LANES + _BLOCK // 2))
+        store(target, 2 * vector * LANES, low)
+        store(target, (2 * vector + 1) * LANES, high)
 
 
 @inline
 def _transpose(source: Pointer, spare: Pointer, target: Pointer) -> None:
+    """Write the transpose of the block `source` to `target`. It overwrites `source` and `spare` on the way."""
     for _ in range(2):
         _shuffle(source, spare)
         _shuffle(spare, source)
@@ -98,6 +116,6 @@ def store_panel(panel: Panel, table: Array, columns: int, rows: int) -> None:
             target = at(table, lane * columns + column)
             if column + LANES <= columns:
                 store(target, 0, load(block, lane * LANES))
-            else:
+            else:  # a whole vector would run into the next row
                 for offset in range(columns - column):
                     target[offset] = block[lane * LANES + offset]

@@ -1,4 +1,19 @@
-"""Sets of points to their ranks and orbits, and back, for kernels."""
+"""From a pattern to its column, and from a set of stones to its row.
+
+The rank of a pattern is its place, in numeric order, among the patterns with as many stones. For two stones:
+
+    pattern   0011  0101  0110  1001  1010  1100
+    rank         0     1     2     3     4     5
+
+A further slot only adds patterns at the end, so a rank does not depend on the number of slots. The same tables
+therefore rank a pattern on a row's slots, which gives its column, and a set of stones on the whole board.
+
+One table for all 24 bits would not stay in the cache. Two tables for 12 bits each take 24 KiB, and do:
+
+    rank = the patterns with a smaller high half + the rank of the low half
+
+An orbit is all the sets of stones that the board's symmetries make of one set. Only its least set has a row.
+"""
 
 from functools import cache, lru_cache
 from math import comb
@@ -11,7 +26,10 @@ from muehle.native.jit import inline, kernel
 from muehle.support.arrays import Array
 from muehle.tables.full.layout import Layout, patterns
 
+# An item of `Orbits.by_rank` is `row << ROW_SHIFT | SYMMETRIC_ROW or 0 | symmetry`.
 SYMMETRY_BITS = 6
+MAX_SYMMETRIES = 1 << SYMMETRY_BITS
+SYMMETRY_MASK = MAX_SYMMETRIES - 1
 SYMMETRIC_ROW = 1 << SYMMETRY_BITS
 ROW_SHIFT = SYMMETRY_BITS + 1
 
@@ -20,14 +38,17 @@ class Columns(NamedTuple):
     """The patterns of a number of stones on a row's free points, which are its slots."""
 
     size: int
+    """The number of columns."""
     slots: int
     patterns: Array
+    """Each column's pattern. All tables with as many stones share the array, so it may go on past `size`."""
     low_rank: Array
     high_rank: Array
 
 
 @cache
 def low_ranks() -> Array:
+    """For each pattern of 12 bits, its rank among those with as many stones."""
     ranks = np.zeros(1 << 12, np.uint16)
     for stones in range(13):
         ranks[patterns(12, stones)] = np.arange(comb(12, stones))
@@ -36,6 +57,7 @@ def low_ranks() -> Array:
 
 @cache
 def _high_ranks(stones: int) -> Array:
+    """For each high half, the number of patterns of `stones` stones whose high half is smaller."""
     sizes = [comb(12, left) if (left := stones - high.bit_count()) >= 0 else 0 for high in range(1 << 12)]
     return np.cumsum([0, *sizes[:-1]]).astype(np.uint32)
 
@@ -49,6 +71,7 @@ def columns_of(layout: Layout, stones: int, taken: int) -> Columns:
 
 @inline
 def rank(columns: Columns, pattern: int) -> int:
+    """The column that has this `pattern`: the inverse of `columns.patterns`."""
     return signed(columns.high_rank[np.uint32(pattern) >> np.uint32(12)] + columns.low_rank[pattern & 4095])
 
 
@@ -56,9 +79,11 @@ class Orbits(NamedTuple):
     """The way from any set of a number of stones to its row."""
 
     by_rank: Array
-    """The row, whether it has a symmetry of its own, and a symmetry that maps the set onto it."""
+    """By the set's rank: its row, whether that has a symmetry of its own, and a symmetry that maps the set onto it."""
     stabilisers: Array
+    """For each row, a bit for each symmetry that maps it onto itself. Bit 0, the identity, is always set."""
     symmetries: int
+    """How many the board has."""
     images_by_byte: Array
     products: Array
     """`products[a, b]` is the symmetry b, followed by a."""
@@ -66,12 +91,14 @@ class Orbits(NamedTuple):
 
 @inline
 def image(orbits: Orbits, symmetry: int, points: int) -> int:
+    """The set that `symmetry` makes of `points`."""
     table = orbits.images_by_byte[symmetry]
     return signed(table[0, points & 255] | table[1, points >> 8 & 255] | table[2, points >> 16 & 255])
 
 
 @kernel
 def _fill_orbits(orbits: Orbits, sets: Columns, rows: Array, inverses: Array) -> None:
+    """Fill `by_rank` from the rows: if a symmetry leads from a row to a set, its inverse leads back."""
     for row in range(len(rows)):
         packed = row << ROW_SHIFT | (SYMMETRIC_ROW if orbits.stabilisers[row] != 1 else 0)
         for symmetry in range(orbits.symmetries):
@@ -86,5 +113,6 @@ def orbits_of(layout: Layout, stones: int) -> Orbits:
     sets = columns_of(layout, stones, 0)
     stabilisers = layout.stabilisers(stones).view(np.int64)
     orbits = Orbits(np.empty(sets.size, np.uint32), stabilisers, len(group), layout.image_tables, products)
+    # The identity is symmetry 0, so a symmetry's least product is the one with its inverse.
     _fill_orbits(orbits, sets, layout.rows(stones), products.argmin(axis=1))
     return orbits
