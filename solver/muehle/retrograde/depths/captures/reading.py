@@ -1,4 +1,9 @@
-"""One thread's way from a finished table on disk to panels."""
+"""One thread's way from a finished table on disk to panels.
+
+    compressed chunks  --ChunkReader-->  values, row after row  --PanelReader-->  a panel of move values
+
+A thread asks for rows in rising order, so it holds only a few chunks at a time, and never a whole table.
+"""
 
 from itertools import islice
 
@@ -17,7 +22,11 @@ from muehle.tables.full.table import FullTable
 
 
 class ChunkReader:
-    """Inflates a few chunks ahead. What our own decoder cannot vouch for goes to the table's, which names damage."""
+    """Inflates a table's chunks, several at a time, because our Huffman decoder is fastest that way.
+
+    A chunk that the decoder declines, or whose checksum does not come out, goes to the table's own reader. That reads
+    any zlib stream, and raises the error that names the file if the chunk is damaged.
+    """
 
     def __init__(self, table: FullTable) -> None:
         self._table, self._scratch = table, new_decoding_scratch()
@@ -29,14 +38,16 @@ class ChunkReader:
         if not 0 <= index - self._first < len(self._packed):
             self._decode(index)
         block = index - self._first
-        packed, size, data = self._packed[block], self._scratch.sizes[block], self._scratch.out[block, : self._size]
+        packed, data = self._packed[block], self._scratch.out[block, : self._size]
+        size = self._scratch.sizes[block]  # 0 if the decoder declined the block
         if size and packed[len(ZLIB_HEADER) + size :] == zlib_trailer(data):
             return unshuffle(data.reshape(self._table.width, -1))
         return self._table.inflate(packed)
 
     def _decode(self, first: int) -> None:
+        """Read and decode the chunks from `first` on, as many as the decoder takes at once."""
         self._first, self._packed = first, list(islice(self._table.packed_chunks(first), BLOCKS))
-        self._scratch.blocks[:, 0] = 0
+        self._scratch.blocks[:, 0] = 0  # spoils the old headers, so that a block which is not refilled is declined
         for block, packed in zip(self._scratch.blocks, self._packed, strict=False):
             if packed.startswith(ZLIB_HEADER):
                 block[: len(packed) - len(ZLIB_HEADER)] = np.frombuffer(packed, np.uint8)[len(ZLIB_HEADER) :]
@@ -44,7 +55,7 @@ class ChunkReader:
 
 
 class PanelReader:
-    """From a table's rows to a panel of the moves that lead to them."""
+    """Reads rows of a table into a panel, as the values of the moves that lead to them, in `width` bytes each."""
 
     def __init__(self, table: FullTable, width: int) -> None:
         self._table, self._chunks = table, ChunkReader(table)
@@ -53,7 +64,9 @@ class PanelReader:
         self._index, self._chunk = -1, self._rows[:0]
 
     def read(self, rows: Array) -> Array:
+        """The panel of at most 32 `rows`, given by their rising numbers. The next call overwrites it."""
         columns, length, filled = self._table.columns, self._table.chunk_length, 0
+        # Chunks take no notice of rows, so a run of rows is copied in parts, one from each chunk that it touches.
         for first, last in _runs(rows.tolist()):
             entry, stop = first * columns, last * columns
             while entry < stop:
@@ -69,7 +82,7 @@ class PanelReader:
 
 
 def _runs(rows: list[int]) -> list[list[int]]:
-    """Rising numbers as the starts and stops of their unbroken runs."""
+    """Rising numbers as the starts and stops of their unbroken runs: [3, 4, 5, 9] gives [[3, 6], [9, 10]]."""
     runs: list[list[int]] = []
     for row in rows:
         if runs and runs[-1][1] == row:

@@ -1,4 +1,4 @@
-"""Stage 1: read the finished tables that a kind of move leads to, and pair each position with its best capture."""
+"""Stage 1, captures: read the finished tables that placements or slides lead to, and make their move values."""
 
 from functools import partial
 from typing import NamedTuple
@@ -20,33 +20,38 @@ from muehle.tables.sector import Sector, with_capture
 
 
 class MoveValues(NamedTuple):
+    """What a move is worth to its mover, without a capture and with the best one, for each arrival in a sector."""
+
     pairs: Array
-    """In panels."""
+    """Panel after panel. The low half of an item is the plain value, and the high half the capturing one."""
     crossing: Crossing
-    """From the positions just after the move, still seen by the mover, into `pairs`."""
+    """From an arrival, still in the row where the move was made, to its item of `pairs`."""
 
 
 def find_captures(context: DepthContext, arrival: Sector, inputs: dict[Sector, FullTable], width: int) -> MoveValues:
-    """The move_values of moves that lead to `arrival` unless they capture.
+    """The move values of the moves that lead to the sector `arrival` unless they capture.
 
-    If `arrival` is not among the `inputs` it is still being solved. Then only rows with a mill have move_values, and the
-    plain value is 0, which no move is worth.
+    If `arrival` is not among the `inputs`, it belongs to the unit and is still unsolved. A move that captures nothing
+    is then quiet, and left to the depth loop: its plain value is 0, which is less than any exit. Only the rows with a
+    mill have anything else to say in that case, so only they are kept.
     """
-    stones, shape, dtype = context.stones(arrival), context.columns(arrival), dtype_of(width)
-    captured, panel_size = with_capture(context.folder.variant, arrival), shape.size * LANES
+    stones, columns = context.stones(arrival), context.columns(arrival)
+    captured = with_capture(context.folder.variant, arrival)
+    dtype, panel_size = dtype_of(width), columns.size * LANES
     has_mill = np.empty(len(stones), bool)
     find_mills(context.board, stones, has_mill)
     kept = np.arange(len(stones)) if arrival in inputs else np.flatnonzero(has_mill)
     if not len(kept):
         kept = np.arange(1)
-    # A row that is not kept shares the first, where it finds a plain value of 0 and a capture that it never uses.
+    # The nth kept row is lane n % 32 of panel n // 32. The other rows all point at the first kept one, so that the
+    # crossing needs no test: they find their plain value of 0 there, and have no mill to use the capturing one.
     starts = np.zeros(len(stones), np.int64)
     starts[kept] = np.arange(len(kept)) // LANES * panel_size + np.arange(len(kept)) % LANES
     pairs = context.memory.take(-(-len(kept) // LANES) * panel_size, dtype_of(2 * width))
 
     readers = {sector: per_thread(partial(PanelReader, table, width)) for sector, table in inputs.items()}
     nothing, slot_lines = aligned(panel_size, dtype), per_thread(new_slot_lines)
-    # Without a table to look in, the mill ends the game or cannot happen.
+    # If a capture leads to no table, a mill either ends the game or cannot be closed. So the default is a win in 1.
     best = per_thread(lambda: np.full(panel_size, code_of(1, width), dtype))
 
     def task(first: int, last: int) -> None:
@@ -55,10 +60,10 @@ def find_captures(context: DepthContext, arrival: Sector, inputs: dict[Sector, F
             if captured in inputs and has_mill[rows].any():
                 taken = readers[captured]().read(rows)
                 best_captures(
-                    context.board, shape, context.columns(captured), stones[rows], taken, best(), slot_lines()
+                    context.board, columns, context.columns(captured), stones[rows], taken, best(), slot_lines()
                 )
             plain = readers[arrival]().read(rows) if arrival in inputs else nothing
-            pair_move_values(plain, best(), pairs[start * shape.size :][:panel_size])
+            pair_move_values(plain, best(), pairs[start * columns.size :][:panel_size])
 
     context.map("captures", task, len(kept), context.rows_per_task(arrival, LANES, 4 * TASK_ENTRIES))
     return MoveValues(pairs, context.crossing(arrival, starts))

@@ -1,4 +1,21 @@
-"""Exits: each entry's best move out of its unit, and the count of its quiet moves, which stay inside."""
+"""Stage 2, exits: each entry's best move out of its unit, and the count of its quiet moves, which stay inside.
+
+The kernels get a panel of move values that `tiles` has crossed, so that its rows are those of the sector being solved
+and its columns are the mover's stones just after a move. They work backwards from each such arrival. Any of its stones
+may be the one that moved, and taking that move back gives an origin, in the same row:
+
+    arrival    the stone that moved    origin of a placement    origins of a slide, given the edges
+    01011      ....1                   01010                    01110, 11010
+               ...1.                   01001                    01101, 11001
+               .1...                   00011                    00111, 10011
+
+If that stone stands in a mill, the move is worth the capturing value, and otherwise the plain one. The origin keeps the
+greatest value that it is offered. Going backwards, the move values are loaded and the mills are found once for all the
+moves that arrive at a position.
+
+The patterns are the same in all 32 lanes, but a slot is another point in each, so a move may be legal in some lanes
+only. There is no branch for that: the value is masked to 0 in the other lanes, and 0 raises nothing.
+"""
 
 from typing import NamedTuple
 
@@ -13,14 +30,19 @@ from muehle.support.arrays import Array
 
 
 class Slots(NamedTuple):
-    """What the slots of a panel's rows are like. A flag has all bits set in the lanes where it holds."""
+    """The board as the 32 rows of a panel see it: the first three arrays hold vectors, with a lane for each row.
+
+    A flag has all bits set in the lanes where it holds and none elsewhere, so `value & flag` masks a value.
+    """
 
     lines: Array
+    """For each slot, the lines through it on which a mill would capture or win."""
     placeable: Array
+    """A flag for each slot: a stone may be placed there."""
     joined: Array
     """A flag for each pair of slots: a stone can move from the one to the other."""
     joined_in_any: Array
-    """For each slot, the slots that it is joined to in at least one lane."""
+    """For each slot, the set of slots that it is joined to in at least one lane. No other slide need be tried."""
 
 
 @kernel
@@ -48,12 +70,16 @@ def describe_slots(board: Geometry, stones: Array, flying: bool, slots: Slots) -
 
 @inline
 def _raise_to(best: Array, column: int, value: Lanes) -> None:
+    """In each lane, let one `column` of the panel `best` keep the better of what it has and `value`."""
     store(best, column * LANES, maximum(load(best, column * LANES), value))
 
 
 @kernel
 def placement_exits(slots: Slots, after: Columns, before: Columns, move_values: Array, best: Array) -> None:
-    """Raise the panel `best` by the `move_values` of the positions with one stone more."""
+    """Raise each entry of the panel `best` to the value of its best placement.
+
+    `best` has the columns `before`, and `move_values` the columns `after`, which have one stone more.
+    """
     for column in range(after.size):
         pattern = stones = signed(after.patterns[column])
         plain, capturing = split(load(move_values, column * LANES))
@@ -67,7 +93,11 @@ def placement_exits(slots: Slots, after: Columns, before: Columns, move_values: 
 
 @kernel
 def slide_exits(slots: Slots, columns: Columns, move_values: Array, best: Array, counts: Array) -> None:
-    """Raise the panel `best` by the `move_values` of the slides or flights, and add the quiet ones to `counts`."""
+    """Raise each entry of the panel `best` to its best exit by a slide or flight, and add its quiet moves to `counts`.
+
+    One loop serves both kinds of unit. With cycles, the plain values are 0, so a slide that captures nothing is only
+    counted. Without, it is an exit that has its plain value, and the caller ignores the counts.
+    """
     for column in range(columns.size):
         pattern = stones = signed(columns.patterns[column])
         plain, capturing = split(load(move_values, column * LANES))
@@ -76,13 +106,14 @@ def slide_exits(slots: Slots, columns: Columns, move_values: Array, best: Array,
             slot = lowest(stones)
             quiet = outside_mills(slots.lines, broken, slot)
             value = where(quiet, plain, capturing)
-            joined, sources = at(slots.joined, slot * MAX_POINTS * LANES), slots.joined_in_any[slot] & ~pattern
+            joined = at(slots.joined, slot * MAX_POINTS * LANES)
+            sources = slots.joined_in_any[slot] & ~pattern  # the stone came from a slot that is empty now
             while sources:
                 source = lowest(sources)
                 origin = rank(columns, pattern ^ 1 << slot ^ 1 << source)
                 possible = load(joined, source * LANES)
                 _raise_to(best, origin, value & possible)
-                # A flag is -1, so taking it away counts one.
+                # A flag that holds is -1, so subtracting it adds one.
                 store(counts, origin * LANES, load(counts, origin * LANES) - low_bytes(where(quiet, possible, 0)))
                 sources &= sources - 1
             stones &= stones - 1

@@ -1,4 +1,8 @@
-"""Stage 2: cross the move_values, panel by panel, and fold them into each entry's best exit."""
+"""Stage 2, exits: find each entry's best exit, and count its quiet moves.
+
+For each 32 rows, a thread crosses the move values of stage 1 into a panel (`tiles`), takes back the moves that arrive
+there (`kernels`), and stores the resulting panel as rows of the sector's arrays.
+"""
 
 from collections.abc import Callable
 
@@ -21,36 +25,40 @@ class _Panels:
     """One thread's panels for one sector."""
 
     def __init__(self, context: DepthContext, sector: Sector, move_values: MoveValues, values: Array) -> None:
-        self.board, self.stones, self.shape = context.board, context.stones(sector), context.columns(sector)
+        self.board, self.stones, self.columns = context.board, context.stones(sector), context.columns(sector)
         self.flying = context.folder.variant.rules.flies(sector.mover_on_board, sector.mover_in_hand)
-        self.after_placing = sector.mover_in_hand > 0
+        self.has_placements = sector.mover_in_hand > 0
         self.move_values, self.values = move_values, values
-        self.best, self.quiet = new_panel(self.shape.size, values.dtype), new_panel(self.shape.size, np.uint8)
+        self.best, self.counts = new_panel(self.columns.size, values.dtype), new_panel(self.columns.size, np.uint8)
         self.arrivals = aligned(move_values.crossing.near.size * LANES, move_values.pairs.dtype)
         self.tiling, self.scratch = tiling_of(context.layout), new_tile_scratch()
         placeable, joined = (aligned(MAX_POINTS**n * LANES, values.dtype) for n in (1, 2))
         self.slots = Slots(new_slot_lines(), placeable, joined, np.zeros(MAX_POINTS, np.int64))
 
     def place(self, rows: slice) -> None:
+        """Set the values of these `rows` to their best placements."""
         self.best.values.fill(0)
-        placement_exits(self.slots, self.move_values.crossing.near, self.shape, self._cross(rows), self.best.values)
-        self._move(store_panel, self.best, self.values, rows)
+        placement_exits(self.slots, self.move_values.crossing.near, self.columns, self._cross(rows), self.best.values)
+        self._copy(store_panel, self.best, self.values, rows)
 
     def slide(self, rows: slice, counts: Array | None) -> None:
-        if self.after_placing:
-            self._move(load_panel, self.best, self.values, rows)
+        """Raise the values of these `rows` by their slides, and set their `counts`, if the unit has any."""
+        if self.has_placements:  # they came first, and a slide has to beat them
+            self._copy(load_panel, self.best, self.values, rows)
         else:
             self.best.values.fill(0)
-        self.quiet.values.fill(0)
-        slide_exits(self.slots, self.shape, self._cross(rows), self.best.values, self.quiet.values)
-        self._move(store_panel, self.best, self.values, rows)
+        self.counts.values.fill(0)
+        slide_exits(self.slots, self.columns, self._cross(rows), self.best.values, self.counts.values)
+        self._copy(store_panel, self.best, self.values, rows)
         if counts is not None:
-            self._move(store_panel, self.quiet, counts, rows)
+            self._copy(store_panel, self.counts, counts, rows)
 
-    def _move(self, copy: Callable[[Panel, Array, int, int], None], panel: Panel, table: Array, rows: slice) -> None:
-        copy(panel, table[rows.start * self.shape.size :], self.shape.size, rows.stop - rows.start)
+    def _copy(self, copy: Callable[[Panel, Array, int, int], None], panel: Panel, table: Array, rows: slice) -> None:
+        """Apply `load_panel` or `store_panel` to these `rows` of `table`."""
+        copy(panel, table[rows.start * self.columns.size :], self.columns.size, rows.stop - rows.start)
 
     def _cross(self, rows: slice) -> Array:
+        """Describe the slots of these `rows`, and return the panel of their move values."""
         stones, (pairs, crossing) = self.stones[rows], self.move_values
         describe_slots(self.board, stones, self.flying, self.slots)
         cross_panel(crossing, self.tiling, self.board.everywhere, stones, pairs, self.arrivals, self.scratch)
@@ -60,7 +68,11 @@ class _Panels:
 def find_exits(
     context: DepthContext, stage: str, sector: Sector, move_values: MoveValues, values: Array, counts: Array | None
 ) -> None:
-    """Set `values` by the "placements", or raise them by the "slides" and count the quiet ones."""
+    """Enter one kind of move into `values`. `stage` names the kind, and placements must come first.
+
+    "placements" sets each entry to its best placement. "slides" raises it to its best exit by a slide, and sets
+    `counts`.
+    """
     panels = per_thread(lambda: _Panels(context, sector, move_values, values))
 
     def task(first: int, last: int) -> None:
