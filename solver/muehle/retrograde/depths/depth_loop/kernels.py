@@ -1,4 +1,29 @@
-"""The depth loop: one row, one depth at a time. All of a row's un-moves stay inside it, and so inside the cache."""
+"""Stage 3, the depth loop: decide the entries that are exactly `depth` plies from the end.
+
+Depths are taken in rising order. Wins have odd depths and losses even ones, so two rules take turns:
+
+    odd depth     An entry is won if a quiet move leads to a loss of the depth before, or if an exit wins in exactly
+                  `depth`, and no faster win is known.
+    even depth    An entry is lost if all its quiet moves are known to lead to wins, and no exit is better than a loss
+                  in `depth`.
+
+Neither rule looks at an entry's moves. The positions that the depth before decided, the frontier, are un-moved
+instead, and leave their news in two numbers that each entry has:
+
+                                  value                       count
+    from stage 2                  its best exit, or 0         its quiet moves
+    un-moved from a loss          raised to a win in `depth`
+    un-moved from a win                                       one fewer
+    found to be won               is a win in `depth`
+    found to be lost              set to a loss in `depth`    set to COUNT_WHEN_LOST
+
+The work goes row by row, and `_decide_row` is its core:
+
+    frontier --take_bits--> arrivals --unmove--> origins --the rules--> decided --cross--> the mirror's frontier
+
+Un-moves stay in their row, so their scattered writes stay in the cache, and a thread that has a row needs no lock. Only
+the last step reaches into other rows. A row that has no arrivals and no exit due is not touched at all.
+"""
 
 from typing import NamedTuple
 
@@ -25,10 +50,11 @@ from muehle.retrograde.depths.indexing.ranking import Columns
 from muehle.support.arrays import Array
 
 COUNT_WHEN_LOST = 255
-"""The count of an entry that is lost. No position has as many moves."""
+"""The count of an entry that is lost, so that no later depth finds it again. No position has as many moves."""
 NEVER = 1 << 30
+"""In `SectorState.due`: no exit is waiting in this row."""
 _SPARSE = 256
-"""With more columns than this to each reply, a row's origins are looked at one by one, not found by a scan."""
+"""A row with at least this many columns for each arrival is cheaper to check at its origins than to scan."""
 
 
 class SectorState(NamedTuple):
@@ -38,28 +64,34 @@ class SectorState(NamedTuple):
     """The other side's stones in each row."""
     flying: bool
     values: Array
-    """Each entry's best move among those known so far."""
+    """Each entry's best move among those known so far. It only ever rises."""
     counts: Array
     """Each entry's quiet moves that are not yet known to lose."""
     due: Array
-    """For each parity and row, the next depth at which an exit may decide an entry."""
+    """`due[depth & 1, row]` is the next depth of that parity at which an exit may decide an entry of the row.
+
+    It may be too early, which costs a scan that finds nothing, but it is never too late.
+    """
 
 
 class DepthScratch(NamedTuple):
     """One thread's scratch."""
 
-    replies: Array
-    """For each row of a band, a list of columns."""
+    arrivals: Array
+    """For each row of a band, the list of its columns that are in the frontier."""
     ends: Array
+    """Where each of those lists ends, with `arrivals` taken as a flat array. The last item is the end of `decided`."""
     decided_bits: Array
+    """A bit for each column of the current row that this depth decides. All are clear between rows."""
     decided: Array
+    """The same columns as a list."""
     unmoves: UnmoveScratch
     marks: MarkScratch
 
 
 def new_depth_scratch(columns: int) -> DepthScratch:
     return DepthScratch(
-        replies=aligned(BAND * (columns + 4), np.uint32).reshape(BAND, -1),
+        arrivals=aligned(BAND * (columns + 4), np.uint32).reshape(BAND, -1),  # `take_bits` writes past a list's end
         ends=np.zeros(BAND + 1, np.int64),
         decided_bits=aligned(columns // 64 + 1, np.int64),
         decided=aligned(columns, np.uint32),
@@ -69,34 +101,42 @@ def new_depth_scratch(columns: int) -> DepthScratch:
 
 
 @inline
-def _find_wins(values: Pointer, size: int, win: int, bits: Pointer) -> int:
-    """Set the bits of the entries worth `win`, and return by how many moves the next slower win is slower."""
+def _scan_for_wins(values: Pointer, size: int, win: int, bits: Pointer) -> int:
+    """Set the `bits` of a row's entries that are worth `win`, and return the gap down to the next lower value."""
     gap = filled(values, -1)
     for word in range((size + 63) // 64):
         low, high = load(values, word * 64), load(values, word * 64 + LANES)
         bits[word] = mask_bits(low == win) | mask_bits(high == win) << LANES
+        # `~value + win` is `win - value - 1`. For `win` and above it wraps around, and is too great to matter.
         gap = minimum(gap, minimum(~low + win, ~high + win))
     return signed(least(gap) + 1)
 
 
 @inline
-def _find_losses(values: Pointer, counts: Pointer, size: int, loss: int, bits: Pointer) -> int:
-    """Set the bits of the entries that have no move left above `loss`, and return how much slower the next is."""
+def _scan_for_losses(values: Pointer, counts: Pointer, size: int, loss: int, bits: Pointer) -> int:
+    """Set the `bits` of a row's entries that have a count of 0 and no exit better than `loss`.
+
+    Return the gap up to the least value among the other entries with a count of 0.
+    """
     gap = filled(values, -1)
     for word in range((size + 63) // 64):
         found = 0
         for half in range(2):
             column = word * 64 + half * LANES
+            # An entry with a quiet move left, or one that is lost already, stands in as -1, the greatest code.
             exits = where(load(counts, column) == 0, load(values, column), -1)
             found |= mask_bits(exits < loss + 1) << half * LANES
-            gap = minimum(gap, exits - (loss + 1))
+            gap = minimum(gap, exits - (loss + 1))  # for `loss` and below it wraps around, as above
         bits[word] = found
     return signed(least(gap) + 1)
 
 
 @inline
 def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, winning: bool, bits: Pointer) -> int:
-    """Like the two scans, but for these entries alone."""
+    """Do what the two scans do, but for the columns `origins` alone. One that is listed twice just sets its bit twice.
+
+    Only a loss gives a gap: an un-move can leave an entry with nothing but an exit, but it makes no slower win.
+    """
     gap = NEVER
     for origin in origins:
         if values[origin] == code if winning else counts[origin] == 0 and values[origin] <= code:
@@ -108,44 +148,69 @@ def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, 
 
 @inline
 def _decide_row(
-    board: Geometry, state: SectorState, shape: Columns, row: int, replies: Array, depth: int, scratch: DepthScratch
+    board: Geometry, state: SectorState, columns: Columns, row: int, arrivals: Array, depth: int, scratch: DepthScratch
 ) -> int:
-    """Un-move the `replies`, list the entries that are decided at `depth`, and return how many there are."""
-    values, counts = at(state.values, row * shape.size), at(state.counts, row * shape.size)
-    draw, winning, due = draw_code(state.values.itemsize), depth & 1 == 1, state.due[depth & 1]
+    """List in `scratch.decided` the columns of one row that are decided at `depth`, and return how many there are.
+
+    `arrivals` are the row's columns in the frontier. Each is a position just after a move of ours, which the depth
+    before found to be lost for the opponent (if `depth` is odd) or won for them (if it is even).
+
+    Un-moves alone do not find everything, because exits have depths too. Take an entry with two quiet moves and a
+    capture that loses in 20. If the quiet moves lead to wins in 3 and in 7, its count reaches 0 at depth 8. But the
+    loser delays, so it is a loss in 20, and at depth 20 no un-move will point at it. Likewise an entry whose exit wins
+    in 21 has to wait for depth 21, since a quiet move may yet win faster. Such entries wait in `values`, and a scan of
+    the row finds them when their depth has come.
+
+    To scan every row at every depth would be slow: most depths decide very few entries. So a scan also measures the
+    `gap`, the distance in codes from this depth to the nearest entry that waits, and the row notes that depth as `due`.
+    In the example, depth 8 has the code 4 and the exit the code 10. The gap is 6, and the row is due at 8 + 2 * 6 = 20.
+    Until then it is visited only if it has arrivals, and even then only their origins can be decided. If those are few,
+    the sparse path checks just them, and skips the scan.
+    """
+    values, counts = at(state.values, row * columns.size), at(state.counts, row * columns.size)
+    winning = depth & 1 == 1
     code = code_of(depth, state.values.itemsize)
-    origins, found, bits = at(scratch.unmoves.origins, 0), 0, at(scratch.decided_bits, 0)
-    if len(replies):
+    due = state.due[depth & 1]
+    origins, found = at(scratch.unmoves.origins, 0), 0
+    bits = at(scratch.decided_bits, 0)
+
+    # 1. Un-move the arrivals, and tell each origin what its move leads to.
+    if len(arrivals):
         edges, lines = enter_row(board, signed(state.stones[row]), state.flying, scratch.unmoves)
-        for first in range(0, len(replies), BATCH):
-            batch = replies[first : first + BATCH]
-            if winning:  # a move to a lost position wins
-                found = unmove(shape, batch, edges, lines, values, scratch.unmoves)
+        for first in range(0, len(arrivals), BATCH):
+            batch = arrivals[first : first + BATCH]
+            if winning:  # a move to a lost position wins; an origin that has a faster win keeps it
+                found = unmove(columns, batch, edges, lines, values, scratch.unmoves)
                 for index in range(found):
                     values[origins[index]] = max(values[origins[index]], code)
-            else:  # a move to a won position is one way out fewer
-                found = unmove(shape, batch, edges, lines, counts, scratch.unmoves)
+            else:  # a move to a won position loses, so the origin has one quiet move fewer to hope for
+                found = unmove(columns, batch, edges, lines, counts, scratch.unmoves)
                 for index in range(found):
                     counts[origins[index]] -= 1
 
-    if due[row] > depth and len(replies) <= min(BATCH, shape.size // _SPARSE):
+    # 2. Find the entries that are decided now. The sparse path needs all origins, and only the last batch's are kept.
+    if due[row] > depth and len(arrivals) <= min(BATCH, columns.size // _SPARSE):
         gap = _check_origins(values, counts, scratch.unmoves.origins[:found], code, winning, bits)
     else:
-        due[row] = NEVER
-        gap = (
-            _find_wins(values, shape.size, code, bits)
-            if winning
-            else _find_losses(values, counts, shape.size, code, bits)
-        )
-        bits[shape.size >> 6] &= (1 << (shape.size & 63)) - 1
-    if gap < abs(draw - code):
+        due[row] = NEVER  # a scan sees every entry that waits, so it starts afresh
+        if winning:
+            gap = _scan_for_wins(values, columns.size, code, bits)
+        else:
+            gap = _scan_for_losses(values, counts, columns.size, code, bits)
+        # A scan reads up to 63 entries past the row's end. Their bits must go; their gap can only make `due` early.
+        bits[columns.size >> 6] &= (1 << (columns.size & 63)) - 1
+
+    # 3. Note when to come back. A gap that reaches the draw's code means that no win or loss is waiting.
+    if gap < abs(draw_code(state.values.itemsize) - code):
         due[row] = min(due[row], depth + 2 * gap)
 
+    # 4. Turn the bits into a list. A win holds its code already, but a loss may still hold a worse exit.
     scratch.ends[BAND] = 0
-    take_bits(bits, (shape.size + 63) // 64, 1, at(scratch.decided, 0), at(scratch.ends, BAND))
+    take_bits(bits, (columns.size + 63) // 64, 1, at(scratch.decided, 0), at(scratch.ends, BAND))
     if not winning:
         for column in scratch.decided[: scratch.ends[BAND]]:
-            values[column], counts[column] = code, COUNT_WHEN_LOST
+            values[column] = code
+            counts[column] = COUNT_WHEN_LOST
     return signed(scratch.ends[BAND])
 
 
@@ -162,33 +227,41 @@ def decide_depth(
 ) -> int:
     """Decide the entries in this range of bands that are `depth` plies from the end, and return how many there are.
 
-    `frontier` holds the replies that the previous depth decided, and is cleared. New entries are marked in `mirror`.
+    `frontier` holds what the depth before decided, and is cleared as it is read. The entries that are decided now are
+    crossed into `mirror`, the mirror sector's frontier for the next depth.
     """
-    total, waiting, capacity = signed(0), signed(0), scratch.replies.shape[1]
+    total = signed(0)
+    waiting = signed(0)  # marks for `mirror` that are listed in the scratch, but not yet set
+    capacity = scratch.arrivals.shape[1]
     for band in range(bands[0], bands[1]):
+        # Move the band's part of the frontier into a list of arrivals for each of its rows.
         for place in range(BAND):
             scratch.ends[place] = place * capacity
         if frontier.marked[band]:
             frontier.marked[band] = 0
             bits = at(frontier.bits, band * BAND * frontier.words)
-            take_bits(bits, frontier.words, BAND, at(scratch.replies, 0), at(scratch.ends, 0))
+            take_bits(bits, frontier.words, BAND, at(scratch.arrivals, 0), at(scratch.ends, 0))
         for place in range(min(BAND, len(state.stones) - band * BAND)):
-            row, replies = band * BAND + place, scratch.replies[place, : scratch.ends[place] - place * capacity]
-            if len(replies) or state.due[depth & 1, row] <= depth:
-                decided = _decide_row(board, state, crossing.near, row, replies, depth, scratch)
-                if decided:
-                    other, columns = signed(state.stones[row]), at(scratch.decided, 0)
-                    waiting = cross_into_frontier(
-                        crossing, other, board.everywhere & ~other, columns, decided, mirror, scratch.marks, waiting
-                    )
-                    total += decided
+            row = band * BAND + place
+            arrivals = scratch.arrivals[place, : scratch.ends[place] - place * capacity]
+            if len(arrivals) or state.due[depth & 1, row] <= depth:
+                count = _decide_row(board, state, crossing.near, row, arrivals, depth, scratch)
+                if count:
+                    other, decided = signed(state.stones[row]), at(scratch.decided, 0)
+                    free = board.everywhere & ~other
+                    waiting = cross_into_frontier(crossing, other, free, decided, count, mirror, scratch.marks, waiting)
+                    total += count
     set_marks(mirror, scratch.marks, waiting)
     return signed(total)
 
 
 @kernel
 def settle_draws(values: Array, counts: Array) -> None:
-    """What is neither won nor lost when the depths run out is a draw."""
+    """Make a draw of each entry that is neither won nor lost when the depths run out.
+
+    It may still hold an exit that loses, but then it also has a quiet move that was never found to lose. A win is
+    greater than the draw, and stays.
+    """
     draw = draw_code(values.itemsize)
     for index in range(len(values)):
         values[index] = values[index] if counts[index] == COUNT_WHEN_LOST else max(values[index], draw)

@@ -1,4 +1,9 @@
-"""Stage 3: decide the entries of a sliding unit depth by depth, until no frontier and no deeper exit is left."""
+"""Stage 3, the depth loop: decide the entries of a unit with cycles, depth by depth.
+
+At each depth a sector reads its own frontier, and writes its mirror's frontier for the next depth. So each sector has
+two, one for even depths and one for odd ones, and none is read and written at once, even where a sector is its own
+mirror. The loop ends when a depth decides nothing and no exit is still due. What is left then is drawn.
+"""
 
 from functools import partial
 
@@ -31,31 +36,34 @@ def run_depth_loop(context: DepthContext, values: dict[Sector, Array], counts: d
     }
     scratch = per_thread(partial(new_depth_scratch, max(map(context.layout.columns, values))))
 
-    def run(sector: Sector, depth: int) -> int:
+    def decide(sector: Sector, depth: int) -> int:
+        """Decide one depth of one sector, and return how many of its entries have that depth."""
         if values[sector].itemsize < width_for(depth):
             values[sector] = _widened(context, values[sector])
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
         state = SectorState(context.stones(sector), flying, values[sector], counts[sector], due[sector])
         # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
         threads = context.workers.share
-        replies = frontiers[sector, depth & 1]
+        frontier = frontiers[sector, depth & 1]
         mirror = frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1)
-        busy = max(BAND * int(replies.marked.sum()), int((state.due[depth & 1] <= depth).sum()))
+        # About how many rows have work to do.
+        busy = max(BAND * int(frontier.marked.sum()), int((state.due[depth & 1] <= depth).sum()))
         if not busy:
             return 0
 
         def task(first: int, last: int) -> int:
             return decide_depth(
-                context.board, state, replies, mirror, crossings[sector], depth, (first, last), scratch()
+                context.board, state, frontier, mirror, crossings[sector], depth, (first, last), scratch()
             )
 
+        # The fewer rows are busy, the more a task takes, so that handing it out does not cost more than doing it.
         entries = min(4 * TASK_ENTRIES * len(state.stones) // busy, 16 * TASK_ENTRIES)
         bands = context.rows_per_task(sector, BAND, entries) // BAND
-        return sum(context.map("depths", task, len(replies.marked), bands, threads))
+        return sum(context.map("depths", task, len(frontier.marked), bands, threads))
 
     depth, decided = 0, 0
     while decided or any(rows.min() < NEVER for rows in due.values()):
-        decided = sum(run(sector, depth) for sector in due)
+        decided = sum(decide(sector, depth) for sector in due)
         context.report("depths", decided)
         depth += 1
     for sector in values:
@@ -70,6 +78,7 @@ def _new_frontier(context: DepthContext, sector: Sector) -> Frontier:
 
 
 def _widened(context: DepthContext, narrow: Array) -> Array:
+    """The same values in two bytes each, for depths that one byte cannot hold."""
     wide = context.memory.take(len(narrow), dtype_of(2))
     context.map(
         "depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18

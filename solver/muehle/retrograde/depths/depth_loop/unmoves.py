@@ -1,4 +1,20 @@
-"""Un-moves: from positions of one row to the positions of that row from which a quiet move leads to them."""
+"""Un-moves: from arrivals in one row to their origins, the positions from which a quiet move leads to them.
+
+To take a slide back, move one of the mover's stones along an edge to an empty point. A stone that stands in a mill
+is left alone: it would have captured on arrival, and that move is an exit. So an edge gives an origin if just one of
+its ends holds a stone, and that stone is in no mill. The origin's pattern is the arrival's with both ends flipped.
+
+Position by position, that would be many short loops, whose ends the CPU cannot predict. So up to 64 arrivals are
+transposed, to get a word for each slot with a bit for each arrival:
+
+    patterns      slots 3 2 1 0              holding      arrivals 2 1 0
+    arrival 0           0 0 1 1              slot 0                0 1 1
+    arrival 1           0 1 0 1      -->     slot 1                1 0 1
+    arrival 2           1 0 1 0              slot 2                0 1 0
+                                             slot 3                1 0 0
+
+Then `holding[a] & holding[b] & holding[c]` tests a line, and `holding[a] ^ holding[b]` an edge, in all 64 at once.
+"""
 
 from typing import NamedTuple
 
@@ -24,10 +40,13 @@ class UnmoveScratch(NamedTuple):
     edges: Array
     lines: Array
     patterns: Array
+    """For each arrival of the batch, the mover's stones."""
     holding: Array
-    """For each slot, the positions of the batch that have a stone on it."""
+    """For each slot, a bit for each arrival that has a stone on it."""
     in_mill: Array
+    """For each slot, a bit for each arrival in which that stone stands in a mill."""
     origins: Array
+    """The result: a column for each un-move. An origin is listed once for each of its moves into the batch."""
 
 
 def new_unmove_scratch() -> UnmoveScratch:
@@ -43,9 +62,13 @@ def new_unmove_scratch() -> UnmoveScratch:
 
 @inline
 def enter_row(board: Geometry, other: int, flying: bool, scratch: UnmoveScratch) -> tuple[int, int]:
-    """List the edges that the stones `other` leave open, and the lines that capture. Return how many of each."""
+    """Prepare the scratch for the row with the stones `other`, and return the number of its edges and of its lines.
+
+    Those are the edges with both ends free, and the lines on which a mill would capture or win.
+    """
     free, edges, lines = board.everywhere & ~other, 0, 0
     for ends in board.pairs if flying else board.ends:
+        # Every edge is written, but a blocked one is not counted, and the next overwrites it. That needs no branch.
         at(scratch.edges, 0)[edges] = compress(ends, free)
         edges += ends & other == 0
     rewarded = rewarded_lines(board, other)
@@ -61,6 +84,7 @@ def _find_holders(scratch: UnmoveScratch) -> None:
     """Transpose the batch's patterns into `holding`."""
     scratch.holding[:] = 0
     for first in range(0, BATCH, LANES):
+        # Split 32 patterns into their bytes. Testing one bit of a byte in all lanes then gives half a slot's word.
         low, high = split(load(scratch.patterns, first))
         planes = split(low) + split(high)
         for byte in range(3):
@@ -69,17 +93,18 @@ def _find_holders(scratch: UnmoveScratch) -> None:
 
 
 @inline
-def unmove(shape: Columns, columns: Array, edges: int, lines: int, row: Pointer, scratch: UnmoveScratch) -> int:
-    """List the origins of at most a batch of `columns`, start to fetch them in `row`, and return how many there are.
+def unmove(columns: Columns, arrivals: Array, edges: int, lines: int, row: Pointer, scratch: UnmoveScratch) -> int:
+    """List in `scratch.origins` the origins of at most BATCH `arrivals`, and return how many there are.
 
-    It goes edge by edge rather than position by position: the loops are then long, and their ends rarely misguessed.
+    `edges` and `lines` come from `enter_row`. `row` is the values or the counts that the caller is about to change at
+    the origins, and is only prefetched here.
     """
     patterns, holding, in_mill = at(scratch.patterns, 0), at(scratch.holding, 0), at(scratch.in_mill, 0)
-    for index in range(len(columns)):
-        patterns[index] = at(shape.patterns, 0)[columns[index]]
+    for index in range(len(arrivals)):
+        patterns[index] = at(columns.patterns, 0)[arrivals[index]]
     _find_holders(scratch)
-    # A stone that stands in a mill would have captured on arrival. Bits past the batch's end are barred likewise.
-    scratch.in_mill[:] = -2 << len(columns) - 1
+    # Past the end of a short batch lie the patterns of an earlier one. They count as in a mill, and so give no origin.
+    scratch.in_mill[:] = -2 << len(arrivals) - 1
     for index in range(lines):
         line = signed(scratch.lines[index])
         rest = line & line - 1
@@ -94,7 +119,7 @@ def unmove(shape: Columns, columns: Array, edges: int, lines: int, row: Pointer,
         a, b = lowest(ends), lowest(ends & ends - 1)
         arrived = (holding[a] ^ holding[b]) & ~(in_mill[a] | in_mill[b])
         while arrived:
-            origins[found] = origin = rank(shape, patterns[lowest(arrived)] ^ ends)
+            origins[found] = origin = rank(columns, patterns[lowest(arrived)] ^ ends)
             prefetch(row, origin)
             found += 1
             arrived &= arrived - 1
