@@ -1,7 +1,16 @@
-"""A decoder for the blocks that `huffman` writes, and no others.
+"""A decoder for the blocks that `encoding` writes. It declines all others.
 
-Each code's place depends on the length of the one before, so a single block leaves the CPU mostly waiting. This
-decodes several side by side.
+Decoding a byte is one look-up: the next 11 bits index a table, which gives the symbol and the length of its code. But
+the next code starts only where this one ends, so each look-up waits for the one before, and a single block leaves the
+CPU mostly idle. This decodes six blocks in turn, whose look-ups overlap:
+
+    block 0    look up, shift . . . . . look up, shift . . . . .
+    block 1      look up, shift . . . . . look up, shift . . . . .
+    ...
+    block 5              look up, shift . . . . . look up, shift
+
+The inner loop checks nothing. A foreign or damaged block decodes to rubbish, but stays within its arrays. `decode` then
+tests that the block ends as it should, and the caller has to compare the checksum.
 """
 
 from typing import NamedTuple
@@ -28,25 +37,28 @@ from muehle.tables.chunks import CHUNK_BYTES, PACKED_BYTES
 BLOCKS = 6
 _TABLE = 1 << LONGEST
 _OUT = CHUNK_BYTES + 320
-"""No multiple of a page, or the blocks would compete for the same lines of the cache."""
+"""The bytes in a row of `out`. It is no multiple of a page, or the blocks would compete for the same cache lines."""
+# The bits at which a block's lengths and its codes start.
 _LENGTHS_START = BLOCK_HEADER_BITS + LENGTH_CODES_BITS
 _CODES_START = _LENGTHS_START + 4 * (SYMBOLS + 2)
-_MARK = 56
+_MARKER = 56
+"""The bits that are read from a block at a time, which is enough for five codes. The marker is the bit above them."""
 
 
 class DecodingScratch(NamedTuple):
     """One thread's scratch, with a row or an item for each block."""
 
     blocks: Array
-    """Scratch enough that no block, however damaged, is read past its end."""
+    """The input, which the caller fills. A row is so long that no block, however damaged, is read past its end."""
     out: Array
+    """The decoded bytes."""
     tables: Array
-    """By the next bits, the symbol (in the high byte) and the length of its code (in the low)."""
+    """For each value of the next LONGEST bits, `symbol << 8 | length` of the code that they begin with."""
     lengths: Array
     next_codes: Array
     codes: Array
     places: Array
-    """The next bit."""
+    """The index of the next bit to read."""
     sizes: Array
     """The bytes that the block took up, or 0 if it is not one of ours."""
 
@@ -62,13 +74,13 @@ def new_decoding_scratch() -> DecodingScratch:
 
 @inline
 def _peek(scratch: DecodingScratch, block: int, place: int, count: int) -> int:
-    """Up to 57 bits, from bit `place` on."""
+    """The `count` bits of a block from bit `place` on. `count` is at most 57."""
     return signed(load_word(scratch.blocks, block * PACKED_BYTES + (place >> 3)) >> (place & 7) & (1 << count) - 1)
 
 
 @inline
 def _read_header(scratch: DecodingScratch, block: int) -> bool:
-    """Fill the block's table, if it is one of ours."""
+    """Return whether the block has our header and a complete code, and if so fill its table."""
     lengths, codes = scratch.lengths[block], scratch.codes[block]
     if _peek(scratch, block, 0, BLOCK_HEADER_BITS) != BLOCK_HEADER:
         return False
@@ -82,6 +94,7 @@ def _read_header(scratch: DecodingScratch, block: int) -> bool:
         return False
     for symbol in range(SYMBOLS):
         length = signed(lengths[symbol])
+        # A short code fills many items of the table: one for each value of the bits that follow it.
         for index in range(_TABLE >> length if length else 0):
             at(scratch.tables, block * _TABLE)[index << length | signed(codes[symbol])] = symbol << 8 | length
     return True
@@ -89,23 +102,27 @@ def _read_header(scratch: DecodingScratch, block: int) -> bool:
 
 @inline
 def _decode_words(scratch: DecodingScratch, first: int, count: int) -> None:
-    """Decode `count` bytes of each block, from one word of each. A mark above the bits shows how far they move."""
+    """Decode `count` bytes of each block, at most five, to `out` from `first` on.
+
+    It reads one word of each block, and shifts each code out of it. To save adding up their lengths, a marker bit is
+    set above the word's bits: how far that has moved down at the end is how many bits were used.
+    """
     places, words = at(scratch.places, 0), local_words()
     for block in range(BLOCKS):
-        words[block] = _peek(scratch, block, places[block], _MARK) | 1 << _MARK
+        words[block] = _peek(scratch, block, places[block], _MARKER) | 1 << _MARKER
     for index in range(count):
         for block in range(BLOCKS):
             entry = signed(at(scratch.tables, block * _TABLE)[words[block] & _TABLE - 1])
             words[block] >>= entry & 63
             at(scratch.out, block * _OUT)[first + index] = entry >> 8
     for block in range(BLOCKS):
-        places[block] += leading_zeros(words[block]) - (63 - _MARK)
+        places[block] += leading_zeros(words[block]) - (63 - _MARKER)
 
 
 @kernel
 def decode(scratch: DecodingScratch, size: int) -> None:
-    """Decode `size` bytes from each of the `blocks` to `out`, and set the `sizes`."""
-    ours = 0
+    """Decode `size` bytes from each of the `blocks` to `out`, and set the `sizes`, which are 0 for declined blocks."""
+    ours = 0  # a bit for each block
     for block in range(BLOCKS):
         ours |= _read_header(scratch, block) << block
     scratch.sizes[:] = 0
@@ -116,6 +133,7 @@ def decode(scratch: DecodingScratch, size: int) -> None:
     for first in range(0, whole, CODES_PER_WORD):
         _decode_words(scratch, first, CODES_PER_WORD)
     _decode_words(scratch, whole, size - whole)
+    # A block that held exactly `size` bytes now stands at its END.
     for block in range(BLOCKS):
         place, length = scratch.places[block], signed(scratch.lengths[block, END])
         if ours >> block & 1 and _peek(scratch, block, place, length) == scratch.codes[block, END]:

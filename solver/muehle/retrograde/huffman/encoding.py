@@ -1,7 +1,17 @@
-"""A deflate encoder (RFC 1951) that uses Huffman codes alone.
+"""A deflate encoder (RFC 1951) that uses Huffman codes alone. Any inflater reads what it writes.
 
-Depths repeat too irregularly for string matching to pay, so on all but monotonous chunks this is as small as ISA-L's
-output, and several times as fast. Any inflater reads it.
+Deflate has two means: it refers back to strings that it has seen, and it gives common bytes short codes. Depths repeat
+too irregularly for the first to pay, and the search for strings is the slow part. So unless one value fills most of a
+chunk, this is as small as ISA-L's output, and several times as fast.
+
+A chunk becomes a single block, always of this form:
+
+    BLOCK_HEADER    LENGTH_CODES    the length of each symbol's code    a code for each byte    the code of END
+    17 bits         57 bits         (257 + 2) * 4 bits                  1 to 11 bits each
+
+The symbols are the 256 bytes and END. The format also wants codes for the distances of strings, so two are declared
+and never used. Since the header has a fixed size and form, `decoding` can tell these blocks from others at a glance.
+In this package a code is a Huffman code, not the code of a value.
 """
 
 from typing import NamedTuple
@@ -14,26 +24,38 @@ from muehle.support.arrays import Array
 from muehle.tables.chunks import PACKED_BYTES
 
 END = 256
+"""The symbol that ends a block."""
 SYMBOLS = 257
 LONGEST = 11
-"""The decoder's tables then stay in the first cache, and five codes fit into a word behind seven waiting bits."""
+"""The most bits in a code. Deflate allows 15, but with 11 the decoder's tables stay in the first-level cache, and five
+codes fit into a word together with the seven bits that may be left over from the word before.
+"""
 CODES_PER_WORD = 5
 ZLIB_HEADER = b"\x78\x01"
 BLOCK_HEADER, BLOCK_HEADER_BITS = 0b1111_00001_00000_10_1, 17
-"""Final and dynamic; 257 literal codes, 2 distance codes, 19 codes for lengths."""
+"""From the right: the last block; it brings its own codes; 257 symbols; 2 distances; 19 items in LENGTH_CODES."""
 LENGTH_CODES, LENGTH_CODES_BITS = sum(4 << 3 * index for index in range(3, 19)), 57
-"""No repeat codes, and four bits for each length."""
+"""Deflate writes the lengths of the codes in a Huffman code too, which these 19 items of three bits describe.
+
+Ours is the simplest: its three symbols for repeats are unused, and each length from 0 to 15 is itself, in four bits.
+"""
 
 
 class HuffmanScratch(NamedTuple):
     """One thread's scratch."""
 
     counts: Array
+    """For each symbol, how often it occurs."""
     order: Array
+    """The symbols in use, rarest first. They are the leaves of the Huffman tree."""
     weights: Array
+    """For each node of the tree, the leaves first, how often its symbols occur."""
     parents: Array
+    """For each node, the one above it."""
     lengths: Array
+    """For each symbol, the bits in its code, or 0 if it is not in use."""
     codes: Array
+    """For each symbol, its code, reversed so that it is ready to write."""
     out: Array
 
 
@@ -44,10 +66,11 @@ def new_huffman_scratch() -> HuffmanScratch:
 
 @inline
 def _count(data: Array, scratch: HuffmanScratch) -> int:
-    """List the symbols in use, rarest first, and return how many there are."""
+    """Fill `counts` and `order`, and return how many symbols are in use."""
     counts, symbols = at(scratch.counts, 0), at(data, 0)
     scratch.counts[:] = 0
-    for start in range(0, len(data) - 3, 4):  # four histograms, so that a run of one symbol does not stall
+    # Four histograms take turns. With one, each addition in a run of one symbol would wait for the one before.
+    for start in range(0, len(data) - 3, 4):
         for part in range(4):
             counts[symbols[start + part] + part * SYMBOLS] += 1
     for index in range(len(data) & ~3, len(data)):
@@ -55,7 +78,7 @@ def _count(data: Array, scratch: HuffmanScratch) -> int:
     counts[END], used = 1, 0
     for symbol in range(SYMBOLS):
         counts[symbol] += counts[symbol + SYMBOLS] + counts[symbol + 2 * SYMBOLS] + counts[symbol + 3 * SYMBOLS]
-        if counts[symbol]:
+        if counts[symbol]:  # an insertion sort
             place = used
             while place and counts[scratch.order[place - 1]] > counts[symbol]:
                 scratch.order[place] = scratch.order[place - 1]
@@ -67,7 +90,11 @@ def _count(data: Array, scratch: HuffmanScratch) -> int:
 
 @inline
 def _set_lengths(scratch: HuffmanScratch, used: int, floor: int) -> int:
-    """Huffman's two queues, with no weight below `floor`. Return the longest length."""
+    """Fill `lengths` by Huffman's algorithm, and return the longest. No symbol weighs less than `floor`.
+
+    The algorithm joins the two lightest nodes until one is left. It needs no heap: the leaves are sorted, and the
+    inner nodes are made in order of weight, so the lightest node is always the next `leaf` or the next `inner` node.
+    """
     weights, parents = scratch.weights, scratch.parents
     for leaf in range(used):
         weights[leaf] = max(scratch.counts[scratch.order[leaf]], floor)
@@ -81,19 +108,20 @@ def _set_lengths(scratch: HuffmanScratch, used: int, floor: int) -> int:
                 child, inner = inner, inner + 1
             weights[node] += weights[child]
             parents[child] = node
-    depths = weights
+    # A code is as long as its leaf is deep. Parents come after their children, so one pass back from the root will do.
+    depths = weights  # their memory is free again
     depths[2 * used - 2] = 0
     for node in range(2 * used - 3, -1, -1):
         depths[node] = depths[parents[node]] + 1
     scratch.lengths[:] = 0
     for leaf in range(used):
         scratch.lengths[scratch.order[leaf]] = depths[leaf]
-    return signed(depths[0])
+    return signed(depths[0])  # the rarest symbol lies deepest
 
 
 @inline
 def reversed_bits(code: int, length: int) -> int:
-    """Deflate packs a code from its top bit, and everything else from the bottom."""
+    """The `length` bits of `code` in reverse. Deflate fills bytes from the lowest bit, but starts a code at its top."""
     result = 0
     for bit in range(length):
         result = result << 1 | code >> bit & 1
@@ -102,7 +130,12 @@ def reversed_bits(code: int, length: int) -> int:
 
 @inline
 def set_codes(lengths: Array, next_codes: Array, codes: Array) -> bool:
-    """Give the symbols deflate's codes for their `lengths`, and return whether those make a complete code."""
+    """Fill `codes` from `lengths`, and return whether they are complete: every string of bits begins with a code.
+
+    A block stores only the lengths, and deflate fixes the rest: shorter codes come first, and those of one length count
+    up in the order of their symbols. `next_codes` is scratch. At first it holds the number of codes of each length, and
+    then the next code of that length to give out.
+    """
     next_codes[:] = 0
     for symbol in range(SYMBOLS):
         next_codes[lengths[symbol]] += 1
@@ -117,7 +150,12 @@ def set_codes(lengths: Array, next_codes: Array, codes: Array) -> bool:
 
 @inline
 def _put(out: Pointer, state: tuple[int, int, int], bits: int, length: int) -> tuple[int, int, int]:
-    """The state is the whole bytes written, and the bits that wait and their number. With `bits`, at most 63 may."""
+    """Append the `length` bits of `bits` to `out`, and return the new state.
+
+    The state is the number of whole bytes written, the bits of the unfinished byte, and how many those are. Together
+    with the new bits they must be at most 63. A whole word is always stored, which needs no branch, and the next call
+    overwrites the part that was not finished.
+    """
     size, waiting, count = state
     waiting, count = waiting | bits << count, count + length
     store_word(out, size, waiting)
@@ -126,10 +164,15 @@ def _put(out: Pointer, state: tuple[int, int, int], bits: int, length: int) -> t
 
 @kernel
 def encode(data: Array, scratch: HuffmanScratch) -> int:
-    """Write `data` to `scratch.out` as one final block and return its size, or 0 if one byte makes up most of it."""
+    """Write `data` to `scratch.out` as one final block, and return its size in bytes.
+
+    If one byte makes up more than three quarters of `data`, write nothing and return 0. A code takes at least one bit,
+    so such data is better left to an encoder that matches strings.
+    """
     used = _count(data, scratch)
     if 4 * scratch.counts[scratch.order[used - 1]] > 3 * len(data):
         return 0
+    # Rare symbols would get codes longer than LONGEST. Counting them as more common flattens the tree until it fits.
     floor = signed(len(data) >> LONGEST) + 1
     while _set_lengths(scratch, used, floor) > LONGEST:
         floor += floor // 4 + 1
@@ -137,17 +180,19 @@ def encode(data: Array, scratch: HuffmanScratch) -> int:
     out, symbols, codes, lengths = at(scratch.out, 0), at(data, 0), at(scratch.codes, 0), at(scratch.lengths, 0)
     state = _put(out, (0, 0, 0), BLOCK_HEADER, BLOCK_HEADER_BITS)
     state = _put(out, state, LENGTH_CODES, LENGTH_CODES_BITS)
-    for symbol in range(SYMBOLS + 2):
+    for symbol in range(SYMBOLS + 2):  # the last two are the distances, of one bit each
         state = _put(out, state, reversed_bits(lengths[symbol] if symbol < SYMBOLS else 1, 4), 4)
     whole = len(data) - len(data) % CODES_PER_WORD
     for start in range(0, whole, CODES_PER_WORD):
+        # Join five codes, the last first so that the first ends up in the lowest bits, and write them as one.
         bits = length = 0
         for offset in range(CODES_PER_WORD):
             symbol = symbols[start + CODES_PER_WORD - 1 - offset]
             bits = bits << lengths[symbol] | codes[symbol]
             length += lengths[symbol]
         state = _put(out, state, bits, length)
-    for index in range(whole, len(data) + 1):
+    for index in range(whole, len(data) + 1):  # the bytes that are left over, and END
         last = symbols[index] if index < len(data) else END
         state = _put(out, state, signed(codes[last]), signed(lengths[last]))
-    return state[0] + (state[2] > 0)
+    size, _, unfinished_bits = state
+    return size + (unfinished_bits > 0)

@@ -1,4 +1,8 @@
-"""The last passes over a solved table."""
+"""Stage 4, packing: the last passes over a solved table, which lies row after row.
+
+The statistics count positions, not entries. A row stands for all the images of its stones under the board's
+symmetries, so each of its entries counts as many times. That number is the row's weight.
+"""
 
 from muehle.native.bits import at, expand, signed
 from muehle.native.jit import kernel
@@ -9,7 +13,10 @@ from muehle.support.arrays import Array
 
 @kernel
 def count_codes(values: Array, columns: int, weights: Array, histograms: Array) -> None:
-    """Add each row's codes, by its weight, to four interleaved histograms: runs of one code then do not stall."""
+    """Add each entry, with the weight of its row, to one of the four counters from `histograms[4 * code]` on.
+
+    Tables have long runs of one code. With a single counter for it, each addition would wait for the one before.
+    """
     counts = at(histograms, 0)
     for row in range(len(weights)):
         codes, weight = at(values, row * columns), weights[row]
@@ -21,17 +28,18 @@ def count_codes(values: Array, columns: int, weights: Array, histograms: Array) 
 
 
 @kernel
-def clear_lines(board: Geometry, shape: Columns, stones: Array, weights: Array, values: Array) -> int:
-    """Where a line wins: set the entries that hold one to a loss in 0, and return their weight.
+def clear_lines(board: Geometry, columns: Columns, stones: Array, weights: Array, values: Array) -> int:
+    """In a game that a line wins: set each entry in which a side holds a line to 0, and return their total weight.
 
-    Until now they were solved like any other. That harms nothing, since no quiet move leads from outside to them.
+    The game is over in these positions, but the stages solved them like any other, to save a test in their inner loops.
+    No other entry is the worse for it: a move that completes a line is a win in 1, whatever the arrival holds.
     """
     cleared = 0
     for row in range(len(stones)):
         other = signed(stones[row])
-        for column in range(shape.size):
-            mover = expand(shape.patterns[column], board.everywhere & ~other)
+        for column in range(columns.size):
+            mover = expand(columns.patterns[column], board.everywhere & ~other)
             if complete_lines(board, mover, board.all_lines) | complete_lines(board, other, board.all_lines):
-                values[row * shape.size + column] = 0
+                values[row * columns.size + column] = 0
                 cleared += weights[row]
     return cleared

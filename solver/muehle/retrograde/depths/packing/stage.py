@@ -1,4 +1,4 @@
-"""Stage 4: from a solved array to what is stored: its statistics, its final width, its digest and its chunks."""
+"""Stage 4, packing: from a solved array to what is stored: its statistics, final width, digest and chunks."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -18,6 +18,7 @@ from muehle.tables.writing import PackedTable
 
 
 def pack(context: DepthContext, sector: Sector, values: Array) -> PackedTable:
+    """The table as it is stored. Its chunks are compressed only as the writer asks for them."""
     histogram = _histogram(context, sector, values)
     # The width follows from the values alone, so that the digest does not depend on how they were found.
     width = width_for(TableStats.from_histogram(sector, histogram, "", len(values)).deepest)
@@ -29,12 +30,12 @@ def pack(context: DepthContext, sector: Sector, values: Array) -> PackedTable:
 
 
 def _chunks(context: DepthContext, values: Array) -> Iterator[bytes]:
-    """The compressed chunks, made a slab at a time so that they need little memory."""
+    """The compressed chunks, in order. They are made a slab at a time, so that few are in memory at once."""
     scratch, length = per_thread(new_huffman_scratch), chunk_length(len(values), values.itemsize)
 
     def compress(plane: Array) -> bytes:
         size = encode(plane, scratch())
-        if not size:
+        if not size:  # mostly one value, where ISA-L's string matching does better
             return zlib_stream(plane)
         return b"".join([ZLIB_HEADER, scratch().out[:size].data, zlib_trailer(plane)])
 
@@ -50,25 +51,26 @@ def _chunks(context: DepthContext, values: Array) -> Iterator[bytes]:
 
 
 def _histogram(context: DepthContext, sector: Sector, values: Array) -> Array:
-    """The number of positions that hold each code. Where a line wins, those that hold one are cleared and left out."""
-    shape, stones, weights = (
-        context.columns(sector),
-        context.stones(sector),
-        context.layout.weights(sector.other_on_board),
-    )
+    """The number of positions that have each code.
+
+    In a game that a line wins, this also clears the entries that hold a line in `values`, and does not count them.
+    """
+    columns, stones = context.columns(sector), context.stones(sector)
+    weights = context.layout.weights(sector.other_on_board)
     made: list[Array] = []
 
     def new_histograms() -> Array:
         made.append(histograms := np.zeros(4 << 8 * values.itemsize, np.int64))
         return histograms
 
-    mine = per_thread(new_histograms)
+    own_histograms = per_thread(new_histograms)
 
     def task(first: int, last: int) -> None:
-        rows = values[first * shape.size : last * shape.size]
+        rows = values[first * columns.size : last * columns.size]
         if not context.board.mills_capture:
-            mine()[0] -= clear_lines(context.board, shape, stones[first:last], weights[first:last], rows)
-        count_codes(rows, shape.size, weights[first:last], mine())
+            # `count_codes` will count the cleared entries under code 0, so they are taken off there.
+            own_histograms()[0] -= clear_lines(context.board, columns, stones[first:last], weights[first:last], rows)
+        count_codes(rows, columns.size, weights[first:last], own_histograms())
 
     context.map("packing", task, len(stones), context.rows_per_task(sector, entries=4 * TASK_ENTRIES))
     histogram: Array = np.sum(made, axis=0).reshape(-1, 4).sum(axis=1)
