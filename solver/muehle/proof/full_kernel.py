@@ -1,7 +1,16 @@
-"""The forward check of every entry. It shares no move logic and no index table with the solver.
+"""The forward check of every entry: make each move, look up where it leads, and compare the best with what is stored.
 
-It walks a table by the mover's stones, which are the rows of every successor: the few rows that their moves lead to
-stay in the cache. Moves are made on public bitboards, straight from the board's lines and neighbours.
+The solver takes moves back, on patterns of slots. This makes them forwards, on public bitboards, straight from the
+board's lines and neighbours, and finds entries with index tables of its own. So a mistake in the solver's kernels is
+not repeated here. What the two do share is listed under "The proof" in docs/method.md.
+
+A table's rows are the other side's stones, but the check walks it by the mover's, since after a move those are the row:
+
+    the mover's stones    one move    the successor's row    the other side's stones
+    fixed            ------------->   fixed                  every way to put them, each a column of that row
+
+So a move is made, and its row and symmetry are looked up, once for all the ways to put the other side's stones, and
+the row that they lead to stays in the cache.
 """
 
 from typing import NamedTuple
@@ -12,15 +21,21 @@ from muehle.support.arrays import Array
 from muehle.tables.full.array_index import SYMMETRY_BITS
 
 WORST_SCORE = -(1 << 20)
-"""Scores: a loss in n is WORST_SCORE + n, a draw 0, and a win in n is -WORST_SCORE - n."""
+"""Values are compared as scores, which are the same for tables of either width, and of which the greater is better.
+
+A loss in n is WORST_SCORE + n, a draw 0, and a win in n is -WORST_SCORE - n.
+"""
 
 
 class Rules(NamedTuple):
+    """The board and the rules as they apply to the mover of one sector, on public bitboards."""
+
     everywhere: int
     lines: Array
     reach: Array
-    """For each point, where the mover's stone may go from there."""
+    """For each point, where the mover's stone may go from there. It is empty if the mover cannot slide."""
     placeable: int
+    """Where the mover may place a stone: nowhere, if the hand is empty."""
     mill_wins: bool
     mills_safe: bool
     mills_always_safe: bool
@@ -29,25 +44,32 @@ class Rules(NamedTuple):
 
 
 class Index(NamedTuple):
+    """The way from public bitboards to an entry."""
+
     orbits: Array
+    """For each set of stones, `its row << SYMMETRY_BITS | a symmetry that leads there`."""
     images: Array
+    """For each symmetry, byte tables from a public bitboard to its image in the tables' point order."""
     ranks: Array
     """Each bit pattern's place among those with as many bits."""
     to_public: Array
+    """Byte tables from the tables' point order to a public bitboard."""
 
 
 class View(NamedTuple):
-    """A table. Without `data`, the sector is lost."""
+    """A table in memory, with its values as bytes. If `data` is empty, the sector is lost or no move leads there."""
 
     data: Array
     width: int
     columns: int
     rows: Array
     scores: Array
-    """By code."""
+    """For each code, its score."""
 
 
 class Views(NamedTuple):
+    """The table that is checked, and those that placements and slides lead to, without a capture and with one."""
+
     own: View
     placed: View
     placed_taking: View
@@ -56,11 +78,14 @@ class Views(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's scratch and findings."""
+    """One thread's scratch and findings. The first three arrays have an item for each way to put the other side."""
 
     others: Array
+    """The other side's stones."""
     victims: Array
+    """Those of them that a mill may capture."""
     best: Array
+    """The score of the best move so far."""
     counts: Array
     """Positions by plies, with the draws last."""
     wrong: Array
@@ -69,11 +94,13 @@ class Scratch(NamedTuple):
 
 @inline
 def _mapped(tables: Array, bits: int) -> int:
+    """Apply byte tables to a bitboard."""
     return signed(tables[0, bits & 255] | tables[1, bits >> 8 & 255] | tables[2, bits >> 16 & 255])
 
 
 @inline
 def _in_mills(rules: Rules, stones: int) -> int:
+    """Those of `stones` that stand in a mill."""
     found = 0
     for line in rules.lines:
         found |= line if stones & line == line else 0
@@ -82,6 +109,7 @@ def _in_mills(rules: Rules, stones: int) -> int:
 
 @inline
 def _score(view: View, entry: int) -> int:
+    """The score that a table stores for an entry."""
     data = at(view.data, 0)
     code = signed(data[entry]) if view.width == 1 else signed(data[2 * entry]) | signed(data[2 * entry + 1]) << 8
     return signed(at(view.scores, 0)[code])
@@ -89,23 +117,31 @@ def _score(view: View, entry: int) -> int:
 
 @inline
 def _entry(view: View, index: Index, row: int, mover_image: int) -> int:
+    """The entry in `row` whose mover has the stones `mover_image`, to which the row's symmetry has been applied."""
     return signed(row * view.columns + at(index.ranks, 0)[compress(mover_image, ~signed(at(view.rows, 0)[row]))])
 
 
 @inline
 def _earlier(score: int) -> int:
+    """The score of a move to a position with this `score`: the sides change, and the end is one ply further away."""
     return -score + (score > 0) - (score < 0)
 
 
 @kernel
 def _try_move(rules: Rules, index: Index, plain: View, taking: View, moved: int, target: int, scratch: Scratch) -> None:
-    """Raise `scratch.best` by the move to `target` that leaves the mover with the stones `moved`."""
+    """Raise `scratch.best` by one move, in each position where it is legal.
+
+    The move ends on the point `target`, and leaves the mover with the stones `moved`. It leads to the table `plain`,
+    or to `taking` if it captures.
+    """
     orbit = signed(index.orbits[moved])
     row, images = orbit >> SYMMETRY_BITS, index.images[orbit & (1 << SYMMETRY_BITS) - 1]
     closes = _in_mills(rules, moved) & target != 0
     for column in range(len(scratch.others)):
         other = signed(scratch.others[column])
-        victims, legal = signed(scratch.victims[column]) if closes else 0, other & target == 0
+        victims = signed(scratch.victims[column]) if closes else 0
+        legal = other & target == 0
+        # `score` is for the other side, which moves next. So the best capture is the one with the least.
         if (closes and rules.mill_wins) or (victims and not len(taking.data)):
             score = WORST_SCORE
         elif victims and legal:
@@ -115,12 +151,14 @@ def _try_move(rules: Rules, index: Index, plain: View, taking: View, moved: int,
                 score = min(score, _score(taking, _entry(taking, index, row, left)))
                 victims &= victims - 1
         else:
+            # An illegal move has no entry. It reads entry 0, which saves a branch, and its score is dropped below.
             score = _score(plain, _entry(plain, index, row, _mapped(images, other)) * legal)
         scratch.best[column] = max(scratch.best[column], _earlier(score) if legal else WORST_SCORE)
 
 
 @inline
 def _find_best(rules: Rules, index: Index, views: Views, mover: int, scratch: Scratch) -> None:
+    """Fill `scratch.best` by trying every placement and every slide of the stones `mover`."""
     scratch.best[:] = rules.stuck
     targets = rules.placeable & ~mover
     while targets:
@@ -161,12 +199,12 @@ def check_rows(
         for column in range(len(others)):
             other, best = signed(scratch.others[column]), signed(scratch.best[column])
             if rules.mill_wins and _in_mills(rules, mover) | _in_mills(rules, other):
-                best = WORST_SCORE
+                best = WORST_SCORE  # the game is over: such an entry is stored as 0, and not counted
             else:
                 scratch.counts[-WORST_SCORE - abs(best) if best else -1] += weights[number]
             orbit = signed(index.orbits[other])
             row, first = orbit >> SYMMETRY_BITS, orbit & (1 << SYMMETRY_BITS) - 1
-            # Such a row stores the position once for each symmetry that leads there, and each has to be right.
+            # A `shared` row stores the position once for each symmetry that leads there, and each copy has to be right.
             for symmetry in range(len(index.images)) if shared[row] else range(first, first + 1):
                 if _mapped(index.images[symmetry], other) == own.rows[row]:
                     stored = _score(own, _entry(own, index, row, _mapped(index.images[symmetry], mover)))
