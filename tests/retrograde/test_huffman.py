@@ -54,7 +54,7 @@ def test_chunks_in_any_order_are_those_of_the_plain_reader(db):
         order, reader = list(range(-(-table.entries // table.chunk_length))) * 2, ChunkReader(table)
         assert len(order) > 2 * BLOCKS
         random.Random(0).shuffle(order)
-        assert all(np.array_equal(reader.chunk(index), table.chunk(index)) for index in order)
+        assert all(np.array_equal(reader.chunk(index), table.chunk("values", index)) for index in order)
 
 
 def test_a_flipped_bit_in_a_chunk_gives_an_error_or_the_right_values(own_db):
@@ -62,7 +62,7 @@ def test_a_flipped_bit_in_a_chunk_gives_an_error_or_the_right_values(own_db):
     with h5py.File(folder.file(sector)) as file:
         place = file["values"].id.get_chunk_info(0)
     with folder.open_values(sector) as table:
-        right, good = table.chunk(0), folder.file(sector).read_bytes()
+        right, good = table.chunk("values", 0), folder.file(sector).read_bytes()
         table.inflate = None  # the solver's decoder alone has to read it
         assert np.array_equal(ChunkReader(table).chunk(0), right)
     rng, refused = random.Random(0), 0
