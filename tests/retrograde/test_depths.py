@@ -8,6 +8,7 @@ import pytest
 import muehle
 from helpers import GRID, assert_equals_reference, rewrite_table, run_process, save_variant, stored_plies, variant_toml
 from muehle import Sector
+from muehle.native.arena import Block, padding_behind
 from muehle.tables.full import codes
 from muehle.tables.full.folder import FullFolder
 from reference import Reference
@@ -161,3 +162,18 @@ def test_seven_is_a_win_and_matches_the_catalogue(tmp_path):
     assert muehle.open_database("seven", tmp_path).probe("W:W:B:H7,7") == muehle.Value("win", 25)
     result = muehle.verify("seven", tmp_path, samples=2)
     assert (result.ok, result.catalogued, result.missing) == (True, 133, [])
+
+
+def test_leftovers_behind_the_last_row_cause_no_further_depths(tmp_path, monkeypatch):
+    take = Block.take
+
+    def take_with_leftovers(block, size, dtype):
+        array = take(block, size, dtype)
+        # The counts are taken first. Behind them stands "no move left", and behind the values the deepest loss.
+        is_first, block.was_used = not hasattr(block, "was_used"), True
+        padding_behind(array, 64).fill(0 if is_first else np.iinfo(dtype).max // 2)
+        return array
+
+    monkeypatch.setattr(Block, "take", take_with_leftovers)
+    muehle.solve("five", tmp_path, up_to=3, threads=1)
+    assert muehle.verify("five", tmp_path).catalogued == 1

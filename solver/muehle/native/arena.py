@@ -21,6 +21,11 @@ def aligned(size: int, dtype: DTypeLike) -> Array:
     return Block(np.zeros(size * np.dtype(dtype).itemsize + 2 * PADDING, np.uint8)).take(size, dtype)
 
 
+def padding_behind(array: Array, size: int) -> Array:
+    """The first items of the padding of an array that `aligned` or a block gave."""
+    return np.lib.stride_tricks.as_strided(array, (len(array) + size,))[len(array) :]
+
+
 class Block:
     """One unit's memory, handed out like a stack."""
 

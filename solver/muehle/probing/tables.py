@@ -81,9 +81,10 @@ class Tables:
             with suppress(MissingTableError):
                 compact = self.compact.move_value(before, sides) if before else self.compact.value(sides)
                 if compact.outcome != value.outcome:
+                    folder, position = self.folders[0], from_sides(self.variant, sides)
                     raise DamagedTableError(
-                        f"the full and the compact tables in {self.root / self.variant.name} disagree on "
-                        f"{from_sides(self.variant, sides)}. Find which is wrong: {self.folders[0].commands.line('verify', '--full')}"
+                        f"the full and the compact tables in {folder.path} disagree on {position}. "
+                        f"Find which is wrong: {folder.commands.line('verify', '--full')}"
                     )
                 return replace(value, quiet_plies=compact.quiet_plies)
         return value

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from muehle.native.arena import padding_behind
 from muehle.retrograde.depths.context import TASK_ENTRIES, DepthContext
 from muehle.retrograde.depths.depth_loop.frontier import BAND, Frontier, row_starts
 from muehle.retrograde.depths.depth_loop.kernels import (
@@ -20,13 +21,15 @@ from muehle.retrograde.depths.depth_loop.kernels import (
 )
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
-from muehle.tables.full.codes import dtype_of, recode, width_for
+from muehle.tables.full.codes import draw_code, dtype_of, recode, width_for
 from muehle.tables.sector import Sector
 
 
 def run_depth_loop(context: DepthContext, values: dict[Sector, Array], counts: dict[Sector, Array]) -> None:
     """Turn the best exits in `values` into the sectors' values. An array is replaced if it has to be widened."""
     rules = context.folder.variant.rules
+    for array in values.values():
+        _pad_with_draws(array)
     # Rows start out due at once: each visit finds out when the row is due next.
     due = {sector: np.zeros((2, len(context.stones(sector))), np.int32) for sector in values}
     frontiers = {(sector, parity): _new_frontier(context, sector) for sector in values for parity in (0, 1)}
@@ -83,7 +86,13 @@ def _widened(context: DepthContext, narrow: Array) -> Array:
     context.map(
         "depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18
     )
+    _pad_with_draws(wide)
     return wide
+
+
+def _pad_with_draws(values: Array) -> None:
+    """A scan reads up to a word's worth of entries past the last row. Leftovers there could make it due for ever."""
+    padding_behind(values, 64).fill(draw_code(values.itemsize))
 
 
 def _settle(context: DepthContext, values: Array, counts: Array) -> None:
