@@ -77,7 +77,8 @@ def _print_estimate(variant: Variant, report: SolveReport, as_json: bool) -> Non
             print(f"Discards the values of {counted(cost.discarded_tables, 'table')}{freed}")
         print(f"Entries  {cost.entries:,}")
         print(f"Memory   {memory_size(cost.memory)} (at least {memory_size(cost.least_memory)})")
-        print(f"Disk     {disk_size(cost.disk)}")
+        meanwhile = f", and up to {disk_size(cost.temporary_disk)} more while it runs" if cost.temporary_disk else ""
+        print(f"Disk     {disk_size(cost.disk)}{meanwhile}")
         print(f"Time     {duration(cost.seconds)} on {counted(cost.threads, 'thread')}, once the kernels are compiled")
     if report.refusal:
         notice(f"A solve would be refused: {report.refusal}")

@@ -55,6 +55,16 @@ def local_words(typing: Any) -> Any:
 
 
 @intrinsic
+def opaque(typing: Any, number: Any) -> Any:
+    """`number` itself, in a way that the compiler cannot see through. On a counter, it keeps a short loop rolled up."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.asm(ir.FunctionType(_I64, [_I64]), "", "=r,0", list(arguments), side_effect=False)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
 def prefetch(typing: Any, memory: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer = builder.bitcast(address(context, builder, memory, *arguments), cgutils.voidptr_t)

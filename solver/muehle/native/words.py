@@ -143,3 +143,24 @@ def transpose_bits(words: Words) -> Words:
     words = _swap_bits(words, 0x00AA00AA00AA00AA, 7)
     words = _swap_bits(words, 0x0000CCCC0000CCCC, 14)
     return _swap_bits(words, 0x00000000F0F0F0F0, 28)
+
+
+@intrinsic
+def add_popcounts(typing: Any, totals: Any, words: Any) -> Any:
+    """To each word of `totals`, add the number of bits in the same word of `words`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        totals, words = (builder.bitcast(argument, _AS_WORDS) for argument in arguments)
+        return builder.bitcast(
+            builder.add(totals, call_llvm(builder, "llvm.ctpop.v4i64", _AS_WORDS, [words])), _AS_BYTES
+        )
+
+    return _TYPE(_TYPE, _TYPE), generate
+
+
+@intrinsic
+def sum_words(typing: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return call_llvm(builder, "llvm.vector.reduce.add.v4i64", _I64, [builder.bitcast(arguments[0], _AS_WORDS)])
+
+    return types.int64(_TYPE), generate

@@ -11,7 +11,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.positions import as_position
 from muehle.retrograde.depths.solver import DepthSolver
-from muehle.retrograde.planning.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs
+from muehle.retrograde.planning.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs, prepare
 from muehle.retrograde.planning.plan import Goal, Plan, make_plan, survey
 from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import unit_of
@@ -174,6 +174,7 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
         plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
     if plan.units:
+        prepare(plan)
         with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, resources, progress)) as runner:
             run_plan(plan, runner, progress.finish)
 

@@ -35,6 +35,12 @@ class DepthSolver:
     def scratch_size(self, unit: Unit, threads: int) -> int:
         return costs.scratch_size(self.folder.layout, unit, threads)
 
+    def prepare(self, units: list[Unit], spare_disk: int) -> int:
+        return 0
+
+    def finished(self, unit: Unit) -> None:
+        """Its units hand nothing on but their tables."""
+
     def solve_unit(self, job: Job, unit: Unit) -> None:
         from muehle.retrograde.depths.context import DepthContext
         from muehle.retrograde.depths.stages import solve_unit

@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from muehle.retrograde.planning.plan import Plan
+from muehle.support import machine
 from muehle.tables.chunks import deflate
 from muehle.tables.sector import Sector
 
@@ -41,6 +42,8 @@ class Estimate:
     threads: int
     freed_disk: int = 0
     """The bytes that discarding takes from tables of earlier runs."""
+    temporary_disk: int = 0
+    """Further bytes that speed the solve up while it runs. It takes less, or none, where the disk is short."""
 
 
 def freed_disk(plan: Plan) -> int:
@@ -63,6 +66,11 @@ def _peak_disk(plan: Plan) -> int:
         readers.subtract(inputs)
         freed = size(sector for sector in (*unit, *inputs) if plan.is_disposable(sector) and not readers[sector])
     return peak
+
+
+def prepare(plan: Plan) -> int:
+    """Tell the solver what is to come, and return the bytes of temporary files that it means to keep."""
+    return plan.solver.prepare(plan.units, max(0, machine.free_disk(plan.folder.path) - _peak_disk(plan)))
 
 
 @cache
@@ -104,4 +112,5 @@ def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:
         seconds=nanoseconds and _START_SECONDS + nanoseconds * _yardstick() / _YARDSTICK / min(threads, cores) / 1e9,
         threads=threads,
         freed_disk=freed_disk(plan),
+        temporary_disk=prepare(plan),
     )

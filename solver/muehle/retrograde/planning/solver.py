@@ -34,5 +34,11 @@ class Solver(Protocol):
     def scratch_size(self, unit: Unit, threads: int) -> int:
         """The bytes that the unit needs beside those."""
 
+    def prepare(self, units: list[Unit], spare_disk: int) -> int:
+        """Hear of all units that are to come, in order. Return how much of the spare disk it will use for a while."""
+
+    def finished(self, unit: Unit) -> None:
+        """Hear that a unit's tables are stored."""
+
     def solve_unit(self, job: Job, unit: Unit) -> None:
         """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""

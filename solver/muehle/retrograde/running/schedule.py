@@ -42,6 +42,7 @@ def run_plan(plan: Plan, runner: Runner, finished: Callable[[Unit], object]) -> 
                 ready.append(unit)
                 continue
             graph.done(unit)
+            plan.solver.finished(unit)
             finished(unit)
             inputs = plan.solver.inputs(unit)
             readers.subtract(inputs)

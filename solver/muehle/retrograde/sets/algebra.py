@@ -204,11 +204,13 @@ def addresses(halves: Iterable[Storage]) -> Array:
 
 @lru_cache(maxsize=64)
 def _all_in_mills(variant: Variant, stones: int) -> list[int]:
-    """As ring bitboards, the sets of so many stones that all stand in mills. Turned copies are left out."""
+    """As ring bitboards, the sets of so many stones that all stand in mills. Symmetric copies are left out."""
     rings, unions = rings_of(variant), np.zeros(1, np.int64)
     for line in variant.board.line_bits:
         unions = np.union1d(unions, (unions | line)[np.bitwise_count(unions | line) <= stones])
     unions = unions[np.bitwise_count(unions) == stones]
-    for turn in rings.turns:
+    _, first, second = rings.points
+    exchange = dict(zip(first + second, second + first, strict=True)) if rings.twin_wings else {}
+    for turn in (*rings.turns, *([exchange.get(point, point) for point in turn] for turn in rings.turns)):
         unions = unions[unions <= look_up(np.array(byte_tables([1 << point for point in turn])), unions)]
     return [rings.bitboard(union) for union in unions.tolist()]

@@ -32,7 +32,7 @@ class PackedLosses(NamedTuple):
 def pack(algebra: Algebra, sector: Sector, losses: Losses) -> PackedLosses:
     names, digest, datasets = dataset_names(algebra.variant, sector), Digest(), []
     owner = _Buffers()
-    arrays = _in_file_order(algebra, losses, len(names) > 1, owner)
+    arrays = _in_file_order(algebra, sector, losses, len(names) > 1, owner)
     for name, items in zip(names, arrays, strict=True):
         # HDF5 has no chunks for an empty dataset.
         items = items if len(items) else np.zeros(1, items.dtype)
@@ -45,13 +45,13 @@ class _Buffers:
     """The owner of slots that are used as plain bytes."""
 
 
-def _in_file_order(algebra: Algebra, losses: Losses, has_counts: bool, owner: _Buffers) -> list[Array]:
-    counts, orbits = losses.lost.counts, algebra.geometry.orbits
+def _in_file_order(algebra: Algebra, sector: Sector, losses: Losses, has_counts: bool, owner: _Buffers) -> list[Array]:
+    counts, orbits = counts_of(DEFENDER, sector), algebra.geometry.orbits
     block_starts, order = index_of(algebra.variant).block_starts(*counts), packing.file_order_of(algebra.variant)
     size = int(block_starts[-1])
     levels = [algebra.slot(owner).view(np.uint8) for _ in range(len(LISTS) if has_counts else 1)]
     out = packing.Packed(block_starts, tuple((levels * len(LISTS))[: len(LISTS)]))
-    lost, planes = PositionSet(losses.lost).bits, addresses(losses.planes if has_counts else ())
+    lost, planes = losses.lost.bits, addresses(losses.planes if has_counts else ())
     scratch = per_thread(partial(packing.new_packing_scratch, orbits))
     most_words = min(len(lost.kept), TASK_WORDS + len(scratch().levels[0]))
     rest = per_thread(lambda: np.empty(64 * most_words * has_counts, np.uint16))

@@ -26,7 +26,7 @@ from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
 from muehle.tables.sector import Sector
 
-WORDS_PER_POSITION = 24
+WORDS_PER_POSITION = 16
 """A sweep over so many words takes as long as following one position of the frontier."""
 _TASK_POSITIONS = 8192
 
@@ -47,7 +47,7 @@ class _Side:
         self.planes: list[Storage] = []
         self._most_listed = len(grown.kept) // WORDS_PER_POSITION
         self._quiet_mills = rules.nothing_to_take(side, sector.mirror)
-        self._mover = positions.Mover(side, rules.flies(sector), self._quiet_mills != NOTHING)
+        self._mover = positions.Mover(side, self._quiet_mills != NOTHING)
         self._origins = per_thread(lambda: np.empty(_TASK_POSITIONS * positions.MOST_MOVES, np.int64))
 
     def prepare(self, other: PositionSet, frontier: Frontier, at_once: bool) -> Callable[[], None]:
@@ -55,11 +55,12 @@ class _Side:
 
         `at_once` promises that it is added before the other set changes, so that finding and adding can be one pass.
         """
-        if frontier is not None:
+        flies = self._rules.flies(self._sector)
+        if frontier is not None and not (flies and len(frontier)):
             return partial(self._add_positions, self._follow(other, frontier))
         # The attacker needs a move into the other set. The defender is decided if there is none out of it.
         target, flip = (other, 0) if self._side == ATTACKER else (~other, -1)
-        if at_once and not self._mover.flies:
+        if at_once and not flies:
             step = self._algebra.step(SLIDE, self._side, target, self._quiet_mills & target)
             return partial(
                 self._add_matrices,
@@ -133,7 +134,6 @@ def solve_sliding(rules: SetRules, sector: Sector) -> tuple[Losses, Wins]:
         late.prepare(early.grown, early.frontier, at_once=True)()
         add_early()
         del add_early
-    assert defender.grown.storage
-    return Losses(defender.grown.storage, defender.planes, defender.by_quiet_plies), Wins(
+    return Losses(defender.grown, defender.planes, defender.by_quiet_plies), Wins(
         attacker.grown, attacker.by_quiet_plies
     )

@@ -24,24 +24,18 @@ def counts_of(mover: int, sector: Sector) -> Counts:
 
 
 class SetRules:
-    """`lost` gives a finished sector's losses, and `remembered_wins` its wins, if those are still at hand."""
+    """`finished` gives a side's set for a finished sector: `lost` always, and `won` if it is still at hand."""
 
-    def __init__(
-        self,
-        algebra: Algebra,
-        lost: Callable[[Sector], PositionSet],
-        remembered_wins: Callable[[Sector], PositionSet | None],
-    ) -> None:
-        self.algebra, self._lost, self._remembered_wins = algebra, lost, remembered_wins
+    def __init__(self, algebra: Algebra, finished: Callable[[int, Sector], PositionSet | None]) -> None:
+        self.algebra, self._finished = algebra, finished
         self._variant, self._rules = algebra.variant, algebra.variant.rules
 
     def good(self, side: int, arrival: Sector) -> PositionSet:
         """The positions of a finished sector that `side` is glad to move to."""
         if arrival.is_lost:
             return EVERYTHING
-        if side == ATTACKER:
-            return self._lost(arrival)
-        return ~(self._remembered_wins(arrival) or self.with_good_move(ATTACKER, arrival))
+        found = self._finished(1 - side, arrival) or self.with_good_move(ATTACKER, arrival)
+        return found if side == ATTACKER else ~found
 
     def with_good_move(self, side: int, sector: Sector) -> PositionSet:
         """For a sector whose moves all lead to finished ones."""

@@ -6,7 +6,7 @@ from muehle.retrograde.sets.algebra import PositionSet, Storage
 
 
 class Losses(NamedTuple):
-    lost: Storage
+    lost: PositionSet
     planes: list[Storage]
     """For each bit of the quiet plies, lowest first, the lost positions that have it set."""
     by_quiet_plies: list[int]

@@ -5,13 +5,13 @@ from functools import lru_cache
 from muehle.game.variant import Variant
 from muehle.retrograde.planning.job import Job
 from muehle.retrograde.planning.unit import Unit, has_cycles, inputs_of
-from muehle.retrograde.sets.recent import RecentWins
+from muehle.retrograde.sets.handover import Handover
 from muehle.retrograde.sets.shape import half_bytes
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import Sector, successors
 
-_RECENT_BYTES = 480 << 20
+_MOST_TEMPORARY_BYTES = 8_000_000_000
 _SLOTS = 8
 """The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
 _USUAL_QUIET_PLIES = 255
@@ -27,14 +27,16 @@ def _inputs(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
 class SetSolver:
     spare_memory = 0
 
-    def __init__(self, folder: CompactFolder, recent_bytes: int = _RECENT_BYTES) -> None:
+    def __init__(self, folder: CompactFolder) -> None:
         rings_of(folder.variant)  # a board of the wrong shape is refused at once
-        self.folder, self._recent_bytes = folder, recent_bytes
-        self._recent = RecentWins(recent_bytes)
+        self.folder, self._handover = folder, Handover(folder, [], 0)
 
-    def __reduce__(self) -> tuple[type["SetSolver"], tuple[CompactFolder, int]]:
-        """Another process gets a copy for a single unit, which has no use for remembering."""
-        return SetSolver, (self.folder, 0)
+    def prepare(self, units: list[Unit], spare_disk: int) -> int:
+        self._handover = Handover(self.folder, units, min(spare_disk // 2, _MOST_TEMPORARY_BYTES))
+        return self._handover.peak
+
+    def finished(self, unit: Unit) -> None:
+        self._handover.release(unit)
 
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         return _inputs(self.folder.variant, unit)
@@ -65,10 +67,10 @@ class SetSolver:
 
     def scratch_size(self, unit: Unit, threads: int) -> int:
         slot = self._slot_bytes(unit)
-        return min(self._recent_bytes, 64 * slot) + 2 * slot + min(threads * (16 << 20), 4 * slot)
+        return 2 * slot + min(threads * (16 << 20), 4 * slot)
 
     def solve_unit(self, job: Job, unit: Unit) -> None:
         from muehle.retrograde.sets.algebra import Algebra
         from muehle.retrograde.sets.stages import solve_unit
 
-        solve_unit(self.folder, Algebra(self.folder.variant, job, self._slot_bytes(unit)), self._recent, unit)
+        solve_unit(self.folder, Algebra(self.folder.variant, job, self._slot_bytes(unit)), self._handover, unit)

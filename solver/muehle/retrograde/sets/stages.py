@@ -7,9 +7,9 @@ import numpy as np
 from muehle.retrograde.planning.unit import Unit, has_cycles
 from muehle.retrograde.sets import files
 from muehle.retrograde.sets.algebra import EVERYTHING, NOTHING, Algebra, PositionSet
+from muehle.retrograde.sets.handover import Handover
 from muehle.retrograde.sets.kernels.geometry import ATTACKER, DEFENDER
 from muehle.retrograde.sets.ply_loop import solve_sliding
-from muehle.retrograde.sets.recent import RecentWins
 from muehle.retrograde.sets.rules import SetRules, counts_of
 from muehle.retrograde.sets.solution import Losses, Wins
 from muehle.tables.compact.folder import CompactFolder
@@ -18,28 +18,34 @@ from muehle.tables.sector import Sector, after_sliding
 from muehle.tables.writing import PackedTable
 
 
-def solve_unit(folder: CompactFolder, algebra: Algebra, recent: RecentWins, unit: Unit) -> None:
-    def stored_losses(sector: Sector) -> PositionSet:
+def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit: Unit) -> None:
+    def finished_set(side: int, sector: Sector) -> PositionSet | None:
+        if handover.has(sector):
+            storage = algebra.new(counts_of(side, sector))
+            if (flipped := handover.read(algebra.job, sector, side, storage.kept)) is not None:
+                return PositionSet(storage, flipped)
+            del storage
+        if side == ATTACKER:
+            return None
         with folder.open_values(sector) as table:
             return files.unpack(algebra, table)
 
-    def remembered_wins(sector: Sector) -> PositionSet | None:
-        won = algebra.new(counts_of(ATTACKER, sector))
-        flipped = recent.fetch(sector, won.kept)
-        return None if flipped is None else PositionSet(won, flipped)
+    def hand_on(side: int, sector: Sector, members: PositionSet) -> None:
+        if members.storage:
+            handover.write(algebra.job, sector, side, members.storage.kept, members.flipped)
 
-    rules, packed, wins_by_plies = SetRules(algebra, stored_losses, remembered_wins), {}, {}
+    rules, packed, wins_by_plies = SetRules(algebra, finished_set), {}, {}
     for sector in unit:
         if has_cycles(folder.variant, sector):
             winner, (losses, wins) = sector.mirror, solve_sliding(rules, sector)
         else:
             winner, losses, wins = sector, _losses_without_cycles(rules, sector), _wins_without_cycles(rules, sector)
-        if wins.won.storage:
-            recent.keep(winner, wins.won.storage.kept, wins.won.flipped)
+        hand_on(ATTACKER, winner, wins.won)
+        hand_on(DEFENDER, sector, losses.lost)
         wins_by_plies[winner] = wins.by_quiet_plies
         del wins  # its memory is needed
         if after_sliding(folder.variant, sector) and not losses.planes:
-            losses.planes.append(algebra.copy(NOTHING, losses.lost.counts))
+            losses.planes.append(algebra.copy(NOTHING, counts_of(DEFENDER, sector)))
         packed[sector] = files.pack(algebra, sector, losses)
         del losses
     for sector in unit:
@@ -62,12 +68,11 @@ def _trimmed(by_quiet_plies: list[int]) -> tuple[int, ...]:
 def _losses_without_cycles(rules: SetRules, sector: Sector) -> Losses:
     algebra, counts = rules.algebra, counts_of(DEFENDER, sector)
     safe = rules.with_good_move(DEFENDER, sector) | rules.drawn_without_a_move(sector) | rules.decided_by_a_line(counts)
-    lost = algebra.copy(~safe, counts)
-    del safe
-    total = algebra.size(PositionSet(lost), counts)
+    lost = ~safe if safe.storage else PositionSet(algebra.copy(~safe, counts))
+    total = algebra.size(lost, counts)
     if not after_sliding(algebra.variant, sector):
         return Losses(lost, [], [total])
-    delaying = algebra.copy(PositionSet(lost) & rules.quiet_moves(DEFENDER, sector, EVERYTHING), counts)
+    delaying = algebra.copy(lost & rules.quiet_moves(DEFENDER, sector, EVERYTHING), counts)
     delayed = algebra.size(PositionSet(delaying), counts)
     return Losses(lost, [delaying], [total - delayed, delayed])
 

@@ -7,6 +7,7 @@ the least of them stands for it. Orbits are numbered class by class, each class 
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
+from operator import or_, xor
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from muehle.game.board import members
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
+from muehle.tables.bit_tables import byte_tables
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.rings import HUB, RING_POINTS, TURNS, Rings
 from muehle.tables.compact.states import DIGIT_SUMS, States
@@ -35,6 +37,14 @@ class Board(NamedTuple):
     neighbours: Array
     partners: Array
     """For each point, the other two points of each line through it. Zeros follow."""
+    ends: Array
+    """For each edge, its two points."""
+    byte_tables: Array
+    """By use, byte of the argument and value of that byte, the union of what its bits stand for."""
+
+
+EDGES_AT, ODD_EDGES_AT, LINES_THROUGH, POINTS_OF_LINES = range(4)
+"""The uses of `Board.byte_tables`. The second is no union: it gives the edges with just one end among the points."""
 
 
 class Orbits(NamedTuple):
@@ -68,14 +78,17 @@ class Steps(NamedTuple):
     """The steps within a wing, and what it takes to apply them to a word."""
 
     first: Array
-    """By kind, side and class, where each group of steps starts. Group 2 * point + 1 has the steps whose stone
-    stands on that point of the least state and in a mill within the ring, and group 2 * point the others."""
+    """By kind, side and class, where each group of steps starts. A step's group is the `family` of its point, and 8
+    more if its stone stands in a mill within the ring."""
     steps: Array
-    """The orbit before and the orbit after, and the turn that takes the latter's least state to the real one."""
+    """The orbit before; the orbit after, and the turn that takes its least state to the real one; and the point."""
     next_class: Array
     """By kind, side and class, the class after the step, or -1."""
     holding: Array
-    """By axis, side, point of the ring and orbit, a word with the turns in which the side holds that point."""
+    """By axis, side, point of the ring and orbit, a word with the turns in which the side holds that point. A ninth
+    point stands for none, and is always held."""
+    family: Array
+    """By a point of the board, the least point of its ring that a turn takes there."""
     facing: Array
     """By a point of the board and a point of its ring, a word with the row turns that take the second to the first."""
     shuffles: Array
@@ -115,7 +128,24 @@ def _board(variant: Variant, rings: Rings) -> Board:
         neighbours[bit] = rings.bitboard(board.neighbours[point])
         for number, line in enumerate(board.lines_through[point]):
             partners[bit, number] = rings.bitboard(line ^ 1 << point)
-    return Board(rings.bitboard(board.everywhere), rings.bitboard(variant.placeable), neighbours, partners)
+    ends, lines = (
+        [rings.bitboard(board.bitboard(edge)) for edge in board.edges],
+        [*map(rings.bitboard, board.line_bits)],
+    )
+    edges_at, lines_through = (
+        [sum(1 << number for number, bits in enumerate(sets) if bits >> point & 1) for point in range(points)]
+        for sets in (ends, lines)
+    )
+    uses = (edges_at, or_), (edges_at, xor), (lines_through, or_), (lines, or_)
+    tables = np.array([byte_tables(parts, combine, 4) for parts, combine in uses], np.uint64).view(np.int64)
+    return Board(
+        rings.bitboard(board.everywhere),
+        rings.bitboard(variant.placeable),
+        neighbours,
+        partners,
+        np.array(ends),
+        tables,
+    )
 
 
 def _products(rings: Rings) -> Array:
@@ -149,23 +179,28 @@ def _ring_steps(board: Board, ring: int, kind: int, mine: int, theirs: int) -> I
             yield point, mine ^ 1 << point
 
 
-def _wing_steps(board: Board, states: States, orbits: Orbits, lookup: Lookup) -> tuple[Array, Array, Array]:
+def _wing_steps(
+    board: Board, states: States, orbits: Orbits, lookup: Lookup, family: Array
+) -> tuple[Array, Array, Array]:
     first = np.zeros((len(STEP_KINDS), 2, len(orbits.classes), 2 * RING_POINTS + 1), np.int64)
-    next_class, steps = np.full(first.shape[:3], -1), list[tuple[int, int, int]]()
+    next_class, steps = np.full(first.shape[:3], -1), list[tuple[int, ...]]()
     places, digit_sums, partners = lookup.places.tolist(), DIGIT_SUMS.tolist(), board.partners.tolist()
     for kind, side, number in product(STEP_KINDS, (DEFENDER, ATTACKER), range(states.hub_classes, len(orbits.classes))):
         ring, count, _, start = orbits.classes[number].tolist()
-        empty, groups = int(lookup.empty[ring]), [list[tuple[int, int, int]]() for _ in range(2 * RING_POINTS)]
+        empty, groups = int(lookup.empty[ring]), [list[tuple[int, ...]]() for _ in range(2 * RING_POINTS)]
         for orbit, stones in enumerate(orbits.stones[:, start : start + count, 0].T.tolist()):
             for point, after in _ring_steps(board, ring, kind, stones[side], stones[1 - side]):
                 defender, attacker = (after, stones[ATTACKER]) if side == DEFENDER else (stones[DEFENDER], after)
                 place = places[empty - digit_sums[defender] + digit_sums[attacker]]
                 in_mill = any(pair and not pair & ~(after << 8 * ring) for pair in partners[8 * ring + point])
-                groups[2 * point + in_mill].append((orbit, place >> 3 & 0x1FFF, place & 7))
+                groups[in_mill * RING_POINTS + family[8 * ring + point]].append(
+                    (orbit, place >> 3 & 0x1FFF, place & 7, point)
+                )
                 next_class[kind, side, number] = place >> 16
         first[kind, side, number] = len(steps) + np.cumsum([0, *map(len, groups)])
         steps += (step for group in groups for step in group)
-    return first, np.array(steps, np.uint16).reshape(-1, 3), next_class
+    spare = [(0, 0, 0, 0)] * RING_POINTS  # for prefetches to look at
+    return first, np.array(steps + spare, np.uint16), next_class
 
 
 @lru_cache(maxsize=4)
@@ -197,12 +232,13 @@ def geometry_of(variant: Variant) -> Geometry:
     relative_sets = _as_words(np.arange(256) >> products.T[:, :, None] & 1)
     lookup = Lookup(DIGIT_SUMS, states.empty, places, turn_sets, relative, relative_sets)
 
-    holding = _as_words(stones.transpose(2, 0, 1)[:, :, None] >> np.arange(RING_POINTS)[:, None] & 1)
+    holding = _as_words((stones | 256).transpose(2, 0, 1)[:, :, None] >> np.arange(RING_POINTS + 1)[:, None] & 1)
     facing = np.zeros((TURNS, 3 * RING_POINTS, RING_POINTS), bool)
     for ring in (HUB + 1, HUB + 2):
         for turn, points in enumerate(rings.ring_turns(ring)):
             facing[turn, [8 * ring + point for point in points], range(len(points))] = True
-    wing = _wing_steps(board, states, orbits, lookup)
+    family = facing.any(axis=0).argmax(axis=1)
+    wing = _wing_steps(board, states, orbits, lookup, family)
     return Geometry(
-        board, orbits, lookup, Steps(*wing, holding, _as_words(facing)[ROWS], _shuffles(products, relative))
+        board, orbits, lookup, Steps(*wing, holding, family, _as_words(facing)[ROWS], _shuffles(products, relative))
     )

@@ -34,7 +34,7 @@ from muehle.retrograde.sets.kernels.layout import (
     words_of,
 )
 from muehle.retrograde.sets.kernels.positions import SIDE_BITS, state_of
-from muehle.retrograde.sets.kernels.steps import Step, StepScratch, find_steps, merge
+from muehle.retrograde.sets.kernels.steps import Step, StepScratch, find_steps
 from muehle.support.arrays import Array
 
 _AHEAD = 12
@@ -78,6 +78,12 @@ def _list_matrix(orbits: Orbits, matrix: Matrix, words: Pointer, out: Pointer) -
                 bits, count = bits & bits - 1, count + 1
 
 
+@inline
+def _merge(out: Pointer, size: int, more: Pointer) -> None:
+    for index in range(0, size, WORDS):
+        store(out, index, load(out, index) | load(more, index))
+
+
 @kernel
 def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, flip: int, frontier: Frontier) -> int:
     """Add the open ones among the positions `found`, which it overwrites. Return how many positions that makes."""
@@ -89,10 +95,11 @@ def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, fl
         anything |= words
     if not any_bit(anything):
         return 0
-    merge(closed, size, new)
-    merge(at(growth.grown.kept, start), size, new)
+    _merge(closed, size, new)
+    if growth.closed.ctypes.data != growth.grown.kept.ctypes.data:
+        _merge(at(growth.grown.kept, start), size, new)
     for plane in growth.planes:
-        merge(at(words_at(plane), start), size, new)
+        _merge(at(words_at(plane), start), size, new)
     if matrix.row_class != matrix.column_class:
         transpose(
             orbits, matrix, at(growth.grown.kept, start), words_of(orbits, growth.grown, transposed(matrix)), False
@@ -122,7 +129,7 @@ def add_preimage(
     for index in range(len(matrices)):
         matrix = listed(matrices, index)
         if not _is_closed(geometry.orbits, growth, matrix):
-            find_steps(geometry, step, matrix, scratch)
+            find_steps(geometry, step, matrix, scratch.found, scratch)
             total += _add_matrix(geometry.orbits, growth, matrix, scratch.found, flip, frontier)
     return total
 

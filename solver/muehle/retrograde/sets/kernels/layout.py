@@ -25,9 +25,9 @@ each of them under several turns. Those bits always agree, since whole words are
 
 from typing import NamedTuple
 
-from muehle.native.bits import Pointer, at, popcount, signed
+from muehle.native.bits import Pointer, at, signed
 from muehle.native.jit import inline, kernel
-from muehle.native.words import WORDS, load, repeat, store, transpose_bits, transpose_words
+from muehle.native.words import WORDS, add_popcounts, load, repeat, store, sum_words, transpose_bits, transpose_words
 from muehle.retrograde.sets.kernels.geometry import COLUMNS, COUNT, FIRST, PADDED, ROWS, Orbits
 from muehle.support.arrays import Array
 
@@ -107,11 +107,12 @@ def distinct_turns(orbits: Orbits, axis: int, wing_class: int) -> Pointer:
 def count_bits(orbits: Orbits, matrix: Matrix, words: Pointer, flip: int) -> int:
     """The set bits of a matrix, without repeats and padding."""
     rows, columns = distinct_turns(orbits, ROWS, matrix.row_class), distinct_turns(orbits, COLUMNS, matrix.column_class)
-    width, total = width_of(orbits, matrix), 0
+    width, totals = width_of(orbits, matrix), repeat(0)
     for row in range(orbits.classes[matrix.row_class, COUNT]):
-        for column in range(width):
-            total += popcount((words[row * width + column] ^ flip) & rows[row] & columns[column])
-    return total
+        for column in range(0, width, WORDS):
+            distinct = repeat(rows[row]) & load(columns, column)
+            totals = add_popcounts(totals, (load(words, row * width + column) ^ repeat(flip)) & distinct)
+    return signed(sum_words(totals))
 
 
 @inline

@@ -23,7 +23,7 @@ from muehle.native.jit import inline, kernel
 from muehle.native.words import WORDS, Words, any_bit, load, look_up, repeat, store, transpose_bits
 from muehle.retrograde.sets.kernels.geometry import COUNT, FIRST, PADDED, Geometry, Orbits, geometry_of, orbit_states
 from muehle.retrograde.sets.kernels.layout import Bits, Matrix, listed, size_of, start_of, width_of
-from muehle.retrograde.sets.kernels.steps import copy_turned, fill, merge
+from muehle.retrograde.sets.kernels.steps import add_words, fill, turned_target
 from muehle.support.arrays import Array
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import COMMON_COUNTS, SEGMENT_BYTES
@@ -145,13 +145,13 @@ def _pack_matrix(
 
 
 @inline
-def _split_by_count(lost: Pointer, planes: Array, start: int, size: int, levels: Array) -> int:
+def _split_by_count(lost: Bits, planes: Array, start: int, size: int, levels: Array) -> int:
     """Fill the `levels` of one matrix, and return how many of them have a bit."""
     filled = 0
     for level in range(_LEVELS if len(planes) else 1):
         anything, out = repeat(0), at(levels, level * levels.shape[1])
         for index in range(0, size, WORDS):
-            words = load(lost, index)
+            words = load(lost.kept, start + index) ^ repeat(lost.flip)
             if level:
                 differs = repeat(-1 if COMMON_COUNTS[level - 1] >> len(planes) else 0)
                 for bit in range(len(planes)):
@@ -222,7 +222,7 @@ def pack(
         matrix = listed(matrices, index)
         start, width = start_of(orbits, lost.starts, matrix), width_of(orbits, matrix)
         place = _place_of(orbits, order, out.block_starts, matrix)
-        filled = _split_by_count(at(lost.kept, start), planes, start, size_of(orbits, matrix), scratch.levels)
+        filled = _split_by_count(lost, planes, start, size_of(orbits, matrix), scratch.levels)
         for level in range(_LEVELS if len(planes) else 1):
             if level < filled:
                 words = at(scratch.levels, level * scratch.levels.shape[1])
@@ -294,6 +294,6 @@ def unpack(
             _gather_bytes(order, by_column, width, at(columns, 8 * row), at(words, row * width))
         turns = order.stabilisers[orbits.classes[matrix.hub_class, FIRST] + matrix.hub, 1] & ~1
         while turns:
-            copy_turned(geometry.wing, words, size, lowest(turns), 0, by_column)
-            merge(words, size, by_column)
+            itself = turned_target(geometry.wing, words, 0, lowest(turns))
+            add_words(itself, 0, 0, itself.byte_order, size, words, words, 0, False)
             turns &= turns - 1

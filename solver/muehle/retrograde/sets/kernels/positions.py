@@ -9,21 +9,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from muehle.game.variant_schema import MAX_EDGES
 from muehle.native.bits import Pointer, at, expand, lowest, prefetch, signed
 from muehle.native.jit import inline, kernel
-from muehle.retrograde.sets.kernels.geometry import Board, Geometry, Lookup
-from muehle.retrograde.sets.kernels.layout import Bits, Matrix, start_of, width_of
+from muehle.retrograde.sets.kernels.geometry import (
+    EDGES_AT,
+    LINES_THROUGH,
+    ODD_EDGES_AT,
+    PADDED,
+    POINTS_OF_LINES,
+    Board,
+    Geometry,
+    Lookup,
+)
+from muehle.retrograde.sets.kernels.layout import Bits
 from muehle.support.arrays import Array
 
 SIDE_BITS = 24
-MOST_MOVES = 128
-"""A board has at most 64 edges, and three stones have fewer flights than that. No side has 128 stones to lift."""
-BATCH = 32
+MOST_MOVES = MAX_EDGES
+BATCH = 64
+_ROUND = 512
 
 
 class Mover(NamedTuple):
+    """A side that slides. One that flies has so few stones that its sets are small, and always swept."""
+
     side: int
-    flies: bool
     mills_shield: bool
     """Whether a mill takes nothing, and so is quiet, where all the other side's stones stand in mills."""
 
@@ -32,10 +43,8 @@ class PositionScratch(NamedTuple):
     """One thread's lists."""
 
     positions: Array
+    edges: Array
     bits: Array
-    replies: Array
-    reply_bits: Array
-    ends: Array
 
 
 def new_position_scratch() -> PositionScratch:
@@ -60,10 +69,12 @@ def locate(geometry: Geometry, starts: Array, position: int) -> int:
     hub = signed(places[state_of(lookup, position, 0)])
     first, second = signed(places[state_of(lookup, position, 1)]), signed(places[state_of(lookup, position, 2)])
     row, column = max(first, second), min(first, second)  # the class is in the top bits
-    matrix = Matrix(hub >> 16, hub >> 3 & 0x1FFF, row >> 16, column >> 16)
-    word = start_of(geometry.orbits, starts, matrix) + (row >> 3 & 0x1FFF) * width_of(geometry.orbits, matrix)
+    padded, columns = at(geometry.orbits.classes, PADDED), geometry.orbits.classes.shape[1]
+    rows = (hub >> 3 & 0x1FFF) * padded[(row >> 16) * columns] + (row >> 3 & 0x1FFF)
+    start = at(starts, 0)[(hub >> 16) * starts.shape[1] + (row >> 16)]
+    word = start + rows * padded[(column >> 16) * columns] + (column >> 3 & 0x1FFF)
     relative = at(lookup.relative, 8 * (hub & 7))
-    return signed((word + (column >> 3 & 0x1FFF)) << 6 | relative[row & 7] << 3 | relative[column & 7])
+    return signed(word << 6 | relative[row & 7] << 3 | relative[column & 7])
 
 
 @inline
@@ -79,40 +90,41 @@ def _has(bits: Bits, bit: int) -> int:
 
 
 @inline
-def _in_mill(board: Board, stones: int, point: int) -> bool:
-    partners, found = at(board.partners, point * board.partners.shape[1]), False
-    for line in range(board.partners.shape[1] - 1):
-        found |= (partners[line] != 0) & (partners[line] & ~stones == 0)
-    return found
+def _bytewise(board: Board, use: int, bits: int) -> tuple[int, int, int]:
+    table = at(board.byte_tables, 1024 * use)
+    return table[bits & 255], table[256 + (bits >> 8 & 255)], table[512 + (bits >> 16 & 255)]
 
 
 @inline
-def _mill_is_quiet(board: Board, mover: Mover, position: int) -> bool:
-    theirs = left = stones_of(position, 1 - mover.side)
-    while mover.mills_shield and left and _in_mill(board, theirs, lowest(left)):
-        left &= left - 1
-    return left == 0
+def _union(board: Board, use: int, bits: int) -> int:
+    low, middle, high = _bytewise(board, use, bits)
+    return low | middle | high
 
 
 @inline
-def _quiet_moves(board: Board, mover: Mover, position: int, backwards: bool, out: Pointer) -> int:
-    """List the positions after the mover's quiet moves, or `backwards` those before them. Return how many there are."""
-    mine = stones = stones_of(position, mover.side)
-    empty = board.everywhere & ~mine & ~stones_of(position, 1 - mover.side)
-    any_move, count = _mill_is_quiet(board, mover, position), 0
-    while stones:
-        source = lowest(stones)
-        stones &= stones - 1
-        # A stone that stands in a mill would have captured on arrival.
-        if backwards and not any_move and _in_mill(board, mine, source):
-            continue
-        targets = empty if mover.flies else empty & at(board.neighbours, 0)[source]
-        while targets:
-            change = 1 << source | targets & -targets
-            out[count] = position ^ change << SIDE_BITS * mover.side
-            count += backwards or any_move or not _in_mill(board, mine ^ change, lowest(targets))
-            targets &= targets - 1
-    return count
+def _in_mills(board: Board, stones: int) -> int:
+    lines = ~_union(board, LINES_THROUGH, ~stones)
+    return signed(
+        _union(board, POINTS_OF_LINES, lines) | at(board.byte_tables, 1024 * POINTS_OF_LINES + 768)[lines >> 24 & 255]
+    )
+
+
+@inline
+def _open_edges(board: Board, side: int, position: int) -> int:
+    """The edges with one of the side's stones at one end, and none at the other."""
+    low, middle, high = _bytewise(board, ODD_EDGES_AT, stones_of(position, side))
+    return (low ^ middle ^ high) & ~_union(board, EDGES_AT, stones_of(position, 1 - side))
+
+
+@inline
+def _capturing_stones(board: Board, mover: Mover, position: int) -> int:
+    """The mover's stones that would have captured, had they just arrived."""
+    theirs = stones_of(position, 1 - mover.side)
+    return (
+        0
+        if mover.mills_shield and _in_mills(board, theirs) == theirs
+        else _in_mills(board, stones_of(position, mover.side))
+    )
 
 
 @kernel
@@ -120,11 +132,16 @@ def open_origins(
     geometry: Geometry, mover: Mover, frontier: Array, closed: Bits, out: Array, scratch: PositionScratch
 ) -> int:
     """List the positions outside `closed` from which a quiet move leads into `frontier`, and return their number."""
-    origins, bits, found = at(scratch.positions, 0), at(scratch.bits, 0), 0
+    board, origins, bits, found = geometry.board, at(scratch.positions, 0), at(scratch.bits, 0), 0
     for first in range(0, len(frontier), BATCH):
         count = 0
         for position in frontier[first : first + BATCH]:
-            count += _quiet_moves(geometry.board, mover, position, True, at(origins, count))
+            edges = _open_edges(board, mover.side, position) & ~_union(
+                board, EDGES_AT, _capturing_stones(board, mover, position)
+            )
+            while edges:
+                origins[count] = position ^ at(board.ends, 0)[lowest(edges)] << SIDE_BITS * mover.side
+                edges, count = edges & edges - 1, count + 1
         _locate_all(geometry, closed, origins, count, bits)
         for index in range(count):
             at(out, 0)[found] = origins[index]
@@ -134,21 +151,36 @@ def open_origins(
 
 @kernel
 def keep_cornered(geometry: Geometry, mover: Mover, positions: Array, target: Bits, scratch: PositionScratch) -> int:
-    """Keep those of `positions` whose quiet moves all lead into `target`, at the front. Return their number."""
-    replies, bits, ends, kept = at(scratch.replies, 0), at(scratch.reply_bits, 0), at(scratch.ends, 0), 0
-    for first in range(0, len(positions), BATCH):
-        batch = positions[first : first + BATCH]
-        for index in range(len(batch)):
-            ends[index + 1] = ends[index] + _quiet_moves(
-                geometry.board, mover, batch[index], False, at(replies, ends[index])
-            )
-        _locate_all(geometry, target, replies, ends[len(batch)], bits)
-        for index in range(len(batch)):
-            cornered = 1
-            for reply in range(ends[index], ends[index + 1]):
-                cornered &= _has(target, bits[reply])
-            positions[kept] = batch[index]
-            kept += cornered
+    """Keep those of `positions` whose quiet moves all lead into `target`, at the front. Return their number.
+
+    Most have a way out among their first few moves. So it tries one move of each in a round, and drops those that
+    get away, with no branch for the CPU to misguess.
+    """
+    board, waiting, edges, bits = geometry.board, at(scratch.positions, 0), at(scratch.edges, 0), at(scratch.bits, 0)
+    kept = 0
+    for first in range(0, len(positions), _ROUND):
+        count = min(_ROUND, len(positions) - first)
+        for index in range(count):
+            waiting[index] = positions[first + index]
+            edges[index] = _open_edges(board, mover.side, waiting[index])
+        while count:
+            for index in range(count):
+                ends = at(board.ends, 0)[lowest(edges[index])]
+                after = waiting[index] ^ ends << SIDE_BITS * mover.side
+                bit = locate(geometry, target.starts, after)
+                prefetch(target.kept, bit >> 6)
+                # A capture is no way out: if one were, the position would have been closed from the start.
+                bits[index] = bit << 1 | (_capturing_stones(board, mover, after) & ends != 0)
+            left = 0
+            for index in range(count):
+                position, untried = waiting[index], edges[index] & edges[index] - 1
+                fails = _has(target, bits[index] >> 1) | bits[index] & 1
+                waiting[left], edges[left] = position, untried
+                left += fails & (untried != 0)
+                if fails & (untried == 0):
+                    positions[kept] = position
+                    kept += 1
+            count = left
     return kept
 
 
@@ -160,17 +192,20 @@ def with_lift_into(
 
     The other side's stones are each of `patterns` on the free points. It returns how many it has listed.
     """
-    after, bits, found = at(scratch.positions, 0), at(scratch.bits, 0), 0
-    for pattern in patterns:
-        others = expand(pattern, geometry.board.everywhere & ~stones)
-        position, left, count = stones << SIDE_BITS * side | others << SIDE_BITS * (1 - side), stones, 0
-        while left and len(target.kept):
-            after[count] = position ^ (left & -left) << SIDE_BITS * side
-            left, count = left & left - 1, count + 1
-        _locate_all(geometry, target, after, count, bits)
-        leads_there = 0 if len(target.kept) else target.flip & 1
+    waiting, bits, found = at(scratch.positions, 0), at(scratch.bits, 0), 0
+    for first in range(0, len(patterns), _ROUND):
+        count, untried = min(_ROUND, len(patterns) - first), stones
         for index in range(count):
-            leads_there |= _has(target, bits[index])
-        out[found] = position
-        found += leads_there
+            others = expand(patterns[first + index], geometry.board.everywhere & ~stones)
+            waiting[index] = stones << SIDE_BITS * side | others << SIDE_BITS * (1 - side)
+        while untried and count:  # in rounds, as above
+            for index in range(count if len(target.kept) else 0):
+                bits[index] = locate(geometry, target.starts, waiting[index] ^ (untried & -untried) << SIDE_BITS * side)
+                prefetch(target.kept, bits[index] >> 6)
+            left = 0
+            for index in range(count):
+                leads_there = _has(target, bits[index]) if len(target.kept) else target.flip & 1
+                at(out, 0)[found] = waiting[left] = waiting[index]
+                found, left = found + leads_there, left + 1 - leads_there
+            count, untried = left, untried & untried - 1
     return found

@@ -12,8 +12,8 @@ The result is found a matrix at a time, as the union of what each possible step 
 
 Steps of the columns' wing are steps of the rows in the transposed matrix, so they are found there and transposed back.
 
-All of this is a few vector instructions for 256 positions, and the time goes into waiting for memory. That is why
-each target matrix is first copied to scratch, from start to end: picking its rows straight from memory would stall.
+Each contribution is a few vector instructions for 256 positions, added to a row that stays in the fastest cache. The
+target's rows come from memory in no order that the CPU could guess, so each step prefetches for a later one.
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from typing import NamedTuple
 import numpy as np
 
 from muehle.native.arena import aligned
-from muehle.native.bits import Pointer, at, lowest, prefetch, signed
+from muehle.native.bits import Pointer, at, lowest, opaque, prefetch, signed
 from muehle.native.jit import inline, kernel
 from muehle.native.words import WORDS, Words, load, look_up, repeat, shift_down, store
 from muehle.retrograde.sets.kernels.geometry import (
@@ -42,6 +42,7 @@ from muehle.retrograde.sets.kernels.geometry import (
     ROWS,
     SLIDE,
     Geometry,
+    Lookup,
     Orbits,
     Steps,
 )
@@ -51,6 +52,7 @@ from muehle.retrograde.sets.kernels.layout import (
     is_nothing,
     listed,
     size_of,
+    start_of,
     transpose,
     transposed,
     width_of,
@@ -62,8 +64,8 @@ from muehle.tables.compact.rings import RING_POINTS
 IN_HUB, IN_ROWS, IN_COLUMNS = 1, 2, 4
 """Where the stone may step. A slide in a wing includes those along its spokes."""
 ANYWHERE = IN_HUB | IN_ROWS | IN_COLUMNS
-_AHEAD = 192
-"""Words by which a prefetch runs ahead of a copy."""
+_STEPS_AHEAD = 4
+_WORDS_AHEAD = 192
 
 
 class Step(NamedTuple):
@@ -80,8 +82,8 @@ class StepScratch(NamedTuple):
 
     found: Array
     found_transposed: Array
-    target: Array
-    mill_target: Array
+    zeros: Array
+    """It stands in for the words of a set that has none."""
     masks: Array
     """For each point of a wing, a row."""
 
@@ -91,33 +93,63 @@ def new_step_scratch(orbits: Orbits) -> StepScratch:
     return StepScratch(*(aligned(width * width, np.int64) for _ in StepScratch._fields))
 
 
+class Target(NamedTuple):
+    """A matrix of a target, and how to see it from a hub that is turned against its own."""
+
+    words: Pointer
+    flip: Words
+    turned: bool
+    byte_order: Words
+    low_bits: Words
+    high_bits: Words
+
+
 @inline
 def _shuffle(wing: Steps, use: int, turn: int) -> Words:
     return load(wing.shuffles, (use * 8 + turn) * 32)
 
 
 @inline
-def _holding(geometry: Geometry, axis: int, side: int, point: int, wing_class: int) -> Pointer:
-    """For each orbit of the class, the turns in which the side holds a point of the board."""
-    holding, first = geometry.wing.holding, geometry.orbits.classes[wing_class, FIRST]
-    return at(holding, ((axis * 2 + side) * RING_POINTS + (point & 7)) * holding.shape[3] + first)
+def turned_target(wing: Steps, words: Pointer, flip: int, turn: int) -> Target:
+    order, low, high = (
+        _shuffle(wing, HUB_BYTES, turn),
+        _shuffle(wing, HUB_LOW_BITS, turn),
+        _shuffle(wing, HUB_HIGH_BITS, turn),
+    )
+    return Target(words, repeat(flip), turn != 0, order, low, high)
 
 
 @inline
-def copy_turned(wing: Steps, source: Pointer, size: int, turn: int, flip: int, out: Pointer) -> None:
-    """Copy a matrix as a hub sees it that is turned by `turn`."""
-    flipping = repeat(flip)
-    if turn == 0:
-        for index in range(0, size, WORDS):
-            prefetch(source, index + _AHEAD)
-            store(out, index, load(source, index) ^ flipping)
-        return
-    order, nibble = _shuffle(wing, HUB_BYTES, turn), repeat(0x0F0F0F0F0F0F0F0F)
-    low, high = _shuffle(wing, HUB_LOW_BITS, turn), _shuffle(wing, HUB_HIGH_BITS, turn)
-    for index in range(0, size, WORDS):
-        prefetch(source, index + _AHEAD)
-        words = look_up(load(source, index), order)
-        store(out, index, (look_up(low, words & nibble) | look_up(high, shift_down(words, 4) & nibble)) ^ flipping)
+def _target(geometry: Geometry, bits: Bits, matrix: Matrix, turn: int, scratch: StepScratch) -> Target:
+    words = words_of(geometry.orbits, bits, matrix) if len(bits.kept) else at(scratch.zeros, 0)
+    return turned_target(geometry.wing, words, bits.flip, turn)
+
+
+@inline
+def add_words(
+    target: Target,
+    start: int,
+    ahead: int,
+    order: Words,
+    size: int,
+    out: Pointer,
+    mask: Pointer,
+    mask_flip: int,
+    masked: bool,
+) -> None:
+    """The inner loop of every step: add `size` words of the target to `out`, from `start` on, with their bytes in
+    another `order`. If `masked`, only within the mask. Meanwhile, prefetch as many from `ahead` on."""
+    source, later, nibble = at(target.words, start), at(target.words, ahead), repeat(0x0F0F0F0F0F0F0F0F)
+    index = 0
+    while index < size:
+        prefetch(later, index)
+        words = look_up(load(source, index) ^ target.flip, order)
+        if target.turned:
+            words = look_up(target.low_bits, words & nibble) | look_up(target.high_bits, shift_down(words, 4) & nibble)
+        if masked:
+            words &= load(mask, index) ^ repeat(mask_flip)
+        store(out, index, load(out, index) | words)
+        index = opaque(index + WORDS)
 
 
 @inline
@@ -127,77 +159,90 @@ def fill(out: Pointer, size: int, word: int) -> None:
 
 
 @inline
-def merge(out: Pointer, size: int, more: Pointer) -> None:
-    for index in range(0, size, WORDS):
-        store(out, index, load(out, index) | load(more, index))
+def _holding(geometry: Geometry, axis: int, side: int, points: int, wing_class: int) -> Pointer:
+    """For each orbit of the class, the turns in which the side holds `points`: one point of its ring, or none."""
+    holding, first = geometry.wing.holding, geometry.orbits.classes[wing_class, FIRST]
+    return at(holding, ((axis * 2 + side) * (RING_POINTS + 1) + lowest(points | 256)) * holding.shape[3] + first)
 
 
 @inline
-def _fetch(geometry: Geometry, bits: Bits, matrix: Matrix, turn: int, out: Pointer) -> None:
-    size = size_of(geometry.orbits, matrix)
-    if len(bits.kept):
-        copy_turned(geometry.wing, words_of(geometry.orbits, bits, matrix), size, turn, bits.flip, out)
-    else:
-        fill(out, size, bits.flip)
-
-
-@inline
-def _take_mills(geometry: Geometry, step: Step, matrix: Matrix, partners: int, scratch: StepScratch) -> None:
-    """In the fetched target, take the mill's target wherever the wings hold their share of a line's `partners`."""
-    classes, width = geometry.orbits.classes, width_of(geometry.orbits, matrix)
-    row_ring = classes[matrix.row_class, RING]
-    in_rows, in_columns = partners >> 8 * row_ring & 255, partners >> 8 * (3 - row_ring) & 255
-    # A line has at most two partners in the rows' wing and one in the columns'. Where it has none, these go unused.
-    first = _holding(geometry, ROWS, step.side, lowest(in_rows), matrix.row_class)
-    second = _holding(geometry, ROWS, step.side, lowest(in_rows & in_rows - 1 or in_rows), matrix.row_class)
-    columns = _holding(geometry, COLUMNS, step.side, lowest(in_columns), matrix.column_class)
-    any_column, has_target = repeat(0 if in_columns else -1), repeat(0 if is_nothing(step.mill) else -1)
-    for row in range(classes[matrix.row_class, COUNT]):
-        turns = first[row] & second[row] if in_rows else -1
-        if turns:
-            plain, mill = at(scratch.target, row * width), at(scratch.mill_target, row * width)
-            for column in range(0, width, WORDS):
-                closes = repeat(turns) & (load(columns, column) | any_column)
-                store(plain, column, load(plain, column) & ~closes | load(mill, column) & closes & has_target)
-
-
-@kernel
-def _fetch_after_hub_change(
-    geometry: Geometry, step: Step, matrix: Matrix, hub: tuple[int, int], point: int, left: int, scratch: StepScratch
-) -> bool:
-    """Fetch to `scratch.target` what counts for a stone on `point` that has `left` a point (a bitboard, or 0).
-
-    `hub` is the stepping side's stones on the hub afterwards, and the other side's. `matrix` has the wings' classes
-    afterwards. It returns False, and fetches nothing, if no target has anything to give.
-    """
-    lookup, partners = geometry.lookup, at(geometry.board.partners, point * geometry.board.partners.shape[1])
-    difference = lookup.digit_sums[hub[1]] - lookup.digit_sums[hub[0]]
-    place = signed(lookup.places[lookup.empty[0] + (difference if step.side == DEFENDER else -difference)])
-    after, turn = Matrix(place >> 16, place >> 3 & 0x1FFF, matrix.row_class, matrix.column_class), place & 7
-    # The hub is known, so each line is broken, or complete, or depends on the wings.
-    missing, complete, depending, line = left | 255 & ~hub[0], False, 0, 0
+def _lines_through(geometry: Geometry, point: int, missing: int) -> tuple[bool, int]:
+    """For a stone on `point`, with none on the points `missing`: whether it completes a line within the hub, and
+    the set of its lines that reach into other rings, and may be complete."""
+    partners = at(geometry.board.partners, point * geometry.board.partners.shape[1])
+    complete, crossing, line = False, 0, 0
     while partners[line]:
         if not partners[line] & missing:
-            complete |= partners[line] < 256
-            depending |= 1 << line
+            within_ring = not partners[line] & ~(255 << (point & ~7))
+            complete |= within_ring and point < RING_POINTS
+            crossing |= (not within_ring) << line
         line += 1
-    main = step.mill if complete else step.plain
-    mixed = depending != 0 and not complete
-    if is_nothing(main) and (not mixed or is_nothing(step.mill)):
-        return False
-    _fetch(geometry, main, after, turn, at(scratch.target, 0))
-    if mixed and not is_nothing(step.mill):
-        _fetch(geometry, step.mill, after, turn, at(scratch.mill_target, 0))
-    while mixed and depending:
-        _take_mills(geometry, step, after, partners[lowest(depending)], scratch)
-        depending &= depending - 1
-    return True
+    return complete, crossing
+
+
+@inline
+def _add_mills(
+    geometry: Geometry, side: int, matrix: Matrix, partners: int, turns: int, row: int, mask: Pointer
+) -> None:
+    """Add to one row's `mask` where, among the `turns`, the wings hold their share of a line's `partners`."""
+    ring = geometry.orbits.classes[matrix.row_class, RING]
+    turns &= _holding(geometry, ROWS, side, partners >> 8 * ring & 255, matrix.row_class)[row]
+    columns = _holding(geometry, COLUMNS, side, partners >> 8 * (3 - ring) & 255, matrix.column_class)
+    column = 0
+    while column < width_of(geometry.orbits, matrix):
+        store(mask, column, load(mask, column) | repeat(turns) & load(columns, column))
+        column = opaque(column + WORDS)
+
+
+@inline
+def _mask_mills(geometry: Geometry, side: int, matrix: Matrix, point: int, lines: int, row: int, mask: Pointer) -> None:
+    """Mask where, in one row, a stone on `point` completes one of its crossing `lines`."""
+    fill(mask, width_of(geometry.orbits, matrix), 0)
+    while lines:
+        _add_mills(geometry, side, matrix, geometry.board.partners[point, lowest(lines)], -1, row, mask)
+        lines &= lines - 1
 
 
 @inline
 def _hub_stones(orbits: Orbits, side: int, matrix: Matrix) -> tuple[int, int]:
     orbit = orbits.classes[matrix.hub_class, FIRST] + matrix.hub
     return signed(orbits.stones[side, orbit, 0]), signed(orbits.stones[1 - side, orbit, 0])
+
+
+@inline
+def _with_hub(
+    lookup: Lookup, side: int, mine: int, theirs: int, row_class: int, column_class: int
+) -> tuple[Matrix, int]:
+    """The matrix for these stones on the hub, and the turn by which they differ from its own."""
+    difference = lookup.digit_sums[theirs] - lookup.digit_sums[mine]
+    place = signed(lookup.places[lookup.empty[0] + (difference if side == DEFENDER else -difference)])
+    return Matrix(place >> 16, place >> 3 & 0x1FFF, row_class, column_class), place & 7
+
+
+@inline
+def _step_in_hub(
+    geometry: Geometry, step: Step, matrix: Matrix, point: int, left: int, out: Pointer, scratch: StepScratch
+) -> None:
+    """One step onto `point` (or for a lift, off it) that has `left` a point: a bitboard, or 0."""
+    (mine, theirs), width = _hub_stones(geometry.orbits, step.side, matrix), width_of(geometry.orbits, matrix)
+    mine ^= left ^ 1 << point
+    after, turn = _with_hub(geometry.lookup, step.side, mine, theirs, matrix.row_class, matrix.column_class)
+    complete, crossing = _lines_through(geometry, point, 255 & ~mine)
+    mask = at(scratch.masks, 0)
+    for in_mill in range(complete, 2 if complete or crossing else 1):
+        bits = step.mill if in_mill else step.plain
+        if is_nothing(bits):
+            continue
+        target = _target(geometry, bits, after, turn, scratch)
+        if complete or not crossing:
+            add_words(target, 0, _WORDS_AHEAD, target.byte_order, size_of(geometry.orbits, matrix), out, mask, 0, False)
+            continue
+        for row in range(geometry.orbits.classes[matrix.row_class, COUNT]):
+            _mask_mills(geometry, step.side, matrix, point, crossing, row, mask)
+            start = row * width
+            add_words(
+                target, start, start + _WORDS_AHEAD, target.byte_order, width, at(out, start), mask, in_mill - 1, True
+            )
 
 
 @inline
@@ -210,99 +255,120 @@ def _steps_in_hub(geometry: Geometry, step: Step, matrix: Matrix, out: Pointer, 
         # A stone that is placed, dropped or lifted has one source, which is off the board.
         sources = mine & board.neighbours[point] if step.kind == SLIDE else mine if step.kind == FLY else 1 << 24
         while sources:
-            left = sources & -sources & 255
-            if _fetch_after_hub_change(
-                geometry, step, matrix, (mine ^ left ^ 1 << point, theirs), point, left, scratch
-            ):
-                merge(out, size_of(geometry.orbits, matrix), at(scratch.target, 0))
+            _step_in_hub(geometry, step, matrix, point, sources & -sources & 255, out, scratch)
             sources &= sources - 1
         points &= points - 1
 
 
-@inline
-def _apply(
-    wing: Steps, first: int, last: int, width: int, target: Pointer, mask: Pointer, flip: int, out: Pointer
-) -> None:
-    """Add to `out` what these steps of the rows find in the fetched `target`, within a row's `mask` or outside it."""
-    for index in range(first, last):
-        step = at(wing.steps, 3 * index)
-        before, after = at(out, signed(step[0]) * width), at(target, signed(step[1]) * width)
-        order = _shuffle(wing, AFTER_STEP, signed(step[2]))
-        for column in range(0, width, WORDS):
-            found = look_up(load(after, column), order) & (load(mask, column) ^ repeat(flip))
-            store(before, column, load(before, column) | found)
+class _WingStep(NamedTuple):
+    """An item of `Steps.steps`, ready for use."""
+
+    row: int
+    point: int
+    start: int
+    """The first word of the target's row."""
+    ahead: int
+    order: Words
 
 
 @inline
-def _find_crossing_mills(geometry: Geometry, step: Step, matrix: Matrix, masks: Pointer) -> int:
+def _wing_step(wing: Steps, index: int, width: int) -> _WingStep:
+    step = at(wing.steps, 4 * index)
+    starts = signed(step[1]) * width, signed(step[4 * _STEPS_AHEAD + 1]) * width
+    return _WingStep(
+        signed(step[0]), signed(step[3]), starts[0], starts[1], _shuffle(wing, AFTER_STEP, signed(step[2]))
+    )
+
+
+@inline
+def _mask_crossing_mills(geometry: Geometry, side: int, matrix: Matrix, masks: Pointer) -> bool:
     """For each point of the rows' least states, mask where a stone there completes a line through other rings.
 
-    Return the set of the points whose mask is not empty.
+    Such a line has no other point in the rows' wing, so one mask serves all rows. Return whether there is any.
     """
-    board, width = geometry.board, width_of(geometry.orbits, matrix)
-    mine, ring = _hub_stones(geometry.orbits, step.side, matrix)[0], geometry.orbits.classes[matrix.row_class, RING]
+    mine, ring = _hub_stones(geometry.orbits, side, matrix)[0], geometry.orbits.classes[matrix.row_class, RING]
+    width, found = width_of(geometry.orbits, matrix), False
     fill(masks, RING_POINTS * width, 0)
-    used = 0
     for point in range(8 * ring, 8 * ring + RING_POINTS):
-        for partners in board.partners[point]:
-            if partners and not partners & (255 << 8 * ring | 255 & ~mine):
-                in_columns = partners >> 8 * (3 - ring) & 255
-                columns = _holding(geometry, COLUMNS, step.side, lowest(in_columns), matrix.column_class)
-                for own in range(RING_POINTS):
-                    turns = geometry.wing.facing[point, own]
-                    used |= (turns != 0) << own
-                    for column in range(0, width if turns else 0, WORDS):
-                        closes = repeat(turns) & (load(columns, column) | repeat(0 if in_columns else -1))
-                        store(masks, own * width + column, load(masks, own * width + column) | closes)
-    return used
+        lines = _lines_through(geometry, point, 255 & ~mine)[1]
+        while lines:
+            for own in range(RING_POINTS):
+                if geometry.wing.facing[point, own]:
+                    partners, turns = geometry.board.partners[point, lowest(lines)], geometry.wing.facing[point, own]
+                    _add_mills(geometry, side, matrix, partners, turns, 0, at(masks, own * width))
+            lines, found = lines & lines - 1, True
+    return found
 
 
 @inline
 def _steps_in_rows(geometry: Geometry, step: Step, matrix: Matrix, out: Pointer, scratch: StepScratch) -> None:
-    wing, width, target = geometry.wing, width_of(geometry.orbits, matrix), at(scratch.target, 0)
+    wing, width, masks = geometry.wing, width_of(geometry.orbits, matrix), at(scratch.masks, 0)
     after = Matrix(
         matrix.hub_class, matrix.hub, wing.next_class[step.kind, step.side, matrix.row_class], matrix.column_class
     )
     if after.row_class < 0:
         return
-    groups, masks = wing.first[step.kind, step.side, matrix.row_class], at(scratch.masks, 0)
-    crossing = _find_crossing_mills(geometry, step, matrix, masks)
-    if not is_nothing(step.plain):
-        _fetch(geometry, step.plain, after, 0, target)
-        for point in range(RING_POINTS):
-            _apply(wing, groups[2 * point], groups[2 * point + 1], width, target, at(masks, point * width), -1, out)
-    if not is_nothing(step.mill):
-        _fetch(geometry, step.mill, after, 0, target)
-        for point in range(RING_POINTS):
-            if crossing >> point & 1:
-                _apply(wing, groups[2 * point], groups[2 * point + 1], width, target, at(masks, point * width), 0, out)
-        fill(masks, width, -1)
-        for point in range(RING_POINTS):  # the steps that close a mill within the ring
-            _apply(wing, groups[2 * point + 1], groups[2 * point + 2], width, target, masks, 0, out)
+    groups = wing.first[step.kind, step.side, matrix.row_class]
+    crossing = _mask_crossing_mills(geometry, step.side, matrix, masks)
+    for in_mill in range(2):
+        bits = step.mill if in_mill else step.plain
+        if is_nothing(bits):
+            continue
+        target = _target(geometry, bits, after, 0, scratch)
+        for index in range(groups[0], groups[RING_POINTS] if crossing or not in_mill else 0):
+            each = _wing_step(wing, index, width)
+            row, mask = at(out, each.row * width), at(masks, each.point * width)
+            add_words(target, each.start, each.ahead, each.order, width, row, mask, in_mill - 1, True)
+        for index in range(groups[RING_POINTS], groups[2 * RING_POINTS] if in_mill else 0):  # mills within the ring
+            each = _wing_step(wing, index, width)
+            add_words(target, each.start, each.ahead, each.order, width, at(out, each.row * width), masks, 0, False)
+
+
+@inline
+def _step_along_spoke(
+    geometry: Geometry, step: Step, matrix: Matrix, inner: int, outer: int, out: Pointer, scratch: StepScratch
+) -> None:
+    """A slide between the hub and the rows' wing lifts a stone in the one and drops it in the other."""
+    wing, width, mask = geometry.wing, width_of(geometry.orbits, matrix), at(scratch.masks, 0)
+    mine, theirs = _hub_stones(geometry.orbits, step.side, matrix)
+    outwards = mine >> inner & 1
+    kind, point, left = (DROP, outer, inner) if outwards else (LIFT, inner, outer)
+    row_class, mine = wing.next_class[kind, step.side, matrix.row_class], mine ^ 1 << inner
+    if row_class < 0:
+        return
+    after, turn = _with_hub(geometry.lookup, step.side, mine, theirs, row_class, matrix.column_class)
+    complete, crossing = _lines_through(geometry, point, 255 & ~mine | 1 << left)
+    groups, facing = wing.first[kind, step.side, matrix.row_class], at(wing.facing, outer * RING_POINTS)
+    for in_mill in range(2):
+        bits = step.mill if in_mill else step.plain
+        for in_ring_mill in range(0 if is_nothing(bits) else 2):
+            # A mill within the wing matters only if the stone arrives there.
+            is_mill = complete or (outwards and in_ring_mill) != 0
+            masked = crossing != 0 and not is_mill
+            if not masked and is_mill != in_mill:
+                continue
+            target, group = (
+                _target(geometry, bits, after, turn, scratch),
+                in_ring_mill * RING_POINTS + wing.family[outer],
+            )
+            for index in range(groups[group], groups[group + 1]):
+                each = _wing_step(wing, index, width)
+                if masked:
+                    _mask_mills(geometry, step.side, matrix, point, crossing, each.row, mask)
+                # Only the turns that put the step's point on the spoke take part. The other bytes come out as zero.
+                order = look_up(target.byte_order, each.order) | ~repeat(facing[each.point])
+                add_words(
+                    target, each.start, each.ahead, order, width, at(out, each.row * width), mask, in_mill - 1, masked
+                )
 
 
 @inline
 def _steps_along_spokes(geometry: Geometry, step: Step, matrix: Matrix, out: Pointer, scratch: StepScratch) -> None:
-    """A slide between the hub and the rows' wing lifts a stone in the one and drops it in the other."""
-    wing, width, masks = geometry.wing, width_of(geometry.orbits, matrix), at(scratch.masks, 0)
-    (mine, theirs), ring = (
-        _hub_stones(geometry.orbits, step.side, matrix),
-        geometry.orbits.classes[matrix.row_class, RING],
-    )
+    theirs, ring = _hub_stones(geometry.orbits, step.side, matrix)[1], geometry.orbits.classes[matrix.row_class, RING]
     for inner in range(RING_POINTS):
-        outwards = mine >> inner & 1
-        kind = DROP if outwards else LIFT
-        after = Matrix(0, 0, wing.next_class[kind, step.side, matrix.row_class], matrix.column_class)
-        ends = geometry.board.neighbours[inner] & 255 << 8 * ring
-        while ends and after.row_class >= 0 and not theirs >> inner & 1:
-            outer = lowest(ends)
-            point, left = (outer, 1 << inner) if outwards else (inner, 1 << outer)
-            if _fetch_after_hub_change(geometry, step, after, (mine ^ 1 << inner, theirs), point, left, scratch):
-                groups = wing.first[kind, step.side, matrix.row_class]
-                for own in range(RING_POINTS):
-                    if wing.facing[outer, own]:
-                        fill(masks, width, wing.facing[outer, own])
-                        _apply(wing, groups[2 * own], groups[2 * own + 2], width, at(scratch.target, 0), masks, 0, out)
+        ends = 0 if theirs >> inner & 1 else geometry.board.neighbours[inner] & 255 << 8 * ring
+        while ends:
+            _step_along_spoke(geometry, step, matrix, inner, lowest(ends), out, scratch)
             ends &= ends - 1
 
 
@@ -321,13 +387,12 @@ def _steps_but_in_columns(
 
 
 @inline
-def find_steps(geometry: Geometry, step: Step, matrix: Matrix, scratch: StepScratch) -> Pointer:
-    """One matrix of the preimage, in scratch."""
-    _steps_but_in_columns(geometry, step, matrix, step.where, scratch.found, scratch)
+def find_steps(geometry: Geometry, step: Step, matrix: Matrix, out: Array, scratch: StepScratch) -> None:
+    """Write one matrix of the preimage to `out`."""
+    _steps_but_in_columns(geometry, step, matrix, step.where, out, scratch)
     if step.where & IN_COLUMNS:
         _steps_but_in_columns(geometry, step, transposed(matrix), signed(IN_ROWS), scratch.found_transposed, scratch)
-        transpose(geometry.orbits, transposed(matrix), at(scratch.found_transposed, 0), at(scratch.found, 0), True)
-    return at(scratch.found, 0)
+        transpose(geometry.orbits, transposed(matrix), at(scratch.found_transposed, 0), at(out, 0), True)
 
 
 @kernel
@@ -335,6 +400,5 @@ def preimage(geometry: Geometry, step: Step, matrices: Array, out: Bits, scratch
     """Compute these matrices of `out`."""
     for index in range(len(matrices)):
         matrix = listed(matrices, index)
-        found, words = find_steps(geometry, step, matrix, scratch), words_of(geometry.orbits, out, matrix)
-        for place in range(0, size_of(geometry.orbits, matrix), WORDS):
-            store(words, place, load(found, place))
+        half = out.kept if matrix.row_class >= matrix.column_class else out.mirrored
+        find_steps(geometry, step, matrix, half[start_of(geometry.orbits, out.starts, matrix) :], scratch)
