@@ -1,9 +1,13 @@
 import shutil
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import muehle
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.full.folder import FullFolder
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None, suppress_health_check=list(HealthCheck)
@@ -19,6 +23,44 @@ def db(tmp_path_factory):
         muehle.solve(name, root)
     muehle.solve("nine", root, up_to=4)
     return root
+
+
+@pytest.fixture(scope="session")
+def compact_db(tmp_path_factory):
+    """The same, as compact tables alone."""
+    root = tmp_path_factory.mktemp("compact")
+    for name in ("round", "three", "five", "six"):
+        muehle.solve(name, root, compact=True)
+    muehle.solve("nine", root, up_to=4, compact=True)
+    return root
+
+
+class Kind(NamedTuple):
+    """One kind of table, for tests that hold for both."""
+
+    options: list[str]
+    """For `muehle solve`."""
+    db: Path
+    own_db: Path
+    """A copy of three and five that the test may change."""
+
+    @property
+    def compact(self):
+        return bool(self.options)
+
+    def folder(self, root, name):
+        return (CompactFolder if self.compact else FullFolder)(muehle.load_variant(name), root)
+
+    def files(self, root, name):
+        return {path.name: path.read_bytes() for path in self.folder(root, name).path.glob("*.h5")}
+
+
+@pytest.fixture(params=["full", "compact"])
+def kind(request, tmp_path):
+    root = request.getfixturevalue("compact_db" if request.param == "compact" else "db")
+    for name in ("three", "five"):
+        shutil.copytree(root / name, tmp_path / "own" / name)
+    return Kind(["--compact"] * (request.param == "compact"), root, tmp_path / "own")
 
 
 @pytest.fixture

@@ -78,6 +78,32 @@ def assert_equals_reference(toml, variant, db, sectors=None, given=None):
     return values
 
 
+def assert_compact_equals_reference(toml, variant, db):
+    """Every position of every compact table has the reference solver's outcome and quiet plies."""
+    reference = Reference(toml)
+    with muehle.open_database(variant, db, tables="compact") as database:
+        tables, bitboard = database.stats(), database.variant.board.bitboard
+        states = {table.sector: list(reference.states(table.sector)) for table in tables}
+        values = reference.solve(state for group in states.values() for state in group)
+        quiet = reference.quiet_plies(values)
+        expected = {s: (0, -1) if plies is None else (plies % 2 * 2 - 1, quiet[s]) for s, plies in values.items()}
+        for table in tables:
+            group = states[table.sector]
+            sides = [(bitboard(mover), bitboard(other), *hands) for mover, other, *hands in group]
+            found = database.probe_many(*np.array(sides, int).reshape(-1, 4).T)
+            assert list(zip(found.outcome, found.quiet_plies, strict=True)) == [expected[s] for s in group], (
+                table.sector
+            )
+            for state, each in list(zip(group, sides, strict=True))[:: len(group) // 20 + 1]:
+                value = database.probe(muehle.Position(database.variant, *each))
+                assert (value.sign, -1 if value.quiet_plies is None else value.quiet_plies) == expected[state]
+            counted = [expected[s] for s in group if not (reference.line_wins and reference.milled(s[1]))]
+            for sign, by_plies in ((1, table.quiet_wins), (-1, table.quiet_losses)):
+                assert by_plies == tuple(np.bincount([q for s, q in counted if s == sign], minlength=1)), table.sector
+            assert table.draws == counted.count((0, -1))
+    return values
+
+
 def rewrite_table(variant, db, sector, change, **stats):
     """Store other plies (-1 for a draw) in a table, under valid checksums and a matching digest."""
     folder = FullFolder(muehle.load_variant(variant), db)

@@ -86,3 +86,28 @@ class Reference:
                         values[parent] = depth + 1
                         by_depth[depth + 1].append(parent)
         return {state: values.get(state, DRAW) for state in left}
+
+    def is_quiet(self, state, child):
+        return child[0] == state[1] and child[3] == state[2] and not self.is_lost(child)
+
+    def quiet_plies(self, values):
+        """The quiet plies of every won or lost position among the solved `values`."""
+        found, pending = {}, {}
+        for state, plies in values.items():
+            if plies is not DRAW:
+                # The winner may use only winning moves. The loser's all lose.
+                moves = [c for c in self.children(state) if values[c] is not DRAW and values[c] % 2 != plies % 2]
+                quiet = [child for child in moves if self.is_quiet(state, child)]
+                if not quiet or (plies % 2 and len(quiet) < len(moves)):
+                    found[state] = 0
+                else:
+                    pending[state] = quiet
+        count = 0
+        while pending:
+            count += 1
+            ready = [s for s, quiet in pending.items() if (any if values[s] % 2 else all)(c in found for c in quiet)]
+            assert ready
+            for state in ready:
+                found[state] = count
+                del pending[state]
+        return found

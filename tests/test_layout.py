@@ -14,7 +14,7 @@ LAYERS = [
     "study",
     "sampling proof",
     "probing",
-    "retrograde.solve",
+    "retrograde.solve retrograde.prune",
     "retrograde.depths retrograde.sets",
     "retrograde.running",
     "retrograde.planning retrograde.huffman",

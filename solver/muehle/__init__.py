@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from muehle.probing.reader import Values
     from muehle.proof.verification import Problem, Verification, verify
     from muehle.retrograde.planning.estimate import Estimate
+    from muehle.retrograde.prune import PruneReport, prune
     from muehle.retrograde.solve import SolveReport, solve
     from muehle.sampling.sample import Sample, sample
     from muehle.study.annotation import AnalysedMove, Analysis, analyse
@@ -54,6 +55,7 @@ _EXPORTS = {
     "notation.positions": ("parse_position",),
     "notation.sanmill": ("to_fen",),
     "retrograde.planning.estimate": ("Estimate",),
+    "retrograde.prune": ("PruneReport", "prune"),
     "retrograde.solve": ("SolveReport", "solve"),
     "tables.sector": ("Sector",),
     "tables.stats": ("TableStats",),
@@ -76,6 +78,7 @@ __all__ = [
     "PerfectPlayer",
     "Position",
     "Problem",
+    "PruneReport",
     "RankedMove",
     "ResourceError",
     "Rules",
@@ -94,6 +97,7 @@ __all__ = [
     "parse_move",
     "parse_position",
     "play_moves",
+    "prune",
     "read_games",
     "sample",
     "solve",

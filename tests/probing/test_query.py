@@ -28,8 +28,11 @@ def test_the_json_of_a_query(db):
         "turn": "white",
         "value": "win",
         "plies": 1,
+        "quiet_plies": None,
         "best": "c1",
-        "moves": [{"move": "c1", "value": "win", "plies": 1, "position": "B:Wa1,b1,c1:Ba3,b3:H0,1"}],
+        "moves": [
+            {"move": "c1", "value": "win", "plies": 1, "quiet_plies": None, "position": "B:Wa1,b1,c1:Ba3,b3:H0,1"}
+        ],
         "line": ["c1"],
         "line_complete": True,
     }
@@ -39,6 +42,7 @@ def test_the_json_of_a_query(db):
         "turn",
         "value",
         "plies",
+        "quiet_plies",
     ]
 
 
@@ -87,7 +91,7 @@ def test_a_missing_table_names_the_command_that_solves_it(tmp_path, position):
     query = "query", "five", "--position", position, "--db", tmp_path / "a b"
     message = run(*query, status=3).message
     assert str(tmp_path / "a b" / "five") in message
-    run(*shlex.split(message.split("Solve it: muehle ")[1]))
+    run(*shlex.split(message.split("): muehle ")[1]))
     assert run_json(*query)["line_complete"]
 
 

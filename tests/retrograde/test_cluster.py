@@ -17,7 +17,7 @@ from helpers import MUEHLE
 from muehle.retrograde.depths.solver import DepthSolver
 from muehle.retrograde.planning.unit import unit_of
 from muehle.retrograde.running import cluster as cluster_module
-from muehle.tables.full.folder import FullFolder
+from muehle.retrograde.sets.solver import SetSolver
 
 
 @pytest.fixture(scope="module")
@@ -27,20 +27,20 @@ def cluster():
         yield started
 
 
-def test_a_worker_is_killed_on_the_way(cluster, db, tmp_path, caplog):
+def test_a_worker_is_killed_on_the_way(cluster, kind, tmp_path, caplog):
     caplog.set_level(logging.INFO, "muehle")
     with ThreadPoolExecutor() as pool:
-        solving = pool.submit(muehle.solve, "six", tmp_path, scheduler=cluster.scheduler_address)
+        solving = pool.submit(muehle.solve, "six", tmp_path, scheduler=cluster.scheduler_address, compact=kind.compact)
         while "worker was lost" not in caplog.text:
             assert not solving.done(), solving.exception()
             busy = [worker.name for worker in list(cluster.scheduler.workers.values()) if worker.processing]
-            if busy and len(list(tmp_path.glob("six/*.h5"))) >= 5:
+            if busy and len(list(tmp_path.glob("six/**/*.h5"))) >= 5:
                 psutil.Process(cluster.workers[busy[0]].pid).kill()
                 time.sleep(1)
             time.sleep(0.005)
         solving.result()
-    assert {path.name for path in (tmp_path / "six").iterdir()} <= {path.name for path in (db / "six").iterdir()}
-    assert all((tmp_path / "six" / path.name).read_bytes() == path.read_bytes() for path in (db / "six").glob("*.h5"))
+    assert kind.files(tmp_path, "six") == kind.files(kind.db, "six")
+    assert not list(tmp_path.glob("six/**/*.tmp"))
 
 
 def test_a_unit_that_fits_no_worker_is_refused_before_the_start(cluster, tmp_path):
@@ -49,20 +49,14 @@ def test_a_unit_that_fits_no_worker_is_refused_before_the_start(cluster, tmp_pat
     assert not list(tmp_path.rglob("*.h5"))
 
 
-def test_a_task_can_run_twice_at_once(db, own_db):
-    five = muehle.load_variant("five")
-    job = (
-        DepthSolver(FullFolder(five, own_db)),
-        own_db / "five" / "solve.lock",
-        unit_of(five, muehle.Sector(4, 5)),
-        1 << 20,
-        1,
-    )
-    (own_db / "five" / "solve.lock").touch()
+def test_a_task_can_run_twice_at_once(kind):
+    folder = kind.folder(kind.own_db, "five")
+    solver = (SetSolver if kind.compact else DepthSolver)(folder)
+    job = solver, folder.file(muehle.Sector(3, 3)), unit_of(folder.variant, muehle.Sector(4, 5)), 1 << 20, 1
     with ThreadPoolExecutor() as pool:
         for task in [pool.submit(cluster_module._solve_on_worker, *job) for _ in range(2)]:
             task.result()
-    assert (own_db / "five" / "4-5-0-0.h5").read_bytes() == (db / "five" / "4-5-0-0.h5").read_bytes()
+    assert kind.files(kind.own_db, "five") == kind.files(kind.db, "five")
 
 
 def test_no_scheduler(tmp_path):

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from muehle.retrograde.planning import plan
 from muehle.retrograde.planning.unit import inputs_of
 from muehle.support import machine
 from muehle.tables.catalogue import catalogue_of
+from muehle.tables.folder import Folder
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import whole_game
 
@@ -122,9 +124,9 @@ def test_an_arena_never_hands_out_the_same_bytes_twice():
     assert set(second.memory) == {2}
 
 
-def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(db, tmp_path, monkeypatch):
+def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(kind, tmp_path, monkeypatch):
     monkeypatch.setattr(plan, "DISCARD_ABOVE", 20_000)
-    discard, calls = FullFolder.discard, []
+    discard, calls, solve = Folder.discard, [], partial(muehle.solve, "five", tmp_path, compact=kind.compact)
 
     def interrupted(folder, sector):
         calls.append(sector)
@@ -132,25 +134,22 @@ def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(db, tmp_path,
             raise KeyboardInterrupt
         discard(folder, sector)
 
-    monkeypatch.setattr(FullFolder, "discard", interrupted)
+    monkeypatch.setattr(Folder, "discard", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        muehle.solve("five", tmp_path, discard=True)
-    finished = len(FullFolder(muehle.load_variant("five"), tmp_path).sectors())
-    assert 0 < muehle.solve("five", tmp_path, discard=True).estimate.tables <= 40 - finished + 1
+        solve(discard=True)
+    finished = len(kind.files(tmp_path, "five"))
+    assert 0 < solve(discard=True).estimate.tables <= 40 - finished + 1
 
-    result, whole = muehle.verify("five", tmp_path), muehle.open_database("five", db).stats()
+    result, whole = muehle.verify("five", tmp_path), muehle.open_database("five", kind.db).stats()
     assert result.ok
     assert result.discarded == [table.sector for table in whole if table.entries > 20_000]
-    assert (
-        run("stats", "five", "--catalogue", "--db", tmp_path).stdout
-        == run("stats", "five", "--catalogue", "--db", db).stdout
-    )
+    assert len({run("stats", "five", "--catalogue", "--db", root).stdout for root in (tmp_path, kind.db)}) == 1
     with pytest.raises(MissingTableError, match="discarded"):
         muehle.open_database("five", tmp_path).probe("W:Wa1,a3,c2,e5:Bb2,b3,c4,d4")
-    assert muehle.solve("five", tmp_path, discard=True).estimate.tables == 0
+    assert solve(discard=True).estimate.tables == 0
 
-    muehle.solve("five", tmp_path)
-    assert all((tmp_path / "five" / path.name).read_bytes() == path.read_bytes() for path in (db / "five").glob("*.h5"))
+    solve()
+    assert kind.files(tmp_path, "five") == kind.files(kind.db, "five")
 
 
 def test_discarding_existing_tables_is_announced_with_their_size(own_db, monkeypatch, caplog):
@@ -166,10 +165,10 @@ def test_discarding_existing_tables_is_announced_with_their_size(own_db, monkeyp
 
 
 @pytest.mark.parametrize("goal", [{"up_to": 5}, {"position": "W:Wa1,a3,c2,e5,e1:Bb2,b3,c4,d4,d2"}])
-def test_discarding_keeps_what_was_asked_for(tmp_path, monkeypatch, goal):
+def test_discarding_keeps_what_was_asked_for(kind, tmp_path, monkeypatch, goal):
     monkeypatch.setattr(plan, "DISCARD_ABOVE", 0)
     for _ in range(2):
-        muehle.solve("five", tmp_path, discard=True, **goal)
+        muehle.solve("five", tmp_path, discard=True, compact=kind.compact, **goal)
         assert muehle.open_database("five", tmp_path).rank_moves("W:Wa1,a3,c2,e5,e1:Bb2,b3,c4,d4,d2")
         assert bool(muehle.verify("five", tmp_path, samples=0).discarded) == ("position" in goal)
 

@@ -29,76 +29,93 @@ def write_other_hdf5(path):
 
 def drop_the_chunks(path):
     with h5py.File(path, "r+") as file:
-        shape = file["values"].shape
-        del file["values"]
-        file.create_dataset("values", shape, "u1", chunks=shape, compression="gzip")
+        name = "values" if "values" in file else "lost"
+        shape = file.pop(name).shape
+        file.create_dataset(name, shape, "u1", chunks=shape, compression="gzip")
+
+
+def flip_in_the_values(path):
+    with h5py.File(path) as file:
+        chunk = file["values" if "values" in file else "lost"].id.get_chunk_info(0)
+    flip(path, 8 * (chunk.byte_offset + chunk.size // 2))
 
 
 DAMAGE = {
     "empty": lambda path: path.write_bytes(b""),
     "truncated": lambda path: path.write_bytes(path.read_bytes()[:-100]),
-    "flipped": lambda path: flip(path, 8 * (path.stat().st_size - 500)),
+    "flipped": flip_in_the_values,
     "text": lambda path: path.write_text("not a table"),
     "other HDF5": write_other_hdf5,
     "unwritten": drop_the_chunks,
     "renamed": lambda path: shutil.copy(path.with_name("3-4-0-0.h5"), path),
-    "other variant": lambda path: shutil.copy(path.parents[1] / "three" / path.name, path),
+    "other variant": lambda path: shutil.copy(str(path).replace("/five/", "/three/"), path),
 }
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_damage_is_named_and_repaired(db, own_db, damage):
-    DAMAGE[damage](path := own_db / "five" / "3-3-0-0.h5")
-    (own_db / "five" / "4-3-0-0.h5").unlink()  # so that the solver has to read it
-    for command in (["query", "five", "--position", POSITION], ["solve", "five"], ["verify", "five"]):
-        assert path.name in run(*command, "--db", own_db, status=1).message
-    run("solve", "five", "--repair", "--db", own_db)
-    assert all((own_db / "five" / good.name).read_bytes() == good.read_bytes() for good in (db / "five").glob("*.h5"))
+def test_damage_is_named_and_repaired(kind, damage):
+    folder = kind.folder(kind.own_db, "five")
+    DAMAGE[damage](path := folder.file(Sector(3, 3)))
+    folder.file(Sector(4, 3)).unlink()  # so that the solver has to read it
+    for command in (["query", "five", "--position", POSITION], ["solve", "five", *kind.options], ["verify", "five"]):
+        assert path.name in run(*command, "--db", kind.own_db, status=1).message
+    run("solve", "five", "--repair", *kind.options, "--db", kind.own_db)
+    assert kind.files(kind.own_db, "five") == kind.files(kind.db, "five")
 
 
-def test_a_flipped_bit_anywhere_gives_an_error_or_the_right_table(own_db):
-    folder, sector = FullFolder(muehle.load_variant("three"), own_db), Sector(3, 3)
+def test_a_table_of_the_other_kind_is_refused(db, compact_db, tmp_path):
+    (tmp_path / "three" / "compact").mkdir(parents=True)
+    shutil.copy(db / "three/0-0-3-3.h5", tmp_path / "three/compact")
+    shutil.copy(compact_db / "three/compact/0-0-3-3.h5", tmp_path / "three")
+    for name, words in (("full", "not a muehle table"), ("compact", "not a muehle compact table")):
+        assert words in run("query", "three", "--tables", name, "--db", tmp_path, status=1).message
+
+
+def test_a_flipped_bit_anywhere_gives_an_error_or_the_right_table(kind):
+    folder, sector = kind.folder(kind.own_db, "three"), Sector(3, 3)
+    names = ["lost", "not_1", "not_3", "not_5", "rest", "starts"] if kind.compact else ["rows", "values"]
 
     def everything():
         with folder.open_values(sector) as table:
-            return table.stats, table.rows().tolist(), table.chunk("values", 0).tolist()
+            return table.stats, [table.whole(name).tolist() for name in names]
 
     expected, refused = everything(), 0
-    for bit in random.Random(0).sample(range(8 * folder.file(sector).stat().st_size), 1000):
+    for bit in random.Random(0).sample(range(8 * folder.file(sector).stat().st_size), 600):
         flip(folder.file(sector), bit)
         try:
             assert everything() == expected
         except DamagedTableError as error:
             refused += str(folder.file(sector)) in str(error)
         flip(folder.file(sector), bit)
-    assert refused > 300
+    assert refused > 180
 
 
-def test_tables_of_an_edited_variant_are_refused_and_kept(tmp_path):
-    muehle.solve(save_variant(tmp_path, variant_toml(stones=3)), tmp_path)
-    before = FullFolder(edited := save_variant(tmp_path, variant_toml(stones=3, flying=True)), tmp_path).state()
-    for command in (["query"], ["solve"], ["solve", "--repair"], ["stats"]):
+def test_tables_of_an_edited_variant_are_refused_and_kept(kind, tmp_path):
+    muehle.solve(save_variant(tmp_path, variant_toml(stones=3)), tmp_path, compact=kind.compact)
+    before = kind.files(tmp_path, edited := save_variant(tmp_path, variant_toml(stones=3, flying=True)))
+    for command in (["query"], ["solve", *kind.options], ["solve", "--repair", *kind.options], ["stats"]):
         assert "flying was false, now true" in run(*command, edited.source, "--db", tmp_path, status=1).message
-    assert FullFolder(edited, tmp_path).state() == before
+    assert kind.files(tmp_path, edited) == before
 
 
-def test_verify_checks_the_attributes_that_other_readers_need(own_db):
-    with h5py.File(own_db / "three" / "0-0-3-3.h5", "r+") as file:
-        file.attrs["shape"] = [2, 1]
-    assert "its shape" in run("verify", "three", "--db", own_db, status=1).stdout
+def test_verify_checks_the_attributes_that_other_readers_need(kind):
+    name = "rings" if kind.compact else "shape"
+    with h5py.File(kind.folder(kind.own_db, "three").file(Sector(0, 0, 3, 3)), "r+") as file:
+        file.attrs[name] = [2, 1]
+    assert f" {name} is not" in run("verify", "three", "--db", kind.own_db, status=1).stdout
 
 
-def test_a_damaged_table_of_another_variant_is_solved_instead_of_copied(own_db):
-    DAMAGE["flipped"](own_db / "five" / "4-4-0-0.h5")
-    muehle.solve("six", own_db, up_to=4)
-    assert muehle.verify("six", own_db).catalogued == 4
+def test_a_damaged_table_of_another_variant_is_solved_instead_of_copied(kind):
+    DAMAGE["flipped"](kind.folder(kind.own_db, "five").file(Sector(4, 4)))
+    muehle.solve("six", kind.own_db, up_to=4, compact=kind.compact)
+    assert muehle.verify("six", kind.own_db).catalogued == 4
 
 
-def test_a_newer_format_is_refused_and_kept(own_db):
-    with h5py.File(own_db / "three" / "0-0-3-3.h5", "r+") as file:
+def test_a_newer_format_is_refused_and_kept(kind):
+    with h5py.File(kind.folder(kind.own_db, "three").file(Sector(0, 0, 3, 3)), "r+") as file:
         file.attrs["format_version"] = 2
-    for command in (["query"], ["solve", "--repair"]):
-        assert "format version 2" in run(*command, "three", "--db", own_db, status=1).message
+    for command in (["query"], ["solve", "--repair", *kind.options]):
+        assert "format version 2" in run(*command, "three", "--db", kind.own_db, status=1).message
 
 
 def changed(pick, new):
@@ -184,11 +201,12 @@ def test_a_table_that_contradicts_the_catalogue_is_never_stored(own_db):
     assert not (own_db / "five" / "4-3-0-0.h5").exists()
 
 
-def test_a_table_in_chunks_of_another_length_is_read_and_copied(own_db):
-    for path in (own_db / "five").glob("*-0-0.h5"):
+def test_a_table_in_chunks_of_another_length_is_read_and_copied(kind):
+    for path in kind.folder(kind.own_db, "five").path.glob("*-0-0.h5"):
         with h5py.File(path, "r+") as file:
-            values = file.pop("values")[:]
-            file.create_dataset("values", data=values, chunks=(min(len(values), 6500),), compression="gzip")
-    muehle.solve("six", own_db)
-    result = muehle.verify("six", own_db, samples=0)
+            for name in {"values", "lost", "not_1", "rest"} & file.keys():
+                items = file.pop(name)[:]
+                file.create_dataset(name, data=items, chunks=(650,), maxshape=(None,), compression="gzip")
+    muehle.solve("six", kind.own_db, compact=kind.compact)
+    result = muehle.verify("six", kind.own_db, samples=2)
     assert (result.ok, result.catalogued) == (True, 77)

@@ -79,4 +79,4 @@ def test_reading_pasted_text(ask):
 
 def test_the_rules_need_no_table(ask):
     game = ask("api/nine/game", position="W:Wa1,c3,e5,g7:Bb2,d6,f2,g4", moves="a1-a4 b2-b4 a4-a1 b4-b2 " * 2)[1]
-    assert game["result"] == {"value": "draw", "plies": None, "repetition": True}
+    assert game["result"] == {"value": "draw", "plies": None, "quiet_plies": None, "repetition": True}

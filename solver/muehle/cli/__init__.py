@@ -27,6 +27,7 @@ _COMMANDS = {
     "stats": "Count wins, draws and losses in each table.",
     "sample": "Draw positions for training data and puzzles.",
     "verify": "Check the tables, or prove every entry.",
+    "prune": "Free disk: remove full tables that compact ones cover.",
     "bench": "Measure solving and probing on this machine.",
 }
 

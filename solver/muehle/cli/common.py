@@ -11,17 +11,17 @@ import click
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.game.variant_file import load_variant
 from muehle.notation.diagram import diagram
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
+from muehle.tables.solved_variants import find_variant
 
 
 class _VariantType(click.ParamType):  # type: ignore[type-arg]
     name = "variant"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Variant:
-        return load_variant(value)
+        return find_variant(value, ctx.params.get("db") if ctx else None)
 
 
 VARIANT = _VariantType()
@@ -41,6 +41,7 @@ db_option = click.option(
     callback=lambda context, option, text: None if not_empty(context, option, text) is None else Path(text),
     type=click.Path(file_okay=False, readable=False),
     metavar="DIR",
+    is_eager=True,  # a variant may be named after its folder there
     help="The folder of the tables.  [default: $MUEHLE_DB, else ./databases]",
 )
 tables_option = click.option(

@@ -130,7 +130,7 @@ class _TerminalGame:
             case "hint":
                 ranked = self._database.rank_moves(position)
                 best = " ".join(str(entry.move) for entry in ranked if entry.value == ranked[0].value)
-                print(f"{verdict(position, ranked[0].value)}. Best: {best}")
+                print(f"{verdict(position, self._database.probe(position))}. Best: {best}")
             case _:
                 if move := self._read_move(line):
                     self._match.play(move)

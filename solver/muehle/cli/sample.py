@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, tables_option, variant_argument
 from muehle.game.variant import Variant
-from muehle.probing.database import Database
+from muehle.probing.database import Database, tables_of
 from muehle.sampling.sample import Sample, sample
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
@@ -66,11 +67,12 @@ def command(
     count = (1 if options["deepest"] else 10) if count is None else count
     with Database(variant, db, tables=kind) as database:
         drawn = sample(database, count, tables=tables, **options)
+        has_compact = tables_of(database).has_compact
         best = [str(database.rank_moves(p)[0].move) for p in drawn.positions()] if options["only_move"] else None
     if len(drawn) < (min(count, 1) if options["deepest"] else count):
         notice(f"Found only {len(drawn):,} matching positions, of the {count:,} asked for.")
     if not output:
-        _write_text(drawn, best, form, sys.stdout)
+        _write_text(drawn, best, form, has_compact, sys.stdout)
         return
     with replacing(output) as file:
         if form == "npz":
@@ -78,22 +80,26 @@ def command(
             np.savez_compressed(file, variant=variant.name, points=variant.board.points, **drawn.arrays(), **extra)
         else:
             with io.TextIOWrapper(file, "utf-8", newline="") as text:
-                _write_text(drawn, best, form, text)
+                _write_text(drawn, best, form, has_compact, text)
     notice(f"Wrote {len(drawn):,} positions to {output}.")
 
 
-def _rows(drawn: Sample, best: list[str] | None) -> Iterator[list[object]]:
-    for index, (position, sign, plies) in enumerate(
-        zip(drawn.positions(), drawn.outcome.data, drawn.plies.data, strict=True)
-    ):
-        yield [str(position), ("draw", "win", "loss")[sign], plies if sign else None, *(best or [])[index : index + 1]]
+def _rows(drawn: Sample, best: list[str] | None) -> Iterator[dict[str, object]]:
+    columns = zip(drawn.positions(), drawn.outcome.data, drawn.plies.data, drawn.quiet_plies.data, strict=True)
+    for index, (position, sign, plies, quiet_plies) in enumerate(columns):
+        yield {
+            "position": str(position),
+            "value": ("draw", "win", "loss")[sign],
+            "plies": None if plies < 0 else plies,
+            "quiet_plies": None if quiet_plies < 0 else quiet_plies,
+        } | ({} if best is None else {"best": best[index]})
 
 
-def _write_text(drawn: Sample, best: list[str] | None, form: str, out: TextIO) -> None:
-    header = ["position", "value", "plies"] + ["best"] * (best is not None)
+def _write_text(drawn: Sample, best: list[str] | None, form: str, has_compact: bool, out: TextIO) -> None:
     if form == "csv":
+        header = ["position", "value", "plies"] + ["best"] * (best is not None) + ["quiet_plies"] * has_compact
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(header)
-        writer.writerows(_rows(drawn, best))
+        writer.writerows(map(itemgetter(*header), _rows(drawn, best)))
     else:
-        out.writelines(json.dumps(dict(zip(header, row, strict=True))) + "\n" for row in _rows(drawn, best))
+        out.writelines(json.dumps(row) + "\n" for row in _rows(drawn, best))

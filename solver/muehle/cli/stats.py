@@ -56,23 +56,30 @@ def command(
         plot_stats(variant, tables, plot)
         notice(f"Wrote {plot}.")
     if catalogue:
-        write_catalogue(((table.stats, table.full_size) for table in stored), sys.stdout)
+        write_catalogue([(table.stats, table.full_size) for table in stored], sys.stdout)
     elif as_csv:
         writer = csv.DictWriter(sys.stdout, list(tables[0].to_row()), lineterminator="\n")
         writer.writeheader()
         writer.writerows(stats.to_row() for stats in tables)
     elif as_json:
-        rows = [t.to_row() | {"entries": t.entries, "digest": t.digest, "depth_counts": t.depth_counts} for t in tables]
+        further = "entries", "digest", "depth_counts", "kind", "quiet_wins", "quiet_losses"
+        rows = [stats.to_row() | {name: getattr(stats, name) for name in further} for stats in tables]
         print_json({"variant": variant.name, "tables": rows})
     elif not plot:
         _print_text(tables)
 
 
 def _print_text(tables: list[TableStats]) -> None:
-    figures = [list(stats.to_row().values())[4:] for stats in tables]
-    columns = [[figure for figure in column if figure is not None] for column in zip(*figures, strict=True)]
-    totals = [*map(sum, columns[:3]), *(max(column, default=None) for column in columns[3:])]
+    longest: dict[str, list[int | None]] = {
+        "Longest win": [stats.longest_win for stats in tables],
+        "Longest loss": [stats.longest_loss for stats in tables],
+    }
+    if any(stats.kind == "compact" for stats in tables):
+        longest = longest if any(stats.kind == "full" for stats in tables) else {}
+        longest["Most quiet plies"] = [stats.deepest if stats.kind == "compact" else None for stats in tables]
+    counts = {name.title(): [getattr(stats, name) for stats in tables] for name in ("wins", "draws", "losses")}
     names = [("{} v {}".format(*t.sector[:2]), "{}, {}".format(*t.sector[2:])) for t in tables]
-    rows = [(*name, *row) for name, row in zip(names, figures, strict=True)]
-    header = ("On board", "In hand", "Wins", "Draws", "Losses", "Longest win", "Longest loss")
-    print_table(header, [*rows, ("All", "", *totals)], text_columns=2)
+    rows = [(*name, *row) for name, *row in zip(names, *counts.values(), *longest.values(), strict=True)]
+    greatest = (max((n for n in column if n is not None), default=None) for column in longest.values())
+    totals = ("All", "", *map(sum, counts.values()), *greatest)
+    print_table(("On board", "In hand", *counts, *longest), [*rows, totals], text_columns=2)

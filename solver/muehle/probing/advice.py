@@ -40,7 +40,7 @@ def require_some(tables: Tables) -> None:
 def _cheapest(tables: Tables, problem: str, sector: Sector, position: Position) -> MissingTableError:
     def cost(folder: Folder[Table]) -> tuple[float, float]:
         """The bytes and nanoseconds of what the command has to solve."""
-        sizes = _sizes_on_disk(folder)
+        sizes = folder.disk_sizes()  # a table whose values were discarded shows by its size, with no need to open it
         missing = [s for s in _needed(tables.variant, sector) if sizes.get(s, 0) < folder.expected_size(s) / 4]
         return sum(map(folder.expected_size, missing)), sum(map(folder.solving_time, missing))
 
@@ -51,11 +51,6 @@ def _cheapest(tables: Tables, problem: str, sector: Sector, position: Position) 
     seconds = _START_SECONDS + nanoseconds / machine.usable_cores() / 1e9
     command = folder.commands.solve(sector, position=position)
     return MissingTableError(problem, command, f"about {duration(seconds)}, {disk_size(size)}")
-
-
-def _sizes_on_disk(folder: Folder[Table]) -> dict[Sector, int]:
-    """A table whose values were discarded shows by its size, with no need to open it."""
-    return {sector: folder.file(sector).lstat().st_size for sector in folder.sectors()}
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from muehle.game.position import Position
 from muehle.game.value import Value
-from muehle.game.variant_file import VariantLike, load_variant
+from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import Answer, RankedMove
@@ -21,6 +21,7 @@ from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 from muehle.support.machine import parse_size
 from muehle.tables.folder import PathLike
+from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind, TableStats
 
 
@@ -40,7 +41,7 @@ class Database:
         cache: int | str = 256 << 20,
         tables: Kind | None = None,
     ) -> None:
-        self.variant = load_variant(variant)
+        self.variant = find_variant(variant, db)
         self._tables = Tables(self.variant, db, tables, parse_size(cache, "cache"))
 
     @property

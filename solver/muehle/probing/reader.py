@@ -1,7 +1,7 @@
 """The protocol between the tables, of any kind, and all that reads them."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +26,13 @@ class Values:
     """-1 for a draw, and where the value is from a full table."""
 
     def __post_init__(self) -> None:
-        if not np.size(self.quiet_plies):
-            object.__setattr__(self, "quiet_plies", np.full(np.shape(self.outcome), -1, np.int32))
+        fill_quiet_plies(self)
+
+
+def fill_quiet_plies(values: Any) -> None:
+    """For a frozen dataclass of arrays that was made without `quiet_plies`: none is known."""
+    if not np.size(values.quiet_plies):
+        object.__setattr__(values, "quiet_plies", np.full(np.shape(values.outcome), -1, np.int32))
 
 
 class Reader(Protocol):

@@ -11,7 +11,8 @@ from muehle.game.variant import Variant
 from muehle.probing.cache import Cache
 from muehle.probing.compact import CompactReader
 from muehle.probing.full import FullReader
-from muehle.probing.reader import Reader
+from muehle.probing.reader import Reader, Values
+from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, InputError, MissingTableError, quoted
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
@@ -64,7 +65,7 @@ class Tables:
         for reader in self.readers:
             if reader.has(sector):
                 return reader
-        return self.readers[0]
+        return max(self.readers, key=lambda reader: os.path.exists(reader.folder.file(sector)))  # noqa: PTH110
 
     def value(self, sides: Sides) -> Value:
         """The value from the first kind of table that has it. A finished game needs none."""
@@ -88,6 +89,14 @@ class Tables:
                     )
                 return replace(value, quiet_plies=compact.quiet_plies)
         return value
+
+    def with_many_quiet_plies(self, values: Values, sector: Sector, mover: Array, other: Array) -> Values:
+        """`with_quiet_plies`, for the `values` of positions of one sector."""
+        wanting = (values.outcome != 0) & (values.quiet_plies < 0)
+        if self.compact and wanting.any() and self.has_compact:
+            with suppress(MissingTableError):
+                values.quiet_plies[wanting] = self.compact.values(sector, mover[wanting], other[wanting]).quiet_plies
+        return values
 
     def ranking_readers(self, sector: Sector) -> list[Reader]:
         """The readers in the order in which to try them for all moves of a position, which need one measure."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.game.variant_file import VariantLike, load_variant
+from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.retrograde.depths.solver import DepthSolver
 from muehle.retrograde.planning.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs, prepare
@@ -27,6 +27,7 @@ from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, endgames, reachable
+from muehle.tables.solved_variants import find_variant
 
 _log = logging.getLogger("muehle")
 _MANY_TABLES = 5000
@@ -78,7 +79,7 @@ def solve(
 
     Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
     """
-    started, solver = time.perf_counter(), _solver(load_variant(variant), db, compact)
+    started, solver = time.perf_counter(), _solver(find_variant(variant, db), db, compact)
     folder = solver.folder
     memory = None if memory is None else machine.parse_size(memory)
     resources = _Resources(machine.as_threads(threads), memory, scheduler)

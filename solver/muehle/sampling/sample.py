@@ -1,7 +1,8 @@
 """`sample`: seeded positions by table, value and depth, for training data and puzzles."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,20 @@ from muehle.game.position import Position, from_sides
 from muehle.game.value import Outcome
 from muehle.game.variant import Variant
 from muehle.probing.advice import require_some
+from muehle.probing.compact import CompactReader
 from muehle.probing.database import Database, tables_of
+from muehle.probing.full import FullReader
+from muehle.probing.reader import Values, fill_quiet_plies
 from muehle.probing.tables import Stored, Tables
+from muehle.sampling.compact import CompactSampler
 from muehle.sampling.full import FullSampler
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
-from muehle.tables.full.table import FullTable
 from muehle.tables.sector import Sector, is_table
 
+_log = logging.getLogger("muehle")
 MAX_COUNT = 20_000_000
 _PUZZLE_TRIES = 1000
 """Positions that are tried for each one with a single good move, before giving up."""
@@ -37,6 +42,10 @@ class Sample:
     other_in_hand: NDArray[np.uint8]
     outcome: NDArray[np.int8]
     plies: NDArray[np.int32]
+    quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+
+    def __post_init__(self) -> None:
+        fill_quiet_plies(self)
 
     def __len__(self) -> int:
         return len(self.mover)
@@ -53,7 +62,7 @@ class Sample:
 
 
 def _joined(variant: Variant, parts: list[Sample]) -> Sample:
-    empty = (np.zeros(0, kind) for kind in (np.uint32, np.uint32, np.uint8, np.uint8, np.int8, np.int32))
+    empty = (np.zeros(0, kind) for kind in (np.uint32, np.uint32, np.uint8, np.uint8, np.int8, np.int32, np.int32))
     columns = zip(empty, *(part.arrays().values() for part in parts), strict=True)
     return Sample(variant, *(np.concatenate(column, dtype=column[0].dtype, casting="unsafe") for column in columns))
 
@@ -87,6 +96,8 @@ def sample(
     selection = Selection.of(value, min_plies, max_plies)
     names = [tables] if isinstance(tables, str | Sector) else as_items("tables", tables)
     chosen = _chosen(source, list(map(_as_sector, names)))
+    if (deepest or (min_plies, max_plies) != (None, None)) and any(table.stats.kind == "compact" for table in chosen):
+        _log.info("Compact tables know no plies to the end, so there the depth is that in quiet plies.")
     groups = [([table], selection.deepest(table.stats)) for table in chosen] if deepest else [(chosen, selection)]
     draw = _draw_with_one_good_move if only_move else _draw
     return _joined(source.variant, [draw(source, group, wanted, count, rng) for group, wanted in groups])
@@ -125,12 +136,21 @@ def _draw(source: Tables, tables: list[Stored], selection: Selection, count: int
     for table, total, share in zip(tables, matching, shares.tolist(), strict=True):
         if share:
             sector = table.stats.sector
-            with table.reader.folder.open_values(sector) as file:
-                assert isinstance(file, FullTable)
-                mover, other, values = FullSampler(file, selection).draw(share, total, rng)
+            mover, other, values = _draw_from(table, selection, share, total, rng)
             hands = np.full(share, sector.mover_in_hand, np.uint8), np.full(share, sector.other_in_hand, np.uint8)
-            parts.append(Sample(source.variant, mover, other, *hands, values.outcome, values.plies))
+            quiet_plies = source.with_many_quiet_plies(values, sector, mover, other).quiet_plies
+            parts.append(Sample(source.variant, mover, other, *hands, values.outcome, values.plies, quiet_plies))
     return _picked(_joined(source.variant, parts), rng.permutation(count))
+
+
+def _draw_from(
+    table: Stored, selection: Selection, count: int, matching: int, rng: np.random.Generator
+) -> tuple[Array, Array, Values]:
+    if isinstance(table.reader, CompactReader):
+        return CompactSampler(table.reader, table.stats.sector, selection).draw(count, matching, rng)
+    assert isinstance(table.reader, FullReader)
+    with table.reader.folder.open_values(table.stats.sector) as file:
+        return FullSampler(file, selection).draw(count, matching, rng)
 
 
 def _draw_with_one_good_move(

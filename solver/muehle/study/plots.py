@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ with needs_extra("plot", "--plot"):
 
 MAX_GAMES = 12
 _COLOURS = {"wins": "#0072b2", "draws": "#707070", "losses": "#d55e00"}
+_MEASURES = {"full": "plies to the end of the game", "compact": "quiet plies before the next capture or placement"}
 
 
 def check_format(path: Path) -> str:
@@ -38,20 +40,31 @@ def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> No
     """The shares of wins, draws and losses by each side's stones, and the positions by depth."""
     figure = Figure(figsize=(13, 8), layout="constrained")
     figure.suptitle(f"{variant.title}: {len(tables):,} tables, for the side to move", parse_math=False, size="x-large")
-    axes = figure.subplot_mosaic([list(_COLOURS), ["depths"] * 3], height_ratios=[3, 2])
+    kinds = sorted({table.kind for table in tables}, reverse=True)
+    below: list[Any] = [kinds[column * len(kinds) // 6] for column in range(6)]
+    axes = figure.subplot_mosaic([[outcome for outcome in _COLOURS for _ in range(2)], below], height_ratios=[3, 2])
     for outcome in _COLOURS:
         _outcome_map(axes[outcome], tables, outcome)
-    counts = np.zeros(max(table.deepest for table in tables) + 1)
-    for table in tables:
-        counts[: table.deepest + 1] += table.depth_counts
-    for outcome, first in (("wins", 1), ("losses", 0)):
-        axes["depths"].bar(range(first, len(counts), 2), counts[first::2], 1, color=_COLOURS[outcome], label=outcome)
-    axes["depths"].set(xlabel="plies to the end of the game", ylabel="positions", xmargin=0.01)
-    axes["depths"].xaxis.set_major_locator(MaxNLocator(integer=True))
-    if counts.any():
-        axes["depths"].set(yscale="log", ylim=(0.5, None))
-    axes["depths"].legend()
+    for kind in kinds:
+        _distances(axes[kind], [table for table in tables if table.kind == kind])
     _save(figure, path)
+
+
+def _distances(axes: Axes, tables: Sequence[TableStats]) -> None:
+    """For tables of one kind."""
+    counts = np.zeros((2, max(table.deepest for table in tables) + 1))
+    for table in tables:
+        for row, found in zip(counts, (table.by_distance("win"), table.by_distance("loss")), strict=True):
+            row[: len(found)] += found
+    # Wins and losses can have the same number of quiet plies, so there they stand side by side.
+    width, shift = (1.0, 0.0) if tables[0].kind == "full" else (0.5, 0.25)
+    for label, row, offset in zip(("wins", "losses"), counts, (-shift, shift), strict=True):
+        axes.bar(np.arange(len(row)) + offset, row, width, color=_COLOURS[label], label=label)
+    axes.set(xlabel=_MEASURES[tables[0].kind], ylabel="positions", xmargin=0.01)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if counts.any():
+        axes.set(yscale="log", ylim=(0.5, None))
+    axes.legend()
 
 
 def _outcome_map(axes: Axes, tables: Sequence[TableStats], outcome: str) -> None:
@@ -85,13 +98,13 @@ def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
 
 
 def _course(axes: Axes, analysis: Analysis) -> None:
-    """A win stands the farther from the middle the sooner it comes."""
+    """A win stands the farther from the middle the sooner it comes. Without plies to the end, all stand alike."""
     longest = max([10] + [move.value.plies or 0 for move in analysis.moves if move.value])
     heights = np.full(len(analysis.moves), np.nan)
     for index, move in enumerate(analysis.moves):
         if move.value:
             sign = move.value.sign * (1 if move.position.turn == "white" else -1)
-            heights[index] = sign * (1.3 - ((move.value.plies or 1) - 1) / longest)
+            heights[index] = sign * (0.8 if move.value.plies is None else 1.3 - (move.value.plies - 1) / longest)
         else:
             axes.axvspan(move.ply - 0.5, move.ply + 0.5, color="0.9", lw=0, label="no table")
     plies = np.arange(1, len(heights) + 1)
@@ -104,6 +117,8 @@ def _course(axes: Axes, analysis: Analysis) -> None:
         axes.annotate(f"{first.move}?", place, (-7, 6), textcoords="offset points", ha="right", weight="bold")
     labels = ["Black has won", f"Black wins in {longest}", "draw", f"White wins in {longest}", "White has won"]
     axes.set_yticks([-1.3, -0.3, 0, 0.3, 1.3], labels)
+    if all(move.value.plies is None for move in analysis.moves if move.value):
+        axes.set_yticks([-0.8, 0, 0.8], ["Black wins", "draw", "White wins"])
     axes.set(xlabel="after ply", xlim=(0.5, max(1, len(heights)) + 0.5), ylim=(-1.4, 1.4))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if legend := dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True)):

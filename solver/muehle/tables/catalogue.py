@@ -1,7 +1,7 @@
 """The published counts and digests of every table of the built-in variants."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -11,7 +11,6 @@ from muehle.game.variant_file import BUILT_IN, built_in_variant
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Kind, TableStats
 
-COLUMNS = (*Sector._fields, "wins", "draws", "losses", "longest_win", "longest_loss", "entries", "bytes", "digest")
 # A wheel carries the catalogue inside the package; a checkout keeps it beside the tables.
 _FOLDERS = (Path(__file__).parents[1] / "catalogue", Path(__file__).parent / "../../../databases/catalogue")
 
@@ -20,6 +19,7 @@ class Listing(NamedTuple):
     counts: tuple[int, int, int]
     """Wins, draws and losses."""
     deepest: int
+    """In the table's own measure."""
     file_size: int
     digest: str
 
@@ -34,18 +34,25 @@ def catalogue_of(variant: Variant, kind: Kind) -> dict[Sector, Listing]:
         return {}
     for path in (folder / ("" if kind == "full" else kind) / f"{variant.name}.csv" for folder in _FOLDERS):
         if path.exists():
-            _, *rows = csv.reader(path.read_text().splitlines())
-            return dict(map(_listing, rows))
+            header, *rows = csv.reader(path.read_text().splitlines())
+            return dict(_listing(row, header.index("digest")) for row in rows)
     return {}
 
 
-def _listing(row: list[str]) -> tuple[Sector, Listing]:
-    *sector, wins, draws, losses, longest_win, longest_loss, _, size = (int(cell or 0) for cell in row[:-1])
-    return Sector(*sector), Listing((wins, draws, losses), max(longest_win, longest_loss), size, row[-1])
+def _listing(row: list[str], digest: int) -> tuple[Sector, Listing]:
+    *sector, wins, draws, losses, longest_win, longest_loss, _, size = (int(cell or 0) for cell in row[:digest])
+    deepest = max(longest_win, longest_loss, *(int(cell or 0) for cell in row[digest + 1 :]))
+    return Sector(*sector), Listing((wins, draws, losses), deepest, size, row[digest])
 
 
-def write_catalogue(tables: Iterable[tuple[TableStats, int]], out: TextIO) -> None:
+def write_catalogue(tables: Sequence[tuple[TableStats, int]], out: TextIO) -> None:
     """Write the catalogue of these tables, each given with the size of its file."""
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    writer.writerows([*stats.to_row().values(), stats.entries, size, stats.digest] for stats, size in tables)
+    rows = [
+        stats.to_row() | {"entries": stats.entries, "bytes": size, "digest": stats.digest} for stats, size in tables
+    ]
+    if any(stats.kind == "compact" for stats, _ in tables):
+        for row, (stats, _) in zip(rows, tables, strict=True):
+            row["most_quiet_plies"] = stats.deepest if stats.kind == "compact" else None
+    writer = csv.DictWriter(out, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)

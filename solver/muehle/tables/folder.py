@@ -26,12 +26,10 @@ T_co = TypeVar("T_co", bound=Table, covariant=True)
 _FILE_NAME = re.compile("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5")
 
 
-def _expanded(path: PathLike) -> Path:
-    return Path(os.path.expanduser(as_path("db", path)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
-
-
-def default_root() -> Path:
-    return _expanded(os.environ.get("MUEHLE_DB") or "databases")
+def resolve_root(db: PathLike | None) -> Path:
+    """The folder that holds a folder for each variant."""
+    text = os.environ.get("MUEHLE_DB") or "databases" if db is None else as_path("db", db)
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 
 def _is_own_folder(root: Path, variant: Variant) -> bool:
@@ -56,12 +54,12 @@ class Folder(ABC, Generic[T_co]):
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
         self.variant = variant
-        self.root = default_root() if root is None else _expanded(root)
+        self.root = resolve_root(root)
         if _is_own_folder(self.root, variant):
             self.root = self.root.absolute().parent if self.root == Path() else self.root.parent
         self.path = self.root / variant.name / self.subfolder
         self.lock_file = self.path / "solve.lock"
-        self.commands = Commands(variant, None if self.root == default_root() else self.root, self.solve_options)
+        self.commands = Commands(variant, None if self.root == resolve_root(None) else self.root, self.solve_options)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Variant, Path]]:
         """Another process has a working directory of its own, so it is sent the whole path."""
@@ -108,6 +106,9 @@ class Folder(ABC, Generic[T_co]):
         return sorted(
             (s for s in found if s.on_board <= len(self.variant.board.points) and not s.is_lost), key=solving_order
         )
+
+    def disk_sizes(self) -> dict[Sector, int]:
+        return {sector: self.file(sector).lstat().st_size for sector in self.sectors()}
 
     def state(self) -> dict[Sector, int]:
         """Something that changes whenever a table is added or replaced."""

@@ -1,7 +1,7 @@
 """What a table says of itself: its counts, its longest lines and the digest of its values."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from dataclasses import dataclass, field
+from typing import Literal, Self
 
 import numpy as np
 import xxhash
@@ -24,8 +24,13 @@ class TableStats:
     draws: int
     digest: str
     entries: int
+    quiet_wins: tuple[int, ...] = field(default=(), repr=False)
+    """Won positions by quiet plies. Only a compact table has these, and it has no `depth_counts`."""
+    quiet_losses: tuple[int, ...] = field(default=(), repr=False)
 
-    kind: ClassVar[Kind] = "full"
+    @property
+    def kind(self) -> Kind:
+        return "compact" if self.quiet_wins else "full"
 
     @classmethod
     def from_histogram(cls, sector: Sector, histogram: Array, digest: str, entries: int) -> Self:
@@ -38,6 +43,8 @@ class TableStats:
 
     def by_distance(self, outcome: Outcome) -> tuple[int, ...]:
         """The number of wins or of losses at each distance, in the table's own measure."""
+        if self.kind == "compact":
+            return self.quiet_wins if outcome == "win" else self.quiet_losses
         return tuple(n if depth % 2 == (outcome == "win") else 0 for depth, n in enumerate(self.depth_counts))
 
     @property

@@ -21,7 +21,7 @@ from muehle.tables.stats import TableStats
 from muehle.tables.writing import PackedTable
 
 
-def _open(path: Path) -> h5py.File:
+def open_hdf5(path: Path) -> h5py.File:
     """Open a file even if it cannot be locked, as on some network disks: tables never change in place.
 
     The lock is tried first only because HDF5 refuses to have one file open both ways, and the calling program may
@@ -41,7 +41,7 @@ class Table(ABC):
     def __init__(self, path: Path, variant: Variant, sector: Sector, remedy: str) -> None:
         self.path, self.variant, self.sector, self._remedy = path, variant, sector, remedy
         with self._reading():
-            self._file = _open(path)
+            self._file = open_hdf5(path)
             try:
                 check_header(self._file, path, self.format, variant, sector)
                 self.has_values = "discarded" not in self._file.attrs

@@ -20,6 +20,7 @@ from muehle.study.annotation import analyse_while
 from muehle.study.player import PerfectPlayer
 from muehle.support.errors import InputError, quoted, suggestion
 from muehle.tables.folder import PathLike
+from muehle.tables.solved_variants import solved_variants
 from muehle.tables.stats import Kind
 from muehle.web.jobs import CheckWanted
 
@@ -36,6 +37,7 @@ class Explorer:
         for variant in variants:
             if self._variants.setdefault(variant.name, variant) != variant:
                 raise InputError(f"two different variants are named {variant.name}.")
+        self._variants |= {own.name: own for own in solved_variants(db) if own.name not in self._variants}
         self._databases: dict[str, Database] = {}
         self._lock = threading.Lock()
 

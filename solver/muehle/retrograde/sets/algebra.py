@@ -35,7 +35,7 @@ NO_WORDS = np.zeros(0, np.int64)
 
 @dataclass(eq=False)
 class Storage:
-    """The words of a set. Their memory is free again once nothing refers to this."""
+    """The words of a set."""
 
     algebra: "Algebra"
     counts: Counts
@@ -88,21 +88,20 @@ class Algebra:
         self.step_scratch = per_thread(partial(steps.new_step_scratch, self.geometry.orbits))
         self.position_scratch = per_thread(positions.new_position_scratch)
 
-    def slot(self, owner: object) -> Array:
-        """Memory for as long as `owner` lives. It holds whatever was there before."""
-        words = self._free.pop() if self._free else self.job.memory.take(self._slot_words, np.int64)
-        weakref.finalize(owner, self._free.append, words)
+    def slot(self) -> Array:
+        """Memory that holds whatever was there before. It is free again once no array refers to it."""
+        memory = self._free.pop() if self._free else self.job.memory.take(self._slot_words, np.int64)
+        # By way of the buffer, NumPy takes `words` for an array of its own, which every view of it keeps alive.
+        words = np.frombuffer(memory.data, np.int64)
+        weakref.finalize(words, self._free.append, memory)
         return words
 
     def new(self, counts: Counts) -> Storage:
-        storage = Storage(self, counts, NO_WORDS, NO_WORDS)
-        storage.kept = self._half(storage)
-        return storage
+        return Storage(self, counts, self._half(shape_of(self.variant, counts).words), NO_WORDS)
 
-    def _half(self, storage: Storage) -> Array:
+    def _half(self, words: int) -> Array:
         # On a crowded board, a set with a flying stone lifted can be larger than any table's.
-        words = storage.shape.words
-        return self.slot(storage)[:words] if words <= self._slot_words else aligned(words, np.int64)
+        return self.slot()[:words] if words <= self._slot_words else aligned(words, np.int64)
 
     def by_matrices(self, stage: str, counts: Counts, task: Callable[[Array], T]) -> list[T]:
         """The results of `task` for each run of the kept half's matrices."""
@@ -137,7 +136,7 @@ class Algebra:
     def as_target(self, target: PositionSet) -> Bits:
         """The set with both its halves, as steps into it need."""
         if (storage := target.storage) and not len(storage.mirrored):
-            storage.mirrored = self._half(storage)
+            storage.mirrored = self._half(len(storage.kept))
             self.by_matrices("sets", storage.counts, partial(layout.mirror, self.geometry.orbits, target.bits))
         return target.bits
 
@@ -154,7 +153,7 @@ class Algebra:
         step, out = self.step(kind, side, plain, mill, where), self.new(counts)
         # If just one of the wings takes part, the mirrored half is not the transpose of the kept one.
         lopsided = bool(where & IN_ROWS) != bool(where & IN_COLUMNS)
-        out.mirrored = self._half(out) if lopsided else NO_WORDS
+        out.mirrored = self._half(len(out.kept)) if lopsided else NO_WORDS
         bits = PositionSet(out).bits
 
         def task(matrices: Array) -> None:

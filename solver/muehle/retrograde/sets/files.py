@@ -31,8 +31,7 @@ class PackedLosses(NamedTuple):
 
 def pack(algebra: Algebra, sector: Sector, losses: Losses) -> PackedLosses:
     names, digest, datasets = dataset_names(algebra.variant, sector), Digest(), []
-    owner = _Buffers()
-    arrays = _in_file_order(algebra, sector, losses, len(names) > 1, owner)
+    arrays = _in_file_order(algebra, sector, losses, len(names) > 1)
     for name, items in zip(names, arrays, strict=True):
         # HDF5 has no chunks for an empty dataset.
         items = items if len(items) else np.zeros(1, items.dtype)
@@ -41,15 +40,11 @@ def pack(algebra: Algebra, sector: Sector, losses: Losses) -> PackedLosses:
     return PackedLosses(datasets, str(digest), losses.by_quiet_plies)
 
 
-class _Buffers:
-    """The owner of slots that are used as plain bytes."""
-
-
-def _in_file_order(algebra: Algebra, sector: Sector, losses: Losses, has_counts: bool, owner: _Buffers) -> list[Array]:
+def _in_file_order(algebra: Algebra, sector: Sector, losses: Losses, has_counts: bool) -> list[Array]:
     counts, orbits = counts_of(DEFENDER, sector), algebra.geometry.orbits
     block_starts, order = index_of(algebra.variant).block_starts(*counts), packing.file_order_of(algebra.variant)
     size = int(block_starts[-1])
-    levels = [algebra.slot(owner).view(np.uint8) for _ in range(len(LISTS) if has_counts else 1)]
+    levels = [algebra.slot().view(np.uint8) for _ in range(len(LISTS) if has_counts else 1)]
     out = packing.Packed(block_starts, tuple((levels * len(LISTS))[: len(LISTS)]))
     lost, planes = losses.lost.bits, addresses(losses.planes if has_counts else ())
     scratch = per_thread(partial(packing.new_packing_scratch, orbits))
@@ -103,8 +98,8 @@ def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
 def unpack(algebra: Algebra, table: CompactTable) -> PositionSet:
     """The table's losses."""
     table.read_ahead(algebra.job.workers.check_stopped)
-    lost, owner = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector))), _Buffers()
-    data = algebra.slot(owner).view(np.uint8)
+    lost = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector)))
+    data = algebra.slot().view(np.uint8)
     step = _TASK_CHUNKS * table.chunk_lengths["lost"]
     algebra.job.map("reading", lambda start, stop: table.read("lost", start, stop, data[start:]), table.size, step)
     scratch = per_thread(partial(packing.new_packing_scratch, algebra.geometry.orbits))

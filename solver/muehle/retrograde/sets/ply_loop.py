@@ -45,7 +45,7 @@ class _Side:
         self.frontier: Frontier = None
         self.by_quiet_plies: list[int] = []
         self.planes: list[Storage] = []
-        self._most_listed = len(grown.kept) // WORDS_PER_POSITION
+        self._most_listed = int(len(grown.kept) / WORDS_PER_POSITION)
         self._quiet_mills = rules.nothing_to_take(side, sector.mirror)
         self._mover = positions.Mover(side, self._quiet_mills != NOTHING)
         self._origins = per_thread(lambda: np.empty(_TASK_POSITIONS * positions.MOST_MOVES, np.int64))

@@ -13,8 +13,8 @@ from muehle.retrograde.sets.ply_loop import solve_sliding
 from muehle.retrograde.sets.rules import SetRules, counts_of
 from muehle.retrograde.sets.solution import Losses, Wins
 from muehle.tables.compact.folder import CompactFolder
-from muehle.tables.compact.table import CompactStats
 from muehle.tables.sector import Sector, after_sliding
+from muehle.tables.stats import TableStats
 from muehle.tables.writing import PackedTable
 
 
@@ -52,7 +52,7 @@ def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit
         counts = counts_of(DEFENDER, sector)
         won, lost = (_trimmed(plies) for plies in (wins_by_plies[sector], packed[sector].by_quiet_plies))
         draws = algebra.size(~rules.decided_by_a_line(counts), counts) - sum(won) - sum(lost)
-        stats = CompactStats(sector, (), draws, packed[sector].digest, folder.entries(sector), won, lost)
+        stats = TableStats(sector, (), draws, packed[sector].digest, folder.entries(sector), won, lost)
         started = time.perf_counter()
         folder.write(PackedTable(stats, packed[sector].datasets))
         algebra.job.seconds["writing"] += time.perf_counter() - started

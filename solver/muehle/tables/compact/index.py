@@ -11,7 +11,7 @@ from operator import add
 import numpy as np
 
 from muehle.game.variant import Variant
-from muehle.support.arrays import Array
+from muehle.support.arrays import Array, groups
 from muehle.tables.bit_tables import byte_tables
 from muehle.tables.compact.rings import TURNS, rings_of
 from muehle.tables.compact.states import states_of
@@ -117,6 +117,30 @@ class Index:
         start = starts.take(states.class_of.take(hub) * len(self.row_bytes) + row_class)
         bits: Array = 8 * (start + rows * self.row_bytes.take(states.class_of.take(column))) + states.rank.take(column)
         return bits
+
+    def stones_at(self, movers: int, others: int, bits: Array) -> tuple[Array, Array, Array]:
+        """The inverse of `locate_many`: those of `bits` that are not padding, and both sides' stones there."""
+        states, starts = self.states, self.block_starts(movers, others)
+        column_classes, found = states.third_classes(movers, others), np.full((3, len(bits)), -1)
+        for block, group in groups(np.searchsorted(starts, bits >> 3, side="right") - 1):
+            hub_class, row_class = divmod(block, len(states.members))
+            hubs, rows, columns = (
+                states.members[n] for n in (hub_class, row_class, column_classes[hub_class, row_class])
+            )
+            hubs = hubs[states.is_least[hubs]]
+            hub_of_row, state_of_row = np.nonzero(self.row_turn[:, rows][self.stabiliser[hubs]] == 0)
+            row, column = np.divmod(bits[group] - 8 * starts[block], 8 * -(-len(columns) // 8))
+            padded = np.append(columns, np.full(7, -1))
+            found[:, group] = hubs[hub_of_row[row]], rows[state_of_row[row]], padded[column]
+        real = found[2] >= 0
+        to_public = [
+            np.array(byte_tables([1 << point for point in ring], size=1)[0], np.uint32) for ring in self.rings.points
+        ]
+        mover, other = (
+            np.bitwise_or.reduce([table[stones[state]] for table, state in zip(to_public, found[:, real], strict=True)])
+            for stones in states.stones
+        )
+        return bits[real], mover, other
 
 
 @lru_cache(maxsize=16)

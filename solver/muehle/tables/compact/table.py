@@ -1,12 +1,10 @@
 """Reading a compact table's file."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from muehle.game.value import Outcome
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.tables.chunks import ChunkedDataset
@@ -18,20 +16,6 @@ from muehle.tables.header import Format, get_text
 from muehle.tables.sector import Sector, after_sliding
 from muehle.tables.stats import Digest, TableStats
 from muehle.tables.table import Table
-
-
-@dataclass(frozen=True)
-class CompactStats(TableStats):
-    """A compact table knows no plies to the end, so its `depth_counts` are empty."""
-
-    quiet_wins: tuple[int, ...] = ()
-    """Won positions by quiet plies."""
-    quiet_losses: tuple[int, ...] = ()
-
-    kind = "compact"
-
-    def by_distance(self, outcome: Outcome) -> tuple[int, ...]:
-        return self.quiet_wins if outcome == "win" else self.quiet_losses
 
 
 def dataset_names(variant: Variant, sector: Sector) -> tuple[str, ...]:
@@ -69,10 +53,10 @@ class CompactTable(Table):
             raise ValueError("its quiet plies have the wrong size")
         return datasets
 
-    def _read_stats(self) -> CompactStats:
+    def _read_stats(self) -> TableStats:
         wins, losses = (tuple(self.whole(name).tolist()) for name in ("quiet_wins", "quiet_losses"))
         draws, digest = int(self._file.attrs["draws"]), get_text(self._file, "digest")
-        return CompactStats(self.sector, (), draws, digest, layout_of(self.variant).entries(self.sector), wins, losses)
+        return TableStats(self.sector, (), draws, digest, layout_of(self.variant).entries(self.sector), wins, losses)
 
     def _check_contents(self, between_blocks: Callable[[], object]) -> None:
         for name, value in ring_attributes(self.index.rings)[1].items():

@@ -1,6 +1,6 @@
 // Any variant's board as SVG, drawn from the names of its points.
 
-import { say } from "./words.js";
+import { say, sayValue } from "./words.js";
 
 const SIZE = 600;
 const MARGIN = 78;
@@ -62,7 +62,7 @@ function drawPoint(svg, point, { x, y }, { stones, choices, chosen, last, onPoin
   const stone = stones.get(point);
   const choice = choices.get(point);
   const active = choices.has(point) || chosen.includes(point);
-  const value = choice?.value && say(choice.value, choice.plies);
+  const value = choice?.value && sayValue(choice);
   const group = shape(svg, "g", {
     class: `point ${active ? "active" : ""} ${choice?.value ?? ""}`,
     transform: `translate(${x} ${y})`,
@@ -76,7 +76,7 @@ function drawPoint(svg, point, { x, y }, { stones, choices, chosen, last, onPoin
   if (chosen.includes(point)) shape(group, "circle", { class: "ring", r: 43 });
   else if (last.includes(point)) shape(group, "circle", { class: "ring last", r: 43 });
   if (value) {
-    const text = { win: `+${choice.plies}`, draw: "=", loss: `−${choice.plies}` }[choice.value];
+    const text = { win: "+", draw: "=", loss: "−" }[choice.value] + (choice.plies ?? (choice.quiet_plies || ""));
     const width = Math.max(40, 17 * text.length + 16);
     shape(group, "rect", { class: "badge", x: -width / 2, y: -17, width, height: 34, rx: 12 });
     shape(group, "text", { class: "value" }, text);

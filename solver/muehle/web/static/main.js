@@ -64,8 +64,9 @@ function showBoard() {
   }
   const last = chosen.length || !shown.game.moves.length ? [] : pointsOf(shown.game.moves.at(-1));
   drawBoard($("board"), shown.variant.board, { stones, choices, chosen, last, onPoint });
-  $("prompt").textContent =
-    capturing ? say("pickCapture") : slides ? say("pickTarget") : candidates[0]?.value ? say("legend") : "";
+  const isCompact = shown.moves.some(({ plies, quiet_plies }) => plies === null && quiet_plies !== null);
+  const legend = candidates[0]?.value ? say(isCompact ? "quietLegend" : "legend") : "";
+  $("prompt").textContent = capturing ? say("pickCapture") : slides ? say("pickTarget") : legend;
 }
 
 function onPoint(point) {
@@ -112,7 +113,7 @@ async function refresh() {
     chosen = [];
     $("variant").value = game.variant;
     showBoard();
-    showPosition(game, hints ? answer : null, shown.moves, (next) => isBusy() || play(next));
+    showPosition(shown.variant.rules, game, hints ? answer : null, shown.moves, (next) => isBusy() || play(next));
     if (answer && !game.result && answer.turn === opponent && ply === moves.length) {
       reply(request, asked);
       return showHistory(state, game.position[0], null, goTo);

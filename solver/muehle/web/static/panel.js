@@ -1,7 +1,7 @@
 // Everything beside the board. Text from outside only ever goes into textContent.
 
 import { opposite, readPosition } from "./notation.js";
-import { say } from "./words.js";
+import { say, sayValue } from "./words.js";
 
 export const $ = (id) => document.getElementById(id);
 
@@ -33,21 +33,29 @@ export function showError(error) {
   command.hidden = !error.command;
 }
 
-function verdict(turn, known) {
+/** What quiet plies promise. While the side to move can only place, that is nothing. */
+function progress(rules, turn, hands, quiet) {
+  if (hands[Number(turn === "B")] && !rules.slide_while_placing) return "";
+  const event = say(rules.mill === "wins" ? "mill" : "capture");
+  return `. ${say("progress", hands.some(Boolean) ? say("orPlacement", event) : event, quiet + 1)}`;
+}
+
+function verdict(rules, turn, hands, known) {
   if (!known) return say("turn", say(turn));
   if (known.value === "draw") return say(known.repetition ? "repetition" : "drawn");
   const winner = say(known.value === "win" ? turn : opposite(turn));
+  if (known.plies === null) return say("winsSomeTime", winner) + progress(rules, turn, hands, known.quiet_plies);
   return known.plies ? say("wins", winner, known.plies) : say("hasWon", winner);
 }
 
 /** `answer` is null where values are missing or hidden. `play` takes a list of moves. */
-export function showPosition(game, answer, moves, play) {
+export function showPosition(rules, game, answer, moves, play) {
   const { turn, hands } = readPosition(game.end);
-  $("verdict").textContent = verdict(turn, game.result ?? answer);
+  $("verdict").textContent = verdict(rules, turn, hands, game.result ?? answer);
   $("hands").textContent = `${answer && !game.result ? `${say("turn", say(turn))}. ` : ""}${say("hands", ...hands)}`;
   $("position").textContent = game.end;
 
-  const groups = Map.groupBy(moves, ({ value, plies }) => (value ? say(value, plies) : ""));
+  const groups = Map.groupBy(moves, (move) => (move.value ? sayValue(move) : ""));
   $("moves").replaceChildren(...[...groups].flatMap(([words, group]) => {
     const buttons = element("dd");
     buttons.append(...group.map(({ move }) => button(move, () => play([move]))));

@@ -11,14 +11,20 @@ const WORDS = {
     moves: "Moves", mainLine: "Main line", history: "History", paste: "Paste a position or a game",
     drawn: "Draw", repetition: "Draw by the third repetition", unsolved: "not solved",
     wins: (side, plies) => `${side} wins in ${plies} ${plies === 1 ? "ply" : "plies"}`,
+    winsSomeTime: (side) => `${side} wins`,
+    progress: (event, plies) =>
+      `The next ${event} comes ${plies === 1 ? "with this move" : `within ${plies} plies`}`,
+    capture: "capture", mill: "mill", orPlacement: (event) => `${event} or placement`,
+    quiet: (plies) => `${plies} quiet ${plies === 1 ? "ply" : "plies"}`,
     hasWon: (side) => `${side} has won`,
     turn: (side) => `${side} to move`,
     hands: (white, black) => `In hand: White ${white}, Black ${black}.`,
-    win: (plies) => `win in ${plies}`, draw: () => "draw", loss: (plies) => `loss in ${plies}`,
+    win: "win", draw: "draw", loss: "loss",
     mistake: (best) => `Mistake; best was ${best}`, slower: (best) => `Keeps the result; best was ${best}`,
     firstMistake: (side, move, best) => `First mistake: ${side} played ${move}. Best was ${best}.`,
     lineCut: "… (later tables are missing)",
     legend: "+7: the move wins in 7 plies. =: it draws. −8: it loses in 8.",
+    quietLegend: "+: the move wins. =: it draws. −: it loses. A number is the quiet plies before the next capture.",
     pickTarget: "Choose where the stone goes.", pickCapture: "A mill! Choose the stone to take.",
     editing: "Click a point to change it: white, black, empty.",
     "missing-table": "A table for this position is missing. This command solves it:",
@@ -34,14 +40,20 @@ const WORDS = {
     moves: "Züge", mainLine: "Hauptvariante", history: "Verlauf", paste: "Stellung oder Partie einfügen",
     drawn: "Remis", repetition: "Remis durch dreifache Wiederholung", unsolved: "nicht gelöst",
     wins: (side, plies) => `${side} gewinnt in ${plies} ${plies === 1 ? "Halbzug" : "Halbzügen"}`,
+    winsSomeTime: (side) => `${side} gewinnt`,
+    progress: (event, plies) =>
+      `${plies === 1 ? "Mit diesem Zug" : `Innerhalb von ${plies} Halbzügen`} wird ${event}`,
+    capture: "geschlagen", mill: "eine Mühle geschlossen", orPlacement: (event) => `${event} oder gesetzt`,
+    quiet: (plies) => `${plies} ${plies === 1 ? "stiller Halbzug" : "stille Halbzüge"}`,
     hasWon: (side) => `${side} hat gewonnen`,
     turn: (side) => `${side} am Zug`,
     hands: (white, black) => `Auf der Hand: Weiß ${white}, Schwarz ${black}.`,
-    win: (plies) => `Sieg in ${plies}`, draw: () => "Remis", loss: (plies) => `Verlust in ${plies}`,
+    win: "Sieg", draw: "Remis", loss: "Verlust",
     mistake: (best) => `Fehler; am besten war ${best}`, slower: (best) => `Hält das Ergebnis; am besten war ${best}`,
     firstMistake: (side, move, best) => `Erster Fehler: ${side} zog ${move}. Am besten war ${best}.`,
     lineCut: "… (spätere Tabellen fehlen)",
     legend: "+7: Der Zug gewinnt in 7 Halbzügen. =: Remis. −8: Er verliert in 8.",
+    quietLegend: "+: Der Zug gewinnt. =: Remis. −: Er verliert. Die Zahl nennt die stillen Halbzüge bis zum Schlagen.",
     pickTarget: "Wähle das Ziel des Steins.", pickCapture: "Mühle! Wähle den Stein, den du schlägst.",
     editing: "Ein Klick ändert einen Punkt: weiß, schwarz, leer.",
     "missing-table": "Für diese Stellung fehlt eine Tabelle. Dieser Befehl berechnet sie:",
@@ -69,6 +81,11 @@ export function setLanguage(wanted) {
 export function say(key, ...details) {
   const words = WORDS[document.documentElement.lang][key];
   return typeof words === "function" ? words(...details) : words;
+}
+
+/** A move's value in words: by its plies to the end, or from compact tables by its quiet plies. */
+export function sayValue({ value, plies, quiet_plies: quiet }) {
+  return say(value) + (plies !== null ? ` in ${plies}` : quiet ? `, ${say("quiet", quiet)}` : "");
 }
 
 export function titleOf({ name, title }) {

@@ -135,11 +135,12 @@ def _scan_for_losses(values: Pointer, counts: Pointer, size: int, loss: int, bit
 def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, winning: bool, bits: Pointer) -> int:
     """Do what the two scans do, but for the columns `origins` alone. One that is listed twice just sets its bit twice.
 
-    Only a loss gives a gap: an un-move can leave an entry with nothing but an exit, but it makes no slower win.
+    At an odd depth, every origin is won now or was won earlier, so none starts to wait and there is no gap. At an even
+    one, an origin may reach a count of 0 and have to wait for its exit.
     """
     gap = NEVER
     for origin in origins:
-        if values[origin] == code if winning else counts[origin] == 0 and values[origin] <= code:
+        if (values[origin] == code) if winning else (counts[origin] == 0 and values[origin] <= code):
             bits[origin >> 6] |= signed(1) << (origin & 63)
         elif not winning and counts[origin] == 0:
             gap = min(gap, values[origin] - code)
@@ -174,7 +175,8 @@ def _decide_row(
     origins, found = at(scratch.unmoves.origins, 0), 0
     bits = at(scratch.decided_bits, 0)
 
-    # 1. Un-move the arrivals, and tell each origin what its move leads to.
+    # 1. Un-move the arrivals, and tell each origin what its move leads to. That does no harm to one that is decided:
+    # a won entry's value is above every loss, and a lost one has had all its moves taken back already.
     if len(arrivals):
         edges, lines = enter_row(board, signed(state.stones[row]), state.flying, scratch.unmoves)
         for first in range(0, len(arrivals), BATCH):
@@ -197,7 +199,8 @@ def _decide_row(
             gap = _scan_for_wins(values, columns.size, code, bits)
         else:
             gap = _scan_for_losses(values, counts, columns.size, code, bits)
-        # A scan reads up to 63 entries past the row's end. Their bits must go; their gap can only make `due` early.
+        # A scan reads up to 63 entries past the row's end. Their bits must go. They are the next row's, or draws
+        # behind the last row, so their gap can at worst cause a needless scan.
         bits[columns.size >> 6] &= (1 << (columns.size & 63)) - 1
 
     # 3. Note when to come back. A gap that reaches the draw's code means that no win or loss is waiting.

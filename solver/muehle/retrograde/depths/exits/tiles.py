@@ -3,9 +3,10 @@
 Entry by entry, each would cost a look-up of its orbit, a symmetry, a rank and a cache miss. Tiles share those costs.
 
 The point order begins with whole orbits, so every symmetry maps these low points (at most eight) among themselves, and
-the high points likewise. A tile is all positions of a table that agree on the high points. As a rule, they cross into
-positions that agree on the high points too. Since those are the leading bits of rows and patterns alike, a tile's
-entries lie close together in both tables:
+the high points likewise. A tile is all positions of a table that agree on the high points. They cross into positions
+that agree on the high points too. (Only if the mover's high stones are symmetric do the low ones choose the symmetry.
+That costs locality, not correctness.) Since those are the leading bits of rows and patterns alike, a tile's entries lie
+close together in both tables:
 
     near panel                                   far table
                    lanes with the same                  a run of columns

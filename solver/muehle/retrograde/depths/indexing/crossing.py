@@ -8,6 +8,9 @@ a crossing starts from near, and the one that it ends in far:
     near    stones B      stones A, on the points that B leaves free
     far     s(A)          s(B), on the points that s(A) leaves free
 
+The exits cross to read: near is an arrival, and far holds its value. The depth loop crosses to write: near is an entry
+that has just been decided, and far is the frontier.
+
 Only the least image of a set of stones has a row, so the crossing looks up a symmetry s that makes A least, and
 applies it to both sides. No other step of the solver applies a symmetry.
 

@@ -1,0 +1,36 @@
+"""`muehle prune`."""
+
+from pathlib import Path
+
+import click
+
+from muehle.cli.common import db_option, json_option, print_json, variant_argument
+from muehle.game.variant import Variant
+from muehle.retrograde.prune import prune
+from muehle.support.formatting import counted, disk_size
+
+
+@click.command()
+@variant_argument
+@click.option(
+    "--above", default=6, type=click.IntRange(0), metavar="N", help="Stones a side, in hand too.  [default: 6]"
+)
+@click.option("--dry-run", is_flag=True, help="Say what would go, and remove nothing.")
+@db_option
+@json_option
+def command(variant: Variant, above: int, dry_run: bool, db: Path | None, as_json: bool) -> None:
+    """Remove the full tables of VARIANT above N stones a side, where sound compact tables cover them.
+
+    Those positions then keep their outcome and their perfect moves, and lose the plies to the end.
+    """
+    report = prune(variant, db, above=above, dry_run=dry_run, progress=True)
+    if as_json:
+        names = {name: [sector.name for sector in getattr(report, name)] for name in ("removed", "uncovered")}
+        print_json({"variant": variant.name, "freed_disk": report.freed_disk, **names})
+    elif not report.removed:
+        print(f"Nothing to remove: no full table has more than {counted(above, 'stone')} a side.")
+    else:
+        tables, size = counted(len(report.removed), "full table"), disk_size(report.freed_disk)
+        print(f"Would remove {tables} and free {size}." if dry_run else f"Removed {tables} and freed {size}.")
+        if report.uncovered:
+            print(f"{len(report.uncovered):,} more must stay, for want of compact tables.")

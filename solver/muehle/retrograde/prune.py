@@ -1,0 +1,83 @@
+"""`prune`: freeing the disk of full tables that compact ones can stand in for."""
+
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from muehle.game.variant_file import VariantLike
+from muehle.retrograde.running.lock import locked
+from muehle.support.arguments import as_integer
+from muehle.support.errors import MissingTableError, ResourceError
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.folder import PathLike
+from muehle.tables.full.folder import FullFolder
+from muehle.tables.sector import Sector, reachable, successors
+from muehle.tables.solved_variants import find_variant
+
+
+@dataclass(frozen=True)
+class PruneReport:
+    removed: list[Sector]
+    freed_disk: int
+    """In bytes."""
+    uncovered: list[Sector]
+    """Tables above the limit that are kept: no compact one can stand in for them, or for a table that needs them."""
+
+
+def prune(
+    variant: VariantLike, db: PathLike | None = None, *, above: int = 6, dry_run: bool = False, progress: bool = False
+) -> PruneReport:
+    """Remove the full tables in which a side has more than `above` stones, where compact tables cover them.
+
+    Those compact tables are read in full first, and nothing is removed if one of them is damaged.
+    """
+    variant, above = find_variant(variant, db), as_integer("above", above, 0)
+    full, compact = FullFolder(variant, db), CompactFolder(variant, db)
+    with ExitStack() as stack:
+        for folder in (full, compact) if not dry_run and full.sectors() and compact.sectors() else ():
+            stack.enter_context(locked(folder))
+        sizes = full.disk_sizes()
+        large = {sector for sector in sizes if max(sector[0] + sector[2], sector[1] + sector[3]) > above}
+        kept = set(reachable(variant, sizes.keys() - _covered(compact, large)))
+        removed = [sector for sector in sizes if sector not in kept]
+        if large and not removed:
+            raise MissingTableError(
+                f"nothing was removed, since {compact.path} lacks the compact tables that would stand in",
+                compact.commands.solve(),
+            )
+        if not dry_run:
+            interval = 0.2 if sys.stderr.isatty() else 10
+            for sector in tqdm(
+                reachable(variant, removed), "checking", unit=" tables", disable=not progress, mininterval=interval
+            ):
+                with compact.open_values(sector) as table:
+                    table.check()
+            _remove(full, removed)
+    return PruneReport(removed, sum(sizes[sector] for sector in removed), [s for s in sizes if s in large & kept])
+
+
+def _covered(compact: CompactFolder, sectors: set[Sector]) -> set[Sector]:
+    """Those that have their compact table, as have all that play can lead to from there."""
+    needed, present = reachable(compact.variant, sectors), set(compact.sectors())
+
+    def has_values(sector: Sector) -> bool:
+        with compact.open(sector) as table:
+            return table.has_values
+
+    covered = {sector for sector in needed if sector in present and has_values(sector)}
+    while lacking := {sector for sector in covered if not covered.issuperset(successors(compact.variant, sector))}:
+        covered -= lacking
+    return covered & sectors
+
+
+def _remove(full: FullFolder, sectors: list[Sector]) -> None:
+    """The last solved goes first, so that an interruption leaves no table without those that it rests on."""
+    for sector in sectors:
+        full.open(sector).close()  # a table of other rules or of a newer format is refused, and never removed
+    for path in map(full.file, reversed(sectors)):
+        try:
+            path.unlink()
+        except OSError as error:
+            raise ResourceError(f"cannot remove {path}: {error.strerror}.") from None

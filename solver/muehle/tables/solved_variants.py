@@ -1,0 +1,56 @@
+"""Users' own variants, recovered from their tables: each file records the rules that it was solved under."""
+
+import json
+from contextlib import suppress
+from itertools import chain, pairwise, permutations
+from pathlib import Path
+
+from muehle.game.variant import Variant
+from muehle.game.variant_file import BUILT_IN, VariantLike, load_variant
+from muehle.game.variant_schema import build_variant, check_keys
+from muehle.support.errors import InputError
+from muehle.tables.folder import PathLike, resolve_root
+from muehle.tables.header import get_text, rules_json
+from muehle.tables.table import open_hdf5
+
+
+def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
+    """`load_variant`, but a variant that has tables in `db` can be given by its name alone."""
+    try:
+        return load_variant(variant)
+    except InputError:
+        root = resolve_root(db)
+        if isinstance(variant, str) and variant == Path(variant).name:
+            for folder in (root / variant, root):
+                if (found := _recovered(folder)) and found.name == variant:
+                    return found
+        raise
+
+
+def solved_variants(db: PathLike | None) -> list[Variant]:
+    """The users' variants that have tables in `db`."""
+    with suppress(OSError):
+        folders = sorted(folder for folder in resolve_root(db).iterdir() if folder.name not in BUILT_IN)
+        return list(filter(None, map(_recovered, folders)))
+    return []
+
+
+def _recovered(folder: Path) -> Variant | None:
+    with suppress(OSError, ValueError):
+        for path in chain(folder.glob("*.h5"), folder.glob("compact/*.h5")):
+            with suppress(Exception), open_hdf5(path) as file:  # a damaged file raises many kinds, and the next may do
+                variant = _from_rules(get_text(file, "variant"), rules := get_text(file, "rules"))
+                if variant.name == folder.absolute().name and rules_json(variant) == rules:
+                    return variant
+    return None
+
+
+def _from_rules(name: str, text: str) -> Variant:
+    rules = json.loads(text)
+    lines, edges = rules.pop("lines"), rules.pop("edges")
+
+    def along_edges(line: list[str]) -> tuple[str, ...]:
+        return next(order for order in permutations(line) if all(sorted(pair) in edges for pair in pairwise(order)))
+
+    board = {"lines": [" ".join(along_edges(line)) for line in lines], "edges": list(map(" ".join, edges))}
+    return build_variant(check_keys({"name": name, "rules": rules, "board": board}), name)
