@@ -1,13 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+KIND ?= full
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: run test test-lowest test-browser lint bench catalogue clean
 
-run: $(VENV)/has-web  ## Solve the small games and the first endgames of nine, and ask for a move
-	for variant in round three five six seven; do $(BIN)/muehle solve $$variant || exit; done
-	$(BIN)/muehle solve nine --up-to 5
-	$(BIN)/muehle query nine --position W:Wa1,d2,g4:Bb2,c5,f6
+run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about the opening
+	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant --compact || exit; done
+	$(BIN)/muehle query nine d6 f4 d2
 
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest
@@ -29,10 +29,10 @@ lint: $(VENV)/has-dev
 bench: $(VENV)/has-web  ## The runs behind docs/performance.md; it says how to choose among them
 	$(BIN)/python benchmarks/run.py $(BENCH)
 
-catalogue: $(VENV)/has-web  ## Write the catalogue of one variant from its tables: make catalogue VARIANT=nine
-	$(BIN)/muehle verify $(VARIANT) --complete
-	$(BIN)/muehle stats $(VARIANT) --catalogue > databases/catalogue.new
-	mv databases/catalogue.new databases/catalogue/$(VARIANT).csv
+catalogue: $(VENV)/has-web  ## Write a catalogue from its tables: make catalogue VARIANT=nine KIND=compact
+	$(BIN)/muehle verify $(VARIANT) --complete --tables $(KIND)
+	$(BIN)/muehle stats $(VARIANT) --catalogue --tables $(KIND) > databases/catalogue.new
+	mv databases/catalogue.new databases/catalogue/$(filter compact,$(KIND))/$(VARIANT).csv
 
 clean:  ## Leaves the tables alone
 	rm -rf $(VENV) $(VENV)-lowest dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -141,3 +141,19 @@ def test_a_bad_link_says_why_and_leads_back(page):
     expect(page.locator("#error")).to_contain_text("a1 is taken")
     page.keyboard.press("ArrowLeft")
     expect_position(page, "B:Wa1:B:H5,6")
+
+
+def test_a_whole_game_from_compact_tables(page, compact_db):
+    with serving("--db", compact_db) as served:
+        page = page.context.new_page()
+        page.goto(f"{served}?variant=nine&position=W:Wa1,d2,g4,b6:Bb2,c5,f6,e3")
+        expect(page.locator("#verdict")).to_have_text("Draw")
+        page.goto(f"{served}?variant=three&opponent=white")
+        settled(page)
+        expect(page.locator("#verdict")).to_have_text("White wins")
+        expect(page.locator("#board .value").first).to_have_text("−")
+        while page.locator("#moves-part").is_visible():
+            expect(page.locator("#moves dt").first).to_have_text(re.compile(r"^loss(, \d+ quiet pl(y|ies))?$"))
+            page.locator("#moves button").first.click()
+            settled(page)
+        expect(page.locator("#verdict")).to_have_text("White has won")

@@ -61,7 +61,12 @@ def random_variant(seed):
     lines = paths(3, 1 if len(points) == 12 else 2)
     return variant_toml(
         written(lines),
-        written([*paths(2, 1, [hub[:2], *spokes]), *(edge for line in lines for edge in pairwise(line))]),
+        written(
+            [
+                *paths(2, 1, [hub[:2], first[:2] or hub[:2], *spokes]),
+                *(edge for line in lines for edge in pairwise(line)),
+            ]
+        ),
         stones=3 if len(points) == 12 else rng.choice([3, 4, 4, 5] if len(points) == 8 else [3, 4, 4]),
         flying=rng.random() < 0.5,
         slide_while_placing=rng.random() < 0.4 and len(points) < 12,
