@@ -1,46 +1,54 @@
-"""`verify`: checksums, the catalogue, missing tables, and entries against the rules."""
+"""`verify`: checksums, the catalogue, missing tables, entries against the rules, and one kind against the other."""
 
 import logging
 import sys
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
-from muehle.game.position import Sides, from_sides, is_lost, turns
-from muehle.game.value import LOST, Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.probing.advice import require_some
-from muehle.probing.cache import Cache
-from muehle.probing.full import FullReader
 from muehle.probing.tables import Tables
+from muehle.proof.checker import Advance, Checker, Problem
+from muehle.proof.compact.checker import CompactChecker
+from muehle.proof.full.checker import FullChecker
 from muehle.support import machine
 from muehle.support.arguments import as_integer
-from muehle.support.errors import DamagedTableError, InputError, MissingTableError
+from muehle.support.errors import DamagedTableError
 from muehle.support.workers import Workers
-from muehle.tables.folder import PathLike
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.folder import Folder, PathLike
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, solving_order, successors, whole_game
+from muehle.tables.stats import Kind
+from muehle.tables.table import Table
+
+__all__ = ["Holding", "Problem", "Verification", "verify"]
 
 _log = logging.getLogger("muehle")
 
 
-@dataclass(frozen=True)
-class Problem:
-    sector: Sector
-    message: str
-    """It names the file."""
-    position: str | None = None
-    """A wrong entry."""
+@dataclass
+class Holding:
+    """One kind's share in the fields of a `Verification` that have these names."""
+
+    tables: int = 0
+    gaps: list[Sector] = field(default_factory=list)
+    discarded: list[Sector] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"tables": self.tables, "gaps": _names(self.gaps), "discarded": _names(self.discarded)}
 
 
 @dataclass
 class Verification:
-    """What was checked and what was found."""
+    """What was checked and what was found, over all kinds of table that were checked."""
 
     variant: Variant
     tables: int = 0
@@ -52,21 +60,36 @@ class Verification:
     problems: list[Problem] = field(default_factory=list)
     """In solving order. A wrong entry also makes those that rest on it look wrong, so begin with the first table."""
     missing: list[Sector] = field(default_factory=list)
-    """Tables that the empty board, or one of those present, needs."""
+    """Tables that the empty board needs and no kind has, and those that a present one needs and its own kind lacks."""
     gaps: list[Sector] = field(default_factory=list)
     """Those of them that a present table needs, or with `complete` all. For a proof, a discarded table is a gap too."""
     discarded: list[Sector] = field(default_factory=list)
+    compared_entries: int = 0
+    """Entries of full tables that were held against the compact table of their sector."""
+    kinds: dict[Kind, Holding] = field(default_factory=dict)
+    """The kinds that were checked."""
 
     @property
     def ok(self) -> bool:
         return not self.problems and not self.gaps
 
     def to_json(self) -> dict[str, Any]:
-        problems = [{"table": p.sector.name, "error": p.message, "position": p.position} for p in self.problems]
-        counts = {name: getattr(self, name) for name in ("ok", "tables", "catalogued", "checked_entries")}
-        lists = {name: [sector.name for sector in getattr(self, name)] for name in ("missing", "gaps", "discarded")}
-        seconds = round(self.checking_seconds, 3)
-        return {"variant": self.variant.name, **counts, "checking_seconds": seconds, "problems": problems, **lists}
+        counts = ("ok", "tables", "catalogued", "checked_entries", "compared_entries")
+        return {
+            "variant": self.variant.name,
+            **{name: getattr(self, name) for name in counts},
+            "checking_seconds": round(self.checking_seconds, 3),
+            "problems": [
+                {"table": p.sector.name, "table_kind": p.kind, "error": p.message, "position": p.position}
+                for p in self.problems
+            ],
+            **{name: _names(getattr(self, name)) for name in ("missing", "gaps", "discarded")},
+            "kinds": {kind: holding.to_json() for kind, holding in self.kinds.items()},
+        }
+
+
+def _names(sectors: list[Sector]) -> list[str]:
+    return [sector.name for sector in sectors]
 
 
 def verify(
@@ -79,121 +102,137 @@ def verify(
     seed: int = 0,
     threads: int | None = None,
     progress: bool = False,
+    tables: Kind | None = None,
 ) -> Verification:
     """Check the variant's tables: `samples` entries of each against the plain rules, or with `full` every entry.
 
-    With `complete`, every table that the empty board needs has to be there.
+    With `complete`, every table that the empty board needs has to be there. All kinds of table that the folder holds
+    are checked, and compared with each other, unless `tables` insists on "full" or "compact".
     """
     samples, seed, threads = as_integer("samples", samples, 0), as_integer("seed", seed, 0), machine.as_threads(threads)
-    folder = FullFolder(load_variant(variant), db)
-    require_some(Tables(folder.variant, db))
-    sectors = folder.sectors()
-    result = Verification(folder.variant, tables=len(sectors))
+    variant = load_variant(variant)
+    require_some(Tables(variant, db, tables))
+    full_folder, compact_folder = FullFolder(variant, db), CompactFolder(variant, db)
+    checkers: list[Checker] = [FullChecker(full_folder), CompactChecker(compact_folder)]
+    present = {
+        c.folder.kind: found for c in checkers if tables in (None, c.folder.kind) and (found := c.folder.sectors())
+    }
     with Workers(threads or machine.usable_cores()) as workers:
-        with _bar("checksums", folder, sectors, progress) as bar:
-            readable = _check_files(folder, sectors, workers, result, bar)
-        needed = {to for sector in sectors for to in successors(folder.variant, sector)}
-        result.missing = sorted({*whole_game(folder.variant), *needed} - set(sectors), key=solving_order)
-        result.gaps = [sector for sector in result.missing if complete or sector in needed] + (
-            result.discarded if full else []
-        )
-        checkable = [s for s in sectors if readable.issuperset([s, *successors(folder.variant, s)])]
-        started = time.perf_counter()
-        with _bar("proof" if full else "samples", folder, checkable, progress) as bar:
-            if full:
-                _prove(folder, checkable, workers, result, bar)
-            else:
-                _sample(folder, checkable, np.random.default_rng(seed), samples, result, bar)
-        result.checking_seconds = time.perf_counter() - started
-    result.problems.sort(key=lambda problem: solving_order(problem.sector))
-    return result
+        run = _Run(Verification(variant), workers, progress)
+        for checker in checkers:
+            if sectors := present.get(checker.folder.kind):
+                run.check_files(checker, sectors)
+                run.check_entries(checker, sectors, None if full else samples, seed)
+        run.compare(full_folder, compact_folder)
+    _note_gaps(run.result, present, full, complete)
+    run.result.problems.sort(key=lambda problem: solving_order(problem.sector))
+    return run.result
 
 
-def _bar(what: str, folder: FullFolder, sectors: list[Sector], visible: bool) -> "tqdm[Any]":
-    total, interval = sum(map(folder.layout.entries, sectors)), 0.2 if sys.stderr.isatty() else 10
-    return tqdm(desc=what, total=total, unit=" entries", unit_scale=True, disable=not visible, mininterval=interval)
+def _note_gaps(result: Verification, present: dict[Kind, list[Sector]], proved: bool, complete: bool) -> None:
+    """A table rests on successors of its own kind, but the empty board may be served by either.
+
+    So full endgames beside all compact tables are complete, and a hole in one kind is a gap even if the other fills it.
+    """
+    variant = result.variant
+    unsolved = set(whole_game(variant)).difference(*present.values())
+    nearest_to_complete = max(present, key=lambda kind: len(present[kind]))
+    lacking: set[Sector] = set()
+    for kind, holding in result.kinds.items():
+        gaps = {to for sector in present[kind] for to in successors(variant, sector)} - set(present[kind])
+        if complete and kind == nearest_to_complete:
+            gaps |= unsolved
+        holding.gaps = sorted(gaps, key=solving_order) + (holding.discarded if proved else [])
+        lacking |= gaps
+    result.missing = sorted(unsolved | lacking, key=solving_order)
+    result.discarded = sorted({s for holding in result.kinds.values() for s in holding.discarded}, key=solving_order)
+    result.gaps = sorted(lacking, key=solving_order) + [s for s in result.discarded if proved and s not in lacking]
 
 
-def _check_files(
-    folder: FullFolder, sectors: list[Sector], workers: Workers, result: Verification, bar: "tqdm[Any]"
-) -> set[Sector]:
-    """Read every file in full. Return the tables whose values can be read, rightly or not."""
-    readable, sound = set(), set()
+@contextmanager
+def _telling_of_compiling() -> Iterator[None]:
+    from muehle.native.jit import on_compiling  # a sample needs no Numba
 
-    def check(index: int, _: int) -> None:
-        sector = sectors[index]
-        try:
-            with folder.open(sector) as table:
-                try:
-                    table.check(workers.check_stopped)
-                    sound.add(sector)
-                finally:
-                    if not table.has_values:
-                        result.discarded.append(sector)
-                    elif sector in sound or table.inflates():
-                        readable.add(sector)
-        except DamagedTableError as error:
-            result.problems.append(Problem(sector, str(error)))
-        bar.update(folder.layout.entries(sector))
-
-    workers.map(check, len(sectors), 1)
-    result.discarded.sort(key=solving_order)
-    result.catalogued = len(sound & folder.catalogue.keys())
-    return readable
-
-
-def _wrong(folder: FullFolder, sides: Sides, stored: Value, right: Value) -> Problem:
-    sector, position = Sector.of(sides), None
-    with suppress(InputError):  # the mover holds a winning line: an entry, but no position
-        position = str(from_sides(folder.variant, sides))
-    message = f"{folder.file(sector)} is wrong: it has {position or 'an unused entry'} as a {stored}, not a {right}."
-    return Problem(sector, message, position)
-
-
-def _by_the_rules(variant: Variant, reader: FullReader, sides: Sides) -> Value:
-    if is_lost(variant, sides) or (variant.rules.mill == "wins" and variant.board.in_mills(sides[0])):
-        return LOST
-    replies = (reader.value(after) for *_, after in turns(variant, sides))
-    return (
-        max((reply.one_ply_earlier() for reply in replies), default=None) or from_sides(variant, sides).result() or LOST
-    )
-
-
-def _sample(
-    folder: FullFolder,
-    sectors: list[Sector],
-    rng: np.random.Generator,
-    samples: int,
-    result: Verification,
-    bar: "tqdm[Any]",
-) -> None:
-    layout = folder.layout
-    with closing(Cache(64 << 20)) as cache:
-        reader = FullReader(folder, cache)
-        for sector in sectors:
-            entries = rng.choice(layout.entries(sector), min(samples, layout.entries(sector)), replace=False)
-            with suppress(DamagedTableError, MissingTableError):  # reported with the files
-                for entry in entries.tolist():
-                    sides = (*layout.stones_at(sector, entry), sector.mover_in_hand, sector.other_in_hand)
-                    stored, right = reader.value_at(sector, entry), _by_the_rules(folder.variant, reader, sides)
-                    result.checked_entries += 1
-                    if stored != right:
-                        result.problems.append(_wrong(folder, sides, stored, right))
-            bar.update(layout.entries(sector))
-
-
-def _prove(folder: FullFolder, sectors: list[Sector], workers: Workers, result: Verification, bar: "tqdm[Any]") -> None:
-    from muehle.native.jit import on_compiling
-    from muehle.proof.full import Prover
-
-    prover = Prover(folder, workers)
     with on_compiling(lambda: _log.info("Compiling the checker for this CPU; it is then kept.")):
-        for sector in sectors:
-            proof = prover.prove(sector, bar.update)
-            result.checked_entries += folder.layout.entries(sector)
-            result.problems += [_wrong(folder, *entry) for entry in proof.wrong]
-            with suppress(DamagedTableError), folder.open(sector) as table:  # reported with the files
-                if not proof.wrong and proof.counts != (*table.stats.depth_counts, table.stats.draws):
-                    result.problems.append(
-                        Problem(sector, f"{table.path} is wrong: its counts are not those of its values.")
-                    )
+        yield
+
+
+class _Run:
+    """The steps of `verify`. Each adds to the `result`."""
+
+    def __init__(self, result: Verification, workers: Workers, progress: bool) -> None:
+        self.result, self._workers, self._progress = result, workers, progress
+        self._readable: dict[Kind, set[Sector]] = {"full": set(), "compact": set()}
+        """The tables whose values can be read, rightly or not."""
+
+    def check_files(self, checker: Checker, sectors: list[Sector]) -> None:
+        """Read every file in full."""
+        folder, result, sound, discarded = checker.folder, self.result, set(), []
+
+        def check(index: int, _: int) -> None:
+            sector = sectors[index]
+            try:
+                checker.check_file(sector, self._workers.check_stopped)
+                sound.add(sector)
+            except DamagedTableError as error:
+                result.problems.append(Problem(sector, str(error), kind=folder.kind))
+            with suppress(DamagedTableError), folder.open(sector) as table:
+                if not table.has_values:
+                    discarded.append(sector)
+                elif sector in sound or table.inflates():
+                    self._readable[folder.kind].add(sector)
+            advance(folder.entries(sector))
+
+        with self._bar("checksums", folder, sectors) as advance:
+            self._workers.map(check, len(sectors), 1)
+        result.kinds[folder.kind] = Holding(len(sectors), discarded=sorted(discarded, key=solving_order))
+        result.tables += len(sectors)
+        result.catalogued += len(sound & folder.catalogue.keys())
+
+    def check_entries(self, checker: Checker, sectors: list[Sector], samples: int | None, seed: int) -> None:
+        """Hold so many `samples` of each table against its successors, or with None every entry."""
+        checkable = [sector for sector in sectors if checker.needs(sector) <= self._readable[checker.folder.kind]]
+        if not checkable:
+            return
+        started = time.perf_counter()
+        with self._bar("proof" if samples is None else "samples", checker.folder, checkable) as advance:
+            if samples is None:
+                with _telling_of_compiling():
+                    found = list(checker.prove(checkable, self._workers, advance))
+            else:
+                found = list(checker.sample(checkable, samples, np.random.default_rng(seed), advance))
+        self.result.checking_seconds += time.perf_counter() - started
+        for findings in found:
+            self.result.checked_entries += findings.checked_entries
+            self.result.problems += findings.problems
+
+    def compare(self, full_folder: FullFolder, compact_folder: CompactFolder) -> None:
+        """Compare the two tables of each sector that has both."""
+        if not (sectors := sorted(self._readable["full"] & self._readable["compact"], key=solving_order)):
+            return
+        from muehle.proof.agreement import disagreements  # it needs Numba
+
+        faulty = {(problem.kind, problem.sector) for problem in self.result.problems}
+        with self._bar("comparison", full_folder, sectors) as advance, _telling_of_compiling():
+            for sector in sectors:
+                # A disagreement does not tell which table is wrong, but the earlier steps may have.
+                suspect: Kind = "full" if ("full", sector) in faulty else "compact"
+                with (
+                    suppress(DamagedTableError),  # reported with the files
+                    full_folder.open_values(sector) as full,
+                    compact_folder.open_values(sector) as compact,
+                ):
+                    self.result.problems += disagreements(full, compact, suspect, self._workers, advance)
+                    self.result.compared_entries += full.entries
+
+    @contextmanager
+    def _bar(self, what: str, folder: Folder[Table], sectors: list[Sector]) -> Iterator[Advance]:
+        with tqdm(
+            desc=what if folder.kind == "full" else f"{what} ({folder.kind})",
+            total=sum(map(folder.entries, sectors)),
+            unit=" entries",
+            unit_scale=True,
+            disable=not self._progress,
+            mininterval=0.2 if sys.stderr.isatty() else 10,
+        ) as bar:
+            yield bar.update

@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from muehle.native.bits import at, compress, expand, lowest, signed
 from muehle.native.jit import inline, kernel
+from muehle.proof.rules import Rules, capturable, in_mills, is_unused, mapped
 from muehle.support.arrays import Array
 from muehle.tables.full.array_index import SYMMETRY_BITS
 
@@ -25,22 +26,6 @@ WORST_SCORE = -(1 << 20)
 
 A loss in n is WORST_SCORE + n, a draw 0, and a win in n is -WORST_SCORE - n.
 """
-
-
-class Rules(NamedTuple):
-    """The board and the rules as they apply to the mover of one sector, on public bitboards."""
-
-    everywhere: int
-    lines: Array
-    reach: Array
-    """For each point, where the mover's stone may go from there. It is empty if the mover cannot slide."""
-    placeable: int
-    """Where the mover may place a stone: nowhere, if the hand is empty."""
-    mill_wins: bool
-    mills_safe: bool
-    mills_always_safe: bool
-    stuck: int
-    """The score of a position without a move."""
 
 
 class Index(NamedTuple):
@@ -93,21 +78,6 @@ class Scratch(NamedTuple):
 
 
 @inline
-def _mapped(tables: Array, bits: int) -> int:
-    """Apply byte tables to a bitboard."""
-    return signed(tables[0, bits & 255] | tables[1, bits >> 8 & 255] | tables[2, bits >> 16 & 255])
-
-
-@inline
-def _in_mills(rules: Rules, stones: int) -> int:
-    """Those of `stones` that stand in a mill."""
-    found = 0
-    for line in rules.lines:
-        found |= line if stones & line == line else 0
-    return found
-
-
-@inline
 def _score(view: View, entry: int) -> int:
     """The score that a table stores for an entry."""
     data = at(view.data, 0)
@@ -136,7 +106,7 @@ def _try_move(rules: Rules, index: Index, plain: View, taking: View, moved: int,
     """
     orbit = signed(index.orbits[moved])
     row, images = orbit >> SYMMETRY_BITS, index.images[orbit & (1 << SYMMETRY_BITS) - 1]
-    closes = _in_mills(rules, moved) & target != 0
+    closes = in_mills(rules, moved) & target != 0
     for column in range(len(scratch.others)):
         other = signed(scratch.others[column])
         victims = signed(scratch.victims[column]) if closes else 0
@@ -147,19 +117,19 @@ def _try_move(rules: Rules, index: Index, plain: View, taking: View, moved: int,
         elif victims and legal:
             score = -WORST_SCORE
             while victims:
-                left = _mapped(images, other ^ 1 << lowest(victims))
+                left = mapped(images, other ^ 1 << lowest(victims))
                 score = min(score, _score(taking, _entry(taking, index, row, left)))
                 victims &= victims - 1
         else:
             # An illegal move has no entry. It reads entry 0, which saves a branch, and its score is dropped below.
-            score = _score(plain, _entry(plain, index, row, _mapped(images, other)) * legal)
+            score = _score(plain, _entry(plain, index, row, mapped(images, other)) * legal)
         scratch.best[column] = max(scratch.best[column], _earlier(score) if legal else WORST_SCORE)
 
 
 @inline
 def _find_best(rules: Rules, index: Index, views: Views, mover: int, scratch: Scratch) -> None:
     """Fill `scratch.best` by trying every placement and every slide of the stones `mover`."""
-    scratch.best[:] = rules.stuck
+    scratch.best[:] = 0 if rules.stuck_draws else WORST_SCORE
     targets = rules.placeable & ~mover
     while targets:
         target = targets & -targets
@@ -190,15 +160,14 @@ def check_rows(
     """
     own, wrong = views.own, 0
     for number in range(len(movers)):
-        mover, free = _mapped(index.to_public, movers[number]), rules.everywhere & ~signed(movers[number])
+        mover, free = mapped(index.to_public, movers[number]), rules.everywhere & ~signed(movers[number])
         for column in range(len(others)):
-            other = scratch.others[column] = _mapped(index.to_public, expand(others[column], free))
-            exposed = other & ~_in_mills(rules, other) if rules.mills_safe else other
-            scratch.victims[column] = exposed if exposed or rules.mills_always_safe else other
+            other = scratch.others[column] = mapped(index.to_public, expand(others[column], free))
+            scratch.victims[column] = capturable(rules, other)
         _find_best(rules, index, views, mover, scratch)
         for column in range(len(others)):
             other, best = signed(scratch.others[column]), signed(scratch.best[column])
-            if rules.mill_wins and _in_mills(rules, mover) | _in_mills(rules, other):
+            if is_unused(rules, mover, other):
                 best = WORST_SCORE  # the game is over: such an entry is stored as 0, and not counted
             else:
                 scratch.counts[-WORST_SCORE - abs(best) if best else -1] += weights[number]
@@ -206,8 +175,8 @@ def check_rows(
             row, first = orbit >> SYMMETRY_BITS, orbit & (1 << SYMMETRY_BITS) - 1
             # A `shared` row stores the position once for each symmetry that leads there, and each copy has to be right.
             for symmetry in range(len(index.images)) if shared[row] else range(first, first + 1):
-                if _mapped(index.images[symmetry], other) == own.rows[row]:
-                    stored = _score(own, _entry(own, index, row, _mapped(index.images[symmetry], mover)))
+                if mapped(index.images[symmetry], other) == own.rows[row]:
+                    stored = _score(own, _entry(own, index, row, mapped(index.images[symmetry], mover)))
                     if stored != best:
                         if wrong < len(scratch.wrong):
                             scratch.wrong[wrong, 0], scratch.wrong[wrong, 1] = mover, other

@@ -3,7 +3,6 @@
 That is enough. A win in n needs a loss in n - 1 behind it, so no circle of wrong entries can hold itself up.
 """
 
-from collections.abc import Callable
 from functools import cache
 from math import comb
 from typing import NamedTuple
@@ -12,12 +11,10 @@ import numpy as np
 
 from muehle.game.position import Sides
 from muehle.game.value import DRAW, Value
-from muehle.game.variant import Variant
-from muehle.proof.full_kernel import WORST_SCORE, Index, Rules, Scratch, View, Views, check_rows
-from muehle.support import machine
+from muehle.proof.checker import MOST_NAMED, Advance, require_memory
+from muehle.proof.full.kernel import WORST_SCORE, Index, Scratch, View, Views, check_rows
+from muehle.proof.rules import rules_of
 from muehle.support.arrays import Array
-from muehle.support.errors import ResourceError
-from muehle.support.formatting import memory_size
 from muehle.support.workers import Workers, per_thread
 from muehle.tables.bit_tables import patterns
 from muehle.tables.full.array_index import array_index_of
@@ -25,7 +22,6 @@ from muehle.tables.full.codes import WIDE_DEPTH, depths
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, after_placing, after_sliding, successors, with_capture
 
-_NAMED = 20
 _TASK_ENTRIES = 1 << 19
 
 
@@ -52,22 +48,6 @@ def _value(score: int) -> Value:
     return Value("win" if score > 0 else "loss", -WORST_SCORE - abs(score)) if score else DRAW
 
 
-def _rules(variant: Variant, sector: Sector) -> Rules:
-    board, rules = variant.board, variant.rules
-    flies = rules.flies(sector.mover_on_board, sector.mover_in_hand)
-    reach = [board.everywhere if flies else near for near in board.neighbours] if after_sliding(variant, sector) else []
-    return Rules(
-        everywhere=board.everywhere,
-        lines=np.array(board.line_bits, np.int64),
-        reach=np.array(reach, np.int64),
-        placeable=variant.placeable if after_placing(variant, sector) else 0,
-        mill_wins=rules.mill == "wins",
-        mills_safe=rules.capture_from_mills != "always",
-        mills_always_safe=rules.capture_from_mills == "never",
-        stuck=0 if sector.on_board == len(board.points) and rules.full_board == "draw" else WORST_SCORE,
-    )
-
-
 class Prover:
     def __init__(self, folder: FullFolder, workers: Workers) -> None:
         self._folder, self._layout, self._workers = folder, folder.layout, workers
@@ -75,9 +55,9 @@ class Prover:
         self._ranks = np.zeros(1 << len(self._layout.points), np.uint32)
         self._ranked: set[int] = set()
 
-    def prove(self, sector: Sector, advance: Callable[[int], object]) -> Proof:
+    def prove(self, sector: Sector, advance: Advance) -> Proof:
         layout, variant = self._layout, self._folder.variant
-        views, rules = self._views(sector), _rules(variant, sector)
+        views, rules = self._views(sector), rules_of(variant, sector)
         orbits = self._array_index.orbits(sector.other_on_board)
         index = Index(orbits, self._array_index.images, self._ranks, self._array_index.to_public)
         movers, weights = layout.rows(sector.mover_on_board), layout.weights(sector.mover_on_board)
@@ -88,7 +68,7 @@ class Prover:
         def new_scratch() -> Scratch:
             others, victims, best = np.zeros((3, columns), np.int32)
             scratches.append(
-                made := Scratch(others, victims, best, np.zeros(WIDE_DEPTH + 4, int), np.zeros((_NAMED, 4), int))
+                made := Scratch(others, victims, best, np.zeros(WIDE_DEPTH + 4, int), np.zeros((MOST_NAMED, 4), int))
             )
             return made
 
@@ -108,15 +88,12 @@ class Prover:
         ]
         counts = np.sum([made.counts for made in scratches], axis=0)
         by_plies = np.trim_zeros(counts[:-1], "b").tolist() or [0]
-        return Proof(list(dict.fromkeys(wrong))[:_NAMED], (*by_plies, int(counts[-1])))
+        return Proof(list(dict.fromkeys(wrong))[:MOST_NAMED], (*by_plies, int(counts[-1])))
 
     def _views(self, sector: Sector) -> Views:
         variant = self._folder.variant
         needed = list({sector, *successors(variant, sector)})
-        if (size := sum(map(self._layout.entries, needed))) > (memory := machine.usable_memory()):
-            raise ResourceError(
-                f"proving {sector} needs {memory_size(size)} of memory, and {memory_size(memory)} is free."
-            )
+        require_memory(sector, sum(map(self._layout.entries, needed)))
         loaded = dict(zip(needed, self._workers.map(lambda n, _: self._view(needed[n]), len(needed), 1), strict=True))
         nothing = loaded[sector]._replace(data=np.zeros(0, np.uint8))
         placed, slid = after_placing(variant, sector), after_sliding(variant, sector)

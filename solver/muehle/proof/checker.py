@@ -1,0 +1,90 @@
+"""The protocol between `verify` and the checker of each kind of table, and what a checker reports."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from muehle.game.position import Sides, from_sides
+from muehle.game.variant import Variant
+from muehle.support import machine
+from muehle.support.errors import InputError, ResourceError
+from muehle.support.formatting import memory_size
+from muehle.support.workers import Workers
+from muehle.tables.folder import Folder
+from muehle.tables.sector import Sector
+from muehle.tables.stats import Kind
+from muehle.tables.table import Table
+
+MOST_NAMED = 20
+"""Wrong entries of one table."""
+
+Advance = Callable[[int], object]
+"""Moves the progress bar on by so many entries."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    sector: Sector
+    message: str
+    """It names the file."""
+    position: str | None = None
+    """A wrong entry."""
+    kind: Kind = "full"
+    """The kind of the table."""
+
+
+class Findings(NamedTuple):
+    """What came of holding one table against its successors."""
+
+    checked_entries: int
+    problems: list[Problem]
+
+
+class Checker(Protocol):
+    """It knows what makes one kind of table right. It is only given sectors whose `needs` can all be read."""
+
+    @property
+    def folder(self) -> Folder[Table]: ...
+
+    def needs(self, sector: Sector) -> set[Sector]:
+        """The tables whose values it takes to check this one, itself included."""
+
+    def check_file(self, sector: Sector, between_blocks: Callable[[], object]) -> None:
+        """Read the whole file, and raise DamagedTableError for any fault that shows without another table."""
+
+    def sample(
+        self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
+    ) -> Iterator[Findings]:
+        """Hold some entries of each table against the plain rules."""
+
+    def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
+        """Hold every entry of each table, and its statistics, against its successors."""
+
+
+def position_text(variant: Variant, sides: Sides) -> str | None:
+    """None if the mover holds a winning line: that has an entry, but is no position."""
+    with suppress(InputError):
+        return str(from_sides(variant, sides))
+    return None
+
+
+def wrong_entry(folder: Folder[Table], sides: Sides, complaint: str) -> Problem:
+    """The `complaint` continues "it has this position as"."""
+    sector, position = Sector.of(sides), position_text(folder.variant, sides)
+    message = f"{folder.file(sector)} is wrong: it has {position or 'an unused entry'} as {complaint}."
+    return Problem(sector, message, position, folder.kind)
+
+
+def wrong_counts(folder: Folder[Table], sector: Sector) -> Problem:
+    message = f"{folder.file(sector)} is wrong: its counts are not those of its values."
+    return Problem(sector, message, kind=folder.kind)
+
+
+def require_memory(sector: Sector, size: int) -> int:
+    """Raise unless the `size` bytes that the sector's proof takes are free. Return how many are left beside them."""
+    if size > (memory := machine.usable_memory()):
+        raise ResourceError(f"proving {sector} needs {memory_size(size)} of memory, and {memory_size(memory)} is free.")
+    return memory - size

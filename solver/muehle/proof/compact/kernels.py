@@ -1,0 +1,162 @@
+"""The two forward passes over a compact table: one finds its wins, and the other checks its losses.
+
+    pass            looks at entries that are    asks the successors    and gives
+    find_wins       not lost                     is one lost?           the bits `won`, and their quiet plies
+    check_losses    not won                      are all won?           the entries that are stored otherwise
+
+`check_losses` may skip a won entry: it has a move to a lost position, which is not won, so its bit is rightly clear.
+So only the moves of drawn entries are listed twice.
+
+Both walk a block in the order of the file. The hub then stays the same for a whole matrix, and all moves lead to the
+same few matrices, which stay in the cache.
+"""
+
+from typing import NamedTuple
+
+from muehle.native.bits import Pointer, at, signed
+from muehle.native.jit import inline, kernel
+from muehle.proof.compact.entries import NOT_LOST, Block
+from muehle.proof.compact.locating import Locator, is_set, locate
+from muehle.proof.compact.moves import QUIET, WINS, list_moves, unpacked
+from muehle.proof.rules import Rules, is_unused
+from muehle.support.arrays import Array
+
+_NOT_WON = 1 << 62
+"""In place of quiet plies, and greater than any."""
+
+
+class View(NamedTuple):
+    """The table that is walked."""
+
+    lost: Array
+    won: Array
+    """Bits in the same places as those of `lost`."""
+    plies: Array
+    """For each bit, the quiet plies of a loss as stored, or of a win as found. If it is empty, they are all 0."""
+
+
+class Successors(NamedTuple):
+    """The tables that its moves lead to."""
+
+    bits: Array
+    """Their bits `lost`, or their bits `won`, one table after another. That of the quiet moves comes first."""
+    block_starts: Array
+    """A row for each way, which points into `bits`."""
+    plies: Array
+    """As in a `View`, of the table that the quiet moves lead to."""
+
+
+class Scratch(NamedTuple):
+    """One thread's scratch and findings."""
+
+    moves: Array
+    counts: Array
+    """The won or the lost positions by quiet plies, and last the drawn ones."""
+    wrong: Array
+    """Mover, other, stored and right quiet plies of the first wrong entries."""
+
+
+@inline
+def _plies_at(plies: Array, bit: int) -> int:
+    return signed(at(plies, bit)[0]) if len(plies) else 0
+
+
+@inline
+def _soonest_win(locator: Locator, lost: Successors, moves: Pointer, count: int) -> int:
+    """The least quiet plies among the moves to a lost position, or _NOT_WON."""
+    soonest = _NOT_WON
+    for number in range(count):
+        way, mover, other = unpacked(moves[number])
+        if way == WINS:
+            return 0
+        bit = locate(locator, at(lost.block_starts, way * lost.block_starts.shape[1]), mover, other)
+        if is_set(lost.bits, bit):
+            if way != QUIET:
+                return 0
+            soonest = min(soonest, 1 + _plies_at(lost.plies, bit))
+    return soonest
+
+
+@inline
+def _latest_loss(locator: Locator, won: Successors, moves: Pointer, count: int) -> int:
+    """The greatest quiet plies among the moves if all lead to a won position, or else NOT_LOST."""
+    latest = 0
+    for number in range(count):
+        way, mover, other = unpacked(moves[number])
+        if way == WINS:
+            return NOT_LOST
+        bit = locate(locator, at(won.block_starts, way * won.block_starts.shape[1]), mover, other)
+        if not is_set(won.bits, bit):
+            return NOT_LOST
+        if way == QUIET:
+            latest = max(latest, 1 + _plies_at(won.plies, bit))
+    return latest
+
+
+@inline
+def _row_start(block: Block, row: int) -> int:
+    """The row's first bit in the table."""
+    return 8 * (block.start + row * ((len(block.column_movers) + 7) // 8))
+
+
+@inline
+def _weight(block: Block, row: int) -> int:
+    return signed(block.row_weights[row]) * (2 if block.mirrored else 1)
+
+
+@inline
+def _stones(block: Block, row: int, column: int) -> tuple[int, int]:
+    return (
+        signed(block.row_movers[row] | block.column_movers[column]),
+        signed(block.row_others[row] | block.column_others[column]),
+    )
+
+
+@kernel
+def find_wins(rules: Rules, locator: Locator, block: Block, own: View, lost: Successors, scratch: Scratch) -> int:
+    """Set the block's bits in `own.won`, note their quiet plies, and count the wins. No entry is wrong, so return 0.
+
+    Rows are whole bytes, so threads never write to the same one. They write only the plies of wins, and read only
+    those of losses, so a table may be its own successor.
+    """
+    moves = at(scratch.moves, 0)
+    for row in range(len(block.row_movers)):
+        first, weight = _row_start(block, row), _weight(block, row)
+        for column in range(len(block.column_movers)):
+            bit = first + column
+            mover, other = _stones(block, row, column)
+            if is_set(own.lost, bit) or is_unused(rules, mover, other):
+                continue
+            plies = _soonest_win(locator, lost, moves, list_moves(rules, mover, other, moves))
+            if plies != _NOT_WON:
+                own.won[bit >> 3] |= 1 << (bit & 7)
+                scratch.counts[plies] += weight
+                if len(own.plies):
+                    own.plies[bit] = plies
+    return 0
+
+
+@kernel
+def check_losses(rules: Rules, locator: Locator, block: Block, own: View, won: Successors, scratch: Scratch) -> int:
+    """Check the block's bits and their quiet plies, count the losses and draws, and return how many are wrong."""
+    moves, wrong = at(scratch.moves, 0), 0
+    for row in range(len(block.row_movers)):
+        first, weight = _row_start(block, row), _weight(block, row)
+        for column in range(len(block.column_movers)):
+            bit = first + column
+            if is_set(own.won, bit):
+                continue
+            mover, other = _stones(block, row, column)
+            right = NOT_LOST
+            if not is_unused(rules, mover, other):
+                count = list_moves(rules, mover, other, moves)
+                if count or not rules.stuck_draws:
+                    right = _latest_loss(locator, won, moves, count)
+                scratch.counts[len(scratch.counts) - 1 if right == NOT_LOST else right] += weight
+            stored = _plies_at(own.plies, bit) if is_set(own.lost, bit) else NOT_LOST
+            if stored != right:
+                if wrong < len(scratch.wrong):
+                    scratch.wrong[wrong, 0], scratch.wrong[wrong, 1] = mover, other
+                    scratch.wrong[wrong, 2], scratch.wrong[wrong, 3] = stored, right
+                wrong += 1
+    return wrong

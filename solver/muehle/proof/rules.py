@@ -1,0 +1,80 @@
+"""The board and the rules as they apply to the mover of one sector, in the form that the checkers' kernels take."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.game.variant import Variant
+from muehle.native.bits import signed
+from muehle.native.jit import inline
+from muehle.support.arrays import Array
+from muehle.tables.sector import Sector, after_placing, after_sliding
+
+
+class Rules(NamedTuple):
+    """Sets of points are public bitboards."""
+
+    everywhere: int
+    lines: Array
+    lines_through: Array
+    """A row for each point. A short one is filled up with -1, a line that nobody can hold."""
+    reach: Array
+    """For each point, where the mover's stone may go from there. It is empty if the mover cannot slide."""
+    placeable: int
+    """Where the mover may place a stone: nowhere, if the hand is empty."""
+    mill_wins: bool
+    capture_wins: bool
+    """Whether a capture leaves the other side with too few stones."""
+    mills_safe: bool
+    mills_always_safe: bool
+    stuck_draws: bool
+    """Whether a position without a move is drawn, and not lost."""
+
+
+def rules_of(variant: Variant, sector: Sector) -> Rules:
+    board, rules = variant.board, variant.rules
+    flies = rules.flies(sector.mover_on_board, sector.mover_in_hand)
+    reach = [board.everywhere if flies else near for near in board.neighbours] if after_sliding(variant, sector) else []
+    most_lines = max(map(len, board.lines_through))
+    return Rules(
+        everywhere=board.everywhere,
+        lines=np.array(board.line_bits, np.int64),
+        lines_through=np.array(
+            [[*lines, *[-1] * (most_lines - len(lines))] for lines in board.lines_through], np.int64
+        ),
+        reach=np.array(reach, np.int64),
+        placeable=variant.placeable if after_placing(variant, sector) else 0,
+        mill_wins=rules.mill == "wins",
+        capture_wins=sector.other_on_board + sector.other_in_hand <= 3,
+        mills_safe=rules.capture_from_mills != "always",
+        mills_always_safe=rules.capture_from_mills == "never",
+        stuck_draws=sector.on_board == len(board.points) and rules.full_board == "draw",
+    )
+
+
+@inline
+def mapped(tables: Array, bits: int) -> int:
+    """Apply byte tables to a bitboard."""
+    return signed(tables[0, bits & 255] | tables[1, bits >> 8 & 255] | tables[2, bits >> 16 & 255])
+
+
+@inline
+def in_mills(rules: Rules, stones: int) -> int:
+    """Those of `stones` that stand in a mill."""
+    found = 0
+    for line in rules.lines:
+        found |= line if stones & line == line else 0
+    return found
+
+
+@inline
+def capturable(rules: Rules, stones: int) -> int:
+    """Those of the other side's `stones` that a mill may take."""
+    exposed = stones & ~in_mills(rules, stones) if rules.mills_safe else stones
+    return exposed if exposed or rules.mills_always_safe else stones
+
+
+@inline
+def is_unused(rules: Rules, mover: int, other: int) -> bool:
+    """Whether a line has ended the game. Either kind of table stores 0 for that, and does not count the position."""
+    return rules.mill_wins and in_mills(rules, mover) | in_mills(rules, other) != 0
