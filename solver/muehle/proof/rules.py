@@ -16,8 +16,6 @@ class Rules(NamedTuple):
 
     everywhere: int
     lines: Array
-    lines_through: Array
-    """A row for each point. A short one is filled up with -1, a line that nobody can hold."""
     reach: Array
     """For each point, where the mover's stone may go from there. It is empty if the mover cannot slide."""
     placeable: int
@@ -28,20 +26,16 @@ class Rules(NamedTuple):
     mills_safe: bool
     mills_always_safe: bool
     stuck_draws: bool
-    """Whether a position without a move is drawn, and not lost."""
+    """Whether the board is full and that is a draw. Anywhere else, a mover without a move loses."""
 
 
 def rules_of(variant: Variant, sector: Sector) -> Rules:
     board, rules = variant.board, variant.rules
     flies = rules.flies(sector.mover_on_board, sector.mover_in_hand)
     reach = [board.everywhere if flies else near for near in board.neighbours] if after_sliding(variant, sector) else []
-    most_lines = max(map(len, board.lines_through))
     return Rules(
         everywhere=board.everywhere,
         lines=np.array(board.line_bits, np.int64),
-        lines_through=np.array(
-            [[*lines, *[-1] * (most_lines - len(lines))] for lines in board.lines_through], np.int64
-        ),
         reach=np.array(reach, np.int64),
         placeable=variant.placeable if after_placing(variant, sector) else 0,
         mill_wins=rules.mill == "wins",

@@ -16,9 +16,9 @@ from typing import NamedTuple
 from muehle.native.bits import Pointer, at, signed
 from muehle.native.jit import inline, kernel
 from muehle.proof.compact.entries import NOT_LOST, Block
-from muehle.proof.compact.locating import Locator, is_set, locate
-from muehle.proof.compact.moves import QUIET, WINS, list_moves, unpacked
-from muehle.proof.rules import Rules, is_unused
+from muehle.proof.compact.locating import STATES_BITS, Locator, is_set, locate
+from muehle.proof.compact.moves import QUIET, WINS, Moving, list_moves
+from muehle.proof.rules import is_unused
 from muehle.support.arrays import Array
 
 _NOT_WON = 1 << 62
@@ -40,8 +40,8 @@ class Successors(NamedTuple):
 
     bits: Array
     """Their bits `lost`, or their bits `won`, one table after another. That of the quiet moves comes first."""
-    block_starts: Array
-    """A row for each way, which points into `bits`."""
+    matrices: Array
+    """For each way, the `matrices_of` its table, which point into `bits`."""
     plies: Array
     """As in a `View`, of the table that the quiet moves lead to."""
 
@@ -53,7 +53,10 @@ class Scratch(NamedTuple):
     counts: Array
     """The won or the lost positions by quiet plies, and last the drawn ones."""
     wrong: Array
-    """Mover, other, stored and right quiet plies of the first wrong entries."""
+    """The first entries with a wrong bit, and apart from them those with just a wrong count: for each its mover,
+    other, stored quiet plies and right ones."""
+    noted: Array
+    """For each of those two lists, how many entries it has."""
 
 
 @inline
@@ -62,16 +65,27 @@ def _plies_at(plies: Array, bit: int) -> int:
 
 
 @inline
+def _is_quiet(move: int) -> bool:
+    return move >> STATES_BITS == QUIET >> STATES_BITS
+
+
+@inline
+def _arrival(locator: Locator, after: Successors, move: int) -> int:
+    """The bit of `after.bits` that a move leads to."""
+    return locate(locator, at(after.matrices, (move >> STATES_BITS) * after.matrices.shape[1]), move)
+
+
+@inline
 def _soonest_win(locator: Locator, lost: Successors, moves: Pointer, count: int) -> int:
     """The least quiet plies among the moves to a lost position, or _NOT_WON."""
     soonest = _NOT_WON
     for number in range(count):
-        way, mover, other = unpacked(moves[number])
-        if way == WINS:
+        move = moves[number]
+        if move == WINS:
             return 0
-        bit = locate(locator, at(lost.block_starts, way * lost.block_starts.shape[1]), mover, other)
+        bit = _arrival(locator, lost, move)
         if is_set(lost.bits, bit):
-            if way != QUIET:
+            if not _is_quiet(move):
                 return 0
             soonest = min(soonest, 1 + _plies_at(lost.plies, bit))
     return soonest
@@ -82,13 +96,13 @@ def _latest_loss(locator: Locator, won: Successors, moves: Pointer, count: int) 
     """The greatest quiet plies among the moves if all lead to a won position, or else NOT_LOST."""
     latest = 0
     for number in range(count):
-        way, mover, other = unpacked(moves[number])
-        if way == WINS:
+        move = moves[number]
+        if move == WINS:
             return NOT_LOST
-        bit = locate(locator, at(won.block_starts, way * won.block_starts.shape[1]), mover, other)
+        bit = _arrival(locator, won, move)
         if not is_set(won.bits, bit):
             return NOT_LOST
-        if way == QUIET:
+        if _is_quiet(move):
             latest = max(latest, 1 + _plies_at(won.plies, bit))
     return latest
 
@@ -112,9 +126,19 @@ def _stones(block: Block, row: int, column: int) -> tuple[int, int]:
     )
 
 
+@inline
+def _note_wrong(scratch: Scratch, mover: int, other: int, stored: int, right: int) -> None:
+    which = 0 if stored == NOT_LOST or right == NOT_LOST else 1
+    place = scratch.noted[which]
+    if place < scratch.wrong.shape[1]:
+        scratch.wrong[which, place, 0], scratch.wrong[which, place, 1] = mover, other
+        scratch.wrong[which, place, 2], scratch.wrong[which, place, 3] = stored, right
+        scratch.noted[which] += 1
+
+
 @kernel
-def find_wins(rules: Rules, locator: Locator, block: Block, own: View, lost: Successors, scratch: Scratch) -> int:
-    """Set the block's bits in `own.won`, note their quiet plies, and count the wins. No entry is wrong, so return 0.
+def find_wins(moving: Moving, locator: Locator, block: Block, own: View, lost: Successors, scratch: Scratch) -> None:
+    """Set the block's bits in `own.won`, note their quiet plies, and count the wins.
 
     Rows are whole bytes, so threads never write to the same one. They write only the plies of wins, and read only
     those of losses, so a table may be its own successor.
@@ -125,21 +149,20 @@ def find_wins(rules: Rules, locator: Locator, block: Block, own: View, lost: Suc
         for column in range(len(block.column_movers)):
             bit = first + column
             mover, other = _stones(block, row, column)
-            if is_set(own.lost, bit) or is_unused(rules, mover, other):
+            if is_set(own.lost, bit) or is_unused(moving.rules, mover, other):
                 continue
-            plies = _soonest_win(locator, lost, moves, list_moves(rules, mover, other, moves))
+            plies = _soonest_win(locator, lost, moves, list_moves(moving, locator, mover, other, moves))
             if plies != _NOT_WON:
                 own.won[bit >> 3] |= 1 << (bit & 7)
                 scratch.counts[plies] += weight
                 if len(own.plies):
                     own.plies[bit] = plies
-    return 0
 
 
 @kernel
-def check_losses(rules: Rules, locator: Locator, block: Block, own: View, won: Successors, scratch: Scratch) -> int:
-    """Check the block's bits and their quiet plies, count the losses and draws, and return how many are wrong."""
-    moves, wrong = at(scratch.moves, 0), 0
+def check_losses(moving: Moving, locator: Locator, block: Block, own: View, won: Successors, scratch: Scratch) -> None:
+    """Check the block's bits and their quiet plies, and count the losses and the draws."""
+    moves = at(scratch.moves, 0)
     for row in range(len(block.row_movers)):
         first, weight = _row_start(block, row), _weight(block, row)
         for column in range(len(block.column_movers)):
@@ -148,15 +171,11 @@ def check_losses(rules: Rules, locator: Locator, block: Block, own: View, won: S
                 continue
             mover, other = _stones(block, row, column)
             right = NOT_LOST
-            if not is_unused(rules, mover, other):
-                count = list_moves(rules, mover, other, moves)
-                if count or not rules.stuck_draws:
+            if not is_unused(moving.rules, mover, other):
+                count = list_moves(moving, locator, mover, other, moves)
+                if count or not moving.rules.stuck_draws:
                     right = _latest_loss(locator, won, moves, count)
                 scratch.counts[len(scratch.counts) - 1 if right == NOT_LOST else right] += weight
             stored = _plies_at(own.plies, bit) if is_set(own.lost, bit) else NOT_LOST
             if stored != right:
-                if wrong < len(scratch.wrong):
-                    scratch.wrong[wrong, 0], scratch.wrong[wrong, 1] = mover, other
-                    scratch.wrong[wrong, 2], scratch.wrong[wrong, 3] = stored, right
-                wrong += 1
-    return wrong
+                _note_wrong(scratch, mover, other, stored, right)

@@ -17,6 +17,7 @@ A position that is stored twice needs no check of its own: each copy is an entry
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +27,8 @@ from muehle.proof.checker import MOST_NAMED, Advance, require_memory
 from muehle.proof.compact.contents import Contents
 from muehle.proof.compact.entries import Block, entries_of
 from muehle.proof.compact.kernels import Scratch, Successors, View, check_losses, find_wins
-from muehle.proof.compact.locating import Locator, locator_of
-from muehle.proof.compact.moves import MOST_MOVES, sectors_by_way
-from muehle.proof.rules import Rules, rules_of
+from muehle.proof.compact.locating import Locator, locator_of, matrices_of
+from muehle.proof.compact.moves import MOST_MOVES, Moving, line_tables, moving_of, sectors_by_way
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers, per_thread
 from muehle.tables.compact.folder import CompactFolder
@@ -37,7 +37,7 @@ from muehle.tables.compact.quiet import COMMON_COUNTS
 from muehle.tables.sector import Sector, after_sliding, successors
 
 _TASK_ENTRIES = 1 << 19
-_Kernel = Callable[[Rules, Locator, Block, View, Successors, Scratch], int]
+_Kernel = Callable[[Moving, Locator, Block, View, Successors, Scratch], None]
 
 
 class WrongEntry(NamedTuple):
@@ -70,7 +70,7 @@ class Prover:
 
     def __init__(self, folder: CompactFolder, workers: Workers) -> None:
         self._folder, self._variant, self._workers = folder, folder.variant, workers
-        self._index = index_of(self._variant)
+        self._index, self._line_tables = index_of(self._variant), line_tables(self._variant)
         self._wins: dict[Sector, _Wins] = {}
         self._plies: dict[Sector, Array] = {}
         """The quiet plies of the unit that is being proved. No other table's matter: a move there starts afresh."""
@@ -137,27 +137,30 @@ class Prover:
         self, run: _Kernel, sector: Sector, own: View, after: Successors, advance: Advance
     ) -> tuple[list[WrongEntry], Array]:
         """Run a kernel over the whole table. Return the first wrong entries, and the sum of the threads' counts."""
-        rules, locator = rules_of(self._variant, sector), locator_of(self._variant)
+        moving, locator = moving_of(self._variant, sector, self._line_tables), locator_of(self._variant)
         pieces = [piece for block in entries_of(self._variant).blocks(sector) for piece in block.pieces(_TASK_ENTRIES)]
-        # Progress is told in the sector's entries, which are those of its full table, and a few less than are walked.
+        # Progress is told in the sector's entries. Those are its full table's, and not quite as many as are walked.
         walked = np.cumsum([0, *(piece.entries for piece in pieces)])
         progress = np.diff(walked * self._folder.entries(sector) // walked[-1]).tolist()
         scratches = []
 
         def new_scratch() -> Scratch:
-            counts, wrong = np.zeros(self._most_plies + 2, np.int64), np.zeros((MOST_NAMED, 4), np.int64)
-            scratches.append(made := Scratch(np.zeros(MOST_MOVES, np.int64), counts, wrong))
+            counts, wrong = np.zeros(self._most_plies + 2, np.int64), np.zeros((2, MOST_NAMED, 4), np.int64)
+            scratches.append(made := Scratch(np.zeros(MOST_MOVES, np.int64), counts, wrong, np.zeros(2, np.int64)))
             return made
 
         scratch = per_thread(new_scratch)
 
-        def task(number: int, _: int) -> list[list[int]]:
-            wrong = run(rules, locator, pieces[number], own, after, scratch())
+        def task(number: int, _: int) -> list[list[list[int]]]:
+            mine = scratch()
+            mine.noted[:] = 0
+            run(moving, locator, pieces[number], own, after, mine)
             advance(progress[number])
-            found: list[list[int]] = scratch().wrong[:wrong].tolist()
-            return found
+            return [wrong[:noted].tolist() for wrong, noted in zip(mine.wrong, mine.noted, strict=True)]
 
-        found = [entry for part in self._workers.map(task, len(pieces), 1) for entry in part][:MOST_NAMED]
+        # Wrong bits come first, since one of them can shift all later counts of its segment.
+        parts = self._workers.map(task, len(pieces), 1)
+        found = list(islice((entry for which in (0, 1) for part in parts for entry in part[which]), MOST_NAMED))
         hands = sector.mover_in_hand, sector.other_in_hand
         wrong = [WrongEntry((mover, other, *hands), stored, right) for mover, other, stored, right in found]
         return wrong, np.sum([made.counts for made in scratches], axis=0)
@@ -173,15 +176,12 @@ class Prover:
 
         self._workers.map(load, len(ways), 1)
         # A way that no move takes gets a row too, which is never read.
-        starts = np.array([self._block_starts(to or sector) for to in ways]) + offsets[:-1, None]
-        return Successors(bits, starts, self._plies.get(sector.mirror, self._no_plies))
-
-    def _block_starts(self, sector: Sector) -> Array:
-        return self._index.block_starts(sector.mover_on_board, sector.other_on_board)
+        matrices = [matrices_of(self._variant, to or sector, offsets[way]) for way, to in enumerate(ways)]
+        return Successors(bits, np.array(matrices), self._plies.get(sector.mirror, self._no_plies))
 
     def _size(self, sector: Sector) -> int:
         """The bytes of its bits."""
-        return int(self._block_starts(sector)[-1])
+        return int(self._index.block_starts(sector.mover_on_board, sector.other_on_board)[-1])
 
     def _lost(self, sector: Sector) -> Array:
         with self._folder.open_values(sector) as table:
