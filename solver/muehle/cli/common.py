@@ -48,7 +48,7 @@ tables_option = click.option(
     "--tables",
     "kind",
     type=click.Choice(["full", "compact"], case_sensitive=False),
-    help="Insist on one kind of table.  [default: full ones where there are any, else compact]",
+    help="Use only this kind of table.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threads_option = click.option(
