@@ -8,6 +8,7 @@ import pytest
 
 import muehle
 from helpers import GRID, assert_compact_equals_reference, run, run_process, save_variant, variant_toml
+from muehle.retrograde.planning.solver import Space
 from muehle.retrograde.sets import handover, ply_loop
 from muehle.retrograde.sets import solver as set_solver
 from muehle.tables.catalogue import catalogue_of
@@ -81,7 +82,7 @@ def random_variant(seed):
 def test_random_boards_and_rules(tmp_path, monkeypatch, seed):
     # Sweeps alone, single positions wherever possible, and both; with sets handed on, and derived from the tables.
     monkeypatch.setattr(ply_loop, "WORDS_PER_POSITION", [10**9, 1e-3, 16][seed % 3])
-    monkeypatch.setattr(set_solver, "_MOST_TEMPORARY_BYTES", 10**9 * (seed % 5 > 1))
+    monkeypatch.setattr(set_solver, "_MOST_HANDED_ON", Space(10**9 * (seed % 5 > 2), 10**9 * (seed % 5 > 1)))
     variant = save_variant(tmp_path, toml := random_variant(seed))
     muehle.solve(variant, tmp_path, threads=1 + seed % 2, compact=True)
     # A handicap too: White slides while Black still places.
@@ -153,16 +154,17 @@ def test_a_board_without_the_shape_is_refused_with_the_reason(tmp_path):
 
 @pytest.mark.parametrize("harm", ["flip", "cut", "remove"])
 def test_a_damaged_temporary_file_changes_nothing(compact_db, tmp_path, monkeypatch, harm):
-    write, harmed = handover.Handover.write, []
+    put, harmed = handover.Handover.put, []
 
-    def write_badly(self, job, sector, side, *rest):
-        write(self, job, sector, side, *rest)
-        if (path := self._file(sector, side)).exists():
+    def put_badly(self, *arguments):
+        put(self, *arguments)
+        for path in set(tmp_path.rglob("*.h5.[01].*.tmp")) - set(harmed):
             data = path.read_bytes()
-            path.write_bytes(data[:-5] if harm == "cut" else bytes(255 - byte for byte in data[:4000]) + data[4000:])
+            path.write_bytes(data[:-5] if harm == "cut" else bytes([data[0] ^ 1]) + data[1:])
             harmed.append(path.unlink() if harm == "remove" else path)
 
-    monkeypatch.setattr(handover.Handover, "write", write_badly)
+    monkeypatch.setattr(set_solver, "_MOST_HANDED_ON", Space(0, 10**9))
+    monkeypatch.setattr(handover.Handover, "put", put_badly)
     muehle.solve("five", tmp_path, up_to=4, compact=True)
     assert harmed
     for path in (tmp_path / "five" / "compact").glob("*.h5*"):
@@ -177,9 +179,10 @@ def test_temporary_files_stay_within_what_the_dry_run_says(tmp_path, monkeypatch
         release(self, unit)
 
     monkeypatch.setattr(handover.Handover, "release", measure)
+    monkeypatch.setattr(set_solver, "_MOST_HANDED_ON", Space(100_000, 500_000))
     promised = muehle.solve("five", tmp_path, compact=True, dry_run=True).estimate.temporary_disk
     muehle.solve("five", tmp_path, compact=True, threads=1)
-    assert promised / 2 < max(sizes) <= promised * 1.01
+    assert promised / 2 < max(sizes) <= promised == 500_000
 
 
 def test_more_than_255_quiet_plies_are_stored(tmp_path, monkeypatch):

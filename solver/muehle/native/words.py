@@ -63,6 +63,18 @@ def repeat(typing: Any, word: Any) -> Any:
 
 
 @intrinsic
+def expand_bits(typing: Any, bits: Any) -> Any:
+    """For each of the lowest four `bits`, a word that has it in all places."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.and_(_repeated(builder, arguments[0]), ir.Constant(_AS_WORDS, [1, 2, 4, 8]))
+        is_set = builder.icmp_unsigned("!=", chosen, ir.Constant(_AS_WORDS, None))
+        return builder.bitcast(builder.sext(is_set, _AS_WORDS), _AS_BYTES)
+
+    return _TYPE(types.int64), generate
+
+
+@intrinsic
 def any_bit(typing: Any, words: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         merged = call_llvm(builder, "llvm.vector.reduce.or.v4i64", _I64, [builder.bitcast(arguments[0], _AS_WORDS)])

@@ -11,7 +11,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.retrograde.depths.solver import DepthSolver
-from muehle.retrograde.planning.estimate import Estimate, arena_size, estimate, freed_disk, memory_needs, prepare
+from muehle.retrograde.planning.estimate import Estimate, estimate, freed_disk, make_budget
 from muehle.retrograde.planning.plan import Goal, Plan, make_plan, survey
 from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import unit_of
@@ -175,7 +175,6 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
         plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
     if plan.units:
-        prepare(plan)
         with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, resources, progress)) as runner:
             run_plan(plan, runner, progress.finish)
 
@@ -200,6 +199,5 @@ def _runner(plan: Plan, resources: _Resources, progress: SolveProgress) -> Runne
     from muehle.retrograde.running.local import LocalRunner
 
     threads, memory = resources.local()
-    beside, largest = memory_needs(plan, threads)
-    size = arena_size(plan, largest, threads, memory - beside)
-    return LocalRunner(plan.solver, threads, size, max(size, memory - beside), progress.report)
+    budget = make_budget(plan, threads, memory)
+    return LocalRunner(plan.solver, threads, budget.arena, max(budget.arena, memory - budget.beside), progress.report)

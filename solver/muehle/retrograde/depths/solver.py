@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from muehle.retrograde.depths import costs
 from muehle.retrograde.planning.job import Job
+from muehle.retrograde.planning.solver import Space
 from muehle.retrograde.planning.unit import Unit, inputs_of
 from muehle.tables.full.codes import width_for
 from muehle.tables.full.folder import FullFolder
@@ -35,8 +36,8 @@ class DepthSolver:
     def scratch_size(self, unit: Unit, threads: int) -> int:
         return costs.scratch_size(self.folder.layout, unit, threads)
 
-    def prepare(self, units: list[Unit], spare_disk: int) -> int:
-        return 0
+    def prepare(self, units: list[Unit], spare: Space) -> Space:
+        return Space(0, 0)
 
     def finished(self, unit: Unit) -> None:
         """Its units hand nothing on but their tables."""

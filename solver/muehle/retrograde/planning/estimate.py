@@ -4,10 +4,12 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from muehle.retrograde.planning.plan import Plan
+from muehle.retrograde.planning.solver import Space
 from muehle.support import machine
 from muehle.tables.chunks import deflate
 from muehle.tables.sector import Sector
@@ -68,11 +70,6 @@ def _peak_disk(plan: Plan) -> int:
     return peak
 
 
-def prepare(plan: Plan) -> int:
-    """Tell the solver what is to come, and return the bytes of temporary files that it means to keep."""
-    return plan.solver.prepare(plan.units, max(0, machine.free_disk(plan.folder.path) - _peak_disk(plan)))
-
-
 @cache
 def _yardstick() -> float:
     """Nanoseconds a byte that this machine takes to compress noise like a table's."""
@@ -84,21 +81,34 @@ def _yardstick() -> float:
     return float(np.median(times))
 
 
-def memory_needs(plan: Plan, threads: int) -> tuple[int, int]:
-    """The bytes that the solve needs beside its arena, and the largest block that it takes from there."""
-    scratch = max((plan.solver.scratch_size(unit, threads) for unit in plan.units), default=0)
-    largest = max(map(plan.solver.block_size, plan.units), default=0)
-    return PROCESS_MEMORY + scratch, largest
+class Budget(NamedTuple):
+    """How a solve on this machine shares out its memory and disk, in bytes."""
+
+    beside: int
+    """The interpreter and the threads' scratch."""
+    largest: int
+    """The largest block that a unit takes from the arena."""
+    arena: int
+    """Room for a second unit beside the largest, as far as memory allows and the solver finds it worth while."""
+    tables: int
+    """The most that the folder grows by."""
+    extra: Space
+    """What the solver takes, to be faster, of what is left."""
 
 
-def arena_size(plan: Plan, largest: int, threads: int, room: int) -> int:
-    """Scratch for a second unit beside the largest, as far as memory allows and the solver finds it worth while."""
-    return max(largest, min(room, largest + min(largest, plan.solver.spare_memory) * (threads > 1)))
+def make_budget(plan: Plan, threads: int, memory: int) -> Budget:
+    """It also prepares the solver for the plan."""
+    solver, tables = plan.solver, _peak_disk(plan)
+    beside = PROCESS_MEMORY + max((solver.scratch_size(unit, threads) for unit in plan.units), default=0)
+    largest = max(map(solver.block_size, plan.units), default=0)
+    arena = max(largest, min(memory - beside, largest + min(largest, solver.spare_memory) * (threads > 1)))
+    spare = Space(max(0, memory - beside - arena), max(0, machine.free_disk(plan.folder.path) - tables))
+    return Budget(beside, largest, arena, tables, solver.prepare(plan.units, spare))
 
 
 def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:
     folder = plan.folder
-    beside, largest = memory_needs(plan, threads)
+    budget = make_budget(plan, threads, memory)
     copied = sum(folder.expected_size(sector) for sector, (_, values) in plan.borrowed.items() if values)
     nanoseconds = sum(map(plan.solver.work, plan.units)) + _COPY_COST * copied
     return Estimate(
@@ -106,11 +116,11 @@ def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:
         entries=sum(map(folder.entries, (*plan.solved, *plan.borrowed))),
         existing_tables=len(plan.goal.sectors) - len(plan.solved) - len(plan.borrowed),
         discarded_tables=sum(plan.is_disposable(s) for s in {*plan.solved, *filter(plan.present.get, plan.present)}),
-        memory=beside + arena_size(plan, largest, threads, memory - beside),
-        least_memory=beside + largest,
-        disk=_peak_disk(plan),
+        memory=budget.beside + budget.arena + budget.extra.memory,
+        least_memory=budget.beside + budget.largest,
+        disk=budget.tables,
         seconds=nanoseconds and _START_SECONDS + nanoseconds * _yardstick() / _YARDSTICK / min(threads, cores) / 1e9,
         threads=threads,
         freed_disk=freed_disk(plan),
-        temporary_disk=prepare(plan),
+        temporary_disk=budget.extra.disk,
     )

@@ -1,12 +1,19 @@
 """What planning and running need to know of a solver."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from muehle.retrograde.planning.job import Job
 from muehle.retrograde.planning.unit import Unit
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 from muehle.tables.table import Table
+
+
+class Space(NamedTuple):
+    """In bytes."""
+
+    memory: int
+    disk: int
 
 
 class Solver(Protocol):
@@ -34,8 +41,8 @@ class Solver(Protocol):
     def scratch_size(self, unit: Unit, threads: int) -> int:
         """The bytes that the unit needs beside those."""
 
-    def prepare(self, units: list[Unit], spare_disk: int) -> int:
-        """Hear of all units that are to come, in order. Return how much of the spare disk it will use for a while."""
+    def prepare(self, units: list[Unit], spare: Space) -> Space:
+        """Hear of all units that are to come, in order. Return how much of what is spare it will use meanwhile."""
 
     def finished(self, unit: Unit) -> None:
         """Hear that a unit's tables are stored."""

@@ -1,20 +1,22 @@
-"""Handing a finished unit's sets on to the units that read them, through temporary files.
+"""Handing a finished unit's sets on to the units that read them.
 
 A table's file holds only the losses, compressed. But inflating those takes longer than a step over them, and the
 defender's moves are judged by the wins, which would have to be derived from the losses one move further on. So both
-sets are also written as they lie in memory, and removed once their last reader is done, mostly before the system has
-put them on the disk. They only save time: whatever is missing or damaged is derived from the tables.
+sets are also kept, lightly shrunk, until their last reader is done: the latest in memory, and older ones in temporary
+files. They only save time. Whatever finds no room, or comes back damaged, is derived from the tables.
 """
 
+import threading
 import uuid
 from collections import Counter
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
-from muehle.retrograde.planning.job import Job
 from muehle.retrograde.planning.unit import Unit, inputs_of
 from muehle.retrograde.sets.shape import half_bytes
 from muehle.support.arrays import Array
@@ -22,80 +24,97 @@ from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.sector import Sector
 from muehle.tables.writing import TEMPORARY
 
-_PIECE_WORDS = 1 << 19
-"""Words that are read or written, and checked, in one go."""
+_USUAL_SHRINKING = 0.5
+"""For estimates. It is on the safe side for the large built-in games."""
+Key = tuple[Sector, int]
+"""A sector, and the side whose set it is."""
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """One set, as shrunk pieces. Once they are in a file, it has their checksums instead."""
+
+    flipped: bool
+    sizes: list[int]
+    """In bytes."""
+    pieces: list[Array] | None
+    path: Path
+    checksums: tuple[int, ...] = ()
+
+    def piece(self, number: int) -> Array | None:
+        """None if it is damaged or gone."""
+        if self.pieces:
+            return self.pieces[number]
+        with suppress(OSError):
+            piece = np.fromfile(self.path, np.int64, self.sizes[number] // 8, offset=sum(self.sizes[:number]))
+            return piece if xxhash.xxh3_64_intdigest(piece.data) == self.checksums[number] else None
+        return None
 
 
 class Handover:
-    """It goes through the `units` beforehand, and picks the sectors whose sets fit into `disk` bytes at any time."""
+    """For these `units`, in order, within so many bytes of `memory` and `disk`. Threads may share it."""
 
-    def __init__(self, folder: CompactFolder, units: list[Unit], disk: int) -> None:
-        self._folder, self._token, variant = folder, uuid.uuid4().hex, folder.variant
-        self._readers = Counter(sector for unit in units for sector in inputs_of(variant, unit))
-        self._picked: set[Sector] = set()
-        self.peak = 0
-        """The most bytes that its files take."""
-        readers, sizes = self._readers.copy(), dict[Sector, int]()
-        for unit in units:
-            for sector in unit:
-                size = 2 * half_bytes(variant, (min(sector[:2]), max(sector[:2])))
-                if readers[sector] and sum(sizes.values()) + size <= disk:
-                    self._picked.add(sector)
-                    sizes[sector] = size
-            self.peak = max(self.peak, sum(sizes.values()))
-            readers.subtract(inputs_of(variant, unit))
-            for sector in inputs_of(variant, unit):
-                if not readers[sector]:
-                    sizes.pop(sector, None)
+    def __init__(self, folder: CompactFolder, units: list[Unit], memory: int, disk: int) -> None:
+        self._folder, self._token, self._lock = folder, uuid.uuid4().hex, threading.Lock()
+        self._readers = Counter(sector for unit in units for sector in inputs_of(folder.variant, unit))
+        self._parcels: dict[Key, Parcel] = {}
+        waiting = self._most_waiting(units)
+        self.memory = min(memory, waiting)
+        self.disk = min(disk, waiting - self.memory)
+        self._free_memory, self._free_disk = self.memory, self.disk
 
-    def _file(self, sector: Sector, side: int) -> Path:
-        return self._folder.path / f"{sector.name}.h5.{side}.{self._token}{TEMPORARY}"
+    def _most_waiting(self, units: list[Unit]) -> int:
+        """The bytes that wait for a reader at any one time, as far as can be told."""
+        variant, changes = self._folder.variant, [0] * (len(units) + 1)
+        last_reader = {sector: number for number, unit in enumerate(units) for sector in inputs_of(variant, unit)}
+        for number, unit in enumerate(units):
+            for sector in last_reader.keys() & unit:
+                size = int(2 * half_bytes(variant, (min(sector[:2]), max(sector[:2]))) * _USUAL_SHRINKING)
+                changes[number] += size
+                changes[last_reader[sector] + 1] -= size
+        return max(accumulate(changes))
 
-    def write(self, job: Job, sector: Sector, side: int, words: Array, flipped: bool) -> None:
-        """Store one side's set: its words, a checksum for each piece of them, and whether it is flipped."""
-        if sector not in self._picked:
-            return
-        path = self._file(sector, side)
+    def wants(self, sector: Sector) -> bool:
+        return self._readers[sector] > 0
 
-        def write_piece(start: int, stop: int) -> int:
-            with path.open("r+b") as file:
-                file.seek(8 * start)
-                file.write(words[start:stop].data)
-            return xxhash.xxh3_64_intdigest(words[start:stop].data, flipped)
+    def get(self, key: Key) -> Parcel | None:
+        return self._parcels.get(key)
 
-        try:
-            path.touch()
-            checksums = job.map("handover", write_piece, len(words), _PIECE_WORDS)
-            with path.open("r+b") as file:
-                file.seek(words.nbytes)
-                file.write(np.array([*checksums, flipped], np.uint64).data)
-        except OSError:
+    def put(self, key: Key, pieces: list[Array], flipped: bool) -> None:
+        path = self._folder.path / f"{key[0].name}.h5.{key[1]}.{self._token}{TEMPORARY}"
+        parcel = Parcel(flipped, [piece.nbytes for piece in pieces], pieces, path)
+        with self._lock:
+            self._parcels[key] = parcel
+            self._free_memory -= sum(parcel.sizes)
+            while self._free_memory < 0:
+                self._spill(next(key for key, oldest in self._parcels.items() if oldest.pieces))
+
+    def _spill(self, key: Key) -> None:
+        """Move a parcel from memory to a file, or drop it."""
+        parcel, size = self._parcels[key], sum(self._parcels[key].sizes)
+        self._free_memory += size
+        if parcel.pieces and size <= self._free_disk:
             with suppress(OSError):
-                path.unlink()
-
-    def has(self, sector: Sector) -> bool:
-        return sector in self._picked
-
-    def read(self, job: Job, sector: Sector, side: int, out: Array) -> bool | None:
-        """Fill `out` with the set's words and return whether it is flipped, or None if it is not to be had."""
-        path = self._file(sector, side)
-
-        def read_piece(start: int, stop: int) -> bool:
-            with path.open("rb") as file:
-                file.seek(8 * start)
-                file.readinto(out[start:stop].data)
-            return bool(xxhash.xxh3_64_intdigest(out[start:stop].data, flipped) == checksums[start // _PIECE_WORDS])
-
-        with suppress(OSError, ValueError, IndexError):
-            *checksums, flipped = np.fromfile(path, np.uint64, offset=out.nbytes).tolist()
-            if all(job.map("handover", read_piece, len(out), _PIECE_WORDS)):
-                return bool(flipped)
-        return None
+                with parcel.path.open("wb") as file:
+                    file.writelines(piece.data for piece in parcel.pieces)
+                checksums = tuple(xxhash.xxh3_64_intdigest(piece.data) for piece in parcel.pieces)
+                self._parcels[key] = replace(parcel, pieces=None, checksums=checksums)
+                self._free_disk -= size
+                return
+        _remove(self._parcels.pop(key))
 
     def release(self, unit: Unit) -> None:
-        """Remove what only this unit, which is done, still needed."""
-        for sector in inputs_of(self._folder.variant, unit):
-            self._readers[sector] -= 1
-            for side in (0, 1) if not self._readers[sector] else ():
-                with suppress(OSError):
-                    self._file(sector, side).unlink()
+        """Drop what only this unit, which is done, still needed."""
+        with self._lock:
+            for sector in inputs_of(self._folder.variant, unit):
+                self._readers[sector] -= 1
+                for side in (0, 1) if not self._readers[sector] else ():
+                    if parcel := self._parcels.pop((sector, side), None):
+                        self._free_memory += sum(parcel.sizes) if parcel.pieces else 0
+                        self._free_disk += 0 if parcel.pieces else sum(parcel.sizes)
+                        _remove(parcel)
+
+
+def _remove(parcel: Parcel) -> None:
+    with suppress(OSError):
+        parcel.path.unlink()

@@ -26,7 +26,7 @@ from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
 from muehle.tables.sector import Sector
 
-WORDS_PER_POSITION = 16
+WORDS_PER_POSITION = 28
 """A sweep over so many words takes as long as following one position of the frontier."""
 _TASK_POSITIONS = 8192
 

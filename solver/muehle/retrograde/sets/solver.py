@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from muehle.game.variant import Variant
 from muehle.retrograde.planning.job import Job
+from muehle.retrograde.planning.solver import Space
 from muehle.retrograde.planning.unit import Unit, has_cycles, inputs_of
 from muehle.retrograde.sets.handover import Handover
 from muehle.retrograde.sets.shape import half_bytes
@@ -11,7 +12,7 @@ from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import Sector, successors
 
-_MOST_TEMPORARY_BYTES = 8_000_000_000
+_MOST_HANDED_ON = Space(memory=256 << 20, disk=8_000_000_000)
 _SLOTS = 8
 """The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
 _USUAL_QUIET_PLIES = 255
@@ -29,11 +30,16 @@ class SetSolver:
 
     def __init__(self, folder: CompactFolder) -> None:
         rings_of(folder.variant)  # a board of the wrong shape is refused at once
-        self.folder, self._handover = folder, Handover(folder, [], 0)
+        self.folder, self._handover = folder, Handover(folder, [], 0, 0)
 
-    def prepare(self, units: list[Unit], spare_disk: int) -> int:
-        self._handover = Handover(self.folder, units, min(spare_disk // 2, _MOST_TEMPORARY_BYTES))
-        return self._handover.peak
+    def __reduce__(self) -> tuple[type["SetSolver"], tuple[CompactFolder]]:
+        """Another process gets a copy for a single unit, and reads all its inputs from the tables."""
+        return SetSolver, (self.folder,)
+
+    def prepare(self, units: list[Unit], spare: Space) -> Space:
+        memory, disk = min(spare.memory, _MOST_HANDED_ON.memory), min(spare.disk // 2, _MOST_HANDED_ON.disk)
+        self._handover = Handover(self.folder, units, memory, disk)
+        return Space(self._handover.memory, self._handover.disk)
 
     def finished(self, unit: Unit) -> None:
         self._handover.release(unit)

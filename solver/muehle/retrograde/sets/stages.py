@@ -6,12 +6,16 @@ import numpy as np
 
 from muehle.retrograde.planning.unit import Unit, has_cycles
 from muehle.retrograde.sets import files
-from muehle.retrograde.sets.algebra import EVERYTHING, NOTHING, Algebra, PositionSet
-from muehle.retrograde.sets.handover import Handover
+from muehle.retrograde.sets.algebra import EVERYTHING, NOTHING, TASK_WORDS, Algebra, PositionSet
+from muehle.retrograde.sets.handover import Handover, Parcel
+from muehle.retrograde.sets.kernels import shrinking
 from muehle.retrograde.sets.kernels.geometry import ATTACKER, DEFENDER
 from muehle.retrograde.sets.ply_loop import solve_sliding
 from muehle.retrograde.sets.rules import SetRules, counts_of
+from muehle.retrograde.sets.shape import Counts
 from muehle.retrograde.sets.solution import Losses, Wins
+from muehle.support.arrays import Array
+from muehle.support.workers import per_thread
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.sector import Sector, after_sliding
 from muehle.tables.stats import TableStats
@@ -20,19 +24,16 @@ from muehle.tables.writing import PackedTable
 
 def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit: Unit) -> None:
     def finished_set(side: int, sector: Sector) -> PositionSet | None:
-        if handover.has(sector):
-            storage = algebra.new(counts_of(side, sector))
-            if (flipped := handover.read(algebra.job, sector, side, storage.kept)) is not None:
-                return PositionSet(storage, flipped)
-            del storage
+        if (parcel := handover.get((sector, side))) and (found := _restored(algebra, parcel, counts_of(side, sector))):
+            return found
         if side == ATTACKER:
             return None
         with folder.open_values(sector) as table:
             return files.unpack(algebra, table)
 
     def hand_on(side: int, sector: Sector, members: PositionSet) -> None:
-        if members.storage:
-            handover.write(algebra.job, sector, side, members.storage.kept, members.flipped)
+        if members.storage and handover.wants(sector):
+            handover.put((sector, side), _shrunk(algebra, members.storage.kept), members.flipped)
 
     rules, packed, wins_by_plies = SetRules(algebra, finished_set), {}, {}
     for sector in unit:
@@ -56,6 +57,27 @@ def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit
         started = time.perf_counter()
         folder.write(PackedTable(stats, packed[sector].datasets))
         algebra.job.seconds["writing"] += time.perf_counter() - started
+
+
+def _shrunk(algebra: Algebra, words: Array) -> list[Array]:
+    buffer = per_thread(lambda: np.empty(2 * TASK_WORDS, np.int64))
+
+    def task(start: int, stop: int) -> Array:
+        return buffer()[: shrinking.shrink(words[start:stop], buffer())].copy()
+
+    return algebra.job.map("handover", task, len(words), TASK_WORDS)
+
+
+def _restored(algebra: Algebra, parcel: Parcel, counts: Counts) -> PositionSet | None:
+    storage = algebra.new(counts)
+
+    def task(start: int, stop: int) -> bool:
+        if (piece := parcel.piece(start // TASK_WORDS)) is not None:
+            shrinking.restore(piece, storage.kept[start:stop])
+        return piece is not None
+
+    is_whole = all(algebra.job.map("handover", task, len(storage.kept), TASK_WORDS))
+    return PositionSet(storage, parcel.flipped) if is_whole else None
 
 
 def _trimmed(by_quiet_plies: list[int]) -> tuple[int, ...]:

@@ -25,7 +25,7 @@ each of them under several turns. Those bits always agree, since whole words are
 
 from typing import NamedTuple
 
-from muehle.native.bits import Pointer, at, signed
+from muehle.native.bits import Pointer, at, prefetch, signed
 from muehle.native.jit import inline, kernel
 from muehle.native.words import WORDS, add_popcounts, load, repeat, store, sum_words, transpose_bits, transpose_words
 from muehle.retrograde.sets.kernels.geometry import COLUMNS, COUNT, FIRST, PADDED, ROWS, Orbits
@@ -119,8 +119,14 @@ def count_bits(orbits: Orbits, matrix: Matrix, words: Pointer, flip: int) -> int
 def transpose(orbits: Orbits, matrix: Matrix, source: Pointer, target: Pointer, merge: bool) -> None:
     """Write the transpose of `matrix` to `target`, or with `merge` add it. It goes four by four words at a time."""
     width, height = width_of(orbits, matrix), width_of(orbits, transposed(matrix))
+    ahead = width * height
     for column in range(0, width, WORDS):
         for row in range(0, height, WORDS):
+            if not merge:  # both lie in memory, where this order would stall. So fetch the next matrix meanwhile.
+                for line in (ahead, ahead + 8):
+                    prefetch(source, line)
+                    prefetch(target, line)
+                ahead += WORDS * WORDS
             tile = at(source, row * width + column)
             parts = transpose_words(load(tile, 0), load(tile, width), load(tile, 2 * width), load(tile, 3 * width))
             for part in range(WORDS):
