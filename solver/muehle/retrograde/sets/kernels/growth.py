@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from muehle.native.bits import Pointer, at, atomic_add, atomic_or, lowest, popcount, prefetch, signed, words_at
 from muehle.native.jit import inline, kernel
-from muehle.native.words import WORDS, any_bit, load, repeat, store
+from muehle.native.words import WORDS, Words, any_bit, load, repeat, store
 from muehle.retrograde.sets.kernels.geometry import (
     ATTACKER,
     COLUMNS,
@@ -39,6 +39,7 @@ from muehle.support.arrays import Array
 
 _AHEAD = 12
 """Positions by which prefetches run ahead."""
+_WORDS_AHEAD = 128
 
 
 class Growth(NamedTuple):
@@ -79,27 +80,30 @@ def _list_matrix(orbits: Orbits, matrix: Matrix, words: Pointer, out: Pointer) -
 
 
 @inline
-def _merge(out: Pointer, size: int, more: Pointer) -> None:
-    for index in range(0, size, WORDS):
-        store(out, index, load(out, index) | load(more, index))
+def _merge(out: Pointer, index: int, words: Words) -> None:
+    prefetch(out, index + _WORDS_AHEAD)
+    store(out, index, load(out, index) | words)
 
 
 @kernel
 def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, flip: int, frontier: Frontier) -> int:
     """Add the open ones among the positions `found`, which it overwrites. Return how many positions that makes."""
     start, size, new = start_of(orbits, growth.grown.starts, matrix), size_of(orbits, matrix), at(found, 0)
-    closed, anything = at(growth.closed, start), repeat(0)
+    closed, grown, anything = at(growth.closed, start), at(growth.grown.kept, start), repeat(0)
     for index in range(0, size, WORDS):
+        prefetch(closed, index + _WORDS_AHEAD)
         words = (load(new, index) ^ repeat(flip)) & ~load(closed, index)
         store(new, index, words)
         anything |= words
     if not any_bit(anything):
         return 0
-    _merge(closed, size, new)
-    if growth.closed.ctypes.data != growth.grown.kept.ctypes.data:
-        _merge(at(growth.grown.kept, start), size, new)
-    for plane in growth.planes:
-        _merge(at(words_at(plane), start), size, new)
+    # One loop for all sets, so that the waits for their memory overlap.
+    for index in range(0, size, WORDS):
+        words = load(new, index)
+        _merge(closed, index, words)
+        _merge(grown, index, words)
+        for plane in growth.planes:
+            _merge(words_at(plane), start + index, words)
     if matrix.row_class != matrix.column_class:
         transpose(
             orbits, matrix, at(growth.grown.kept, start), words_of(orbits, growth.grown, transposed(matrix)), False

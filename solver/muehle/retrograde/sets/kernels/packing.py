@@ -18,7 +18,19 @@ import numpy as np
 
 from muehle.game.variant import Variant
 from muehle.native.arena import aligned
-from muehle.native.bits import Pointer, at, compress_word, load_word, lowest, popcount, signed, store_word, words_at
+from muehle.native.bits import (
+    Pointer,
+    at,
+    compress_word,
+    load_word,
+    lowest,
+    opaque,
+    popcount,
+    prefetch,
+    signed,
+    store_word,
+    words_at,
+)
 from muehle.native.jit import inline, kernel
 from muehle.native.words import WORDS, Words, any_bit, load, look_up, repeat, store, transpose_bits
 from muehle.retrograde.sets.kernels.geometry import COUNT, FIRST, PADDED, Geometry, Orbits, geometry_of, orbit_states
@@ -28,6 +40,7 @@ from muehle.support.arrays import Array
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import COMMON_COUNTS, SEGMENT_BYTES
 
+_WORDS_AHEAD = 128
 _NONE = 8
 """In place of a byte's number within a word: no byte."""
 _LEVELS = 1 + len(COMMON_COUNTS)
@@ -108,14 +121,19 @@ def _place_of(orbits: Orbits, order: FileOrder, block_starts: Array, matrix: Mat
 def _gather_bytes(order: FileOrder, source: Pointer, width: int, slots: Pointer, out: Pointer) -> None:
     """Make a row of words whose byte k is that of `slots[k]`: 8 * a row of `source` + a byte, or -1 for none."""
 
-    def part(byte: int, column: int) -> Words:
+    def part(byte: int) -> tuple[Pointer, Words]:
         slot = signed(slots[byte])
-        picked = load(order.picks, ((slot & 7 if slot >= 0 else _NONE) * 8 + byte) * 32)
-        return look_up(load(source, max(slot >> 3, 0) * width + column), picked)
+        return at(source, max(slot >> 3, 0) * width), load(
+            order.picks, ((slot & 7 if slot >= 0 else _NONE) * 8 + byte) * 32
+        )
 
-    for column in range(0, width, WORDS):
-        low = part(0, column) | part(1, column) | part(2, column) | part(3, column)
-        store(out, column, low | part(4, column) | part(5, column) | part(6, column) | part(7, column))
+    parts, column = (part(0), part(1), part(2), part(3), part(4), part(5), part(6), part(7)), 0
+    while column < width:
+        words = repeat(0)
+        for byte in range(8):
+            words |= look_up(load(parts[byte][0], column), parts[byte][1])
+        store(out, column, words)
+        column = opaque(column + WORDS)
 
 
 @inline
@@ -147,23 +165,24 @@ def _pack_matrix(
 @inline
 def _split_by_count(lost: Bits, planes: Array, start: int, size: int, levels: Array) -> int:
     """Fill the `levels` of one matrix, and return how many of them have a bit."""
-    filled = 0
-    for level in range(_LEVELS if len(planes) else 1):
-        anything, out = repeat(0), at(levels, level * levels.shape[1])
-        for index in range(0, size, WORDS):
-            words = load(lost.kept, start + index) ^ repeat(lost.flip)
+    last = _LEVELS if len(planes) else 1
+    filled, stride = 0, levels.shape[1]
+    for index in range(0, size, WORDS):
+        prefetch(lost.kept, start + index + _WORDS_AHEAD)
+        words, high = load(lost.kept, start + index) ^ repeat(lost.flip), repeat(0)
+        for bit in range(len(planes)):
+            prefetch(words_at(planes[bit]), start + index + _WORDS_AHEAD)
+        for bit in range(3, len(planes)):  # the common counts have none of these bits
+            high |= load(words_at(planes[bit]), start + index)
+        for level in range(last):
             if level:
-                differs = repeat(-1 if COMMON_COUNTS[level - 1] >> len(planes) else 0)
-                for bit in range(len(planes)):
-                    differs |= load(words_at(planes[bit]), start + index) ^ repeat(
-                        -(COMMON_COUNTS[level - 1] >> bit & 1)
-                    )
-                words = load(out, index - levels.shape[1]) & differs
-            store(out, index, words)
-            anything |= words
-        if not any_bit(anything):
-            break
-        filled += 1
+                differs = high
+                for bit in range(3):
+                    plane = load(words_at(planes[bit]), start + index) if bit < len(planes) else repeat(0)
+                    differs |= plane ^ repeat(-(COMMON_COUNTS[level - 1] >> bit & 1))
+                words &= differs
+            store(levels, level * stride + index, words)
+            filled = max(filled, (level + 1) * any_bit(words))
     return filled
 
 
