@@ -8,6 +8,7 @@ import click
 from querying import batch, cold_query, serve
 from solving import critical_path, paths, peer, solve
 from storing import chunk_size, point_order
+from threads import many_cores
 from traps import traps
 
 
@@ -22,7 +23,7 @@ def main(context: click.Context) -> None:
             context.invoke(command)
 
 
-for each in (solve, paths, peer, critical_path, point_order, chunk_size, cold_query, batch, serve, traps):
+for each in (solve, paths, peer, critical_path, many_cores, point_order, chunk_size, cold_query, batch, serve, traps):
     main.add_command(each)
 
 if __name__ == "__main__":

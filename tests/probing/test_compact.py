@@ -217,3 +217,49 @@ def test_a_users_solved_variant_is_listed_and_goes_by_its_name(tmp_path, compact
     assert state["disk"] == sum(path.stat().st_size for path in root.rglob("*.h5"))
     assert f"({state['disk'] / 1000:.1f} kB)" in run("variants", "--db", root).stdout
     assert "unknown variant" in run("query", "yours", "--db", root, status=2).message
+
+
+def test_an_open_database_goes_over_to_compact_tables_when_full_ones_are_removed(mixed, monkeypatch):
+    monkeypatch.setattr("muehle.probing.cache.MAX_OPEN_FILES", 1)
+    with muehle.open_database("six", mixed, cache=0) as database:
+        position = next(muehle.sample(database, 1, seed=0, tables=["4-3"], value="win").positions())
+        share = database.losing_share(position)
+        assert database.probe(position).plies
+        database.probe("W:W:B:H6,6")
+        assert muehle.prune("six", mixed, above=2).removed
+        assert (database.probe(position).plies, database.probe(position).outcome) == (None, "win")
+        assert database.losing_share(position) == share
+
+
+def test_solving_for_a_query_does_nothing_where_a_mix_has_the_answer(own_db):
+    muehle.solve("five", own_db, up_to=3, compact=True)
+    assert run_json("query", "five", "--solve", "--db", own_db)["value"] == "draw"
+    assert len(list(own_db.glob("five/compact/*.h5"))) == 1
+
+
+def test_the_player_takes_a_win_at_once(compact_db):
+    database, position = (
+        muehle.open_database("three", compact_db),
+        muehle.parse_position("three", "W:Wa3,b3:Ba1,c2:H1,1"),
+    )
+    assert sum(move.value.outcome == "win" for move in database.rank_moves(position)) > 1
+    assert {str(muehle.PerfectPlayer(database, seed).choose(position)) for seed in range(10)} == {"c3"}
+
+
+def test_every_kind_of_question_gets_the_cheapest_command(compact_db):
+    nine = muehle.open_database("nine", compact_db)
+    for ask in (
+        lambda: nine.probe_many(0xFF, 0xFF00),
+        lambda: nine.losing_share("W:W:B:H9,9"),
+        lambda: muehle.sample(nine, 1, tables=["9-9"]),
+    ):
+        with pytest.raises(MissingTableError, match=r"\(about .*B\): muehle solve nine --compact"):
+            ask()
+
+
+def test_a_solved_variant_by_name_takes_the_positions_and_games_of_its_file(tmp_path):
+    variant = save_variant(tmp_path, 'name = "mine"\nextends = "round"')
+    muehle.solve(variant, tmp_path)
+    assert muehle.open_database("mine", tmp_path).probe(muehle.Position.start(variant)).outcome == "draw"
+    game = muehle.write_pgn(muehle.read_games("a1 a2", variant)[0])
+    assert run_json("analyse", "-", "--db", tmp_path, stdin=game)["variant"] == "mine"

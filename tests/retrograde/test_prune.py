@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import muehle
-from helpers import run, run_json
+from helpers import rewrite_table, run, run_json
 
 
 @pytest.fixture
@@ -58,3 +58,10 @@ def test_a_table_that_a_kept_one_rests_on_stays(both):
     for name in ("0-0-5-5", "0-1-5-4"):
         (both / f"five/{name}.h5").unlink()
     assert muehle.prune("five", both, above=4).removed
+
+
+def test_a_damaged_full_table_goes_but_one_that_disagrees_stops_it(both):
+    rewrite_table("five", both, muehle.Sector(5, 4), lambda plies: plies, draws=1)
+    assert "disagree" in run("prune", "five", "--above", 4, "--dry-run", "--db", both, status=1).message
+    (both / "five/5-4-0-0.h5").write_bytes(b"")
+    assert muehle.Sector(5, 4) in muehle.prune("five", both, above=4).removed

@@ -214,3 +214,16 @@ def test_the_portable_path_writes_the_same_bytes(compact_db, tmp_path):
     files = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.h5")]
     assert len(files) == 7 + 40 + 4
     assert [path for path in files if (tmp_path / path).read_bytes() != (compact_db / path).read_bytes()] == []
+
+
+def test_a_failed_solve_removes_its_temporary_files_even_without_a_lock(tmp_path, monkeypatch):
+    def fail_later(self, unit):
+        if len(list(tmp_path.rglob("*.tmp"))) > 3:
+            raise muehle.ResourceError("enough")
+
+    monkeypatch.setattr("muehle.retrograde.running.lock._acquire", lambda lock, folder: False)
+    monkeypatch.setattr(set_solver, "_MOST_HANDED_ON", Space(0, 10**9))
+    monkeypatch.setattr(handover.Handover, "release", fail_later)
+    with pytest.raises(muehle.ResourceError, match="enough"):
+        muehle.solve("five", tmp_path, compact=True, threads=1)
+    assert not list(tmp_path.rglob("*.tmp"))

@@ -147,6 +147,7 @@ def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(kind, tmp_pat
     with pytest.raises(MissingTableError, match="discarded"):
         muehle.open_database("five", tmp_path).probe("W:Wa1,a3,c2,e5:Bb2,b3,c4,d4")
     assert solve(discard=True).estimate.tables == 0
+    assert len(muehle.sample(muehle.open_database("five", tmp_path), 300, seed=0)) == 300
 
     solve()
     assert kind.files(tmp_path, "five") == kind.files(kind.db, "five")

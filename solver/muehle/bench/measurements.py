@@ -5,7 +5,6 @@ import logging
 import statistics
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -14,26 +13,22 @@ from typing import Any
 
 import numpy as np
 
+from muehle.bench.solving import measure_compact, measure_full, workload
+from muehle.game.position import Position
 from muehle.game.variant_file import built_in_variant
-from muehle.native.arena import Block
 from muehle.native.target import code_path
 from muehle.probing.answer import position_json
 from muehle.probing.batch import answer_batch
-from muehle.probing.database import Database
-from muehle.retrograde.depths.solver import DepthSolver
-from muehle.retrograde.planning.job import Job
-from muehle.retrograde.planning.plan import Goal, make_plan
-from muehle.retrograde.planning.unit import has_cycles
+from muehle.probing.database import Database, tables_of
+from muehle.probing.ranking import valued_moves
+from muehle.probing.tables import Tables
 from muehle.retrograde.solve import solve
 from muehle.sampling.sample import sample
 from muehle.support.errors import MissingTableError
-from muehle.support.workers import Workers
-from muehle.tables.full.folder import FullFolder
-from muehle.tables.sector import Sector, after_placing, after_sliding, reachable, whole_game
+from muehle.tables.sector import whole_game
+from muehle.tables.stats import Kind
 
 _log = logging.getLogger("muehle")
-_WORKLOAD = [Sector(4, 6), Sector(4, 5, 1, 0), Sector(4, 4, 1, 1)]
-"""Endgames of nine, drawn ones and decided ones, and the placements that lead to them."""
 _SAMPLE = 1_000_000
 
 
@@ -42,42 +37,27 @@ def run(threads: int, db: Path | None) -> dict[str, Any]:
         root = Path(scratch)
         _log.info("Solving six, which loads the kernels.")
         solve("six", root)
-        runs = [_solving(root, count) for count in sorted({1, threads})]
+        solve("six", root / "compact", compact=True)
+        full = [measure_full(root, count) for count in sorted({1, threads})]
+        compact = [measure_compact(root / "compact", count) for count in sorted({1, threads})]
         _log.info("Probing.")
-        probing = _probing(root) | _ranking(root, db)
-    nine = FullFolder(built_in_variant("nine"))
-    entries = sum(map(nine.layout.entries, reachable(nine.variant, _WORKLOAD)))
-    facts = {"code_path": code_path(), "entries": entries, "solving": runs, "probing": probing}
-    return facts | {"random_read_ns": _random_read()}
+        probing = _probing(root) | _ranking(root, db, "full")
+        compact_probing = _ranking(root / "compact", db, "compact")
+    return {
+        "code_path": code_path(),
+        "entries": sum(workload().values()),
+        "solving": full,
+        "compact_solving": compact,
+        "probing": probing,
+        "compact_probing": compact_probing,
+        **_memory(),
+    }
 
 
 def _timed(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
-
-
-def _solving(root: Path, threads: int) -> dict[str, Any]:
-    """Each stage's entries a second, counting the tables that pass through it."""
-    _log.info("Solving part of nine on %d of the threads.", threads)
-    folder = FullFolder(variant := built_in_variant("nine"), root)
-    folder.path.mkdir(exist_ok=True)
-    solver = DepthSolver(folder)
-    units = make_plan(solver, Goal(reachable(variant, _WORKLOAD)), {}).units
-    memory = np.ones(max(map(solver.block_size, units)), np.uint8)
-    entries, started = Counter[str](), time.perf_counter()
-    with Workers(threads) as workers:
-        job = Job(workers, Block(memory))
-        for unit in units:
-            with job.memory.briefly():
-                solver.solve_unit(job, unit)
-            for sector in unit:
-                passes = {"captures": True, "placements": after_placing(variant, sector)}
-                passes |= {"slides": after_sliding(variant, sector), "depths": has_cycles(variant, sector)}
-                passes |= dict.fromkeys(("packing", "writing", "all"), True)
-                entries.update({stage: folder.layout.entries(sector) * bool(does) for stage, does in passes.items()})
-    seconds = job.seconds | {"all": time.perf_counter() - started}
-    return {"threads": threads, "stages": {stage: count / seconds[stage] for stage, count in entries.items()}}
 
 
 def _probing(root: Path) -> dict[str, Any]:
@@ -98,26 +78,38 @@ def _probing(root: Path) -> dict[str, Any]:
     }
 
 
-def _ranking(root: Path, db: Path | None) -> dict[str, Any]:
-    """The median time to rank all moves with no file open and nothing inflated."""
-    nine = built_in_variant("nine")
-    if set(whole_game(nine)) <= set(FullFolder(nine, db).sectors()):
+def _ranking(root: Path, db: Path | None, kind: Kind) -> dict[str, Any]:
+    """Median times with no file open and nothing inflated."""
+    users = Tables(nine := built_in_variant("nine"), db, kind)
+    if set(whole_game(nine)) <= set(users.sectors()):
         with suppress(MissingTableError):
-            return {"rank_from_disk_ms": _rank_cold(FullFolder(nine, db).root), "ranked_from": "all of nine"}
-    return {"rank_from_disk_ms": _rank_cold(root), "ranked_from": "part of nine"}
+            return _from_disk(users.root, kind) | {"ranked_from": "all of nine"}
+    return _from_disk(root, kind) | {"ranked_from": "part of nine"}
 
 
-def _rank_cold(root: Path) -> float:
-    with Database("nine", root) as database:
-        positions = list(sample(database, 100, seed=0).positions())
-    times = []
-    for position in positions:
-        with Database("nine", root) as database:
-            times.append(_timed(partial(database.rank_moves, position)))
-    return statistics.median(times) * 1e3
+def _from_disk(root: Path, kind: Kind) -> dict[str, Any]:
+    with Database("nine", root, tables=kind) as database:
+        positions = list(sample(database, _SAMPLE // 10_000 + 1, seed=0).positions())
+
+    def median(work: Callable[[Database, Position], object]) -> float:
+        times = []
+        for position in positions:
+            with Database("nine", root, tables=kind) as database:
+                times.append(_timed(partial(work, database, position)))
+        return statistics.median(times) * 1e3
+
+    return {
+        "value_from_disk_ms": median(lambda database, position: valued_moves(tables_of(database), position)),
+        "rank_from_disk_ms": median(Database.rank_moves),
+        "query_from_disk_ms": median(Database.query),
+    }
 
 
-def _random_read() -> float:
+def _memory() -> dict[str, float]:
+    """The yardsticks: the solver of full tables mostly waits for single reads, and the other streams whole sets."""
     memory = np.ones(512 << 20, np.uint8)
     places = np.random.default_rng(0).integers(len(memory), size=4 << 20)
-    return min(_timed(lambda: memory.take(places)) for _ in range(3)) / len(places) * 1e9
+    return {
+        "random_read_ns": min(_timed(lambda: memory.take(places)) for _ in range(3)) / len(places) * 1e9,
+        "streamed_bytes_per_second": len(memory) / min(_timed(memory.view(np.int64).sum) for _ in range(3)),
+    }

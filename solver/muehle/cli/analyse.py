@@ -28,6 +28,7 @@ from muehle.support.errors import InputError
 from muehle.support.formatting import counted
 from muehle.support.text import read_stream
 from muehle.tables.sector import Sector
+from muehle.tables.solved_variants import solved_variants
 from muehle.tables.stats import Kind
 
 
@@ -91,10 +92,11 @@ def _analyses(
 ) -> Iterator[Analysis | InputError]:
     """Each game's analysis, or why it cannot be read: one bad game does not cost the others."""
     databases: dict[Variant, Database] = {}
+    own = solved_variants(db)
     with ExitStack() as stack:
         for record in split_records(text):
             try:
-                game = game_of(record, variant)
+                game = game_of(record, variant, own)
             except InputError as error:
                 yield error
                 continue

@@ -94,19 +94,24 @@ def command(
                 click.get_current_context().exit(answer_batch(variant, stream, sys.stdout, as_data))
         position = Position.start(variant) if start is None else parse_position(variant, start)
         position = play_moves(position, " ".join(moves))
-        if solve_first:
+        if solve_first and not _has_compact(variant, kind, db):
             _solve(position, kind, db)
         if as_json:
             print_json(as_data(position))
         else:
-            _print_answer(ask(position), fen)
+            _print_answer(answer(position), fen)
+
+
+def _has_compact(variant: Variant, kind: Kind | None, db: Path | None) -> bool:
+    compact = Tables(variant, db, kind).compact
+    return bool(compact and compact.folder.sectors())
 
 
 def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     """Solve what `position` needs: full tables, unless compact ones are asked for or have been begun."""
     from muehle.retrograde.solve import solve
 
-    compact = kind == "compact" or Tables(position.variant, db, kind).has_compact
+    compact = kind == "compact" or _has_compact(position.variant, kind, db)
     solve(position.variant, db, position=position, progress=True, compact=compact)
 
 

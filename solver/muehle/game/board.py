@@ -1,7 +1,7 @@
 """A board: its points, the lines that make mills, and the edges that stones slide along."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 
@@ -20,7 +20,7 @@ class Board:
     lines: tuple[tuple[str, ...], ...]
     edges: tuple[tuple[str, str], ...]
     """Every join, on a line or not."""
-    shape: str = "square"
+    shape: str = field(default="square", compare=False)
     """For drawing only: "round" puts the outer points on a circle."""
 
     @cached_property

@@ -85,10 +85,10 @@ def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | Non
         raise InputError(f"the Variant tag {quoted(tag)} names no built-in variant. Give --variant.") from None
 
 
-def game_of(record: Record, variant: Variant | None) -> Game:
+def game_of(record: Record, variant: Variant | None, own: Iterable[Variant] = ()) -> Game:
     if record.fault:
         raise InputError(record.fault)
-    if variant := variant or tagged_variant(record):
+    if variant := variant or tagged_variant(record, own):
         return _played(record, _start(record, variant))
     try:
         return _played(record, _start(record, built_in_variant("nine")))

@@ -1,5 +1,7 @@
 """What to tell someone whose question needs a table that is missing: the cheapest way to get it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from muehle.game.position import Position
@@ -26,7 +28,16 @@ def missing_for(tables: Tables, position: Position, error: MissingTableError) ->
     if known and position == Position.start(tables.variant):
         value = ("a win for White", "a draw", "a win for Black")[known.counts.index(1)]
         problem += f". The empty board of {tables.variant.name} is known to be {value}"
-    return _cheapest(tables, problem, sector, position)
+    return cheapest(tables, problem, sector, position)
+
+
+@contextmanager
+def advising(tables: Tables, sector: Sector) -> Iterator[None]:
+    """Around a question about a sector: a missing table is reported with the cheapest command."""
+    try:
+        yield
+    except MissingTableError as error:
+        raise cheapest(tables, error.args[0], sector) from None
 
 
 def require_some(tables: Tables) -> None:
@@ -34,23 +45,37 @@ def require_some(tables: Tables) -> None:
     if not tables.sectors():
         start = Position.start(tables.variant)
         problem = f"no table of {tables.variant.name} in {tables.folders[0].path}"
-        raise _cheapest(tables, problem, Sector.of(start.sides), start)
+        raise cheapest(tables, problem, Sector.of(start.sides), start)
 
 
-def _cheapest(tables: Tables, problem: str, sector: Sector, position: Position) -> MissingTableError:
+def cheapest(tables: Tables, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:
+    """The error for a `problem` that solving this sector would mend. `position` is one of the sector's."""
+    folder, cost = _cheapest(tuple(tables.folders), sector, tuple(_changed(folder) for folder in tables.folders))
+    return MissingTableError(problem, folder.commands.solve(sector, position=position), cost)
+
+
+def _changed(folder: Folder[Table]) -> int:
+    with suppress(OSError):
+        return folder.path.stat().st_mtime_ns
+    return 0
+
+
+@lru_cache(maxsize=1024)
+def _cheapest(
+    folders: tuple[Folder[Table], ...], sector: Sector, changed: tuple[int, ...]
+) -> tuple[Folder[Table], str]:
+    """The folder to fill, and the cost in words. It is slow to find, and kept until a folder has `changed`."""
+
     def cost(folder: Folder[Table]) -> tuple[float, float]:
         """The bytes and nanoseconds of what the command has to solve."""
         sizes = folder.disk_sizes()  # a table whose values were discarded shows by its size, with no need to open it
-        missing = [s for s in _needed(tables.variant, sector) if sizes.get(s, 0) < folder.expected_size(s) / 4]
+        missing = [s for s in _needed(folder.variant, sector) if sizes.get(s, 0) < folder.expected_size(s) / 4]
         return sum(map(folder.expected_size, missing)), sum(map(folder.solving_time, missing))
 
-    options = [
-        (folder, *cost(folder)) for folder in tables.folders if folder.kind == "full" or _has_rings(tables.variant)
-    ]
+    options = [(folder, *cost(folder)) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]
     folder, size, nanoseconds = options[0] if options[0][1] <= _SMALL else min(options, key=lambda option: option[2])
-    seconds = _START_SECONDS + nanoseconds / machine.usable_cores() / 1e9
-    command = folder.commands.solve(sector, position=position)
-    return MissingTableError(problem, command, f"about {duration(seconds)}, {disk_size(size)}")
+    seconds = _START_SECONDS + nanoseconds / machine.gain(machine.usable_cores()) / 1e9
+    return folder, f"about {duration(seconds)}, {disk_size(size)}"
 
 
 @lru_cache(maxsize=64)

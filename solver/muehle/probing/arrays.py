@@ -1,10 +1,13 @@
 """Probing arrays of positions, in NumPy alone."""
 
+from operator import methodcaller
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from muehle.game.position import from_sides
 from muehle.game.variant import Variant
+from muehle.probing.advice import advising
 from muehle.probing.array_moves import in_mills
 from muehle.probing.reader import Values
 from muehle.probing.tables import Tables
@@ -46,6 +49,7 @@ def probe_many(tables: Tables, sides: tuple[ArrayLike, ...]) -> Values:
     counts = np.stack([np.bitwise_count(mover), np.bitwise_count(other), mover_in_hand, other_in_hand], 1)
     for key, group in groups(counts.astype(np.uint8).view("<u4").ravel()):
         if not (sector := Sector(*key.to_bytes(4, "little"))).is_lost:
-            found = tables.reader_of(sector).values(sector, mover[group], other[group])
+            with advising(tables, sector):
+                found = tables.ask(sector, methodcaller("values", sector, mover[group], other[group]))
             outcome[group], plies[group], quiet_plies[group] = found.outcome, found.plies, found.quiet_plies
     return Values(outcome.reshape(shape), plies.reshape(shape), quiet_plies.reshape(shape))

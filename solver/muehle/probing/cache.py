@@ -1,9 +1,9 @@
 """Open tables and inflated chunks, both within bounds, for any number of threads."""
 
-import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -42,6 +42,8 @@ class Cache:
         self._tables: OrderedDict[tuple[str, Sector], Any] = OrderedDict()
         self._arrays: OrderedDict[Hashable, Array] = OrderedDict()
         self._used = 0
+        self._discarded: set[Hashable] = set()
+        """Files that were opened in vain."""
 
     def close(self) -> None:
         with self._lock:
@@ -66,10 +68,16 @@ class Cache:
                 raise
 
     def read_if_present(self, folder: Folder[T], sector: Sector, read: Callable[[T], R]) -> R | None:
+        """Like `read`, but None if the table is missing or has no values."""
         try:
-            return self.read(folder, sector, read) if os.path.exists(folder.file(sector)) else None  # noqa: PTH110
-        except MissingTableError:
+            status = folder.file(sector).stat()
+        except OSError:
             return None
+        if (file := (status.st_ino, status.st_mtime_ns, folder.kind, sector)) not in self._discarded:
+            with suppress(MissingTableError):
+                return self.read(folder, sector, read)
+            self._discarded.add(file)
+        return None
 
     def get(self, key: Hashable) -> Array | None:
         with self._lock:

@@ -82,7 +82,11 @@ class Database:
 
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
         """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
-        return losing_share(self._tables, as_position(self.variant, position).sides, partial)
+        position = as_position(self.variant, position)
+        try:
+            return losing_share(self._tables, position.sides, partial)
+        except MissingTableError as error:
+            raise missing_for(self._tables, position, error) from None
 
     def query(self, position: Position | str) -> Answer:
         """The value, the ranked moves and the main line."""

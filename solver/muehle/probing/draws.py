@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 
 from muehle.game.position import Position, Sides, turns
 from muehle.probing.tables import Tables
@@ -12,15 +11,20 @@ from muehle.tables.sector import Sector
 
 def losing_share(tables: Tables, sides: Sides, partial: bool) -> float:
     """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
-    replies, losing = [after for *_, after in turns(tables.variant, sides)], 0
-    reader_of = cache(tables.reader_of)
+    replies = [after for *_, after in turns(tables.variant, sides)]
+    by_sector: dict[Sector, list[Sides]] = {}
     for after in replies:
+        by_sector.setdefault(Sector.of(after), []).append(after)
+
+    def losing(sector: Sector) -> int:
         try:
-            losing += reader_of(Sector.of(after)).is_won(after)
+            return tables.ask(sector, lambda reader: sum(map(reader.is_won, by_sector[sector])))
         except MissingTableError:
             if not partial:
                 raise
-    return losing / max(1, len(replies))
+            return 0
+
+    return sum(map(losing, by_sector)) / max(1, len(replies))
 
 
 def promise(tables: Tables, drawn: list[Position], history: Iterable[Position] = ()) -> list[tuple[int, float]]:

@@ -35,8 +35,9 @@ class FullReader:
         self._shapes: dict[tuple[int, ...], _Shape] = {}
         self._rows: dict[int, Array] = {}
 
-    def forget(self) -> None:
-        self._shapes.clear()
+    def forget(self, sector: Sector | None = None) -> None:
+        for each in [sector] if sector else list(self._shapes):
+            self._shapes.pop(each, None)
 
     def has(self, sector: Sector) -> bool:
         return sector in self._shapes or self._cache.read_if_present(self.folder, sector, self._note) is not None

@@ -56,5 +56,5 @@ class Reader(Protocol):
     def values(self, sector: Sector, mover: Array, other: Array) -> Values:
         """The values of positions of one sector that has a table."""
 
-    def forget(self) -> None:
-        """Drop what is known of the files."""
+    def forget(self, sector: Sector | None = None) -> None:
+        """Drop what is known of one sector's file, or of all."""

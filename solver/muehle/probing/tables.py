@@ -1,9 +1,10 @@
 """All of a variant's tables, whatever their kind. Everything that reads tables starts here."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from muehle.game.position import Sides, from_sides
 from muehle.game.value import Value
@@ -21,6 +22,8 @@ from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, solving_order, successors
 from muehle.tables.stats import Kind, TableStats
 from muehle.tables.table import Table
+
+T = TypeVar("T")
 
 
 class Stored(NamedTuple):
@@ -67,10 +70,21 @@ class Tables:
                 return reader
         return max(self.readers, key=lambda reader: os.path.exists(reader.folder.file(sector)))  # noqa: PTH110
 
+    def ask(self, sector: Sector, question: Callable[[Reader], T]) -> T:
+        """The answer of `reader_of`, or of another reader if that one's table has been removed meanwhile."""
+        reader = self.reader_of(sector)
+        try:
+            return question(reader)
+        except MissingTableError:
+            reader.forget(sector)
+            if (other := self.reader_of(sector)) is reader or not other.has(sector):
+                raise
+        return question(other)
+
     def value(self, sides: Sides) -> Value:
         """The value from the first kind of table that has it. A finished game needs none."""
         try:
-            return self.reader_of(Sector.of(sides)).value(sides)
+            return self.ask(Sector.of(sides), lambda reader: reader.value(sides))
         except MissingTableError:
             if result := from_sides(self.variant, sides).result():
                 return result

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from muehle.game.variant_file import VariantLike
 from muehle.retrograde.running.lock import locked
 from muehle.support.arguments import as_integer
-from muehle.support.errors import MissingTableError, ResourceError
+from muehle.support.errors import DamagedTableError, IncompatibleTableError, MissingTableError, ResourceError
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
@@ -47,6 +47,8 @@ def prune(
                 f"nothing was removed, since {compact.path} lacks the compact tables that would stand in",
                 compact.commands.solve(),
             )
+        for sector in removed:
+            _compare(full, compact, sector)
         if not dry_run:
             interval = 0.2 if sys.stderr.isatty() else 10
             for sector in tqdm(
@@ -72,10 +74,25 @@ def _covered(compact: CompactFolder, sectors: set[Sector]) -> set[Sector]:
     return covered & sectors
 
 
+def _compare(full: FullFolder, compact: CompactFolder, sector: Sector) -> None:
+    """Raise if the full table must stay: as evidence against the compact one, or since it is not ours to remove."""
+    try:
+        with full.open(sector) as table:
+            ours = table.stats
+    except IncompatibleTableError:
+        raise
+    except DamagedTableError:
+        return
+    with compact.open(sector) as table:
+        if (ours.wins, ours.draws, ours.losses) != (table.stats.wins, table.stats.draws, table.stats.losses):
+            raise DamagedTableError(
+                f"nothing was removed, since {full.file(sector)} and {table.path} disagree. "
+                f"Find which is wrong: {full.commands.line('verify', '--full')}"
+            )
+
+
 def _remove(full: FullFolder, sectors: list[Sector]) -> None:
     """The last solved goes first, so that an interruption leaves no table without those that it rests on."""
-    for sector in sectors:
-        full.open(sector).close()  # a table of other rules or of a newer format is refused, and never removed
     for path in map(full.file, reversed(sectors)):
         try:
             path.unlink()

@@ -175,7 +175,11 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
         plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
     if plan.units:
-        with closing(SolveProgress(plan, visible)) as progress, closing(_runner(plan, resources, progress)) as runner:
+        with (
+            closing(plan.solver),
+            closing(SolveProgress(plan, visible)) as progress,
+            closing(_runner(plan, resources, progress)) as runner,
+        ):
             run_plan(plan, runner, progress.finish)
 
 

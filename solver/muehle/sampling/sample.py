@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from muehle.game.position import Position, from_sides
 from muehle.game.value import Outcome
 from muehle.game.variant import Variant
-from muehle.probing.advice import require_some
+from muehle.probing.advice import advising, require_some
 from muehle.probing.compact import CompactReader
 from muehle.probing.database import Database, tables_of
 from muehle.probing.full import FullReader
@@ -23,7 +23,7 @@ from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
-from muehle.tables.sector import Sector, is_table
+from muehle.tables.sector import Sector, is_table, successors
 
 _log = logging.getLogger("muehle")
 MAX_COUNT = 20_000_000
@@ -116,16 +116,22 @@ def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
     """The tables of these sectors, or without any, all that have their values."""
     if not sectors:
         require_some(source)
-        if found := [table for table in source.stored() if table.has_values]:
+        if found := [table for table in source.stored() if table.has_values and _can_answer(table)]:
             return found
     chosen = []
     for sector in dict.fromkeys(sectors or source.sectors()):
         if not is_table(source.variant, sector):
             raise InputError(f"{source.variant.name} has no table {sector.name}.")
         reader = source.reader_of(sector)
-        with reader.folder.open_values(sector) as table:
+        with advising(source, sector), reader.folder.open_values(sector) as table:
             chosen.append(Stored(reader, table.stats, True, table.full_size))
     return chosen
+
+
+def _can_answer(table: Stored) -> bool:
+    """A compact table tells wins from draws only with its successors, which may have been discarded."""
+    needed = successors(table.reader.folder.variant, table.stats.sector) if table.stats.kind == "compact" else ()
+    return all(map(table.reader.has, needed))
 
 
 def _draw(source: Tables, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator) -> Sample:
@@ -172,6 +178,6 @@ def _draw_with_one_good_move(
 
 
 def _has_one_good_move(source: Tables, position: Position, sign: int) -> bool:
-    successors = position.successors()
-    good = (after for _, after in successors if source.value(after.sides).sign == -sign)
-    return len(successors) > 1 and next(good, None) is not None and next(good, None) is None
+    moves = position.successors()
+    good = (after for _, after in moves if source.value(after.sides).sign == -sign)
+    return len(moves) > 1 and next(good, None) is not None and next(good, None) is None

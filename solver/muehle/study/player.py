@@ -8,7 +8,7 @@ from muehle.game.value import DRAW
 from muehle.notation.positions import as_position
 from muehle.probing.database import Database, tables_of
 from muehle.probing.draws import promise
-from muehle.probing.ranking import valued_moves
+from muehle.probing.ranking import ranked_moves, valued_moves
 from muehle.support.arguments import as_integer, as_items
 from muehle.support.errors import InputError
 
@@ -26,10 +26,14 @@ class PerfectPlayer:
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
         """A best move. Given the game's `history`, a trap-setter prefers positions that have not yet been tried."""
         history = as_items("history", history or ())
-        moves = valued_moves(self._tables, as_position(self._tables.variant, position))
+        position = as_position(self._tables.variant, position)
+        # Without traps the order of draws only serves the seed, which keeps giving the same game.
+        moves = (valued_moves if self._traps else ranked_moves)(self._tables, position)
         if not moves:
             raise InputError(f"the game is over in {position}.")
         best = [entry for entry in moves if entry.value == moves[0].value]
+        if moves[0].value.outcome == "win":  # quiet plies cannot tell a win at once from a later one
+            best = [entry for entry in best if entry.position.result()] or best
         if self._traps and moves[0].value == DRAW:
             promises = promise(self._tables, [entry.position for entry in best], history)
             best = [entry for entry, key in zip(best, promises, strict=True) if key == max(promises)]

@@ -16,6 +16,7 @@ from muehle.support.arguments import as_integer
 from muehle.support.errors import InputError, quoted
 
 MAX_THREADS = 1024
+_SERIAL_SHARE = 0.05
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
@@ -35,6 +36,11 @@ def usable_cores() -> int:
     quotas = (*_cgroup_files("cpu", "cpu.max"), *_cgroup_files("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"))
     cores += [math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit()]
     return max(1, min(cores))
+
+
+def gain(threads: int) -> float:
+    """How many times as fast a solve is on that many cores as on one, by Amdahl's law."""
+    return threads / (1 + _SERIAL_SHARE * (threads - 1))
 
 
 def as_threads(threads: int | None) -> int | None:

@@ -1,6 +1,8 @@
 """One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import h5py
@@ -12,6 +14,7 @@ from muehle.support.arrays import Array
 CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
 """The most that a compressed chunk may take."""
+_RUN = 32
 
 
 def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
@@ -85,6 +88,7 @@ class ChunkedDataset:
 
     def __init__(self, dataset: h5py.Dataset) -> None:
         self._id, self._name = dataset.id, dataset.name.lstrip("/")
+        self._dataset = dataset
         (self.size,) = dataset.shape
         (self.length,) = dataset.chunks
         self.dtype: np.dtype[Any] = dataset.dtype
@@ -101,26 +105,55 @@ class ChunkedDataset:
 
     def copy(self) -> PackedDataset:
         """For another file. The chunks are taken as they are, whatever length their writer chose."""
-        return PackedDataset(self._name, self.size, self.dtype.itemsize, self.length, self.packed_chunks())
+        return PackedDataset(
+            self._name, self.size, self.dtype.itemsize, self.length, map(self.packed, range(self.chunk_count))
+        )
 
-    def packed_chunks(self, first: int = 0) -> Iterator[bytes]:
-        return map(self.packed, range(first, self.chunk_count))
+    @cached_property
+    def _descriptor(self) -> int | None:
+        """That of HDF5's own open file, where we can read from it too."""
+        file = self._dataset.file
+        is_plain = hasattr(os, "pread") and file.driver == "sec2" and not file.userblock_size
+        return int(file.id.get_vfd_handle()) if is_plain else None
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        """Where each chunk starts in the file, and where it ends."""
+        spans: list[tuple[int, int]] = []
+        self._id.chunk_iter(lambda chunk: spans.append((chunk.byte_offset, chunk.byte_offset + chunk.size)))
+        return spans
+
+    def packed_run(self, first: int, last: int) -> list[memoryview]:
+        """Several chunks, in one read that goes past HDF5: h5py lets only one thread at a time into that."""
+        indices = range(first, min(last, self.chunk_count))
+        if len(indices) > 1 and self._descriptor is not None and len(self._spans) == self.chunk_count:
+            spans = self._spans[first:last]
+            start, stop = min(spans)[0], max(spans)[1]
+            if stop - start <= len(spans) * PACKED_BYTES:
+                data = memoryview(os.pread(self._descriptor, stop - start, start))
+                return [data[begin - start : end - start] for begin, end in spans]
+        return [memoryview(self.packed(index)) for index in indices]
+
+    def chunks(self, first: int, last: int) -> Iterator[Array]:
+        for start in range(first, last, _RUN):
+            yield from map(self.inflate, self.packed_run(start, min(start + _RUN, last)))
 
     def chunk(self, index: int) -> Array:
         return self.inflate(self.packed(index))
 
-    def inflate(self, packed: bytes) -> Array:
+    def inflate(self, packed: bytes | memoryview) -> Array:
         data = isal_zlib.decompress(packed, bufsize=self.length * self.dtype.itemsize)
         return unshuffle(np.frombuffer(data, np.uint8).reshape(self.dtype.itemsize, self.length))
 
     def read(self, start: int, out: Array) -> None:
         """Fill `out` with the items from `start` on."""
         done = 0
-        while done < len(out):
-            index, skip = divmod(start + done, self.length)
-            part = self.chunk(index)[skip : skip + len(out) - done]
+        for chunk in self.chunks(start // self.length, -(-(start + len(out)) // self.length)):
+            part = chunk[(start + done) % self.length :][: len(out) - done]
             out[done : done + len(part)] = part
             done += len(part)
+        if done < len(out):
+            raise ValueError(f"its dataset {self._name} is too short")
 
     def whole(self) -> Array:
         items = np.empty(self.size, self.dtype)

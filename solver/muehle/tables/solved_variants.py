@@ -1,6 +1,7 @@
 """Users' own variants, recovered from their tables: each file records the rules that it was solved under."""
 
 import json
+import logging
 from contextlib import suppress
 from itertools import chain, pairwise, permutations
 from pathlib import Path
@@ -13,18 +14,28 @@ from muehle.tables.folder import PathLike, resolve_root
 from muehle.tables.header import get_text, rules_json
 from muehle.tables.table import open_hdf5
 
+_log = logging.getLogger("muehle")
+
 
 def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
     """`load_variant`, but a variant that has tables in `db` can be given by its name alone."""
     try:
-        return load_variant(variant)
+        found = load_variant(variant)
     except InputError:
-        root = resolve_root(db)
-        if isinstance(variant, str) and variant == Path(variant).name:
-            for folder in (root / variant, root):
-                if (found := _recovered(folder)) and found.name == variant:
-                    return found
+        if own := _named(variant, db):
+            return own
         raise
+    if found.source in BUILT_IN and variant != found.name and (own := _named(variant, db)):
+        _log.info("%s means the built-in %s. For your own variant of that name, give its file.", own.name, found.name)
+    return found
+
+
+def _named(name: VariantLike, db: PathLike | None) -> Variant | None:
+    if isinstance(name, str) and name == Path(name).name:
+        for folder in (resolve_root(db) / name, resolve_root(db)):
+            if (found := _recovered(folder)) and found.name == name:
+                return found
+    return None
 
 
 def solved_variants(db: PathLike | None) -> list[Variant]:

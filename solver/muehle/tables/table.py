@@ -103,12 +103,13 @@ class Table(ABC):
         if listing and not listing.matches(self.stats):
             raise self.damaged("its digest or its counts differ from the catalogue's")
 
-    def read_ahead(self, between_blocks: Callable[[], object]) -> None:
-        """Bring the file into the system's cache. A wait for the disk inside h5py would hold up every thread."""
+    def read_ahead(self, start: int, stop: int) -> None:
+        """Bring some of the file's bytes into the system's cache: a disk serves long reads far faster than chunks."""
         block = bytearray(1 << 20)
         with suppress(OSError), self.path.open("rb", buffering=0) as file:
-            while file.readinto(block):
-                between_blocks()
+            file.seek(start)
+            for _ in range(start, stop, len(block)):
+                file.readinto(block)
 
     def inflates(self) -> bool:
         """Whether every chunk of the values passes its checksum."""

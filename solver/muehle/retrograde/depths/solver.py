@@ -42,6 +42,9 @@ class DepthSolver:
     def finished(self, unit: Unit) -> None:
         """Its units hand nothing on but their tables."""
 
+    def close(self) -> None:
+        """It keeps nothing."""
+
     def solve_unit(self, job: Job, unit: Unit) -> None:
         from muehle.retrograde.depths.context import DepthContext
         from muehle.retrograde.depths.stages import solve_unit

@@ -24,6 +24,8 @@ from muehle.tables.full.codes import draw_code, dtype_of, width_for
 from muehle.tables.full.table import FullTable
 from muehle.tables.sector import Sector, after_placing, after_sliding
 
+_READ_BYTES = 8 << 20
+
 
 def solve_unit(context: DepthContext, unit: Unit) -> None:
     """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""
@@ -35,7 +37,7 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
             sector: stack.enter_context(context.folder.open_values(sector)) for sector in inputs_of(variant, unit)
         }
         for table in inputs.values():
-            table.read_ahead(context.workers.check_stopped)
+            _read_ahead(context, table)
         # An exit is one ply deeper than the position that it leads to. The depth loop may widen the values later.
         width = width_for(1 + max((table.stats.deepest for table in inputs.values()), default=0))
         values = {sector: _best_exits(context, sector, inputs, width, counts.get(sector)) for sector in unit}
@@ -46,6 +48,16 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
         started, packing = time.perf_counter(), context.seconds["packing"]
         context.folder.write(pack(context, sector, values[sector]))
         context.seconds["writing"] += time.perf_counter() - started - (context.seconds["packing"] - packing)
+
+
+def _read_ahead(context: DepthContext, table: FullTable) -> None:
+    """The unit's own thread waits for the disk, while the workers compute for other units. Many can share the wait."""
+    if context.workers.share > 2:
+        context.map("reading", table.read_ahead, table.full_size, _READ_BYTES)
+        return
+    for start in range(0, table.full_size, _READ_BYTES):
+        context.workers.check_stopped()
+        table.read_ahead(start, start + _READ_BYTES)
 
 
 def _best_exits(

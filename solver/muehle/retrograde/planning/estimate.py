@@ -21,6 +21,8 @@ _YARDSTICK = 4.5
 _COPY_COST = 8.0
 """Nanoseconds for each byte of a file that is checked and copied."""
 _START_SECONDS = 1.5
+_EXTRA_MEMORY = 128 << 20
+"""What the solver may take for each thread, to be faster."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ def _yardstick() -> float:
     return float(np.median(times))
 
 
+def units_at_once(threads: int) -> int:
+    """The most that run side by side, so that some compute while others wait for the disk or do serial work."""
+    return 1 if threads == 1 else 2 + threads // 4
+
+
 class Budget(NamedTuple):
     """How a solve on this machine shares out its memory and disk, in bytes."""
 
@@ -89,7 +96,7 @@ class Budget(NamedTuple):
     largest: int
     """The largest block that a unit takes from the arena."""
     arena: int
-    """Room for a second unit beside the largest, as far as memory allows and the solver finds it worth while."""
+    """Room for other units beside the largest, as far as memory allows."""
     tables: int
     """The most that the folder grows by."""
     extra: Space
@@ -102,7 +109,10 @@ def make_budget(plan: Plan, threads: int, memory: int) -> Budget:
     beside = PROCESS_MEMORY + max((solver.scratch_size(unit, threads) for unit in plan.units), default=0)
     largest = max(map(solver.block_size, plan.units), default=0)
     arena = max(largest, min(memory - beside, largest + min(largest, solver.spare_memory) * (threads > 1)))
-    spare = Space(max(0, memory - beside - arena), max(0, machine.free_disk(plan.folder.path) - tables))
+    # Many threads need further units to keep them busy. For that it takes no more than half of the memory.
+    arena = max(arena, min(memory // 2 - beside, arena + largest * (units_at_once(threads) - 2)))
+    spare_memory = max(0, min(memory - beside - arena, _EXTRA_MEMORY * max(2, threads)))
+    spare = Space(spare_memory, max(0, machine.free_disk(plan.folder.path) - tables))
     return Budget(beside, largest, arena, tables, solver.prepare(plan.units, spare))
 
 
@@ -119,7 +129,8 @@ def estimate(plan: Plan, threads: int, cores: int, memory: int) -> Estimate:
         memory=budget.beside + budget.arena + budget.extra.memory,
         least_memory=budget.beside + budget.largest,
         disk=budget.tables,
-        seconds=nanoseconds and _START_SECONDS + nanoseconds * _yardstick() / _YARDSTICK / min(threads, cores) / 1e9,
+        seconds=nanoseconds
+        and _START_SECONDS + nanoseconds * _yardstick() / _YARDSTICK / machine.gain(min(threads, cores)) / 1e9,
         threads=threads,
         freed_disk=freed_disk(plan),
         temporary_disk=budget.extra.disk,

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from muehle.native.arena import Block
@@ -20,12 +21,23 @@ class Job:
     """Told, from any thread, of work that is done, in the nanoseconds of `Solver.work`."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """Wall time by stage."""
+    tasks: list[tuple[float, float]] | None = None
+    """If it is a list, it gets each task's wall time and CPU time. The difference is spent waiting."""
 
     def map(
         self, stage: str, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None
     ) -> list[T]:
         """`Workers.map`, timed."""
         started = time.perf_counter()
-        results = self.workers.map(task, total, step, threads)
+        results = self.workers.map(
+            task if self.tasks is None else partial(_timed, task, self.tasks), total, step, threads
+        )
         self.seconds[stage] += time.perf_counter() - started
         return results
+
+
+def _timed(task: Callable[[int, int], T], times: list[tuple[float, float]], start: int, stop: int) -> T:
+    wall, cpu = time.perf_counter(), time.thread_time()
+    result = task(start, stop)
+    times.append((time.perf_counter() - wall, time.thread_time() - cpu))
+    return result

@@ -47,5 +47,8 @@ class Solver(Protocol):
     def finished(self, unit: Unit) -> None:
         """Hear that a unit's tables are stored."""
 
+    def close(self) -> None:
+        """Give up all that it has kept for later units."""
+
     def solve_unit(self, job: Job, unit: Unit) -> None:
         """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""

@@ -8,6 +8,7 @@ from functools import partial
 
 from muehle.native.arena import Arena, Block
 from muehle.native.jit import on_compiling
+from muehle.retrograde.planning.estimate import units_at_once
 from muehle.retrograde.planning.job import Job
 from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import Unit
@@ -26,7 +27,7 @@ class LocalRunner:
     ) -> None:
         self._solver, self._limit, self._report = solver, limit, report
         self._arena, self._workers = Arena(size), Workers(threads)
-        self._most = 1 if threads == 1 else 2 + threads // 8
+        self._most = units_at_once(threads)
         self._pool = ThreadPoolExecutor(self._most, "muehle-unit")
         self._running: dict[Future[None], tuple[Unit, Block]] = {}
         self._stack = ExitStack()

@@ -30,6 +30,9 @@ T = TypeVar("T")
 
 TASK_WORDS = 1 << 18
 """A few milliseconds' work."""
+_NANOSECONDS = {"steps": 10, "sweeps": 14, "packing": 10}
+"""For a word. They only move the progress bar."""
+_BUFFER_WORDS = 2 * TASK_WORDS
 NO_WORDS = np.zeros(0, np.int64)
 
 
@@ -86,6 +89,8 @@ class Algebra:
         self.variant, self.job, self.geometry = variant, job, geometry_of(variant)
         self._slot_words, self._free = slot_bytes // 8, list[Array]()
         self.step_scratch = per_thread(partial(steps.new_step_scratch, self.geometry.orbits))
+        self.buffer = per_thread(lambda: np.empty(_BUFFER_WORDS, np.int64))
+        """For a task whose result has a size that is not known beforehand."""
         self.position_scratch = per_thread(positions.new_position_scratch)
 
     def slot(self) -> Array:
@@ -106,7 +111,9 @@ class Algebra:
     def by_matrices(self, stage: str, counts: Counts, task: Callable[[Array], T]) -> list[T]:
         """The results of `task` for each run of the kept half's matrices."""
         pieces = shape_of(self.variant, counts).pieces(TASK_WORDS)
-        return self.job.map(stage, lambda index, _: task(pieces[index]), len(pieces), 1)
+        results = self.job.map(stage, lambda index, _: task(pieces[index]), len(pieces), 1)
+        self.job.report(shape_of(self.variant, counts).words * _NANOSECONDS.get(stage, 0))
+        return results
 
     def by_words(self, storage: Storage, task: Callable[[slice], object]) -> None:
         self.job.map("sets", lambda start, stop: task(slice(start, stop)), len(storage.kept), 4 * TASK_WORDS)

@@ -97,7 +97,6 @@ def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
 
 def unpack(algebra: Algebra, table: CompactTable) -> PositionSet:
     """The table's losses."""
-    table.read_ahead(algebra.job.workers.check_stopped)
     lost = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector)))
     data = algebra.slot().view(np.uint8)
     step = _TASK_CHUNKS * table.chunk_lengths["lost"]

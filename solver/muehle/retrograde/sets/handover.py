@@ -114,6 +114,14 @@ class Handover:
                         self._free_disk += 0 if parcel.pieces else sum(parcel.sizes)
                         _remove(parcel)
 
+    def close(self) -> None:
+        with self._lock:
+            self._free_disk = 0  # a unit that is being stopped may still put something
+            while self._parcels:
+                _remove(self._parcels.popitem()[1])
+            self._readers.clear()
+            self._free_memory = 0
+
 
 def _remove(parcel: Parcel) -> None:
     with suppress(OSError):

@@ -12,7 +12,7 @@ from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import Sector, successors
 
-_MOST_HANDED_ON = Space(memory=256 << 20, disk=8_000_000_000)
+_MOST_HANDED_ON = Space(memory=16 << 30, disk=8_000_000_000)
 _SLOTS = 8
 """The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
 _USUAL_QUIET_PLIES = 255
@@ -43,6 +43,9 @@ class SetSolver:
 
     def finished(self, unit: Unit) -> None:
         self._handover.release(unit)
+
+    def close(self) -> None:
+        self._handover.close()
 
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         return _inputs(self.folder.variant, unit)

@@ -15,7 +15,6 @@ from muehle.retrograde.sets.rules import SetRules, counts_of
 from muehle.retrograde.sets.shape import Counts
 from muehle.retrograde.sets.solution import Losses, Wins
 from muehle.support.arrays import Array
-from muehle.support.workers import per_thread
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.sector import Sector, after_sliding
 from muehle.tables.stats import TableStats
@@ -60,10 +59,9 @@ def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit
 
 
 def _shrunk(algebra: Algebra, words: Array) -> list[Array]:
-    buffer = per_thread(lambda: np.empty(2 * TASK_WORDS, np.int64))
-
     def task(start: int, stop: int) -> Array:
-        return buffer()[: shrinking.shrink(words[start:stop], buffer())].copy()
+        buffer: Array = algebra.buffer()
+        return buffer[: shrinking.shrink(words[start:stop], buffer)].copy()
 
     return algebra.job.map("handover", task, len(words), TASK_WORDS)
 

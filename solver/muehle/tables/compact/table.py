@@ -64,8 +64,8 @@ class CompactTable(Table):
                 raise ValueError(f"its attribute {name} is not that of its rules")
         digest = Digest()
         for dataset in self._datasets.values():
-            for index in range(dataset.chunk_count):
-                digest.add(dataset.chunk(index)[: dataset.size - index * dataset.length])
+            for index, chunk in enumerate(dataset.chunks(0, dataset.chunk_count)):
+                digest.add(chunk[: dataset.size - index * dataset.length])
                 between_blocks()
         if self.has_values and str(digest) != self.stats.digest:
             raise ValueError("its values do not have the digest that it states")

@@ -52,12 +52,12 @@ class FullTable(Table):
             raise self.damaged("it has the wrong number of rows")
         return rows
 
-    def packed_chunks(self, first: int) -> Iterator[bytes]:
-        """The values as they are stored, unchecked, from the chunk `first` on."""
+    def packed_run(self, first: int, last: int) -> list[memoryview]:
+        """Some chunks of the values as they are stored, unchecked."""
         with self._reading():
-            yield from self._values.packed_chunks(first)
+            return self._values.packed_run(first, last)
 
-    def inflate(self, packed: bytes) -> Array:
+    def inflate(self, packed: memoryview) -> Array:
         with self._reading():
             return self._values.inflate(packed)
 

@@ -5,10 +5,6 @@
 A thread asks for rows in rising order, so it holds only a few chunks at a time, and never a whole table.
 """
 
-from itertools import islice
-
-import numpy as np
-
 from muehle.native.arena import aligned
 from muehle.native.lanes import LANES
 from muehle.retrograde.depths.captures.kernels import one_ply_earlier
@@ -31,7 +27,8 @@ class ChunkReader:
     def __init__(self, table: FullTable) -> None:
         self._table, self._scratch = table, new_decoding_scratch()
         self._size, self._first = table.chunk_length * table.width, 0
-        self._packed: list[bytes] = []
+        self._blocks = [block.data for block in self._scratch.blocks]
+        self._packed: list[memoryview] = []
 
     def chunk(self, index: int) -> Array:
         """The chunk's values, which the next call may overwrite."""
@@ -41,16 +38,16 @@ class ChunkReader:
         packed, data = self._packed[block], self._scratch.out[block, : self._size]
         size = self._scratch.sizes[block]  # 0 if the decoder declined the block
         if size and packed[len(ZLIB_HEADER) + size :] == zlib_trailer(data):
-            return unshuffle(data.reshape(self._table.width, -1))
+            return data if self._table.width == 1 else unshuffle(data.reshape(self._table.width, -1))
         return self._table.inflate(packed)
 
     def _decode(self, first: int) -> None:
         """Read and decode the chunks from `first` on, as many as the decoder takes at once."""
-        self._first, self._packed = first, list(islice(self._table.packed_chunks(first), BLOCKS))
+        self._first, self._packed = first, self._table.packed_run(first, first + BLOCKS)
         self._scratch.blocks[:, 0] = 0  # spoils the old headers, so that a block which is not refilled is declined
-        for block, packed in zip(self._scratch.blocks, self._packed, strict=False):
-            if packed.startswith(ZLIB_HEADER):
-                block[: len(packed) - len(ZLIB_HEADER)] = np.frombuffer(packed, np.uint8)[len(ZLIB_HEADER) :]
+        for block, packed in zip(self._blocks, self._packed, strict=False):
+            if packed[: len(ZLIB_HEADER)] == ZLIB_HEADER and len(packed) <= len(block):
+                block[: len(packed) - len(ZLIB_HEADER)] = packed[len(ZLIB_HEADER) :]
         decode(self._scratch, self._size)
 
 

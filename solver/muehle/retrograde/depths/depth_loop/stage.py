@@ -5,6 +5,7 @@ two, one for even depths and one for odd ones, and none is read and written at o
 mirror. The loop ends when a depth decides nothing and no exit is still due. What is left then is drawn.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -39,34 +40,37 @@ def run_depth_loop(context: DepthContext, values: dict[Sector, Array], counts: d
     }
     scratch = per_thread(partial(new_depth_scratch, max(map(context.layout.columns, values))))
 
-    def decide(sector: Sector, depth: int) -> int:
-        """Decide one depth of one sector, and return how many of its entries have that depth."""
+    def tasks_of(sector: Sector, depth: int, threads: int) -> list[Callable[[], int]]:
+        """Each decides one depth of some rows of one sector, and returns how many entries have that depth."""
         if values[sector].itemsize < width_for(depth):
             values[sector] = _widened(context, values[sector])
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
         state = SectorState(context.stones(sector), flying, values[sector], counts[sector], due[sector])
-        # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
-        threads = context.workers.share
         frontier = frontiers[sector, depth & 1]
         mirror = frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1)
         # About how many rows have work to do.
         busy = max(BAND * int(frontier.marked.sum()), int((state.due[depth & 1] <= depth).sum()))
         if not busy:
-            return 0
+            return []
 
-        def task(first: int, last: int) -> int:
-            return decide_depth(
-                context.board, state, frontier, mirror, crossings[sector], depth, (first, last), scratch()
-            )
+        def task(bands: tuple[int, int]) -> int:
+            return decide_depth(context.board, state, frontier, mirror, crossings[sector], depth, bands, scratch())
 
         # The fewer rows are busy, the more a task takes, so that handing it out does not cost more than doing it.
         entries = min(4 * TASK_ENTRIES * len(state.stones) // busy, 16 * TASK_ENTRIES)
-        bands = context.rows_per_task(sector, BAND, entries) // BAND
-        return sum(context.map("depths", task, len(frontier.marked), bands, threads))
+        step, total = context.rows_per_task(sector, BAND, entries) // BAND, len(frontier.marked)
+        return [partial(task, (first, min(first + step, total))) for first in range(0, total, step)]
+
+    def decide(depth: int) -> int:
+        # A unit that keeps to one thread marks without atomics, and waits for no other thread between depths.
+        threads = context.workers.share
+        # The two sectors do not depend on each other within a depth, so the threads wait for each other only once.
+        tasks = [task for sector in values for task in tasks_of(sector, depth, threads)]
+        return sum(context.map("depths", lambda index, _: tasks[index](), len(tasks), 1, threads))
 
     depth, decided = 0, 0
     while decided or any(rows.min() < NEVER for rows in due.values()):
-        decided = sum(decide(sector, depth) for sector in due)
+        decided = decide(depth)
         context.report("depths", decided)
         depth += 1
     for sector in values:
