@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 KIND ?= full
+PYTEST ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 .PHONY: run test test-lowest test-browser lint bench catalogue clean
@@ -10,13 +11,13 @@ run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about th
 	$(BIN)/muehle query nine d6 f4 d2
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest $(PYTEST)
 
 test-lowest:  ## The tests, with each dependency at the lower bound that pyproject.toml declares
 	$(PYTHON) -m venv --clear $(VENV)-lowest
-	grep -oE '[a-z0-9_]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml | sed 's/\[.*\]//; s/>=/==/' > $(VENV)-lowest/bounds.txt
+	grep -oE '[a-z0-9_-]+(\[[a-z]+\])?>=[0-9.]+' pyproject.toml | sed 's/\[.*\]//; s/>=/==/' > $(VENV)-lowest/bounds.txt
 	$(VENV)-lowest/$(notdir $(BIN))/python -m pip install --quiet --constraint $(VENV)-lowest/bounds.txt '.[test]'
-	$(VENV)-lowest/$(notdir $(BIN))/python -m pytest
+	$(VENV)-lowest/$(notdir $(BIN))/python -m pytest $(PYTEST)
 
 test-browser: $(VENV)/has-dev  ## Needs Chromium: on PATH, in $CHROMIUM, or from `playwright install chromium`
 	$(BIN)/python -m pytest tests/browser/test_explorer.py

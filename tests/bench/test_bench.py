@@ -21,7 +21,8 @@ def test_it_measures_every_stage_and_leaves_the_folder_alone(tmp_path, monkeypat
     for runs in (report["solving"], report["compact_solving"]):
         assert [each["threads"] for each in runs] == [1, 2]
         for each in runs:
-            assert min(each["stages"].values()) == each["stages"]["all"] > 0
+            assert each["stages"]["packing"] > each["stages"]["all"] > 0
+            assert min(each["stages"].values()) > 0
             assert 0 < each["waiting"] + each["idle"] < 1
     assert report["probing"]["ranked_from"] == report["compact_probing"]["ranked_from"] == "part of nine"
     for name in ("warm_probe_us", "array_positions_per_second", "batch_lines_per_second", "rank_from_disk_ms"):

@@ -63,7 +63,9 @@ def test_annotated_pgn_reads_back_and_a_plot_is_drawn(db, six, tmp_path):
 def test_with_only_endgames_it_values_what_it_can(db):
     result = run("analyse", "-", "--json", "--db", db, stdin='[FEN "B:Wa1,a4,d2:Bb2,b4:H0,1"] 1... g7 2. d2-a7xg7')
     report = json.loads(result.stdout)
-    assert report["moves"][0] == {"ply": 1, "move": "g7", "value": None, "plies": None, "best": None, "verdict": None}
+    assert report["moves"][0] == {"ply": 1, "move": "g7"} | dict.fromkeys(
+        ["value", "plies", "quiet_plies", "best", "verdict"]
+    )
     assert (report["moves"][1]["plies"], report["unvalued_plies"]) == (1, 1)
     assert result.stderr.count("muehle solve nine --position") == 1
 

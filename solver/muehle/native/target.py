@@ -38,6 +38,6 @@ def byte_shuffle() -> str | None:
 def code_path() -> str:
     """The path in words, such as "AVX2 vectors, pext/pdep"."""
     names = {"avx512bw": "AVX-512", "avx2": "AVX2", "neon": "NEON"}
-    vectors = next((name for feature, name in names.items() if feature in _cpu()[1]), "baseline")
+    vectors = next((name for feature, name in names.items() if feature in {*_cpu()[1], byte_shuffle()}), "baseline")
     shuffles = "" if byte_shuffle() else ", portable shuffles"
     return f"{vectors} vectors, {'pext/pdep' if has_fast_bmi2() else 'portable bit operations'}{shuffles}"

@@ -119,7 +119,7 @@ def rings_of(variant: Variant) -> Rings:
             "its points do not fall into a middle ring and two others, of at most eight points each, such that those "
             "two do not touch and no line has just two points in one of them"
             if subgroups
-            else "they need eight symmetries like those of a square, and its board and rules do not have those"
+            else "they need eight symmetries like those of a square, and none were found for its board and rules"
         )
         raise InputError(f"{variant.name} cannot have compact tables: {reason}. Solve it without --compact.")
 
