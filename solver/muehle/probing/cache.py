@@ -1,10 +1,11 @@
 """Open tables and inflated chunks, both within bounds, for any number of threads."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -104,3 +105,28 @@ class Cache:
         for number, group in groups(numbers):
             items[group] = chunk(number)[offsets[group]]
         return items
+
+
+class CachedTables(ABC, Generic[T, R]):
+    """What the readers of both kinds share: each notes a table's *shape*, which outlasts its open file."""
+
+    def __init__(self, folder: Folder[T], cache: Cache) -> None:
+        self.folder, self._cache, self._variant = folder, cache, folder.variant
+        self._shapes: dict[tuple[int, ...], R] = {}
+
+    @abstractmethod
+    def _shape_of(self, table: T) -> R: ...
+
+    def has(self, sector: Sector) -> bool:
+        return sector in self._shapes or self._cache.read_if_present(self.folder, sector, self._note) is not None
+
+    def forget(self, sector: Sector | None = None) -> None:
+        for each in [sector] if sector else list(self._shapes):
+            self._shapes.pop(each, None)
+
+    def _shape(self, sector: Sector) -> R:
+        return self._shapes.get(sector) or self._cache.read(self.folder, sector, self._note)
+
+    def _note(self, table: T) -> R:
+        shape = self._shapes[table.sector] = self._shape_of(table)
+        return shape

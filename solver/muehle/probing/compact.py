@@ -12,7 +12,7 @@ import numpy as np
 from muehle.game.position import Sides, is_lost, is_quiet, turns
 from muehle.game.value import DRAW, Value
 from muehle.probing.array_moves import in_mills, is_blocked, successors
-from muehle.probing.cache import WHOLE, Cache, Chunking
+from muehle.probing.cache import WHOLE, Cache, CachedTables, Chunking
 from muehle.probing.reader import Values
 from muehle.support.arrays import Array, groups
 from muehle.tables.compact.folder import CompactFolder
@@ -40,22 +40,14 @@ class _Shape(NamedTuple):
         return "starts" in self.chunk_lengths
 
 
-class CompactReader:
+class CompactReader(CachedTables[CompactTable, _Shape]):
     def __init__(self, folder: CompactFolder, cache: Cache) -> None:
-        self.folder, self._cache, self._variant = folder, cache, folder.variant
-        self._shapes: dict[tuple[int, ...], _Shape] = {}
+        super().__init__(folder, cache)
         self._block_starts: dict[tuple[int, ...], Array] = {}
 
     @cached_property
     def _index(self) -> Index:
         return index_of(self._variant)
-
-    def forget(self, sector: Sector | None = None) -> None:
-        for each in [sector] if sector else list(self._shapes):
-            self._shapes.pop(each, None)
-
-    def has(self, sector: Sector) -> bool:
-        return sector in self._shapes or self._cache.read_if_present(self.folder, sector, self._note) is not None
 
     def value(self, sides: Sides) -> Value:
         if is_lost(self._variant, sides):
@@ -125,7 +117,7 @@ class CompactReader:
 
     def losses(self, sector: Sector, mover: Array, other: Array, counted: bool = True) -> tuple[Array, Array]:
         """Whether each position's bit is set, and if they are to be `counted` its quiet plies, or else -1."""
-        shape = self._shapes.get(sector) or self._shape(sector)
+        shape = self._shape(sector)
         bits = self._index.locate_many(np.asarray(shape.block_starts), mover, other)
         lost = self._bytes(shape, bits >> 3) >> (bits & 7).astype(np.uint8) & 1 == 1
         quiet = np.full(len(bits), -1, np.int32)
@@ -135,7 +127,7 @@ class CompactReader:
 
     def quiet_plies_at(self, sector: Sector, bits: Array) -> Array:
         """Those of the lost positions that have these bits."""
-        shape, quiet = self._shapes.get(sector) or self._shape(sector), np.zeros(len(bits), np.int32)
+        shape, quiet = self._shape(sector), np.zeros(len(bits), np.int32)
         segments, places = np.divmod(bits, 8 * SEGMENT_BYTES)
         for segment, group in groups(segments) if shape.has_quiet_plies else ():
             quiet[group] = many_quiet_plies(partial(self._read, shape), segment, places[group])
@@ -150,13 +142,9 @@ class CompactReader:
         parts = [self._chunk(shape, name, chunk) for chunk in range(start // length, (stop - 1) // length + 1)]
         return (parts[0] if len(parts) == 1 else np.concatenate(parts))[start % length :][: stop - start]
 
-    def _shape(self, sector: Sector) -> _Shape:
-        return self._cache.read(self.folder, sector, self._note)
-
-    def _note(self, table: CompactTable) -> _Shape:
+    def _shape_of(self, table: CompactTable) -> _Shape:
         starts = self._block_starts.setdefault(table.sector[:2], table.block_starts)
-        shape = self._shapes[table.sector] = _Shape(table.sector, starts.data, table.size, table.chunk_lengths)
-        return shape
+        return _Shape(table.sector, starts.data, table.size, table.chunk_lengths)
 
     def _chunk(self, shape: _Shape, name: str, chunk: int) -> Array:
         key = shape.sector, name, chunk

@@ -8,7 +8,7 @@ import numpy as np
 
 from muehle.game.position import Sides, is_lost
 from muehle.game.value import LOST, Value
-from muehle.probing.cache import WHOLE, Cache, Chunking
+from muehle.probing.cache import WHOLE, Cache, CachedTables, Chunking
 from muehle.probing.reader import Values
 from muehle.support.arrays import Array
 from muehle.tables.full.array_index import array_index_of
@@ -28,19 +28,11 @@ class _Shape(NamedTuple):
     chunk_length: int
 
 
-class FullReader:
+class FullReader(CachedTables[FullTable, _Shape]):
     def __init__(self, folder: FullFolder, cache: Cache) -> None:
-        self.folder, self._cache = folder, cache
-        self._variant, self._layout = folder.variant, folder.layout
-        self._shapes: dict[tuple[int, ...], _Shape] = {}
+        super().__init__(folder, cache)
+        self._layout = folder.layout
         self._rows: dict[int, Array] = {}
-
-    def forget(self, sector: Sector | None = None) -> None:
-        for each in [sector] if sector else list(self._shapes):
-            self._shapes.pop(each, None)
-
-    def has(self, sector: Sector) -> bool:
-        return sector in self._shapes or self._cache.read_if_present(self.folder, sector, self._note) is not None
 
     def value(self, sides: Sides) -> Value:
         if is_lost(self._variant, sides):
@@ -68,19 +60,14 @@ class FullReader:
         return Values(signs(codes.itemsize).take(codes), depths(codes.itemsize).take(codes))
 
     def _codes(self, sector: Sector, entries: Array) -> Array:
-        shape = self._shapes.get(sector) or self._shape(sector)
+        shape = self._shape(sector)
         chunking = Chunking((sector,), shape.entries, shape.chunk_length, dtype_of(shape.width))
         return self._cache.take(chunking, partial(self._chunk, sector), entries)
 
-    def _shape(self, sector: Sector) -> _Shape:
-        return self._cache.read(self.folder, sector, self._note)
-
-    def _note(self, table: FullTable) -> _Shape:
+    def _shape_of(self, table: FullTable) -> _Shape:
         if (stones := table.sector.other_on_board) not in self._rows:
             self._rows[stones] = table.rows()
-        shape = _Shape(self._rows[stones].data, table.columns, table.entries, table.width, table.chunk_length)
-        self._shapes[table.sector] = shape
-        return shape
+        return _Shape(self._rows[stones].data, table.columns, table.entries, table.width, table.chunk_length)
 
     def _chunk(self, counts: tuple[int, ...], chunk: int) -> Array:
         if (codes := self._cache.get((counts, chunk))) is not None:

@@ -49,7 +49,7 @@ def prune(
             )
         for sector in removed:
             _compare(full, compact, sector)
-        if not dry_run:
+        if removed and not dry_run:
             interval = 0.2 if sys.stderr.isatty() else 10
             for sector in tqdm(
                 reachable(variant, removed), "checking", unit=" tables", disable=not progress, mininterval=interval
