@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import muehle
+from helpers import contents
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.full.folder import FullFolder
 
@@ -52,7 +53,7 @@ class Kind(NamedTuple):
         return (CompactFolder if self.compact else FullFolder)(muehle.load_variant(name), root)
 
     def files(self, root, name):
-        return {path.name: path.read_bytes() for path in self.folder(root, name).path.glob("*.h5")}
+        return {path.name: contents(path) for path in self.folder(root, name).path.glob("*.h5")}
 
 
 @pytest.fixture(params=["full", "compact"])

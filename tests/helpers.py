@@ -8,6 +8,7 @@ import sys
 from contextlib import contextmanager
 from dataclasses import replace
 
+import h5py
 import numpy as np
 from click.testing import CliRunner
 
@@ -52,6 +53,12 @@ def variant_toml(lines=GRID, edges=(), name="custom", **rules):
 def save_variant(folder, toml):
     (path := folder / "variant.toml").write_text(toml, encoding="utf-8")
     return muehle.load_variant(path)
+
+
+def contents(path):
+    """All that a table's file says, as plain h5py reads it. Its bytes may differ: ISA-L can pick other matches."""
+    with h5py.File(path) as file:
+        return {name: np.asarray(item).tobytes() for name, item in (*file.attrs.items(), *file.items())}
 
 
 def stored_plies(database, states):

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import GRID, assert_equals_reference, rewrite_table, run_process, save_variant, stored_plies, variant_toml
+from helpers import (
+    GRID,
+    assert_equals_reference,
+    contents,
+    rewrite_table,
+    run_process,
+    save_variant,
+    stored_plies,
+    variant_toml,
+)
 from muehle import Sector
 from muehle.native.arena import Block, padding_behind
 from muehle.tables.full import codes
@@ -121,13 +130,13 @@ def test_widening_in_the_depth_loop_changes_no_value(db, tmp_path, monkeypatch):
             assert np.array_equal(codes.recode(table.load(), 1), expected.load())
 
 
-def test_the_portable_path_writes_the_same_bytes(db, tmp_path):
+def test_the_portable_path_writes_the_same_tables(db, tmp_path):
     env = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     for arguments in (["three"], ["five"], ["nine", "--up-to", 4]):
         assert run_process("solve", *arguments, "--db", tmp_path, env=env).returncode == 0
     files = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.h5")]
     assert len(files) == 7 + 40 + 4
-    assert [path for path in files if (tmp_path / path).read_bytes() != (db / path).read_bytes()] == []
+    assert [path for path in files if contents(tmp_path / path) != contents(db / path)] == []
 
 
 def test_bit_primitives_and_their_portable_twins():

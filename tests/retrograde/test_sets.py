@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import GRID, assert_compact_equals_reference, run, run_process, save_variant, variant_toml
+from helpers import GRID, assert_compact_equals_reference, contents, run, run_process, save_variant, variant_toml
 from muehle.retrograde.planning.solver import Space
 from muehle.retrograde.sets import handover, ply_loop
 from muehle.retrograde.sets import solver as set_solver
@@ -170,7 +170,7 @@ def test_a_damaged_temporary_file_changes_nothing(compact_db, tmp_path, monkeypa
     muehle.solve("five", tmp_path, up_to=4, compact=True)
     assert harmed
     for path in (tmp_path / "five" / "compact").glob("*.h5*"):
-        assert path.read_bytes() == (compact_db / path.relative_to(tmp_path)).read_bytes()
+        assert contents(path) == contents(compact_db / path.relative_to(tmp_path))
 
 
 def test_temporary_files_stay_within_what_the_dry_run_says(tmp_path, monkeypatch):
@@ -209,13 +209,13 @@ def test_more_than_255_quiet_plies_are_stored(tmp_path, monkeypatch):
         assert deep.probe(next(drawn.positions())).quiet_plies == drawn.quiet_plies[0] + 300
 
 
-def test_the_portable_path_writes_the_same_bytes(compact_db, tmp_path):
+def test_the_portable_path_writes_the_same_tables(compact_db, tmp_path):
     env = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "MUEHLE_PORTABLE": "1"}
     for arguments in (["three"], ["five"], ["nine", "--up-to", 4]):
         assert run_process("solve", *arguments, "--compact", "--db", tmp_path, env=env).returncode == 0
     files = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.h5")]
     assert len(files) == 7 + 40 + 4
-    assert [path for path in files if (tmp_path / path).read_bytes() != (compact_db / path).read_bytes()] == []
+    assert [path for path in files if contents(tmp_path / path) != contents(compact_db / path)] == []
 
 
 def test_a_failed_solve_removes_its_temporary_files_even_without_a_lock(tmp_path, monkeypatch):

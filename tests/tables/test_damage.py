@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import rewrite_table, run, run_json, save_variant, variant_toml
+from helpers import contents, rewrite_table, run, run_json, save_variant, variant_toml
 from muehle import DamagedTableError, Sector
 from muehle.tables.full.folder import FullFolder
 
@@ -161,7 +161,7 @@ def test_the_proof_names_an_entry_planted_under_valid_checksums(db, own_db, sect
     }
     assert any(position.sides[:2] in images and Sector.of(position.sides) == sector for position in named)
     run("solve", "five", "--repair", "--db", own_db)
-    assert (own_db / "five" / f"{sector.name}.h5").read_bytes() == (db / "five" / f"{sector.name}.h5").read_bytes()
+    assert contents(own_db / "five" / f"{sector.name}.h5") == contents(db / "five" / f"{sector.name}.h5")
 
 
 def test_the_sample_and_a_query_notice_wrong_values_without_a_catalogue(tmp_path):
