@@ -19,7 +19,7 @@ class CompactFolder(Folder[CompactTable]):
     subfolder = "compact"
     solve_options = ("--compact",)
     usual_bytes = 0.05
-    usual_nanoseconds = 3.0, 8.0
+    usual_nanoseconds = 4.6, 9.5
 
     def _open(self, sector: Sector, remedy: str) -> CompactTable:
         return CompactTable(self.file(sector), self.variant, sector, remedy)
