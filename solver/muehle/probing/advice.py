@@ -24,8 +24,8 @@ def missing_for(tables: Tables, position: Position, error: MissingTableError) ->
     """The same error, with a command that solves all that `position` needs."""
     problem, sector = error.args[0], Sector.of(position.sides)
     # The catalogue's table of the empty board has a single position: a win, a draw or a loss.
-    known = next((folder.catalogue[sector] for folder in tables.folders if sector in folder.catalogue), None)
-    if known and position == Position.start(tables.variant):
+    listings = (folder.catalogue[sector] for folder in tables.folders if sector in folder.catalogue)
+    if position == Position.start(tables.variant) and (known := next(listings, None)):
         value = ("a win for White", "a draw", "a win for Black")[known.counts.index(1)]
         problem += f". The empty board of {tables.variant.name} is known to be {value}"
     return cheapest(tables, problem, sector, position)

@@ -113,6 +113,7 @@ class CachedTables(ABC, Generic[T, R]):
     def __init__(self, folder: Folder[T], cache: Cache) -> None:
         self.folder, self._cache, self._variant = folder, cache, folder.variant
         self._shapes: dict[tuple[int, ...], R] = {}
+        self.known_sectors = self._shapes.keys()
 
     @abstractmethod
     def _shape_of(self, table: T) -> R: ...

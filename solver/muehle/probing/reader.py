@@ -1,5 +1,6 @@
 """The protocol between the tables, of any kind, and all that reads them."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -40,6 +41,10 @@ class Reader(Protocol):
 
     @property
     def folder(self) -> Folder[Table]: ...
+
+    @property
+    def known_sectors(self) -> Container[tuple[int, ...]]:
+        """A live view of the sectors whose tables it has seen, which costs no look at the disk."""
 
     def has(self, sector: Sector) -> bool:
         """Whether the sector's table is there, with its values."""

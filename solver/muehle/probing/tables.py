@@ -49,6 +49,7 @@ class Tables:
         self.readers: list[Reader] = [reader for reader in (full, self.compact) if reader]
         """One for each kind. An earlier one is preferred."""
         self.root = self.readers[0].folder.root
+        self._preferred_sectors = self.readers[0].known_sectors
 
     @property
     def folders(self) -> list[Folder[Table]]:
@@ -83,6 +84,12 @@ class Tables:
 
     def value(self, sides: Sides) -> Value:
         """The value from the first kind of table that has it. A finished game needs none."""
+        # Single probes come by the million, so a table that the preferred reader is known to have is read directly.
+        if (sides[0].bit_count(), sides[1].bit_count(), sides[2], sides[3]) in self._preferred_sectors:
+            try:
+                return self.readers[0].value(sides)
+            except MissingTableError:
+                pass
         try:
             return self.ask(Sector.of(sides), lambda reader: reader.value(sides))
         except MissingTableError:

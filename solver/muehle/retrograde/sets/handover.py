@@ -69,7 +69,7 @@ class Handover:
         last_reader = {sector: number for number, unit in enumerate(units) for sector in inputs_of(variant, unit)}
         for number, unit in enumerate(units):
             for sector in last_reader.keys() & unit:
-                size = int(2 * half_bytes(variant, (min(sector[:2]), max(sector[:2]))) * _USUAL_SHRINKING)
+                size = int(2 * half_bytes(variant, sector[:2]) * _USUAL_SHRINKING)
                 changes[number] += size
                 changes[last_reader[sector] + 1] -= size
         return max(accumulate(changes))

@@ -45,6 +45,7 @@ def _blocks(variant: Variant, counts: Counts) -> tuple[Array, Array, Array, Arra
 
 @lru_cache(maxsize=4096)
 def half_bytes(variant: Variant, counts: Counts) -> int:
+    """It is the same whichever side is the attacker."""
     *_, matrices, words = _blocks(variant, counts)
     return 8 * int(matrices @ words)
 

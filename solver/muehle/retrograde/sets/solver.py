@@ -61,9 +61,7 @@ class SetSolver:
         """Enough for half a set with the counts of any of the unit's sectors or inputs."""
         variant = self.folder.variant
         # A file's bytes are held in a slot too, and need a word of zeros behind them.
-        return (
-            max(half_bytes(variant, (min(sector[:2]), max(sector[:2]))) for sector in (*unit, *self.inputs(unit))) + 64
-        )
+        return max(half_bytes(variant, sector[:2]) for sector in (*unit, *self.inputs(unit))) + 64
 
     def block_size(self, unit: Unit, inputs_exist: bool = False) -> int:
         slots = _SLOTS
