@@ -12,6 +12,8 @@ from muehle import DamagedTableError, Sector
 from muehle.retrograde.depths.captures.reading import ChunkReader
 from muehle.retrograde.huffman.decoding import BLOCKS, decode, new_decoding_scratch
 from muehle.retrograde.huffman.encoding import encode, new_huffman_scratch
+from muehle.retrograde.huffman.streams import Compressor, adler32
+from muehle.tables.chunks import PACKED_BYTES
 from muehle.tables.full.folder import FullFolder
 
 SIZES = [2, 3, 5, 1001, 65535, 65536]
@@ -25,15 +27,24 @@ def noise(size, seed):
 
 
 def encoded(data):
-    scratch = new_huffman_scratch()
-    return scratch.out[: encode(data, scratch)]
+    out = np.zeros(PACKED_BYTES, np.uint8)
+    return out[: encode(data, new_huffman_scratch(), out)]
 
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("seed", range(3))
 def test_zlib_inflates_what_the_encoder_writes(size, seed):
     data = noise(size, seed)
-    assert zlib.decompress(encoded(data).tobytes(), wbits=-15) == data.tobytes()
+    chunks = np.array([data, np.zeros_like(data)])  # the encoder leaves the second to ISA-L
+    streams = Compressor().compress(chunks, np.empty((2, PACKED_BYTES), np.uint8))
+    assert list(map(zlib.decompress, streams)) == list(map(bytes, chunks))
+    assert encoded(data).tobytes() == bytes(streams[0])[2:-4]
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_checksum_is_that_of_zlib_even_for_the_greatest_bytes(size):
+    data = np.full(size, 255, np.uint8)
+    assert adler32(data, np.empty(64, np.uint32)) == zlib.adler32(data)
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -54,7 +65,9 @@ def test_chunks_in_any_order_are_those_of_the_plain_reader(db):
         order, reader = list(range(-(-table.entries // table.chunk_length))) * 2, ChunkReader(table)
         assert len(order) > 2 * BLOCKS
         random.Random(0).shuffle(order)
-        assert all(np.array_equal(reader.chunk(index), table.chunk("values", index)) for index in order)
+        for first in order:
+            run = range(first, min(first + BLOCKS, len(order) // 2))
+            assert np.array_equal(reader.read(first), np.concatenate([table.chunk("values", index) for index in run]))
 
 
 def test_a_flipped_bit_in_a_chunk_gives_an_error_or_the_right_values(own_db):
@@ -62,9 +75,9 @@ def test_a_flipped_bit_in_a_chunk_gives_an_error_or_the_right_values(own_db):
     with h5py.File(folder.file(sector)) as file:
         place = file["values"].id.get_chunk_info(0)
     with folder.open_values(sector) as table:
-        right, good = table.chunk("values", 0), folder.file(sector).read_bytes()
+        right, good = np.concatenate(list(table._values.chunks(0, BLOCKS))), folder.file(sector).read_bytes()
         table.inflate = None  # the solver's decoder alone has to read it
-        assert np.array_equal(ChunkReader(table).chunk(0), right)
+        assert np.array_equal(ChunkReader(table).read(0), right)
     rng, refused = random.Random(0), 0
     header, end = rng.sample(range(1200), 150), range(8 * place.size - 48, 8 * place.size)
     for bit in (*header, *rng.sample(range(8 * place.size), 150), *end):
@@ -73,7 +86,7 @@ def test_a_flipped_bit_in_a_chunk_gives_an_error_or_the_right_values(own_db):
         folder.file(sector).write_bytes(damaged)
         try:
             with folder.open_values(sector) as table:
-                assert np.array_equal(ChunkReader(table).chunk(0), right)
+                assert np.array_equal(ChunkReader(table).read(0), right)
         except DamagedTableError as error:
             refused += str(folder.file(sector)) in str(error)
     assert refused > 320

@@ -63,7 +63,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return folder and folder / f"{self._name}-{key.hexdigest()[:16]}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba's own cache has `context` import all its compiler here, which takes most of a second. Kernels use none
+        # of the run-time library that this sets up.
         if path := self._file(signature, context.codegen()):
             with suppress(OSError):
                 stored = path.read_bytes()

@@ -140,6 +140,17 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def lanes_below(typing: Any, count: Any) -> Any:
+    """The mask of the first `count` lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        numbers = ir.Constant(_vector(8), list(range(LANES)))
+        return builder.icmp_signed("<", numbers, _spread(context, builder, arguments[0], types.int64, 8))
+
+    return _MASK(types.int64), generate
+
+
+@intrinsic
 def mask_bits(typing: Any, mask: Any) -> Any:
     """A mask as an integer, lane 0 in bit 0."""
 

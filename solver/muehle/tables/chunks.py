@@ -1,8 +1,9 @@
 """One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import h5py
@@ -26,28 +27,17 @@ def zlib_stream(data: Array) -> bytes:
     return isal_zlib.compress(data.data, 1)
 
 
-def zlib_trailer(data: Array) -> bytes:
-    """The checksum that ends a zlib stream of `data`."""
-    return isal_zlib.adler32(data.data).to_bytes(4, "big")
+def shuffled(array: Array, length: int) -> Array:
+    """A row of bytes for each chunk of `length` items, as HDF5's shuffle filter arranges them. Zeros fill the last."""
+    chunks = (np.pad(array, (0, -len(array) % length)) if len(array) % length else array).reshape(-1, length)
+    if array.itemsize == 1:
+        return chunks
+    return np.hstack([(chunks >> 8 * byte).astype(np.uint8) for byte in range(array.itemsize)])
 
 
-def deflate(
-    array: Array,
-    first: int = 0,
-    last: int | None = None,
-    compress: Callable[[Array], bytes] = zlib_stream,
-    length: int = 0,
-) -> list[bytes]:
-    """The chunks of `array` from `first` up to `last`, as HDF5's shuffle and gzip filters would store them."""
-    length, packed = length or chunk_length(len(array), array.itemsize), []
-    for start in range(0, len(array), length)[first:last]:
-        chunk = array[start : start + length]
-        if len(chunk) < length:
-            chunk = np.pad(chunk, (0, length - len(chunk)))
-        if array.itemsize > 1:
-            chunk = np.concatenate([(chunk >> 8 * byte).astype(np.uint8) for byte in range(array.itemsize)])
-        packed.append(compress(chunk))
-    return packed
+def deflate(array: Array, length: int = 0) -> list[bytes]:
+    """The chunks of `array`, as HDF5's shuffle and gzip filters would store them."""
+    return list(map(zlib_stream, shuffled(array, length or chunk_length(len(array), array.itemsize))))
 
 
 def unshuffle(planes: Array) -> Array:
@@ -65,7 +55,8 @@ class PackedDataset(NamedTuple):
     size: int
     width: int
     length: int
-    chunks: Iterable[bytes]
+    chunks: Iterable[bytes | memoryview]
+    """Each is used up before the next is asked for."""
 
     def write(self, file: h5py.File) -> None:
         filters = {"chunks": (self.length,), "compression": "gzip", "shuffle": self.width > 1}
@@ -77,10 +68,21 @@ class PackedDataset(NamedTuple):
             write((index * self.length,), chunk)
 
 
-def packed_array(name: str, array: Array, chunks: Iterable[bytes] | None = None) -> PackedDataset:
+def packed_array(name: str, array: Array, chunks: Iterable[bytes | memoryview] | None = None) -> PackedDataset:
     """`array` as a dataset. Its `chunks` may have been compressed elsewhere."""
     length = chunk_length(len(array), array.itemsize)
     return PackedDataset(name, len(array), array.itemsize, length, deflate(array) if chunks is None else chunks)
+
+
+class PackedRun(NamedTuple):
+    """Compressed chunks."""
+
+    data: bytes
+    spans: Array
+    """For each, where it starts in `data`, and where it ends."""
+
+    def chunk(self, index: int) -> memoryview:
+        return memoryview(self.data)[slice(*self.spans[index].tolist())]
 
 
 class ChunkedDataset:
@@ -117,26 +119,27 @@ class ChunkedDataset:
         return int(file.id.get_vfd_handle()) if is_plain else None
 
     @cached_property
-    def _spans(self) -> list[tuple[int, int]]:
+    def _spans(self) -> Array:
         """Where each chunk starts in the file, and where it ends."""
-        spans: list[tuple[int, int]] = []
-        self._id.chunk_iter(lambda chunk: spans.append((chunk.byte_offset, chunk.byte_offset + chunk.size)))
-        return spans
+        chunks: list[tuple[Any, ...]] = []
+        self._id.chunk_iter(chunks.append)
+        return np.array([chunk[2:] for chunk in chunks], np.int64).reshape(-1, 2).cumsum(axis=1)
 
-    def packed_run(self, first: int, last: int) -> list[memoryview]:
+    def packed_run(self, first: int, last: int) -> PackedRun:
         """Several chunks, in one read that goes past HDF5: h5py lets only one thread at a time into that."""
         indices = range(first, min(last, self.chunk_count))
         if len(indices) > 1 and self._descriptor is not None and len(self._spans) == self.chunk_count:
             spans = self._spans[first:last]
-            start, stop = min(spans)[0], max(spans)[1]
-            if stop - start <= len(spans) * PACKED_BYTES:
-                data = memoryview(os.pread(self._descriptor, stop - start, start))
-                return [data[begin - start : end - start] for begin, end in spans]
-        return [memoryview(self.packed(index)) for index in indices]
+            start, size = int(spans.min()), int(spans.max() - spans.min())
+            if size <= len(spans) * PACKED_BYTES and len(data := os.pread(self._descriptor, size, start)) == size:
+                return PackedRun(data, spans - start)
+        chunks = [self.packed(index) for index in indices]
+        return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
 
     def chunks(self, first: int, last: int) -> Iterator[Array]:
-        for start in range(first, last, _RUN):
-            yield from map(self.inflate, self.packed_run(start, min(start + _RUN, last)))
+        for start in range(first, min(last, self.chunk_count), _RUN):
+            run = self.packed_run(start, min(start + _RUN, last))
+            yield from (self.inflate(run.chunk(index)) for index in range(len(run.spans)))
 
     def chunk(self, index: int) -> Array:
         return self.inflate(self.packed(index))

@@ -41,7 +41,7 @@ class DepthContext:
     def crossing(self, far: Sector, starts: Array) -> Crossing:
         """The crossing from the mirror of `far` into an array that is indexed like the table of `far`.
 
-        `starts` says where each row begins in that array, whose layout is the caller's: panels, or a frontier's bits.
+        `starts` says where each row begins in that array, whose layout is the caller's: strips, or a frontier's bits.
         """
         rows = far_rows(starts, self.board.everywhere ^ self.stones(far))
         return Crossing(self.columns(far.mirror), self.columns(far), orbits_of(self.layout, far.other_on_board), rows)

@@ -28,7 +28,7 @@ def block_size(layout: Layout, unit: Unit, width: int) -> int:
         for arrival in filter(None, (after_placing(variant, sector), after_sliding(variant, sector))):
             rows = layout.row_count(arrival.other_on_board)
             kept = int(rows * _share_with_mill(layout, arrival.other_on_board)) if arrival in unit else rows
-            passing.append((kept + _LANES) * layout.columns(arrival) * 2 * width)
+            passing.append((kept + 1) * (layout.columns(arrival) + _LANES) * 2 * width)
     if cyclic:
         passing.append(sum((layout.row_count(s.other_on_board) + 8) * (layout.columns(s) + 64) // 4 for s in unit))
     return entries * (width + cyclic) + max(passing) + (1 << 16)

@@ -46,7 +46,8 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
     for sector in unit:
         # Chunks are compressed while the file is written, so the time of writing is what packing leaves over.
         started, packing = time.perf_counter(), context.seconds["packing"]
-        context.folder.write(pack(context, sector, values[sector]))
+        with context.memory.briefly():
+            context.folder.write(pack(context, sector, values[sector]))
         context.seconds["writing"] += time.perf_counter() - started - (context.seconds["packing"] - packing)
 
 

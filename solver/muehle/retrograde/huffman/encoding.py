@@ -21,7 +21,6 @@ import numpy as np
 from muehle.native.bits import Pointer, at, signed, store_word
 from muehle.native.jit import inline, kernel
 from muehle.support.arrays import Array
-from muehle.tables.chunks import PACKED_BYTES
 
 END = 256
 """The symbol that ends a block."""
@@ -31,7 +30,6 @@ LONGEST = 11
 codes fit into a word together with the seven bits that may be left over from the word before.
 """
 CODES_PER_WORD = 5
-ZLIB_HEADER = b"\x78\x01"
 BLOCK_HEADER, BLOCK_HEADER_BITS = 0b1111_00001_00000_10_1, 17
 """From the right: the last block; it brings its own codes; 257 symbols; 2 distances; 19 items in LENGTH_CODES."""
 LENGTH_CODES, LENGTH_CODES_BITS = sum(4 << 3 * index for index in range(3, 19)), 57
@@ -56,12 +54,11 @@ class HuffmanScratch(NamedTuple):
     """For each symbol, the bits in its code, or 0 if it is not in use."""
     codes: Array
     """For each symbol, its code, reversed so that it is ready to write."""
-    out: Array
 
 
 def new_huffman_scratch() -> HuffmanScratch:
     counts, order, weights, parents, lengths, codes = np.zeros((6, 4 * SYMBOLS), np.uint32)
-    return HuffmanScratch(counts, order, weights, parents, lengths, codes, np.zeros(PACKED_BYTES, np.uint8))
+    return HuffmanScratch(counts, order, weights, parents, lengths, codes)
 
 
 @inline
@@ -163,8 +160,8 @@ def _put(out: Pointer, state: tuple[int, int, int], bits: int, length: int) -> t
 
 
 @kernel
-def encode(data: Array, scratch: HuffmanScratch) -> int:
-    """Write `data` to `scratch.out` as one final block, and return its size in bytes.
+def encode(data: Array, scratch: HuffmanScratch, block: Array) -> int:
+    """Write `data` to `block` as one final block, and return its size in bytes.
 
     If one byte makes up more than three quarters of `data`, write nothing and return 0. A code takes at least one bit,
     so such data is better left to an encoder that matches strings.
@@ -177,7 +174,7 @@ def encode(data: Array, scratch: HuffmanScratch) -> int:
     while _set_lengths(scratch, used, floor) > LONGEST:
         floor += floor // 4 + 1
     set_codes(scratch.lengths, scratch.weights, scratch.codes)
-    out, symbols, codes, lengths = at(scratch.out, 0), at(data, 0), at(scratch.codes, 0), at(scratch.lengths, 0)
+    out, symbols, codes, lengths = at(block, 0), at(data, 0), at(scratch.codes, 0), at(scratch.lengths, 0)
     state = _put(out, (0, 0, 0), BLOCK_HEADER, BLOCK_HEADER_BITS)
     state = _put(out, state, LENGTH_CODES, LENGTH_CODES_BITS)
     for symbol in range(SYMBOLS + 2):  # the last two are the distances, of one bit each

@@ -89,7 +89,7 @@ def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
     length = chunk_length(len(items), items.itemsize, _CHUNK_BYTES)
 
     def task(first: int, last: int) -> list[bytes]:
-        return deflate(items, first, last, length=length)
+        return deflate(items[first * length : last * length], length)
 
     batches = algebra.job.map("compressing", task, -(-len(items) // length), _TASK_CHUNKS)
     return PackedDataset(name, len(items), items.itemsize, length, [chunk for batch in batches for chunk in batch])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from muehle.support.arrays import Array
-from muehle.tables.chunks import ChunkedDataset
+from muehle.tables.chunks import ChunkedDataset, PackedRun
 from muehle.tables.full.layout import layout_of
 from muehle.tables.header import Format, get_text
 from muehle.tables.stats import Digest, TableStats
@@ -52,7 +52,7 @@ class FullTable(Table):
             raise self.damaged("it has the wrong number of rows")
         return rows
 
-    def packed_run(self, first: int, last: int) -> list[memoryview]:
+    def packed_run(self, first: int, last: int) -> PackedRun:
         """Some chunks of the values as they are stored, unchecked."""
         with self._reading():
             return self._values.packed_run(first, last)

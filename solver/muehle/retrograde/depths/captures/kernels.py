@@ -18,9 +18,9 @@ column those of its victim. A capture changes only the column, so all captures l
 So both tables are read once, in order, and no symmetry is applied. The kernels work on panels, 32 rows at a time.
 """
 
-from muehle.native.bits import lowest, signed
+from muehle.native.bits import at, lowest, signed
 from muehle.native.jit import kernel
-from muehle.native.lanes import LANES, filled, join, load, maximum, store, where
+from muehle.native.lanes import LANES, filled, join, lanes_below, load, maximum, store, where
 from muehle.retrograde.depths.indexing.codes import draw_code
 from muehle.retrograde.depths.indexing.geometry import Geometry, complete_lines, unblocked_lines
 from muehle.retrograde.depths.indexing.panel import broken_lines, outside_mills, set_slot_lines
@@ -78,7 +78,18 @@ def best_captures(
 
 
 @kernel
-def pair_move_values(plain: Array, capturing: Array, move_values: Array) -> None:
-    """Join two panels into one with items twice as wide, so that a single crossing fetches both values."""
-    for index in range(0, len(move_values), LANES):
-        store(move_values, index, join(load(plain, index), load(capturing, index)))
+def pair_move_values(plain: Array, capturing: Array, columns: int, starts: Array, widths: Array, pairs: Array) -> None:
+    """Join two panels into items twice as wide, so that a single crossing fetches both values, and put those in strips.
+
+    `starts` and `widths` give each lane's place in `pairs`.
+    """
+    first = 0
+    for lane in range(1, len(starts) + 1):
+        if lane == len(starts) or starts[lane] != starts[lane - 1] + 1:  # the lanes from `first` on share a strip
+            own, target, width = lanes_below(lane - first), at(pairs, starts[first]), widths[first]
+            for column in range(columns):
+                joined = join(load(plain, column * LANES + first), load(capturing, column * LANES + first))
+                if lane - first < width:  # the strip has lanes in another panel too, which must be left alone
+                    joined = where(own, joined, load(target, column * width))
+                store(target, column * width, joined)
+            first = lane

@@ -9,10 +9,10 @@ from muehle.native.arena import aligned
 from muehle.native.lanes import LANES
 from muehle.retrograde.depths.captures.kernels import one_ply_earlier
 from muehle.retrograde.depths.indexing.panel import load_panel, new_panel
-from muehle.retrograde.huffman.decoding import BLOCKS, decode, new_decoding_scratch
-from muehle.retrograde.huffman.encoding import ZLIB_HEADER
+from muehle.retrograde.huffman.decoding import BLOCKS
+from muehle.retrograde.huffman.streams import Inflater
 from muehle.support.arrays import Array
-from muehle.tables.chunks import unshuffle, zlib_trailer
+from muehle.tables.chunks import unshuffle
 from muehle.tables.full.codes import dtype_of, recode
 from muehle.tables.full.table import FullTable
 
@@ -25,30 +25,16 @@ class ChunkReader:
     """
 
     def __init__(self, table: FullTable) -> None:
-        self._table, self._scratch = table, new_decoding_scratch()
-        self._size, self._first = table.chunk_length * table.width, 0
-        self._blocks = [block.data for block in self._scratch.blocks]
-        self._packed: list[memoryview] = []
+        self._table, self._inflater = table, Inflater(table.chunk_length * table.width)
 
-    def chunk(self, index: int) -> Array:
-        """The chunk's values, which the next call may overwrite."""
-        if not 0 <= index - self._first < len(self._packed):
-            self._decode(index)
-        block = index - self._first
-        packed, data = self._packed[block], self._scratch.out[block, : self._size]
-        size = self._scratch.sizes[block]  # 0 if the decoder declined the block
-        if size and packed[len(ZLIB_HEADER) + size :] == zlib_trailer(data):
-            return data if self._table.width == 1 else unshuffle(data.reshape(self._table.width, -1))
-        return self._table.inflate(packed)
-
-    def _decode(self, first: int) -> None:
-        """Read and decode the chunks from `first` on, as many as the decoder takes at once."""
-        self._first, self._packed = first, self._table.packed_run(first, first + BLOCKS)
-        self._scratch.blocks[:, 0] = 0  # spoils the old headers, so that a block which is not refilled is declined
-        for block, packed in zip(self._blocks, self._packed, strict=False):
-            if packed[: len(ZLIB_HEADER)] == ZLIB_HEADER and len(packed) <= len(block):
-                block[: len(packed) - len(ZLIB_HEADER)] = packed[len(ZLIB_HEADER) :]
-        decode(self._scratch, self._size)
+    def read(self, first: int) -> Array:
+        """The values of some chunks from `first` on, which the next call may overwrite."""
+        run, width = self._table.packed_run(first, first + BLOCKS), self._table.width
+        chunks, declined = self._inflater.inflate(run)
+        values = unshuffle(chunks.reshape(len(chunks), width, -1).swapaxes(0, 1))
+        for index in declined:
+            values[index] = self._table.inflate(run.chunk(index))
+        return values.reshape(-1)
 
 
 class PanelReader:
@@ -58,19 +44,19 @@ class PanelReader:
         self._table, self._chunks = table, ChunkReader(table)
         self._panel = new_panel(table.columns, dtype_of(width))
         self._rows = aligned(min(LANES * table.columns, table.entries), dtype_of(width))
-        self._index, self._chunk = -1, self._rows[:0]
+        self._first, self._values = 0, self._rows[:0]
 
     def read(self, rows: Array) -> Array:
         """The panel of at most 32 `rows`, given by their rising numbers. The next call overwrites it."""
         columns, length, filled = self._table.columns, self._table.chunk_length, 0
-        # Chunks take no notice of rows, so a run of rows is copied in parts, one from each chunk that it touches.
+        # Chunks take no notice of rows, so a run of rows is copied in parts, one from each read that it touches.
         for first, last in _runs(rows.tolist()):
             entry, stop = first * columns, last * columns
             while entry < stop:
-                if entry // length != self._index:
-                    self._index = entry // length
-                    self._chunk = recode(self._chunks.chunk(self._index), self._rows.itemsize)
-                part = self._chunk[entry % length :][: stop - entry]
+                if not 0 <= entry - self._first < len(self._values):
+                    self._first = entry - entry % length
+                    self._values = recode(self._chunks.read(entry // length), self._rows.itemsize)
+                part = self._values[entry - self._first : stop - self._first]
                 self._rows[filled : filled + len(part)] = part
                 entry, filled = entry + len(part), filled + len(part)
         load_panel(self._panel, self._rows, columns, len(rows))

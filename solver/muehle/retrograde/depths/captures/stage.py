@@ -12,6 +12,7 @@ from muehle.retrograde.depths.captures.reading import PanelReader
 from muehle.retrograde.depths.context import TASK_ENTRIES, DepthContext
 from muehle.retrograde.depths.indexing.crossing import Crossing
 from muehle.retrograde.depths.indexing.panel import new_slot_lines
+from muehle.retrograde.depths.indexing.strips import START, WIDTH, strips_of
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
 from muehle.tables.full.codes import code_of, dtype_of
@@ -23,9 +24,11 @@ class MoveValues(NamedTuple):
     """What a move is worth to its mover, without a capture and with the best one, for each arrival in a sector."""
 
     pairs: Array
-    """Panel after panel. The low half of an item is the plain value, and the high half the capturing one."""
+    """In strips. The low half of an item is the plain value, and the high half the capturing one."""
     crossing: Crossing
     """From an arrival, still in the row where the move was made, to its item of `pairs`."""
+    strips: Array
+    """`Strips.by_row`."""
 
 
 def find_captures(context: DepthContext, arrival: Sector, inputs: dict[Sector, FullTable], width: int) -> MoveValues:
@@ -40,30 +43,34 @@ def find_captures(context: DepthContext, arrival: Sector, inputs: dict[Sector, F
     dtype, panel_size = dtype_of(width), columns.size * LANES
     has_mill = np.empty(len(stones), bool)
     find_mills(context.board, stones, has_mill)
-    kept = np.arange(len(stones)) if arrival in inputs else np.flatnonzero(has_mill)
-    if not len(kept):
-        kept = np.arange(1)
-    # The nth kept row is lane n % 32 of panel n // 32. The other rows all point at the first kept one, so that the
-    # crossing needs no test: they find their plain value of 0 there, and have no mill to use the capturing one.
-    starts = np.zeros(len(stones), np.int64)
-    starts[kept] = np.arange(len(kept)) // LANES * panel_size + np.arange(len(kept)) % LANES
-    pairs = context.memory.take(-(-len(kept) // LANES) * panel_size, dtype_of(2 * width))
+    # The rows that are not kept stand in for kept ones, so that the crossing needs no test: they find their plain value
+    # of 0 there, and have no mill to use the capturing one.
+    is_kept = has_mill | (arrival in inputs)
+    is_kept[0] = True
+    kept, strips = np.flatnonzero(is_kept), strips_of(context.layout, stones, is_kept, columns.size)
+    pairs = context.memory.take(strips.size, dtype_of(2 * width))
 
     readers = {sector: per_thread(partial(PanelReader, table, width)) for sector, table in inputs.items()}
     nothing, slot_lines = aligned(panel_size, dtype), per_thread(new_slot_lines)
     # If a capture leads to no table, a mill either ends the game or cannot be closed. So the default is a win in 1.
-    best = per_thread(lambda: np.full(panel_size, code_of(1, width), dtype))
+    best = per_thread(lambda: np.full(panel_size + LANES, code_of(1, width), dtype))
+
+    strip_starts = strips.by_row[kept, START]
 
     def task(first: int, last: int) -> None:
+        # Vectors are written past a column's end, so a strip must not be shared among threads.
+        first, last = (
+            int(np.searchsorted(strip_starts, strip_starts[n])) if n < len(kept) else n for n in (first, last)
+        )
         for start in range(first, last, LANES):
-            rows = kept[start : start + LANES]
+            rows = kept[start : min(start + LANES, last)]
             if captured in inputs and has_mill[rows].any():
                 taken = readers[captured]().read(rows)
                 best_captures(
                     context.board, columns, context.columns(captured), stones[rows], taken, best(), slot_lines()
                 )
             plain = readers[arrival]().read(rows) if arrival in inputs else nothing
-            pair_move_values(plain, best(), pairs[start * columns.size :][:panel_size])
+            pair_move_values(plain, best(), columns.size, strips.starts[rows], strips.by_row[rows, WIDTH], pairs)
 
     context.map("captures", task, len(kept), context.rows_per_task(arrival, LANES, 4 * TASK_ENTRIES))
-    return MoveValues(pairs, context.crossing(arrival, starts))
+    return MoveValues(pairs, context.crossing(arrival, strips.starts), strips.by_row)

@@ -14,7 +14,7 @@ from muehle.native.lanes import LANES
 from muehle.retrograde.depths.captures.stage import MoveValues
 from muehle.retrograde.depths.context import DepthContext
 from muehle.retrograde.depths.exits.kernels import Slots, describe_slots, placement_exits, slide_exits
-from muehle.retrograde.depths.exits.tiles import cross_panel, new_tile_scratch, tiling_of
+from muehle.retrograde.depths.exits.tiles import Far, cross_panel, new_tile_scratch, tiling_of
 from muehle.retrograde.depths.indexing.panel import Panel, load_panel, new_panel, new_slot_lines, store_panel
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
@@ -28,17 +28,18 @@ class _Panels:
         self.board, self.stones, self.columns = context.board, context.stones(sector), context.columns(sector)
         self.flying = context.folder.variant.rules.flies(sector.mover_on_board, sector.mover_in_hand)
         self.has_placements = sector.mover_in_hand > 0
-        self.move_values, self.values = move_values, values
+        self.values, self.arrival_columns = values, move_values.crossing.near
+        self.far = Far(*move_values)
         self.best, self.counts = new_panel(self.columns.size, values.dtype), new_panel(self.columns.size, np.uint8)
         self.arrivals = aligned(move_values.crossing.near.size * LANES, move_values.pairs.dtype)
-        self.tiling, self.scratch = tiling_of(context.layout), new_tile_scratch()
+        self.tiling, self.scratch = tiling_of(context.layout), new_tile_scratch(self.arrival_columns.size)
         placeable, joined = (aligned(MAX_POINTS**n * LANES, values.dtype) for n in (1, 2))
         self.slots = Slots(new_slot_lines(), placeable, joined, np.zeros(MAX_POINTS, np.int64))
 
     def place(self, rows: slice) -> None:
         """Set the values of these `rows` to their best placements."""
         self.best.values.fill(0)
-        placement_exits(self.slots, self.move_values.crossing.near, self.columns, self._cross(rows), self.best.values)
+        placement_exits(self.slots, self.arrival_columns, self.columns, self._cross(rows), self.best.values)
         self._copy(store_panel, self.best, self.values, rows)
 
     def slide(self, rows: slice, counts: Array | None) -> None:
@@ -59,9 +60,9 @@ class _Panels:
 
     def _cross(self, rows: slice) -> Array:
         """Describe the slots of these `rows`, and return the panel of their move values."""
-        stones, (pairs, crossing) = self.stones[rows], self.move_values
+        stones = self.stones[rows]
         describe_slots(self.board, stones, self.flying, self.slots)
-        cross_panel(crossing, self.tiling, self.board.everywhere, stones, pairs, self.arrivals, self.scratch)
+        cross_panel(self.far, self.tiling, self.board.everywhere, stones, self.arrivals, self.scratch)
         return self.arrivals
 
 

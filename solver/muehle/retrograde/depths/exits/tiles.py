@@ -2,28 +2,26 @@
 
 Entry by entry, each would cost a look-up of its orbit, a symmetry, a rank and a cache miss. Tiles share those costs.
 
-The point order begins with whole orbits, so every symmetry maps these low points (at most eight) among themselves, and
-the high points likewise. A tile is all positions of a table that agree on the high points. They cross into positions
-that agree on the high points too. (Only if the mover's high stones are symmetric do the low ones choose the symmetry.
-That costs locality, not correctness.) Since those are the leading bits of rows and patterns alike, a tile's entries lie
-close together in both tables:
+Every symmetry maps the low points among themselves, and the high points likewise (see `indexing.strips`). A tile is all
+positions of a table that agree on the high points. They cross into positions that agree on the high points too. Since
+those are the leading bits of rows and patterns alike, a tile's entries lie close together in both tables:
 
-    near panel                                   far table
+    near panel                                   a far strip
                    lanes with the same                  a run of columns
                    high stones                          |<------->|
-                   |<--->|                       . . . . x x x x x . . .    a row for each way to put the
+                   |<--->|                       . . . . x x x x x . . .    a lane for each way to put the
     a run of     . x x x x . . .      <----      . . . . x x x x x . . .    mover's stones on the low points
-    columns      . x x x x . . .                 . . . . . . . . . . . .
-                 . x x x x . . .                 . . . . x x x x x . . .
+    columns      . x x x x . . .                 . . . . x x x x x . . .
+                 . x x x x . . .
 
-So an entry's far place splits into two parts:
+The way that both sides fill the low points is a cell. There are at most 3^8, so `Tiling` tabulates where each goes
+under each symmetry: how many rows and columns beyond the far tile's first entry. One look-up of an orbit then serves a
+whole tile, and what is left for each entry is a copy, from memory that has been prefetched.
 
-    source    its far row, and the tile's first column in that row. This depends on the mover's stones, but not on
-              where the other side's low stones stand, so `_find_sources` works it out once for many entries.
-    offset    how far its column lies beyond that first one. This depends only on the symmetry and on the cell, which
-              is the way that both sides fill the low points. There are at most 3^8 cells, so `Tiling` tabulates it.
+That needs the far tile to be whole, with a row for each way to put the mover's low stones. It is not if the mover's
+high stones are symmetric, for then the low ones choose among the symmetries. In such a tile, each way is looked up by
+itself.
 
-What is left for each entry is a few look-ups in small tables and a copy, from memory that has been prefetched.
 "Mover" and "other" are meant as in the near table throughout.
 """
 
@@ -33,13 +31,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.native.bits import Pointer, at, compress, expand, popcount, prefetch, signed
+from muehle.native.bits import Pointer, at, compress, expand, opaque, popcount, prefetch, signed
 from muehle.native.jit import inline, kernel
 from muehle.native.lanes import LANES
 from muehle.retrograde.depths.indexing.crossing import Crossing
 from muehle.retrograde.depths.indexing.ranking import (
     ROW_SHIFT,
-    SYMMETRY_BITS,
     SYMMETRY_MASK,
     Orbits,
     image,
@@ -47,10 +44,12 @@ from muehle.retrograde.depths.indexing.ranking import (
     orbits_of,
     rank,
 )
+from muehle.retrograde.depths.indexing.strips import MOST_LOW_POINTS, START, WHOLE_FROM, WIDTH, low_points
 from muehle.support.arrays import Array
 from muehle.tables.full.layout import Layout
 
-_MOST_LOW_POINTS = 8
+_AHEAD = 4
+"""Tiles by which the prefetches run ahead of the copying."""
 
 
 class Tiling(NamedTuple):
@@ -60,164 +59,203 @@ class Tiling(NamedTuple):
     """The set of the low points."""
     first_cell: Array
     """Numbers the cells: `first_cell[the other side's low stones] + the mover's pattern on the low slots`."""
-    far_offsets: Array
-    """For each cell and symmetry, the entry's far column less the tile's first column in that far row."""
+    far_cells: Array
+    """For each symmetry and cell, `row << 8 | column` within a whole far tile. Under the identity, which is symmetry 0,
+    the row is the rank of the mover's low stones."""
     binomials: Array
     """`binomials[n, k]` is the number of ways to put k stones on n points."""
 
 
 @kernel
 def _fill_tiling(tiling: Tiling, orbits: Orbits, low_rank: Array) -> None:
-    """Fill `far_offsets`: cross each cell under each symmetry, as if the board had only its low points."""
+    """Fill `far_cells`: cross each cell under each symmetry, as if the board had only its low points."""
     for other in range(tiling.low + 1):
         free = tiling.low & ~other
         for pattern in range(1 << popcount(free)):
             for symmetry in range(orbits.symmetries):
-                far_free = tiling.low & ~image(orbits, symmetry, expand(pattern, free))
-                offset = low_rank[compress(image(orbits, symmetry, other), far_free)]
-                tiling.far_offsets[tiling.first_cell[other] + pattern, symmetry] = offset
+                far_row = image(orbits, symmetry, expand(pattern, free))
+                column = low_rank[compress(image(orbits, symmetry, other), tiling.low & ~far_row)]
+                tiling.far_cells[symmetry, tiling.first_cell[other] + pattern] = low_rank[far_row] << 8 | column
 
 
 @lru_cache(maxsize=4)
 def tiling_of(layout: Layout) -> Tiling:
-    sizes = range(min(_MOST_LOW_POINTS, len(layout.points)) + 1)
-    # As many of the first points as every symmetry maps among themselves. With none, each tile is one entry.
-    points = max(n for n in sizes if all(to < n for symmetry in layout.symmetries for to in symmetry[:n]))
+    sizes, points = range(MOST_LOW_POINTS + 1), low_points(layout)
     cells = np.cumsum([0] + [1 << points - other.bit_count() for other in range(1 << points)])
-    offsets = np.empty((cells[-1], len(layout.symmetries)), np.uint8)
-    tiling = Tiling((1 << points) - 1, cells, offsets, np.array([[comb(n, k) for k in sizes] for n in sizes]))
+    far_cells = np.empty((len(layout.symmetries), cells[-1]), np.uint16)
+    tiling = Tiling((1 << points) - 1, cells, far_cells, np.array([[comb(n, k) for k in sizes] for n in sizes]))
     _fill_tiling(tiling, orbits_of(layout, 0), low_ranks())
     return tiling
+
+
+class Far(NamedTuple):
+    """The array that is read."""
+
+    items: Array
+    crossing: Crossing
+    strips: Array
+    """`Strips.by_row`."""
 
 
 class TileScratch(NamedTuple):
     """One thread's scratch.
 
-    `mover_ranks`, `cells` and `targets` are parallel lists, with an item for each entry of a tile. Within a group of
-    lanes, all tiles in which the mover has as many low stones look alike, so one stretch of the lists serves them all.
+    `cells` and `targets` are parallel lists, with an item for each entry of a tile. Within a group of lanes, all tiles
+    in which the mover has as many low stones look alike, so one stretch of the lists serves them all.
     """
 
     list_starts: Array
-    """For each number of the mover's low stones, where its stretch of the three lists starts."""
-    mover_ranks: Array
-    """The rank of the mover's stones on the low points, which picks the entry's item of `sources`."""
+    """For each number of the mover's low stones, where its stretch of the two lists starts."""
     cells: Array
-    """Where the entry's cell starts in `far_offsets`, taken as a flat array."""
     targets: Array
     """The entry's place in the panel, counted from the tile's first entry."""
     images: Array
     """For each symmetry, the image of the other side's high stones."""
+    tiles: Array
+    """A row for each tile of the group, with the items of a `_Tile`."""
     sources: Array
-    """For each rank of the mover's low stones, `source << SYMMETRY_BITS | the symmetry that leads there`.
-
-    It has two halves: one for the tile that is being copied, and one for the next.
-    """
+    """For a tile that is not whole. By the rank of the mover's low stones, `source << 20 | cells`: where the far tile
+    starts in their row, and where their symmetry starts in `far_cells`."""
 
 
-def new_tile_scratch() -> TileScratch:
-    mover_ranks, cells, targets = np.zeros((3, LANES << _MOST_LOW_POINTS), np.uint32)
-    list_starts, images, sources = np.zeros((3, 2 << _MOST_LOW_POINTS), np.int64)
-    return TileScratch(list_starts, mover_ranks, cells, targets, images, sources)
+class _Tile(NamedTuple):
+    column: int
+    """The first near column."""
+    low_stones: int
+    """How many the mover has."""
+    orbits: int
+    """The rank of the mover's stones in that column. The other ways to put the low stones have the ranks that
+    follow."""
+    symmetry: int
+    far_row: int
+    """The first, or -1 if the far tile is not whole."""
+    far_column: int
+    far_width: int
+    """The lanes of the far strip."""
+    far_start: int
+    """The far tile's first item."""
+
+
+def new_tile_scratch(columns: int) -> TileScratch:
+    cells, targets = np.zeros((2, LANES << MOST_LOW_POINTS), np.uint16)
+    list_starts, images, sources = np.zeros((3, 2 << MOST_LOW_POINTS), np.int64)
+    return TileScratch(list_starts, cells, targets, images, np.empty((columns, len(_Tile._fields)), np.int64), sources)
 
 
 @inline
 def _list_entries(tiling: Tiling, low_rank: Array, stones: Array, scratch: TileScratch) -> None:
-    """Fill the scratch's three lists for a group of lanes, whose `stones` differ only on the low points."""
+    """Fill the scratch's two lists for a group of lanes, whose `stones` differ only on the low points."""
     slots, listed = popcount(tiling.low & ~signed(stones[0])), 0
     for count in range(slots + 1):
         scratch.list_starts[count] = listed
         for pattern in range(1 << slots):
             if popcount(pattern) == count:
                 for lane in range(len(stones)):
-                    other = tiling.low & stones[lane]
-                    scratch.mover_ranks[listed] = low_rank[expand(pattern, tiling.low & ~other)]
-                    scratch.cells[listed] = (tiling.first_cell[other] + pattern) * tiling.far_offsets.shape[1]
+                    scratch.cells[listed] = tiling.first_cell[tiling.low & stones[lane]] + pattern
                     scratch.targets[listed] = low_rank[pattern] * LANES + lane
                     listed += 1
     scratch.list_starts[slots + 1] = listed
 
 
 @inline
-def _find_sources(
-    crossing: Crossing, tiling: Tiling, mover: int, other: int, far: Array, images: Array, sources: Pointer
-) -> None:
-    """Fill `sources` for one tile, and prefetch the far entries that it will need.
-
-    `mover` has the tile's high stones, and its low stones on the lowest points. The other ways to put those low stones
-    have the ranks that follow, so their orbits are read in one run.
-    """
-    low_points = popcount(tiling.low)
-    mover_low, other_low = popcount(mover & tiling.low), popcount(other & tiling.low)
-    orbits = at(crossing.orbits.by_rank, rank(crossing.near, mover))
-    far_columns = tiling.binomials[low_points - mover_low, other_low]
-    last_symmetry, column, prefetched = -1, 0, -1
-    for index in range(tiling.binomials[low_points, mover_low]):
-        orbit = signed(orbits[index])
-        far_row = at(crossing.far_rows, 0)[orbit >> ROW_SHIFT]
-        symmetry = orbit & SYMMETRY_MASK
-        # The high stones decide which image is least, so the symmetry changes only if they have one of their own.
-        if symmetry != last_symmetry:
-            last_symmetry = symmetry
-            # The tile's first far column has the other side's low stones on the lowest slots.
-            column = rank(crossing.far, compress(images[symmetry], far_row) | (1 << other_low) - 1)
-        source = (far_row >> 24) + column * LANES
-        sources[index] = source << SYMMETRY_BITS | symmetry
-        if source // LANES != prefetched:  # far rows in one panel are lanes of the same vectors
-            prefetched = source // LANES
-            for offset in range(far_columns):
-                prefetch(far, source + offset * LANES)
+def _far_column(crossing: Crossing, far_row: int, high_image: int, low_stones: int) -> int:
+    """A tile's first column in a far row has the other side's low stones on the lowest slots."""
+    return rank(crossing.far, compress(high_image, at(crossing.far_rows, 0)[far_row]) | (1 << low_stones) - 1)
 
 
 @inline
-def _copy_tile(tiling: Tiling, count: int, sources: Pointer, far: Pointer, tile: Pointer, scratch: TileScratch) -> None:
-    """Copy the entries of one tile, in which the mover has `count` low stones, from `far` to the panel."""
-    offsets = at(tiling.far_offsets, 0)
-    mover_ranks = at(scratch.mover_ranks, 0)
-    cells = at(scratch.cells, 0)
-    targets = at(scratch.targets, 0)
-    for index in range(scratch.list_starts[count], scratch.list_starts[count + 1]):
-        source = sources[mover_ranks[index]]
-        offset = offsets[cells[index] + (source & SYMMETRY_MASK)]
-        tile[targets[index]] = far[(source >> SYMMETRY_BITS) + offset * LANES]
+def _list_tiles(far: Far, tiling: Tiling, free: int, scratch: TileScratch) -> int:
+    """Fill `tiles`, and return how many there are. In a loop of their own, the look-ups' cache misses overlap."""
+    crossing, other_low, column, listed = far.crossing, popcount(tiling.low & ~free), 0, 0
+    widths = at(tiling.binomials[popcount(free & tiling.low)], 0)
+    while column < crossing.near.size:
+        mover = expand(at(crossing.near.patterns, 0)[column], free)
+        count = popcount(mover & tiling.low)
+        orbits = rank(crossing.near, mover & ~tiling.low | (1 << count) - 1)
+        orbit = signed(at(crossing.orbits.by_rank, 0)[orbits])
+        symmetry, strip = orbit & SYMMETRY_MASK, at(far.strips, (orbit >> ROW_SHIFT) * 3)
+        far_column = _far_column(crossing, orbit >> ROW_SHIFT, at(scratch.images, 0)[symmetry], other_low)
+        start = strip[START] + far_column * strip[WIDTH]
+        tile = _Tile(column, count, orbits, symmetry, strip[WHOLE_FROM], far_column, strip[WIDTH], start)
+        for field in range(len(tile)):
+            at(scratch.tiles, listed * len(tile))[field] = tile[field]
+        column, listed = column + widths[count], listed + 1
+    return listed
 
 
 @inline
-def _cross_rows(
-    crossing: Crossing, tiling: Tiling, free: int, stones: Array, far: Array, panel: Array, scratch: TileScratch
+def _listed_tile(scratch: TileScratch, index: int) -> _Tile:
+    items = at(scratch.tiles, 8 * index)
+    return _Tile(items[0], items[1], items[2], items[3], items[4], items[5], items[6], items[7])
+
+
+@inline
+def _prefetch_tile(far: Far, tiling: Tiling, other_low: int, tile: _Tile) -> None:
+    size = tile.far_width * at(tiling.binomials[popcount(tiling.low) - tile.low_stones], 0)[other_low]
+    item = tile.far_start & -LANES
+    while item < tile.far_start + size:
+        prefetch(far.items, item)
+        item = opaque(item + LANES)
+
+
+@inline
+def _copy_whole(far: Far, tiling: Tiling, tile: _Tile, panel: Pointer, scratch: TileScratch) -> None:
+    """Copy a tile whose entries all cross by the same symmetry."""
+    far_cells, far_rows = at(tiling.far_cells[tile.symmetry], 0), at(far.crossing.far_rows, tile.far_row)
+    source, cells, targets = (
+        at(far.items, tile.far_column * tile.far_width),
+        at(scratch.cells, 0),
+        at(scratch.targets, 0),
+    )
+    for index in range(scratch.list_starts[tile.low_stones], scratch.list_starts[tile.low_stones + 1]):
+        cell = signed(far_cells[cells[index]])
+        panel[targets[index]] = source[(far_rows[cell >> 8] >> 24) + (cell & 255) * tile.far_width]
+
+
+@inline
+def _copy_symmetric(
+    far: Far, tiling: Tiling, other_low: int, tile: _Tile, panel: Pointer, scratch: TileScratch
 ) -> None:
+    """Copy a tile in which each way to put the mover's low stones has a symmetry of its own."""
+    crossing, sources, far_cells = far.crossing, at(scratch.sources, 0), at(tiling.far_cells, 0)
+    orbits = at(crossing.orbits.by_rank, tile.orbits)
+    for index in range(tiling.binomials[popcount(tiling.low), tile.low_stones]):
+        row, symmetry = signed(orbits[index]) >> ROW_SHIFT, signed(orbits[index]) & SYMMETRY_MASK
+        column = _far_column(crossing, row, at(scratch.images, 0)[symmetry], other_low)
+        start = (at(crossing.far_rows, 0)[row] >> 24) + column * tile.far_width
+        prefetch(far.items, start)
+        sources[index] = start << 20 | symmetry * tiling.far_cells.shape[1]
+    source, cells, targets = at(far.items, 0), at(scratch.cells, 0), at(scratch.targets, 0)
+    for index in range(scratch.list_starts[tile.low_stones], scratch.list_starts[tile.low_stones + 1]):
+        found = sources[far_cells[cells[index]] >> 8]
+        column = far_cells[(found & 0xFFFFF) + cells[index]] & 255
+        panel[targets[index]] = source[(found >> 20) + column * tile.far_width]
+
+
+@inline
+def _cross_rows(far: Far, tiling: Tiling, free: int, stones: Array, panel: Array, scratch: TileScratch) -> None:
     """Cross a group of lanes whose `stones` agree on the high points. `free` is what the first one leaves free."""
-    near, other, low_slots = crossing.near, signed(stones[0]), popcount(free & tiling.low)
-    _list_entries(tiling, near.low_rank, stones, scratch)
-    for symmetry in range(crossing.orbits.symmetries):
-        scratch.images[symmetry] = image(crossing.orbits, symmetry, other & ~tiling.low)
-    # Each round finds the sources of the next tile, and then copies the tile before it, whose prefetches have had time
-    # to land. So the first round copies nothing, and the last finds nothing. A tile is given by its first column and
-    # by the count of the mover's low stones.
-    sources, next_sources = at(scratch.sources, 0), at(scratch.sources, 1 << _MOST_LOW_POINTS)
-    column, count = -1, 0
-    next_column, next_count = 0, 0
-    while column < near.size:
-        if next_column < near.size:
-            mover = expand(near.patterns[next_column], free)
-            next_count = popcount(mover & tiling.low)
-            first = mover & ~tiling.low | (1 << next_count) - 1
-            _find_sources(crossing, tiling, first, other, far, scratch.images, next_sources)
-        if column >= 0:
-            _copy_tile(tiling, count, sources, at(far, 0), at(panel, column * LANES), scratch)
-        column, count = next_column, next_count
-        sources, next_sources = next_sources, sources
-        next_column += tiling.binomials[low_slots, count]
+    orbits, other_low = far.crossing.orbits, popcount(tiling.low & ~free)
+    _list_entries(tiling, far.crossing.near.low_rank, stones, scratch)
+    for symmetry in range(orbits.symmetries):
+        scratch.images[symmetry] = image(orbits, symmetry, signed(stones[0]) & ~tiling.low)
+    tiles = _list_tiles(far, tiling, free, scratch)
+    for index in range(tiles):
+        _prefetch_tile(far, tiling, other_low, _listed_tile(scratch, min(index + _AHEAD, tiles - 1)))
+        tile = _listed_tile(scratch, index)
+        if tile.far_row >= 0:
+            _copy_whole(far, tiling, tile, at(panel, tile.column * LANES), scratch)
+        else:
+            _copy_symmetric(far, tiling, other_low, tile, at(panel, tile.column * LANES), scratch)
 
 
 @kernel
-def cross_panel(
-    crossing: Crossing, tiling: Tiling, everywhere: int, stones: Array, far: Array, panel: Array, scratch: TileScratch
-) -> None:
-    """Fill `panel`, for the near rows with these `stones`, from `far`, which is laid out in panels too."""
+def cross_panel(far: Far, tiling: Tiling, everywhere: int, stones: Array, panel: Array, scratch: TileScratch) -> None:
+    """Fill `panel`, for the near rows with these `stones`."""
     # Rows ascend, so those that agree on the high points are neighbouring lanes. Each such group is crossed as one.
     first = 0
     for lane in range(1, len(stones) + 1):
         if lane == len(stones) or stones[lane] ^ stones[first] > tiling.low:
             free = everywhere & ~signed(stones[first])
-            _cross_rows(crossing, tiling, free, stones[first:lane], far, panel[first:], scratch)
+            _cross_rows(far, tiling, free, stones[first:lane], panel[first:], scratch)
             first = lane

@@ -7,5 +7,6 @@ row's slots, and a column is a pattern of the mover's stones on those slots.
     geometry    the board's edges and lines
     ranking     from a pattern to its column, and from a set of stones to its row
     panel       32 rows side by side, for vector instructions
+    strips      the layout of an array that is crossed into
     crossing    the same position with the sides exchanged
 """

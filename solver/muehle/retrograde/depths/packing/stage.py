@@ -7,10 +7,10 @@ import numpy as np
 
 from muehle.retrograde.depths.context import TASK_ENTRIES, DepthContext
 from muehle.retrograde.depths.packing.kernels import clear_lines, count_codes
-from muehle.retrograde.huffman.encoding import ZLIB_HEADER, encode, new_huffman_scratch
+from muehle.retrograde.huffman.streams import Compressor
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
-from muehle.tables.chunks import chunk_length, deflate, packed_array, zlib_stream, zlib_trailer
+from muehle.tables.chunks import PACKED_BYTES, chunk_length, packed_array, shuffled
 from muehle.tables.full.codes import dtype_of, recode, width_for
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Digest, TableStats
@@ -29,24 +29,21 @@ def pack(context: DepthContext, sector: Sector, values: Array) -> PackedTable:
     return PackedTable(stats, [packed_array("values", values, _chunks(context, values))])
 
 
-def _chunks(context: DepthContext, values: Array) -> Iterator[bytes]:
+def _chunks(context: DepthContext, values: Array) -> Iterator[bytes | memoryview]:
     """The compressed chunks, in order. They are made a slab at a time, so that few are in memory at once."""
-    scratch, length = per_thread(new_huffman_scratch), chunk_length(len(values), values.itemsize)
-
-    def compress(plane: Array) -> bytes:
-        size = encode(plane, scratch())
-        if not size:  # mostly one value, where ISA-L's string matching does better
-            return zlib_stream(plane)
-        return b"".join([ZLIB_HEADER, scratch().out[:size].data, zlib_trailer(plane)])
-
-    def task(skipped: int, first: int, last: int) -> list[bytes]:
-        context.report("packing", len(values[(skipped + first) * length : (skipped + last) * length]))
-        return deflate(values, skipped + first, skipped + last, compress)
-
+    compressor, length = per_thread(Compressor), chunk_length(len(values), values.itemsize)
     total, step = -(-len(values) // length), TASK_ENTRIES // length
-    slab = 16 * step * context.workers.threads
-    for start in range(0, total, slab):
-        for batch in context.map("packing", partial(task, start), min(slab, total - start), step):
+    most = min(total, 8 * step * context.workers.threads)
+    out = context.memory.take(most * PACKED_BYTES, np.uint8).reshape(most, -1)
+
+    def task(slab: Array, first: int, last: int) -> list[bytes | memoryview]:
+        part = slab[first * length : last * length]
+        context.report("packing", len(part))
+        return compressor().compress(shuffled(part, length), out[first:last])
+
+    for start in range(0, total, most):
+        slab = partial(task, values[start * length :])
+        for batch in context.map("packing", slab, min(most, total - start), step):
             yield from batch
 
 
