@@ -17,6 +17,18 @@ def test_other_names(name):
     assert load_variant(name).name == "nine"
 
 
+def test_german_names():
+    names = "3er 5er 6er 7er 9er 12er Dreiermühle Fuenfermuehle Sechser-Mühle Siebenermühle Neunermühle Zwoelfermühle"
+    assert [load_variant(name).rules.stones for name in names.split()] == [3, 5, 6, 7, 9, 12] * 2
+
+
+def test_a_joined_emoji_is_no_control_character(tmp_path):
+    title = "Mühle \U0001f468\u200d\U0001f469\u200d\U0001f467"
+    assert save_variant(tmp_path, f'extends = "six"\ntitle = "{title}"').title == title
+    with pytest.raises(InputError, match="control character"):
+        save_variant(tmp_path, 'extends = "six"\ntitle = "a\u202eb"')
+
+
 def test_a_misspelt_variant_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean 'morabaraba'"):
         load_variant("morabarba")

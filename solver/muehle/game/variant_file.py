@@ -42,7 +42,7 @@ def _is_file(text: str) -> bool:
 def _key(name: str) -> str:
     """`name` without what people vary: case, umlauts, spaces and punctuation."""
     lower = unicodedata.normalize("NFC", name).casefold()
-    return re.sub(r"[\s'\"_-]", "", plain(lower).replace("ü", "u").replace("ue", "u"))
+    return re.sub(r"[\s'\"_-]", "", re.sub("ö|oe", "o", re.sub("ü|ue", "u", plain(lower))))
 
 
 @cache

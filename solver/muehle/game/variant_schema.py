@@ -7,7 +7,7 @@ from typing import Any
 from muehle.game.board import Board
 from muehle.game.variant import Rules, Variant
 from muehle.support.errors import InputError, quoted, suggestion
-from muehle.support.text import plain
+from muehle.support.text import is_control, plain
 
 MAX_POINTS = 24
 MAX_LINES = 32
@@ -66,7 +66,7 @@ def _check_value(key: str, value: Any, wanted: Any) -> Any:
         return word
     if type(value) is not wanted or (wanted is list and not all(isinstance(item, str) for item in value)):
         raise InputError(f"{key!r} must be {_TYPES[wanted]}, not {quoted(value)}.")
-    if wanted is not int and wanted is not bool and not plain("".join(value)).replace("\t", "").isprintable():
+    if wanted is not int and wanted is not bool and any(map(is_control, plain("".join(value)).replace("\t", ""))):
         raise InputError(f"{key!r} has a control character in it.")
     return value.strip() if wanted is str else value
 

@@ -17,11 +17,24 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("‘’‚", "'")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a", "")
 )
+_DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
 def plain(text: str) -> str:
     """`text` with ASCII in place of typographic dashes, crosses, quotes and spaces."""
     return text if text.isascii() and "\x1a" not in text else unicodedata.normalize("NFKC", text).translate(_PLAIN)
+
+
+def is_control(character: str) -> bool:
+    """Whether the character could break a line, steer a terminal or reverse the text around it.
+
+    `str.isprintable` is too strict for that: it refuses the joiners of emoji and of Persian, and emoji that are new.
+    """
+    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in _DIRECTION_CONTROLS
+
+
+def without_controls(text: str) -> str:
+    return "".join(" " if is_control(character) else character for character in text)
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
