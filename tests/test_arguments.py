@@ -45,6 +45,8 @@ CALLS = {
     "play_moves(None, 'a1')": "start",
     "play_moves(start, None)": "moves",
     "read_games(None)": "text",
+    "read_games('5', numbering='chess')": "numbering",
+    "play_moves(start, '', numbering=[])": "numbering",
     "write_pgn('1. a1')": "game",
     "write_pgn(read_games('a1 a4')[0], ['!'])": "notes",
     "diagram('W:W:B:H6,6')": "position",

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from muehle.game.board import Board
+    from muehle.game.owed_capture import OwedCapture
     from muehle.game.position import Move, Position
     from muehle.game.value import Value
     from muehle.game.variant import Rules, Variant
     from muehle.game.variant_file import BUILT_IN, load_variant
     from muehle.notation.diagram import diagram
+    from muehle.notation.foreign.sanmill_fen import to_fen
     from muehle.notation.games import Game, play_moves, read_games
     from muehle.notation.moves import parse_move
     from muehle.notation.pgn import write_pgn
     from muehle.notation.positions import parse_position
-    from muehle.notation.sanmill import to_fen
     from muehle.probing.answer import Answer, RankedMove
     from muehle.probing.database import Database, open_database
     from muehle.probing.reader import Values
@@ -44,6 +45,7 @@ _EXPORTS = {
     "proof.verification": ("Problem", "Verification", "verify"),
     "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
     "game.position": ("Move", "Position"),
+    "game.owed_capture": ("OwedCapture",),
     "game.value": ("Value",),
     "game.board": ("Board",),
     "game.variant": ("Rules", "Variant"),
@@ -53,7 +55,7 @@ _EXPORTS = {
     "notation.moves": ("parse_move",),
     "notation.pgn": ("write_pgn",),
     "notation.positions": ("parse_position",),
-    "notation.sanmill": ("to_fen",),
+    "notation.foreign.sanmill_fen": ("to_fen",),
     "retrograde.planning.estimate": ("Estimate",),
     "retrograde.prune": ("PruneReport", "prune"),
     "retrograde.solve": ("SolveReport", "solve"),
@@ -75,6 +77,7 @@ __all__ = [
     "MissingTableError",
     "Move",
     "MuehleError",
+    "OwedCapture",
     "PerfectPlayer",
     "Position",
     "Problem",

@@ -9,7 +9,7 @@ import muehle
 from helpers import save_variant, variant_toml
 from muehle import InputError, Position, Value, parse_position, play_moves
 from muehle.game.symmetry import MAX_SYMMETRIES, symmetries
-from muehle.notation.sanmill import READING_ORDER
+from muehle.notation.points import READING_ORDER
 
 
 def moves(variant, text):

@@ -73,7 +73,7 @@ def test_with_only_endgames_it_values_what_it_can(db):
 def test_a_bad_game_does_not_cost_the_others(db):
     result = run("analyse", "-", "--json", "--db", db, stdin=GAME.replace("c3", "a1") + GAME, status=2)
     assert [json.loads(line).get("kind") for line in result.stdout.splitlines()] == ["bad-input", None]
-    assert "game 1: move 2 (a1)" in result.stderr
+    assert "game 1: line 4: Black's move 1 (a1)" in result.stderr
     assert "no game" in run("analyse", "-", stdin="\n", status=2).message
     assert "cannot read" in run("analyse", db / "absent.pgn", status=2).message
 
@@ -135,7 +135,7 @@ def test_the_third_repetition_is_a_draw():
     assert match.result() == muehle.Value("draw")
 
 
-@pytest.mark.parametrize("name", ["muehle", "12", "twelve", "Rota"])
+@pytest.mark.parametrize("name", ["muehle", "12", "twelve", "Rota", "standard_9mm", "Custom"])
 def test_a_game_of_a_users_variant_never_reads_back_as_a_built_in_one(tmp_path, name):
     (path := tmp_path / "own.toml").write_text(f'name = "{name}"\nextends = "nine"\n[rules]\nflying = false')
     start = Position.start(path)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import muehle
 from muehle import Game, InputError, Position, parse_move, parse_position, play_moves, read_games, write_pgn
-from muehle.notation.records import MAX_NESTING
+from muehle.notation.tokens import MAX_NESTING
 from strategies import games, positions
 
 NEAR_TEXT = st.text('WBHwbh:,abcdgx0123456789-–×.(){}[]"/*O@; \n?!$') | st.text()
@@ -83,7 +83,7 @@ def test_sanmill_fen():
 @pytest.mark.parametrize(
     ("position", "text", "message"),
     [
-        ("W:W:B:H9,9", "d6 f4 d6", r"move 3 \(d6\): d6 is taken by White. Legal moves: a1, a4"),
+        ("W:W:B:H9,9", "d6 f4 d6", r"^White's move 2 \(d6\): d6 is taken by White. Legal moves: a1, a4"),
         ("W:W:B:H9,9", "d6 f4 d6-d5", "must place all stones"),
         ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "f2-d2", "d2 is taken by Black. Legal moves from f2: f2-f4"),
         ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "f2-f6", "f2 is not next to f6"),
@@ -156,7 +156,7 @@ def test_positions_take_numpy_integers_and_text():
         ("1. a1 (b2", "variation that never ends"),
         ("1. a1 ) b2", "closes no variation"),
         ("(" * (MAX_NESTING + 1), "nest more than"),
-        ("a1 " * 30000, "more than 10,000 moves"),
+        ("a1 " * 30000, "more than 10,000 plies"),
         ('[Variant "../x.toml"] 1. a1', "names no built-in variant"),
         ("d6 4 d2", "4 is neither a move nor a move number"),
         ("1. d6 f4 2. 4 b4", "4 is neither a move nor a move number"),
@@ -168,7 +168,6 @@ def test_positions_take_numpy_integers_and_text():
         ("1 5 13\n2 10 11", "could count the turns"),
         ("(2,1) (4,1) (2,3)", r"'\(4,1\)' is not a move"),
         ('[Event "a"]\n1. d6 {open\n[Event "b"]\n1. a1 {x} b2', "comment that never ends"),
-        ("********/********/*******O b p p 1 8 0 9", "a position, not a list of moves"),
         ("1. 25", "not one of PlayOK's points"),
         ("1. a1 d1 2. b2 d2 3. c3xd1", "read as nine. With --variant morabaraba, its moves are legal"),
     ],

@@ -116,6 +116,12 @@ def batch(db, data, status=0):
         f'position,value,plies\n"{WIN}",win,1\n"{OTHER}",draw,\n'.encode(),
         f"nr,position\n#1,{WIN}\n#2,{OTHER}\n".encode(),
         f"sep=;\nid;Position\n1;{WIN}\n2;{OTHER}\n".encode(),
+        f'Stellungen\n"Club night,\nMay";;\n\n"Note,\nif any";Stellung\n"a\n\n# b";{WIN}\n;{OTHER}'.encode(),
+        f'note,position\n"not\n{OTHER}\nbut “this, one”","{WIN}"\n5" board,"{OTHER}\n"\n'.encode(),
+        f'size,note,position\n5" board,"two\nlines","{WIN}"\nsize,note,position\n,,"{OTHER}"'.encode(),
+        f"nr,position,note\n1,“{WIN}”,a\n2,“{OTHER}”,b".encode(),
+        f'"{WIN}\n"{OTHER}\n'.encode(),
+        f"nr,position\n1,startpos moves a1,a3,b1,b3\n2,{OTHER}".encode(),
     ],
 )
 def test_batch_files_as_people_save_them(db, data):
@@ -135,9 +141,26 @@ def test_a_batch_goes_on_after_a_failure_and_exits_with_the_first(own_db):
     ]
 
 
-def test_a_title_gets_an_error_with_its_line_and_the_header_below_it_is_found(db):
-    title, reply = batch(db, f'\r\nMy positions\r\nnr,position\r\n1,"{WIN}"', status=2)
+def test_a_title_is_an_error_only_if_no_header_follows(db, caplog):
+    [reply] = batch(db, f'\r\nMy positions\r\nnr,position\r\n1,"{WIN}"')
+    assert reply["position"] == WIN
+    assert "line 2: 'My positions' was taken for a title" in caplog.text
+    title, reply = batch(db, f"\r\nMy positions\r\n{WIN}", status=2)
     assert (title["error"][:8], reply["position"]) == ("line 2: ", WIN)
+
+
+def test_each_row_of_a_csv_file_gets_one_answer_and_errors_name_its_line(db):
+    rows = ["note,position", f'"two\nlines","{WIN}"', "empty,", f'"open,"{WIN}"', f'last,"{OTHER}"']
+    replies = batch(db, "\n".join(rows), status=2)
+    assert [reply.get("position") or reply["error"][:6] for reply in replies] == [WIN, "line 4", "line 5", OTHER]
+
+
+def test_a_batch_answer_carries_its_notices(db):
+    fen = "OO*O****/@@*@****/******** w m s 3 0 3 0 0 0 1"
+    lines = run("query", "nine", "--batch", "-", "--db", db, stdin=f"{fen}\n{fen} d5-d6").stdout.splitlines()
+    plain, noted = map(json.loads, lines)
+    assert "'d5-d6' behind the position was not read" in noted.pop("notices")[0]
+    assert noted == plain
 
 
 def test_a_share_of_losing_moves_is_not_guessed(tmp_path):
@@ -163,10 +186,10 @@ def test_an_unquoted_position_among_commas_is_not_cut_short(db):
 def test_a_batch_serves_as_a_coprocess(db):
     command = [*MUEHLE, "query", "three", "--batch", "-", "--db", db]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        for position in (WIN, OTHER):
-            print(position, file=process.stdin, flush=True)
-            assert json.loads(process.stdout.readline())["position"] == position
-    assert process.returncode == 0
+        for line, position in (("nonsense", None), (WIN, WIN), (f'"{OTHER}', OTHER), ('"nonsense', None)):
+            print(line, file=process.stdin, flush=True)
+            assert json.loads(process.stdout.readline()).get("position") == position
+    assert process.returncode == 2
 
 
 def test_output_survives_a_closed_pipe_and_an_ascii_terminal(db):

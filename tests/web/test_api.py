@@ -77,6 +77,18 @@ def test_reading_pasted_text(ask):
     assert ask("api/six/read", b" " * 270_000)[0] == 413
 
 
+def test_answers_carry_the_notices_on_their_input(ask):
+    [game] = ask("api/six/read", b"My game\n1. a1 b2")[1]["games"]
+    assert (game["moves"], game["notices"]) == (
+        ["a1", "b2"],
+        ["line 1: 'My game' was taken for a remark, and skipped."],
+    )
+    for route in ("", "/game", "/reply", "/analyse"):
+        assert "begins at move 5" in ask(f"api/six{route}", moves="5. a1")[1]["notices"][0]
+    assert ask("api/six/read", b"position startpos moves a1 b2")[1]["games"][0]["moves"] == ["a1", "b2"]
+    assert ask("api/six/read", b"1. a1 b2 2. a1")[0] == 400
+
+
 def test_the_rules_need_no_table(ask):
     game = ask("api/nine/game", position="W:Wa1,c3,e5,g7:Bb2,d6,f2,g4", moves="a1-a4 b2-b4 a4-a1 b4-b2 " * 2)[1]
     assert game["result"] == {"value": "draw", "plies": None, "quiet_plies": None, "repetition": True}

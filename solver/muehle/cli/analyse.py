@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -13,6 +14,7 @@ from muehle.cli.common import (
     db_option,
     json_option,
     notice,
+    numbering_option,
     open_input,
     print_json,
     print_position,
@@ -21,15 +23,24 @@ from muehle.cli.common import (
 )
 from muehle.game.variant import Variant
 from muehle.notation.games import game_of
-from muehle.notation.records import MAX_FILE_BYTES, split_records
+from muehle.notation.records import MAX_FILE_BYTES, Record, split_records
+from muehle.probing.answer import verdict
 from muehle.probing.database import Database
 from muehle.study.annotation import Analysis, analyse
 from muehle.support.errors import InputError
 from muehle.support.formatting import counted
-from muehle.support.text import read_stream
+from muehle.support.text import read_stream, without_controls
 from muehle.tables.sector import Sector
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.stats import Kind
+
+
+class _Gap(NamedTuple):
+    """What missing tables cost one game."""
+
+    stones: int
+    plies: int
+    advice: str
 
 
 @click.command()
@@ -37,15 +48,24 @@ from muehle.tables.stats import Kind
 @click.option("--variant", type=VARIANT, help="The rules.  [default: each game's Variant tag, else nine]")
 @click.option("--pgn", is_flag=True, help="Print the games as annotated PGN.")
 @click.option("--plot", type=OUTPUT_FILE, metavar="FILE", help="Draw each game's course, as .png, .svg or .pdf.")
+@numbering_option
 @tables_option
 @db_option
 @json_option
 def command(
-    file: str, variant: Variant | None, pgn: bool, plot: Path | None, kind: Kind | None, db: Path | None, as_json: bool
+    file: str,
+    variant: Variant | None,
+    pgn: bool,
+    plot: Path | None,
+    numbering: str | None,
+    kind: Kind | None,
+    db: Path | None,
+    as_json: bool,
 ) -> None:
     """Value every move of the games in FILE (- is standard input), and find the move that threw away the result.
 
-    It reads numbered moves, PGN, PlayOK's numbers and old Sanmill records.
+    It reads numbered moves, PGN, engine lines, and the records of Sanmill, PlayOK, GoldToken and OpenSpiel. A record
+    that is only a position gets that position's value.
     """
     at_most_one(pgn=pgn, json=as_json)
     if plot:
@@ -54,33 +74,37 @@ def command(
         plots.check_format(plot)
     with open_input(file) as stream:
         text = read_stream(stream, file, MAX_FILE_BYTES)
+    source = "standard input" if file == "-" else file
     status, number, plotted = 0, 0, list[Analysis]()
-    unvalued: dict[Variant, list[tuple[int, int, str]]] = {}
-    for number, analysis in enumerate(_analyses(text, variant, kind, db), 1):
-        if isinstance(analysis, InputError):
-            status, error = (
-                analysis.status,
-                InputError(f"{'standard input' if file == '-' else file}, game {number}: {analysis}"),
-            )
-            notice(f"Error: {error}")
-            if as_json:
-                print_json(error.to_json())
-            continue
+    gaps: dict[Variant, list[_Gap]] = {}
+    for number, (record, analysis) in enumerate(_analyses(text, variant, numbering, kind, db), 1):
+        place = f"{source}, game {number}"
+        error = analysis if isinstance(analysis, InputError) else analysis.game.error
+        failure = InputError(f"{place}: {error}").to_json() if error else {}
+        if isinstance(analysis, Analysis):
+            for message in analysis.game.notices:
+                notice(f"Notice: {place}: {message}")
         if as_json:
-            print_json(analysis.to_json())
-        elif pgn:
-            click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
-        else:
-            _print_analysis(number, analysis)
-        if analysis.missing:
-            stones = sum(Sector.of(analysis.game.start.sides))
-            need = stones, analysis.unvalued_plies, str(analysis.missing)
-            unvalued.setdefault(analysis.game.start.variant, []).append(need)
-        plotted += [analysis] if plot and len(plotted) < plots.MAX_GAMES else []
+            print_json(analysis.to_json() | failure if isinstance(analysis, Analysis) else failure)
+        if isinstance(analysis, Analysis) and (analysis.moves or not error):
+            if pgn:
+                click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
+                if record.has_comments:
+                    notice(f"Notice: {place}: the record's own comments and variations are not carried over.")
+            elif not as_json:
+                _print_analysis(number, analysis)
+            if analysis.missing:
+                start = analysis.game.start
+                gap = _Gap(sum(Sector.of(start.sides)), analysis.unvalued_plies, str(analysis.missing))
+                gaps.setdefault(start.variant, []).append(gap)
+            plotted += [analysis] if plot and len(plotted) < plots.MAX_GAMES else []
+        if error:
+            status = error.status
+            notice(f"Error: {failure['error']}")
     if not number:
-        raise InputError(f"there is no game in {'standard input' if file == '-' else file}.")
-    for needs in unvalued.values():
-        notice(f"{counted(sum(need[1] for need in needs), 'ply has', 'plies have')} no value: {max(needs)[2]}")
+        raise InputError(f"there is no game in {source}.")
+    for of_variant in gaps.values():
+        _report_gaps(of_variant)
     if plot and plotted:
         plots.plot_games(plotted, plot)
         notice(f"Wrote {plot}" + (f", with {len(plotted)} of {number} games." if len(plotted) < number else "."))
@@ -88,31 +112,46 @@ def command(
 
 
 def _analyses(
-    text: str, variant: Variant | None, kind: Kind | None, db: Path | None
-) -> Iterator[Analysis | InputError]:
-    """Each game's analysis, or why it cannot be read: one bad game does not cost the others."""
+    text: str, variant: Variant | None, numbering: str | None, kind: Kind | None, db: Path | None
+) -> Iterator[tuple[Record, Analysis | InputError]]:
+    """Each record with its analysis, or why it has none: one bad game does not cost the others."""
     databases: dict[Variant, Database] = {}
     own = solved_variants(db)
     with ExitStack() as stack:
         for record in split_records(text):
             try:
-                game = game_of(record, variant, own)
+                game = game_of(record, variant, own, numbering=numbering)
             except InputError as error:
-                yield error
+                yield record, error
                 continue
             if (rules := game.start.variant) not in databases:
                 databases[rules] = stack.enter_context(Database(rules, db, tables=kind))
-                if rules.name.startswith("morabaraba") and not variant:
-                    outcome = "is a draw" if rules.rules.full_board == "draw" else "loses for the side to move"
-                    notice(f"By its Variant tag, a game is read as {rules.name}: a full board {outcome}.")
-            yield analyse(databases[rules], game)
+            yield record, analyse(databases[rules], game)
+
+
+def _report_gaps(gaps: list[_Gap]) -> None:
+    """One notice for all games of a variant. The game with the most stones needs what the others need."""
+    advice = max(gaps).advice
+    if plies := sum(gap.plies for gap in gaps):
+        notice(f"{counted(plies, 'ply has', 'plies have')} no value: {advice}")
+    else:
+        notice(f"{counted(len(gaps), 'position has', 'positions have')} no value: {advice}")
 
 
 def _print_analysis(number: int, analysis: Analysis) -> None:
     game, variant = analysis.game, analysis.game.start.variant
-    names = ("".join(filter(str.isprintable, game.tags.get(side, "?"))) for side in ("White", "Black"))
+    names = (without_controls(game.tags.get(side, "?")) for side in ("White", "Black"))
     players = ", {} v {}".format(*names) if {"White", "Black"} & game.tags.keys() else ""
     print(f"Game {number}: {variant.title} ({variant.name}){players}\n")
+    if analysis.moves:
+        _print_moves(analysis)
+    else:
+        print_position(game.start)
+        print(f"\n{verdict(game.start, analysis.value)}." if analysis.value else "\nNo table has its value.")
+    print(flush=True)  # an error in the record follows on the other stream
+
+
+def _print_moves(analysis: Analysis) -> None:
     rows = [
         (str(move.ply), move.position.turn.title(), move.move, move.value or "no table", move.verdict, better)
         for move in analysis.moves
@@ -128,4 +167,5 @@ def _print_analysis(number: int, analysis: Analysis) -> None:
         print_position(first.position)
     elif analysis.unvalued_plies < len(analysis.moves):
         print(f"\nNo {valued}move threw away the result.")
-    print()
+    if result := (end := analysis.game.end).result():
+        print(f"\nGame over: {verdict(end, result)}.")

@@ -9,9 +9,11 @@ from typing import Any, cast
 
 import click
 
+from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.diagram import diagram
+from muehle.notation.foreign import NUMBERINGS
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
 from muehle.tables.solved_variants import find_variant
@@ -49,6 +51,11 @@ tables_option = click.option(
     "kind",
     type=click.Choice(["full", "compact"], case_sensitive=False),
     help="Use only this kind of table.",
+)
+numbering_option = click.option(
+    "--numbering",
+    type=click.Choice(list(NUMBERINGS), case_sensitive=False),
+    help="Whose numbers the moves are in.  [default: whichever is legal, and playok if both are]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threads_option = click.option(
@@ -89,4 +96,6 @@ def print_position(position: Position) -> None:
     print(diagram(position), end="\n\n")
     hands = position.white_in_hand, position.black_in_hand
     in_hand = f" In hand: White {hands[0]}, Black {hands[1]}." if any(hands) else ""
-    print(f"{position}\n{position.turn.title()} to move.{in_hand}")
+    side = position.turn.title()
+    turn = f"{side} has closed a mill, and is to capture." if isinstance(position, OwedCapture) else f"{side} to move."
+    print(f"{position}\n{turn}{in_hand}")

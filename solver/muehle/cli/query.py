@@ -12,19 +12,24 @@ from muehle.cli.common import (
     at_most_one,
     db_option,
     json_option,
+    notice,
+    numbering_option,
     open_input,
     print_json,
     print_position,
     tables_option,
     variant_argument,
 )
+from muehle.game.owed_capture import between_turns
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.notation.games import play_moves
+from muehle.notation.foreign import engine_line
+from muehle.notation.foreign.sanmill_fen import to_fen
+from muehle.notation.games import read_moves
 from muehle.notation.pgn import numbered
-from muehle.notation.positions import parse_position
-from muehle.notation.sanmill import require_three_rings, to_fen
-from muehle.probing.answer import Answer, position_json, verdict
+from muehle.notation.points import require_three_rings
+from muehle.notation.positions import Reading, read_position
+from muehle.probing.answer import Answer, notices_json, position_json, verdict
 from muehle.probing.batch import answer_batch
 from muehle.probing.database import Database, value_in_both_measures
 from muehle.probing.tables import Tables
@@ -37,9 +42,12 @@ from muehle.tables.stats import Kind
 @click.argument("moves", nargs=-1)
 @click.option("--position", "start", metavar="POS", help="Start from this position, not from the empty board.")
 @click.option("--solve", "solve_first", is_flag=True, help="Solve missing tables first.")
-@click.option("--batch", metavar="FILE", help="Answer one position a line with one line of JSON; - is standard input.")
+@click.option(
+    "--batch", metavar="FILE", help="Answer each position of FILE with one line of JSON; - is standard input."
+)
 @click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
 @click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
+@numbering_option
 @tables_option
 @db_option
 @json_option
@@ -51,6 +59,7 @@ def command(
     batch: str | None,
     values_only: bool,
     fen: bool,
+    numbering: str | None,
     kind: Kind | None,
     db: Path | None,
     as_json: bool,
@@ -62,7 +71,7 @@ def command(
     muehle query nine --position W:Wa1,d1,g4:Bb2,d2,f4
     """
     if fen:
-        require_three_rings(variant, "a Sanmill FEN")
+        require_three_rings(variant)
     with Database(variant, db, tables=kind) as database:
 
         def ask(position: Position) -> Answer:
@@ -87,19 +96,28 @@ def command(
             return data | {"fen": to_fen(position)} if fen else data
 
         if batch is not None:
-            at_most_one(batch=True, position=start is not None)
+            at_most_one(batch=True, position=start is not None, numbering=numbering)
             if moves:
                 raise click.UsageError("--batch takes its positions from the file, and no MOVES.")
             with open_input(batch) as stream:
                 click.get_current_context().exit(answer_batch(variant, stream, sys.stdout, as_data))
-        position = Position.start(variant) if start is None else parse_position(variant, start)
-        position = play_moves(position, " ".join(moves))
+        position, notices = _asked_position(variant, start, " ".join(moves), numbering)
+        for text in notices:
+            notice(f"Notice: {text}")
         if solve_first and not _has_compact(variant, kind, db):
             _solve(position, kind, db)
         if as_json:
-            print_json(as_data(position))
+            print_json(as_data(position) | notices_json(notices))
         else:
             _print_answer(answer(position), fen)
+
+
+def _asked_position(variant: Variant, start: str | None, moves: str, numbering: str | None) -> Reading:
+    if start is None and engine_line.has_moves(moves):  # unlike other MOVES, these may end with a capture owed
+        return read_position(variant, moves)
+    position, notices = Reading(Position.start(variant)) if start is None else read_position(variant, start)
+    game = read_moves(position, moves, numbering)
+    return Reading(game.end, notices + game.notices)
 
 
 def _has_compact(variant: Variant, kind: Kind | None, db: Path | None) -> bool:
@@ -112,7 +130,7 @@ def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     from muehle.retrograde.solve import solve
 
     compact = kind == "compact" or _has_compact(position.variant, kind, db)
-    solve(position.variant, db, position=position, progress=True, compact=compact)
+    solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)
 
 
 def _print_answer(answer: Answer, fen: bool) -> None:

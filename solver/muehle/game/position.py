@@ -18,7 +18,7 @@ Sides = tuple[int, int, int, int]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Move:
-    """One side's whole turn. A placement has no `source`."""
+    """One side's whole turn. A placement has no `source`. In an `OwedCapture`, `target` is empty."""
 
     source: str | None = None
     target: str

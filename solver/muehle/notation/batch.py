@@ -1,55 +1,89 @@
-"""Batch files: a position to a line, bare or in a column."""
+"""Batch files: a position to a row, bare or in a column of a CSV file."""
 
 import csv
+import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from muehle.notation.positions import looks_like_position
+from muehle.notation.rows import Rows
+from muehle.support.errors import at_line, quoted
 from muehle.support.text import MAX_LINE, plain
 
-_HEADERS = ("position", "positions", "pos", "fen", "stellung", "stellungen")
-_FILLER = "\"',; \t"
+MAX_TITLE_ROWS = 100
+_NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
+_FILLER = "\"',; \t\n"
+_OPEN_LIST = re.compile(r":\s*+[whb][^:]*+$", re.IGNORECASE)
+_log = logging.getLogger("muehle")
 
 
-def read_batch(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """The number and the text of each line that asks something. Blank lines, comments and a header do not.
+class _Header(NamedTuple):
+    row: str
+    delimiter: str
+    column: int
+    """The position's."""
+    width: int
+
+
+def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
+    """The line number and the text of each row that asks something. Blank rows, comments, a title and a header do not.
 
     Under a header that names several columns, the text is that of the position's column.
     """
-    column, delimiter, in_heading = None, ",", True
-    for number, raw in enumerate(lines, 1):
-        line = plain(raw)
-        if len(raw) > MAX_LINE:
-            yield number, raw
-        elif column is not None and looks_like_position(cell := _cell(line, column, delimiter)):
-            yield number, cell
-        elif line.lstrip(_FILLER)[:1] in ("", "#") or (in_heading and line.startswith("sep=")):
-            continue
-        elif in_heading and (header := _header(line)):
-            (column, delimiter), in_heading = header, False
-        else:
-            in_heading = in_heading and not looks_like_position(line)
-            yield number, line if column is None else _cell(line, column, delimiter) or line
+    header = None
+    unexplained: list[tuple[int, str]] = []  # a title if a header follows, and else positions that are mistyped
+    for number, row in rows:
+        if len(row) <= MAX_LINE and not looks_like_position(row) and (found := _header(row)) and found != header:
+            for line, title in unexplained:
+                _log.warning("Notice: %s", at_line(line, f"{quoted(title)} was taken for a title, and gets no answer."))
+            header, unexplained = found, []
+            rows.delimiter = header.delimiter if header.width > 1 else None
+        elif (text := _question(row, header)) is not None and not plain(row).lstrip(_FILLER).startswith("sep="):
+            unexplained.append((number, text))
+            if looks_like_position(text):
+                break
+        if rows.would_wait or len(unexplained) > MAX_TITLE_ROWS:
+            yield from unexplained
+            unexplained = []
+    yield from unexplained
+    for number, row in rows:
+        if (text := _question(row, header)) is not None:
+            yield number, text
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
-
-
-def _cell(line: str, column: int, delimiter: str) -> str:
-    """The cell's text. If it may be only the first piece of a position with unquoted commas, the rest of the line."""
-    cells = _cells(line, delimiter)[column:] or [""]
-    is_cut = delimiter == "," and "," not in cells[0] and re.search(r":\s*[whb][^:]*$", cells[0], re.IGNORECASE)
-    return ",".join(cells) if is_cut else cells[0]
-
-
-def _header(line: str) -> tuple[int | None, str] | None:
-    """If the line is a header: the position's column (None if it is the only one), and the delimiter."""
-    if looks_like_position(line):
+def _question(row: str, header: _Header | None) -> str | None:
+    """What the row gives for a position, or None if it asks nothing."""
+    if len(row) > MAX_LINE and "\n" not in row:
+        return row  # it has been cut, and will be refused
+    if header and row == header.row:
         return None
-    delimiter = max("\t;,", key=line.count)
-    names = [cell.strip(_FILLER).lower() for cell in _cells(line, delimiter)]
-    column = next((names.index(name) for name in _HEADERS if name in names), None)
-    if column is None:
+    cell = _cell(row, header) if header and header.width > 1 else ""
+    if plain(row).lstrip(_FILLER)[:1] in ("", "#") and not looks_like_position(cell):
         return None
-    return column if sum(map(bool, names)) > 1 else None, delimiter
+    return cell or row
+
+
+def _cells(row: str, delimiter: str) -> list[str]:
+    # A word processor's quotes enclose cells only where there are no real ones.
+    text = row if '"' in row else plain(row)
+    return next(csv.reader(text.strip(" ").splitlines(keepends=True), delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _cell(row: str, header: _Header) -> str:
+    """The cell's text. If it may be only the first piece of a position with unquoted commas, the rest of the row."""
+    cells = _cells(row, header.delimiter)
+    cell, *rest = cells[header.column :] or [""]
+    if header.delimiter != "," or "," in cell:
+        return cell
+    spills = any(cells[header.width :]) and ("moves" in cell.lower() or not looks_like_position(cell))
+    return ",".join([cell, *rest]) if spills or _OPEN_LIST.search(cell) else cell
+
+
+def _header(row: str) -> _Header | None:
+    for delimiter in sorted("\t;,", key=row.count, reverse=True):
+        names = [plain(cell).strip(_FILLER).lower() for cell in _cells(row, delimiter)]
+        if known := [name for name in _NAMES if name in names]:
+            width = max(place for place, name in enumerate(names, 1) if name)
+            return _Header(row, delimiter, names.index(known[0]), width)
+    return None

@@ -1,23 +1,24 @@
 """Games: records held against the rules."""
 
-import re
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
-from muehle.notation.moves import parse_move
-from muehle.notation.positions import parse_position
+from muehle.notation.move_numbers import best_counting
+from muehle.notation.numbering import check_numbering, replay_in_best_numbering
+from muehle.notation.positions import Reading, read_position
 from muehle.notation.records import Record, split_records
-from muehle.notation.sanmill import READING_ORDER, require_three_rings
+from muehle.notation.replay import Replay
+from muehle.notation.variant_tags import notices_on_rules, tagged_variant
 from muehle.support.arguments import as_instance, as_items, wrong_type
-from muehle.support.errors import InputError, quoted
+from muehle.support.errors import InputError, at_line
 from muehle.support.text import decode
 
-# Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
-_SANMILL_TAGS = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
+_log = logging.getLogger("muehle")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Game:
     start: Position
     moves: tuple[Move, ...] = ()
     tags: dict[str, str] = field(default_factory=dict)
+    notices: tuple[str, ...] = field(default=(), compare=False)
+    """What was skipped in its record, or could have been read otherwise."""
+    error: InputError | None = field(default=None, compare=False)
+    """Where its record goes wrong. `moves` are those before that."""
 
     def positions(self) -> Iterator[Position]:
         """The start, and the position after each move."""
@@ -40,132 +45,139 @@ class Game:
         return last
 
 
-def read_games(text: str | bytes, variant: VariantLike | None = None) -> list[Game]:
+def read_games(
+    text: str | bytes, variant: VariantLike | None = None, *, numbering: str | None = None, partial: bool = False
+) -> list[Game]:
     """Every game in `text`, in any of the known forms. Bytes may have any of the usual encodings.
 
     The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
+    `numbering` says whose the moves in numbers are: "playok" or "openspiel". With `partial`, a record that goes wrong
+    gives its legal moves and an `error`, instead of raising that.
     """
     if not isinstance(text, str | bytes | bytearray):
         raise wrong_type("text", text, "text, or the bytes of a file")
+    check_numbering(numbering)
     chosen, games = None if variant is None else load_variant(variant), []
     for number, record in enumerate(split_records(text if isinstance(text, str) else decode(text)), 1):
         try:
-            games.append(game_of(record, chosen))
+            games.append(game := game_of(record, chosen, numbering=numbering))
+            if game.error and not partial:
+                raise game.error
         except InputError as error:
             raise InputError(f"game {number}: {error}") from None
     return games
 
 
-def _built_in_by_tag(tag: str) -> Variant:
-    return built_in_variant("morabaraba-draw" if tag.lower() == "morabaraba" else tag)
+def game_of(
+    record: Record,
+    variant: Variant | None = None,
+    own: Iterable[Variant] = (),
+    *,
+    default: Variant | None = None,
+    numbering: str | None = None,
+) -> Game:
+    """The record's game, as far as it is legal. Only a record without usable rules or start raises its error.
 
-
-def variant_tag(variant: Variant) -> str:
-    """The Variant tag of a game under these rules. It never reads back as other rules."""
-    if variant.name in BUILT_IN:
-        return _SANMILL_TAGS.get(variant.name, built_in_variant(variant.name).title)
+    The rules are `variant`, else those that the record names among the user's `own` and the built-in ones, else
+    `default`, else nine.
+    """
+    tagged = None if variant else tagged_variant(record, own)
+    if rules := variant or tagged or default:
+        return _game(record, rules, numbering, by_tag=bool(tagged))
     try:
-        _built_in_by_tag(variant.name)
-    except InputError:
-        return variant.name
-    return f"{variant.name} (own rules)"
-
-
-def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | None:
-    """The variant that the record names, among the user's `own` and then the built-in ones."""
-    tag = record.tag("Variant")
-    for variant in own:
-        if tag == variant_tag(variant) or (tag == variant.name and tag not in BUILT_IN):
-            return variant
-    if tag in ("", "?", "-"):
-        return built_in_variant("nine") if record.tag("Site").lower() == "playok" else None
-    try:
-        return _built_in_by_tag(tag)
-    except InputError:
-        raise InputError(f"the Variant tag {quoted(tag)} names no built-in variant. Give --variant.") from None
-
-
-def game_of(record: Record, variant: Variant | None, own: Iterable[Variant] = ()) -> Game:
-    if record.fault:
-        raise InputError(record.fault)
-    if variant := variant or tagged_variant(record, own):
-        return _played(record, _start(record, variant))
-    try:
-        return _played(record, _start(record, built_in_variant("nine")))
+        game = _game(record, built_in_variant("nine"), numbering)
     except InputError as error:
-        raise InputError(f"{error} The record names no variant, so it was read as nine.{_fitting(record)}") from None
+        raise _with_guessed_rules(error, record, numbering) from None
+    is_illegal = game.error and len(game.moves) < len(record.moves)
+    return (
+        replace(game, error=_with_guessed_rules(game.error, record, numbering)) if game.error and is_illegal else game
+    )
 
 
-def _fitting(record: Record) -> str:
-    """A hint at the variant under which the record goes furthest, if that is not nine."""
-
-    def legal_moves(name: str) -> int:
-        count = -1
-        with suppress(InputError):
-            start, count = _start(record, built_in_variant(name)), 0
-            for _ in _legal_moves(record, start):
-                count += 1
-        return count
-
-    name = max(("nine", "morabaraba", *BUILT_IN), key=legal_moves)
-    extent = "its moves are" if legal_moves(name) == len(record.moves) else f"the first {legal_moves(name)} moves are"
-    return "" if name == "nine" else f" With --variant {name}, {extent} legal."
-
-
-def _start(record: Record, variant: Variant) -> Position:
-    return parse_position(variant, record.tag("FEN")) if record.tag("FEN") else Position.start(variant)
-
-
-def _legal_moves(record: Record, position: Position) -> Iterator[Move]:
-    for number, text in enumerate(record.moves, 1):
-        try:
-            move = parse_move(position, _from_numbers(position.variant, text) if text[0].isdigit() else text)
-        except InputError as error:
-            raise InputError(f"move {number} ({text}): {error}") from None
-        yield move
-        position = position.play(move)
-
-
-def _played(record: Record, start: Position) -> Game:
-    record.check_numbers(start.turn == "black")
-    tags = record.tags | ({"Result": record.result} if record.result and not record.tag("Result") else {})
-    return Game(start, tuple(_legal_moves(record, start)), tags)
-
-
-def _from_numbers(variant: Variant, text: str) -> str:
-    """A move in PlayOK's numbers, under the points' names."""
-    require_three_rings(variant, "PlayOK's numbering of the points")
-
-    def name(number: re.Match[str]) -> str:
-        if not 1 <= int(number[0]) <= len(READING_ORDER):
-            raise InputError(f"{number[0]} is not one of PlayOK's points, 1 to 24.")
-        return READING_ORDER[int(number[0]) - 1]
-
-    return re.sub(r"(?<![a-wyz])[0-9]+", name, text)
-
-
-def read_moves(start: Position, text: str) -> Game:
-    """The one game in `text`, from `start` unless its FEN tag says otherwise."""
-    records = split_records(text)
+def read_moves(start: Position, text: str, numbering: str | None = None) -> Game:
+    """The one game in `text`, from `start` unless it gives its own. All its moves must be legal and whole."""
+    records = split_records(text, first_line=int("\n" in text.strip()))
     record = next(records, Record())
     if next(records, None):
-        raise InputError("this is more than one game. `muehle analyse` reads several.")
-    if record.fault:
-        raise InputError(record.fault.removeprefix("line 1: " if "\n" not in text.strip() else ""))
+        raise InputError(record.fault or "this is more than one game. `muehle analyse` reads several.")
     tagged = None
     with suppress(InputError):  # a tag that names some variant of the user's
         tagged = tagged_variant(record, [start.variant])
     if tagged and tagged != start.variant:
         raise InputError(f"the Variant tag says {tagged.name}, not {start.variant.name}.")
-    if record.tag("FEN"):
-        tagged_start = _start(record, start.variant)
-        if start not in (tagged_start, Position.start(start.variant)):
-            raise InputError(f"the FEN tag starts the game from {tagged_start}, not from {start}.")
-        start = tagged_start
-    return _played(record, start)
+    own_start = _start(record, start.variant) if record.start else Reading(start)
+    if start not in (own_start.position, Position.start(start.variant)):
+        raise InputError(f"the record starts the game from {own_start.position}, not from {start}.")
+    played, notices = _play(record, own_start, numbering)
+    if error := played.error or played.unfinished:
+        raise error
+    notices += notices_on_rules(record, start.variant, by_tag=False)
+    return Game(own_start.position, tuple(played.moves), record.tags, tuple(notices))
 
 
-def play_moves(start: Position, moves: str | Iterable[Move | str]) -> Position:
-    """The position after the moves: a list of them, or one text with or without numbers."""
+def play_moves(start: Position, moves: str | Iterable[Move | str], *, numbering: str | None = None) -> Position:
+    """The position after the moves: a list of them, or one text with or without numbers.
+
+    `numbering` is as for `read_games`. Notices go to the logger "muehle".
+    """
     text = moves if isinstance(moves, str) else " ".join(map(str, as_items("moves", moves)))
-    return read_moves(as_instance("start", start, Position), text).end
+    check_numbering(numbering)
+    game = read_moves(as_instance("start", start, Position), text, numbering)
+    for notice in game.notices:
+        _log.warning("Notice: %s", notice)
+    return game.end
+
+
+def _start(record: Record, variant: Variant) -> Reading:
+    return read_position(variant, record.start) if record.start else Reading(Position.start(variant))
+
+
+def _game(record: Record, variant: Variant, numbering: str | None, by_tag: bool = False) -> Game:
+    start = _start(record, variant)
+    played, notices = _play(record, start, numbering)
+    if played.unfinished and not played.error:
+        last = record.moves[-1]
+        message = f"the last move ({last.text}) closes a mill, but the record ends before its capture. It is left out."
+        notices.append(at_line(last.line, message))
+    notices += notices_on_rules(record, variant, by_tag=by_tag)
+    return Game(start.position, tuple(played.moves), record.tags, tuple(notices), played.error)
+
+
+def _play(record: Record, start: Reading, numbering: str | None) -> tuple[Replay, list[str]]:
+    """The record's moves up to the first thing that is wrong, whatever its kind, and the notices on reading them."""
+    moves, fault = record.moves, record.fault
+    counting, fitting = best_counting(record.numbers, black_starts=start.position.turn == "black")
+    if fitting < len(record.numbers):
+        # The slip lies somewhere behind the last number that fits.
+        wrong, moves = record.numbers[fitting], moves[: record.numbers[fitting - 1].ply if fitting else 0]
+        message = f"the number {wrong.number} does not fit. A move before it is missing, doubled or mistyped."
+        fault = at_line(wrong.line, message)
+    played, on_numbering = replay_in_best_numbering(record, start.position, moves, counting, numbering)
+    if fault and not played.error:
+        played.error = InputError(fault)
+    return played, [*record.notices, *start.notices, *_on_first_number(record, start.position), *on_numbering]
+
+
+def _on_first_number(record: Record, start: Position) -> Iterator[str]:
+    """Notices on a record that seems to lack its beginning."""
+    if record.numbers and (first := record.numbers[0]).ply == 0:
+        if first.number > 1 and start == Position.start(start.variant):
+            yield at_line(first.line, f"the record begins at move {first.number}, but is played from the empty board.")
+        if first.resumes and start.turn == "white":
+            yield at_line(first.line, f"{first.number}... announces a move of Black's, but it was read as White's.")
+
+
+def _with_guessed_rules(error: InputError, record: Record, numbering: str | None) -> InputError:
+    """The error of a record that names no variant, with a hint at the one under which it goes furthest."""
+
+    def legal_moves(name: str) -> int:
+        with suppress(InputError):
+            return _play(record, _start(record, built_in_variant(name)), numbering)[0].words_read
+        return -1
+
+    message = f"{error} The record names no variant, so it was read as nine."
+    if (name := max(("nine", "morabaraba", *BUILT_IN), key=legal_moves)) == "nine":
+        return InputError(message)
+    if legal_moves(name) == len(record.moves):
+        return InputError(f"{message} With --variant {name}, its moves are legal.")
+    return InputError(f"{message} With --variant {name}, more of its moves are legal.")

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Move, Position
-from muehle.notation.positions import unknown_point
+from muehle.game.variant import Variant
+from muehle.notation.points import unknown_point
 from muehle.support.arguments import as_instance
 from muehle.support.errors import InputError, quoted
 from muehle.support.text import plain
 
-_MOVE = re.compile(r"(?:([a-z][0-9])(?:-+>?)?)??([a-z][0-9])(?:x([a-z][0-9]))?")
+_MOVE = re.compile(r"(?:(?:([a-wyz][0-9])(?:-+>?)?)?([a-wyz][0-9]))?((?:/?x[a-z][0-9])*)")
 
 
 class MissingCaptureError(InputError):
@@ -23,17 +25,15 @@ class MissingCaptureError(InputError):
 def parse_move(position: Position, text: str) -> Move:
     """The legal move that `text` gives in `position`. Case, spaces and typographic dashes do not matter."""
     position, text = as_instance("position", position, Position), as_instance("a move", text, str)
-    match = _MOVE.fullmatch(re.sub(r"\s+", "", plain(text[:100]).lower()).strip("\"'!?")) if len(text) <= 100 else None
-    if not match:
-        raise InputError(f"{quoted(text)} is not a move. Write it like d6, d6-d5, d6xa1 or d6-d5xa1.")
-    for point in filter(None, match.groups()):
-        if point not in position.variant.board.bit:
-            raise unknown_point(position.variant, point)
-    move, legal = Move(source=match[1], target=match[2], capture=match[3]), position.legal_moves()
+    move, legal = _as_written(position.variant, text), position.legal_moves()
     if move in legal:
         return move
     if not legal:
         raise InputError("the game is already over.")
+    if move.target and isinstance(position, OwedCapture):
+        raise InputError(f"{position.turn.title()} has closed a mill and must capture. Choose from {_listed(legal)}.")
+    if not move.target and not isinstance(position, OwedCapture):
+        raise InputError(f"{move} is a capture, but no mill has just been closed.")
     if alike := [other for other in legal if (other.source, other.target) == (move.source, move.target)]:
         if move.capture is None:
             raise MissingCaptureError(f"{move} closes a mill and must capture. Choose from {_listed(alike)}.", alike)
@@ -41,6 +41,22 @@ def parse_move(position: Position, text: str) -> Move:
     if move.source and (from_there := [other for other in legal if other.source == move.source]):
         raise InputError(f"{_fault(position, move)}. Legal moves from {move.source}: {_listed(from_there)}.")
     raise InputError(f"{_fault(position, move)}. Legal moves: {_listed(legal)}.")
+
+
+def _as_written(variant: Variant, text: str) -> Move:
+    """The move that `text` names, legal or not. A capture alone has an empty target."""
+    clean = re.sub(r"[\s!?]", "", plain(text).lower()).strip("\"'") if len(text) <= 100 else ""
+    if not clean or not (match := _MOVE.fullmatch(clean)):
+        raise InputError(f"{quoted(text)} is not a move. Write it like d6, d6-d5, d6xa1 or d6-d5xa1.")
+    source, target, captures = match[1], match[2], re.findall(r"x(..)", match[3])
+    for point in filter(None, (source, target, *captures)):
+        if point not in variant.board.bit:
+            raise unknown_point(variant, point)
+    if len(captures) > 1:
+        raise InputError(
+            f"{clean} is a double capture, but in {variant.name} a move takes only one stone, even with two mills."
+        )
+    return Move(source=source, target=target or "", capture=captures[0] if captures else None)
 
 
 def _listed(moves: Iterable[Move]) -> str:

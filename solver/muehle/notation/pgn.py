@@ -1,16 +1,21 @@
 """Writing games, in a PGN that `read_games` and Sanmill read back."""
 
-import re
+import itertools
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from muehle.game.position import Position
-from muehle.notation.games import Game, variant_tag
-from muehle.notation.sanmill import has_three_rings, to_fen
+from muehle.notation.foreign.sanmill_fen import to_fen
+from muehle.notation.games import Game
+from muehle.notation.points import has_three_rings
+from muehle.notation.results import DECIDED, pgn_result
+from muehle.notation.variant_tags import variant_tag
 from muehle.support.arguments import as_instance, as_items
 from muehle.support.errors import InputError
+from muehle.support.text import plain, without_controls
 
-_RESULTS = ("1-0", "0-1", "1/2-1/2", "*")
+_LONGEST_NAME = 64
 
 
 def numbered(start: Position, moves: Iterable[str]) -> str:
@@ -30,10 +35,18 @@ def result_of(position: Position) -> str:
     return "1/2-1/2" if value.outcome == "draw" else "0-1" if position.turn == "white" else "1-0"
 
 
-def _tag(name: str, value: str) -> str:
-    one_line = "".join(character if character.isprintable() else " " for character in value)
-    escaped = one_line.replace("\\", "\\\\").replace('"', '\\"')
-    return f'[{re.sub(r"[^A-Za-z0-9_]", "_", name)[:64] or "_"} "{escaped}"]'
+def _tag_lines(tags: dict[str, str]) -> list[str]:
+    """A name keeps the letters of any script. No two become the same, since a repeated tag starts another game."""
+    lines: dict[str, str] = {}
+    counter = itertools.count(2)
+    for name, value in tags.items():
+        safe = "".join(c if unicodedata.category(c)[0] in "LMN" else "_" for c in plain(name))[:_LONGEST_NAME] or "_"
+        stem = safe[: _LONGEST_NAME - 8]
+        while safe in lines:
+            safe = f"{stem}_{next(counter)}"
+        escaped = without_controls(value).replace("\\", "\\\\").replace('"', '\\"')
+        lines[safe] = f'[{safe} "{escaped}"]'
+    return list(lines.values())
 
 
 def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
@@ -46,11 +59,11 @@ def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
     if game.start != Position.start(variant):
         ours |= {"SetUp": "1", "FEN": to_fen(game.start) if has_three_rings(variant) else str(game.start)}
     recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")
-    result = recorded if recorded in _RESULTS[:3] else result_of(game.end)
+    result = stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
     theirs = {
         name: text for name, text in game.tags.items() if name.lower() not in ("variant", "setup", "fen", "result")
     }
-    tags = [_tag(name, value) for name, value in (theirs | {"Result": result} | ours).items()]
+    tags = _tag_lines(theirs | {"Result": result} | ours)
     moves = (f"{move}{notes[ply] if notes else ''}" for ply, move in enumerate(game.moves))
     text = textwrap.fill(f"{numbered(game.start, moves)} {result}".strip(), 80, break_on_hyphens=False)
     return "\n".join([*tags, "", text, ""])

@@ -1,71 +1,117 @@
-"""Reading positions: our own notation, and Sanmill's FEN."""
+"""Reading positions: our own notation, the forms in `foreign/`, and any of them with moves behind it."""
 
+import logging
 import re
+from typing import NamedTuple
 
+from muehle.game.owed_capture import OwedCapture, owing
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
-from muehle.notation.sanmill import looks_like_fen, parse_fen
+from muehle.notation.foreign import POSITION_FORMS, engine_line
+from muehle.notation.forms import Parsed
+from muehle.notation.points import named_stones
+from muehle.notation.replay import Written, replay
 from muehle.support.arguments import as_instance, wrong_type
 from muehle.support.errors import InputError, quoted
 from muehle.support.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"
-_FORM = re.compile(r"([wb]):w([^:]*):b([^:]*)(?::h([^:]*))?")
-_START = re.compile(r"""[\s"',;]*+([wb]\s*:|[o@*x]{8}\s*/|mfen)""", re.IGNORECASE)
+_OPENING = re.compile(r"[wb]\s*+:[^:]*+:|[wb]\s*+:\s*+w\s*+[a-z][0-9]")
+_FORM = re.compile(r"([wb]):w([^:\s]*+):b([^:\s]*+)(?::h([^:\s]*+))?(:x)?")
 _HANDS = re.compile(r"([0-9]{1,3})[,;]([0-9]{1,3})")
 _POINT = re.compile(r"[^,;]+")
+_WRAPPING = "\"'`,; \t\r\n"
+_log = logging.getLogger("muehle")
+
+
+class Reading(NamedTuple):
+    position: Position
+    notices: tuple[str, ...] = ()
 
 
 def looks_like_position(text: str) -> bool:
     """Whether `text` starts like a position, valid or not."""
-    return bool(_START.match(plain(text[:MAX_LINE])))
+    clean = _cleaned(text[:MAX_LINE])
+    if _OPENING.match(clean):
+        return True
+    start = engine_line.split(clean).start
+    openings = (_OPENING, *(form.OPENING for form in POSITION_FORMS))
+    return start == engine_line.START or any(opening.match(start) for opening in openings)
 
 
-def parse_position(variant: VariantLike, text: str) -> Position:
-    """The position that `text` gives, in our notation or as a Sanmill FEN. Case, spaces and quotes do not matter."""
-    variant = load_variant(variant)
-    if len(as_instance("a position", text, str)) > MAX_LINE:
-        raise InputError(f"a position may have at most {MAX_LINE} characters.")
-    clean = plain(text).strip("\"',; \t\r\n")
-    if looks_like_fen(clean):
-        return parse_fen(variant, clean)
-    # A space between two points separates them; any other means nothing.
-    match = _FORM.fullmatch(clean.lower()) if " " not in clean and "\t" not in clean else None
-    match = match or _FORM.fullmatch(re.sub(r"\s+", "", re.sub(r"(?<=[0-9])\s+(?=\w)", ",", clean.lower())))
-    if not match:
-        raise InputError(
-            f"{quoted(text)} is not a position. Write the side to move, White's points, Black's points and the "
-            f"stones in hand, like {_EXAMPLE}."
-        )
-    turn, white, black, hands = match.groups("0,0")
-    if not (in_hand := _HANDS.fullmatch(hands)):
-        raise InputError(f"{quoted('H' + hands)} must give White's and Black's stones in hand, like H2,3.")
-    stones = _bitboard(variant, white), _bitboard(variant, black)
-    return Position(variant, *stones, int(in_hand[1]), int(in_hand[2]), "white" if turn == "w" else "black")
+def parse_position(variant: VariantLike, text: str, *, owed: bool = False) -> Position:
+    """The position that `text` gives, in any of the known forms. Case, spaces and quotes do not matter.
+
+    One that owes a capture is refused, unless `owed` allows an `OwedCapture`. Notices go to the logger "muehle".
+    """
+    position, notices = read_position(load_variant(variant), as_instance("a position", text, str))
+    for notice in notices:
+        _log.warning("Notice: %s", notice)
+    return position if owed else _without_owed_capture(position)
 
 
-def _bitboard(variant: Variant, text: str) -> int:
-    bits, known = 0, variant.board.bit
-    for name in _POINT.findall(text):
-        if name not in known:
-            raise unknown_point(variant, name)
-        if bits & known[name]:
-            raise InputError(f"{name} is given twice.")
-        bits |= known[name]
-    return bits
-
-
-def unknown_point(variant: Variant, name: str) -> InputError:
-    return InputError(f"{quoted(name)} is not a point of {variant.name}, which has {' '.join(variant.board.points)}.")
-
-
-def as_position(variant: Variant, position: Position | str) -> Position:
+def as_position(variant: Variant, position: Position | str, *, owed: bool = False) -> Position:
     """`position`, read if it is text, and known to belong to `variant`."""
     if isinstance(position, str):
-        return parse_position(variant, position)
+        return parse_position(variant, position, owed=owed)
     if not isinstance(position, Position):
         raise wrong_type("position", position, "a Position or its text")
     if position.variant is not variant and position.variant != variant:
         raise InputError(f"the position belongs to {position.variant.name}, not to {variant.name}.")
+    return position if owed else _without_owed_capture(position)
+
+
+def read_position(variant: Variant, text: str) -> Reading:
+    """The position that `text` gives, which may owe a capture, and what there is to say about reading it."""
+    if len(text) > MAX_LINE:
+        raise InputError(f"a position may have at most {MAX_LINE} characters.")
+    clean = _cleaned(text)
+    if (match := _FORM.fullmatch(clean)) and match[4]:  # as we print it, and as batches have it by the million
+        return Reading(_our_position(variant, match))
+    line = engine_line.split(clean)
+    if not (parsed := _parse(variant, line.start)):
+        raise InputError(
+            f"{quoted(text)} is not a position. Write the side to move, White's points, Black's points and the "
+            f"stones in hand, like {_EXAMPLE}."
+        )
+    played = replay(parsed.position, map(Written, engine_line.whole_moves(line.moves)))
+    if played.error:
+        raise played.error
+    if unread := parsed.unread.strip(_WRAPPING):
+        notice = f"{quoted(unread)} behind the position was not read. Moves are played if 'moves' stands before them."
+        return Reading(played.end, (notice,))
+    return Reading(played.end)
+
+
+def _cleaned(text: str) -> str:
+    return plain(text).strip(_WRAPPING).lower()
+
+
+def _parse(variant: Variant, text: str) -> Parsed | None:
+    if text == engine_line.START:
+        return Parsed(Position.start(variant))
+    for form in POSITION_FORMS:
+        if form.OPENING.match(text):
+            return form.parse(variant, text)
+    # A space between two points separates them; any other means nothing.
+    match = _FORM.fullmatch("".join(re.sub(r"(?<=[0-9])\s+(?=\w)", ",", text).split()))
+    return Parsed(_our_position(variant, match)) if match else None
+
+
+def _our_position(variant: Variant, match: re.Match[str]) -> Position:
+    turn, white, black, hands, _ = match.groups("0,0")
+    if not (in_hand := _HANDS.fullmatch(hands)):
+        raise InputError(f"{quoted('H' + hands)} must give White's and Black's stones in hand, like H2,3.")
+    stones = named_stones(variant, _POINT.findall(white)), named_stones(variant, _POINT.findall(black))
+    position = Position(variant, *stones, int(in_hand[1]), int(in_hand[2]), "white" if turn == "w" else "black")
+    return owing(position) if match[5] else position
+
+
+def _without_owed_capture(position: Position) -> Position:
+    if isinstance(position, OwedCapture):
+        raise InputError(
+            f"a capture is still owed in {position}. Give the position before or after the turn, "
+            "or rank the captures with `muehle query`."
+        )
     return position

@@ -1,49 +1,25 @@
-"""Splitting the text of game records into tags and moves, whichever program or person wrote it."""
+"""Gathering tokens into records, one for each game."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import NamedTuple
 
-from muehle.notation.positions import looks_like_position
-from muehle.notation.sanmill import RINGS
-from muehle.support.errors import InputError, quoted
+from muehle.notation.move_numbers import Number
+from muehle.notation.replay import Written
+from muehle.notation.results import DECIDED, pgn_result
+from muehle.notation.tokens import Token, not_a_token, tokens
+from muehle.support.errors import InputError, at_line, quoted
 from muehle.support.text import plain
 
 MAX_FILE_BYTES = 16 << 20
-MAX_NESTING = 64
 MAX_PLIES = 10_000
+MAX_REMARKS = 10_000
 
-_POINT = r"(?:[a-z][0-9]|[0-9]{1,6}+|\([ ]?[1-3][ ]?,[ ]?[1-8][ ]?\))"
-_GAP = r"\s{0,8}+"
-_TOKEN = re.compile(
-    rf"""
-      \[ {_GAP} (?P<tag>\w{{1,64}}+) {_GAP} " (?P<value> (?:\\.|"(?![ \t]{{0,8}}+\])|[^"\\\n]){{0,4096}}+ ) " {_GAP} \]
-    | \{{ (?: [^}}\n] | \n(?!\[\w{{1,64}}+[ ]") )*+ (?P<comment_end> \}}? )
-    | ^[ \t]*+[%\#].* | \$[0-9]++
-    | (?P<result> (?:1-0|0-1|1[/⁄]2-1[/⁄]2)(?![0-9]) | \* )
-    | (?P<number> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.)? | : | (?=\)) )
-    | (?P<move>
-        {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT}(?<!\)) | {_GAP}->{_GAP}{_POINT} )?
-        (?: {_GAP}x{_GAP}{_POINT} | {_GAP}-(?=\(){_POINT} )? (?![^\W_])
-      )
-    | ; (?=[ ]*+[0-9]++\.) | [\s,"'!?+\#.|]
-    | (?P<junk> \([ 0-9]++,[ 0-9]++\) | [^\s,;()][^\s,;(){{]*+ )
-    | (?P<mark> [();] )
-    """,
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
-)
-_TAG_VALUE = re.compile(r"""(?<=\w )("(?:\\.|[^"\\\n]){0,4096}+"\])""")
-_RING_POINT = re.compile(r"(->|-)?\((\d),(\d)\)")
-
-
-class Number(NamedTuple):
-    """A move number, and how many moves stand before it. `resumes` marks the form "1...", before Black's move."""
-
-    number: int
-    ply: int
-    resumes: bool = False
+_LONGEST_MOVE = 64
+"""Only an endless row of captures is longer, and its start is enough to refuse it."""
+_RESULT_NAMES = ("result", "ergebnis")
+_COMMENTED_MOVE = re.compile(r"; [a-z][0-9](?![a-wyz])", re.IGNORECASE)
 
 
 @dataclass
@@ -51,110 +27,202 @@ class Record:
     """One game as it is written. Nothing has been checked against any rules yet."""
 
     tags: dict[str, str] = field(default_factory=dict)
-    moves: list[str] = field(default_factory=list)
+    settings: list[str] = field(default_factory=list)
+    """The names of those tags that were written as `Key: value` or `Key = value`."""
+    position: str = ""
+    """The start, if it stands on a line of its own."""
+    moves: list[Written] = field(default_factory=list)
+    """Up to the `fault`."""
     numbers: list[Number] = field(default_factory=list)
-    result: str | None = None
+    has_comments: bool = False
+    notices: list[str] = field(default_factory=list)
     fault: str | None = None
-    """What could not be read."""
+    """The first thing that could not be read."""
 
     def tag(self, name: str) -> str:
         return next((value.strip() for key, value in self.tags.items() if key.lower() == name.lower()), "")
 
-    def check_numbers(self, black_starts: bool) -> None:
-        """Refuse numbers that count neither turns nor plies: a move left out would exchange the colours."""
-        if not self.numbers:
+    @property
+    def start(self) -> str:
+        """The text of the position that it starts from, if it gives one."""
+        return self.position or self.tag("FEN")
+
+
+def split_records(text: str, first_line: int = 1) -> Iterator[Record]:
+    """The games in `text`. A tag, a position, a result or a new "1." parts them.
+
+    Messages name no line if `first_line` is 0.
+    """
+    draft = _Draft()
+
+    def in_pgn() -> bool:
+        return draft.has_tags
+
+    for token in tokens(text, first_line, in_pgn):
+        if draft.is_over_at(token):
+            next_heading = draft.hand_on_heading()
+            yield draft.finished()
+            draft = _Draft()
+            for earlier in next_heading:
+                draft.add(earlier)
+        draft.add(token)
+    if draft.is_game or draft.asides:
+        yield draft.finished()
+
+
+class _Draft:
+    """A record that is being read."""
+
+    def __init__(self) -> None:
+        self.record = Record()
+        self.has_tags = False
+        self.asides: list[Token] = []
+        """The remarks and settings since the last move. What follows will tell which game they belong to."""
+        self._has_moves = False
+        self._has_ended = False
+        self._last_line = 0
+
+    @property
+    def is_game(self) -> bool:
+        record = self.record
+        return bool(self.has_tags or self._has_moves or record.position or record.numbers or record.fault)
+
+    def is_over_at(self, token: Token) -> bool:
+        """Whether `token` belongs to the next game."""
+        match token.kind:
+            case "tag":
+                return self._has_moves or self._has_ended or token.text in self.record.tags
+            case "position":
+                return self._has_moves or self._has_ended or bool(self.record.start)
+            case "number" if self._has_ended:
+                return not self._is_next_number(token.text)
+            case "number":
+                return self._has_moves and token.text == "1" and token.value.count(".") < 2
+            case "move" | "fault":
+                return self._has_ended and not self.record.fault
+        return False
+
+    def add(self, token: Token) -> None:
+        match token.kind:
+            case "remark" | "setting":
+                self._add_aside(token)
+                return
+            case "tag":
+                self.record.tags[token.text], self.has_tags = token.value, True
+            case "position":
+                self.record.position = token.text
+            case "number" | "move" | "capture":
+                self._add_to_moves(token)
+            case "result":
+                self._add_result(token)
+            case "comment":
+                self.record.has_comments = True
+                if _COMMENTED_MOVE.match(token.text):
+                    self._notice(token, f"{quoted(token.text)} was skipped: in a game with tags, ; begins a comment.")
+            case "fault":
+                self._fail(token.line, token.text)
+        self._last_line = token.line
+
+    def hand_on_heading(self) -> list[Token]:
+        """Give up the asides that head the next game: all but those on this one's last line, and its result."""
+
+        def is_ours(aside: Token) -> bool:
+            return aside.line == self._last_line or aside.text.lower() in _RESULT_NAMES
+
+        ours = list(takewhile(is_ours, self.asides))
+        heading, self.asides = self.asides[len(ours) :], ours
+        return heading
+
+    def finished(self) -> Record:
+        if not self.is_game:
+            self._fail(self.asides[0].line, not_a_token(self.asides[0].text))
+            self.asides = []
+        self._keep_asides()
+        self._settle_bare_numbers()
+        if len(self.record.moves) > MAX_PLIES:
+            raise _too_long()
+        return self.record
+
+    def _notice(self, token: Token, message: str) -> None:
+        self.record.notices.append(at_line(token.line, message))
+
+    def _fail(self, line: int, message: str) -> None:
+        self.record.fault = self.record.fault or at_line(line, message)
+
+    def _is_next_number(self, digits: str) -> bool:
+        return bool(self.record.numbers) and digits == str(self.record.numbers[-1].number + 1)
+
+    def _add_aside(self, token: Token) -> None:
+        if not self._has_ended and self._is_next_number(token.text.partition(".")[0]):
+            self._fail(token.line, not_a_token(token.text))
             return
-        first = self.numbers[0]
-        base = first.number if first.ply == 0 else 1
+        self.asides.append(token)
+        if len(self.asides) > MAX_REMARKS:
+            raise InputError(f"more than {MAX_REMARKS:,} lines in a row are no part of a game.")
 
-        def fitting(per_number: int, skipped: int) -> int:
-            def fits(mark: Number) -> bool:
-                turn, half = divmod(mark.ply + skipped, per_number)
-                return mark.number == base + turn and (mark.ply == 0 or per_number == 1 or mark.resumes == half)
+    def _keep_asides(self) -> None:
+        """A setting becomes a tag, and a remark a notice."""
+        for aside in self.asides:
+            if aside.kind == "setting" and aside.text not in self.record.tags:
+                self.record.tags[aside.text] = aside.value
+                self.record.settings.append(aside.text)
+            else:
+                text = f"{aside.text}: {aside.value}" if aside.value else aside.text
+                self._notice(aside, f"{quoted(text)} was taken for a remark, and skipped.")
+        self.asides = []
 
-            return len(list(takewhile(fits, self.numbers)))
+    def _add_to_moves(self, token: Token) -> None:
+        record = self.record
+        if self._has_ended:
+            self._fail(token.line, "the moves go on after the result.")
+        elif self.asides and self._has_moves:
+            aside, self.asides = self.asides[0], []
+            self._fail(aside.line, f"{quoted(aside.text)} is not a move. Between moves, put a remark in {{braces}}.")
+        self._keep_asides()
+        self._has_moves |= token.kind != "number"
+        if record.fault:
+            return
+        if token.kind == "number":
+            record.numbers.append(Number(int(token.text), len(record.moves), token.line, token.value.count(".") > 1))
+        elif token.kind == "capture" and record.moves:
+            move = record.moves.pop()
+            record.moves.append(move._replace(text=(move.text + token.text)[:_LONGEST_MOVE]))
+        else:
+            record.moves.append(Written(token.text[:_LONGEST_MOVE], token.line))
+        if len(record.moves) > 2 * MAX_PLIES:  # half of them may yet turn out to be move numbers
+            raise _too_long()
 
-        good = max(fitting(2, 0), fitting(2, black_starts), fitting(1, 0) if first.ply == 0 else 0)
-        if good < len(self.numbers):
-            wrong = self.numbers[good]
-            raise InputError(
-                f"the number {wrong.number} does not fit after {wrong.ply} of the moves. "
-                "A move before it is missing, doubled or mistyped."
-            )
+    def _add_result(self, token: Token) -> None:
+        in_words = token.text[0].isalpha()
+        if not self._has_moves and (in_words or not self.is_game):
+            if token.text != "*":
+                self._add_aside(token._replace(kind="remark"))
+            return
+        self._keep_asides()
+        self._has_ended = True
+        tags, result, stated = self.record.tags, pgn_result(token.text), pgn_result(plain(self.record.tag("Result")))
+        if in_words:
+            tags.setdefault("Termination", token.text)
+        if stated not in DECIDED:
+            tags[next((name for name in tags if name.lower() == "result"), "Result")] = result
+        elif result not in (stated, "*"):
+            self._notice(token, f"the result {result} was skipped, since the record has given {stated} before.")
 
-
-def _named(match: re.Match[str]) -> str:
-    """A point as old Sanmill gave it, by ring and index, under its name."""
-    return {"->": "-", "-": "x", None: ""}[match[1]] + RINGS[int(match[2]) - 1][int(match[3]) - 1]
-
-
-def _starts_another(token: re.Match[str], record: Record, nesting: int) -> bool:
-    if token["tag"]:
-        return bool(record.moves) or token["tag"] in record.tags
-    return token["number"] == "1" and token["dots"].count(".") < 2 and bool(record.moves) and not nesting
-
-
-def split_records(text: str) -> Iterator[Record]:
-    """The games in `text`, without comments and variations. A tag, a result or a new "1." parts them."""
-    if looks_like_position(text):
-        raise InputError("this is a position, not a list of moves. Give it with --position, or in a FEN tag.")
-    # A tag's value is kept as it is written. Everything else is made plain.
-    parts = _TAG_VALUE.split(text.replace("\r\n", "\n").replace("\r", "\n"))
-    text = "".join(part if index % 2 else plain(part) for index, part in enumerate(parts))
-    record, nesting, offset, line, counted_to = Record(), 0, 0, 1, 0
-    while token := _TOKEN.match(text, offset):
-        offset, fault = token.end(), None
-        if _starts_another(token, record, nesting):
-            yield _closed(record, nesting)
-            record, nesting = Record(), 0
-        if token["tag"]:
-            record.tags[token["tag"]] = re.sub(r'\\([\\"])', r"\1", token["value"])
-        elif token["comment_end"] == "":
-            fault = "a { opens a comment that never ends"
-        elif token["mark"] == ";":  # PGN's comment to the end of the line, but a separator in a plain list
-            offset = offset if not record.tags else (text.find("\n", offset) + 1 or len(text))
-        elif token["mark"]:
-            fault = "a ) closes no variation" if token[0] == ")" and not nesting else None
-            nesting = nesting + 1 if token[0] == "(" else max(0, nesting - 1)
-            if nesting > MAX_NESTING:
-                raise InputError(f"variations nest more than {MAX_NESTING} deep.")
-        elif nesting:
-            continue
-        elif token["junk"]:
-            fault = f"{quoted(token[0])} is not a move, a move number, a comment or a tag"
-            if token[0].startswith("["):
-                offset = text.find("\n", offset) + 1 or len(text)
-        elif token["number"]:
-            record.numbers.append(Number(int(token["number"]), len(record.moves), token["dots"].count(".") > 1))
-            offset += not token["dots"]  # the bracket of "1)"
-        elif token["move"]:
-            record.moves.append(_RING_POINT.sub(_named, "".join(token[0].lower().split())))
-            if len(record.moves) > 2 * MAX_PLIES:
-                raise InputError(f"a game has more than {MAX_PLIES:,} moves.")
-        elif token["result"] and (record.tags or record.moves or record.fault):
-            record.result = token[0].replace("⁄", "/")
-            yield _closed(record, nesting)
-            record = Record()
-        if fault and not record.fault:
-            line, counted_to = line + text.count("\n", counted_to, token.start()), token.start()
-            record.fault = f"line {line}: {fault}."
-    if record.tags or record.moves or record.numbers or record.fault or nesting:
-        yield _closed(record, nesting)
+    def _settle_bare_numbers(self) -> None:
+        """A number without a dot is a move if all moves are numbers. Among named points, it is a move number."""
+        record, written = self.record, self.record.moves
+        bare = [index for index, word in enumerate(written) if word.text.isdigit()]
+        if not bare or all(word.text[0].isdigit() for word in written):
+            return
+        if record.numbers or bare[0]:
+            word, record.moves = written[bare[0]], written[: bare[0]]
+            record.numbers = [number for number in record.numbers if number.ply <= bare[0]]
+            record.fault = at_line(word.line, f"{word.text} is neither a move nor a move number.")
+        else:
+            record.moves = [word for word in written if not word.text.isdigit()]
+            for before, index in enumerate(bare):
+                record.numbers.append(Number(int(written[index].text), index - before, written[index].line))
 
 
-def _closed(record: Record, nesting: int) -> Record:
-    """Settle whether bare numbers are PlayOK's points or move numbers."""
-    written, fault = record.moves, "a ( opens a variation that never ends." if nesting else None
-    bare = [index for index, word in enumerate(written) if word.isdigit()]
-    if all(word[0].isdigit() for word in written):
-        if not record.numbers and len(written) > 3 and all(w == str(n) for n, w in enumerate(written[::3], 1)):
-            fault = fault or "every third number could count the turns or be a point. Write turn numbers as 1. and 2."
-    elif bare and (record.numbers or bare[0]):
-        fault = fault or f"{written[bare[0]]} is neither a move nor a move number."
-    elif bare:
-        record.numbers = [Number(int(written[index]), index - before) for before, index in enumerate(bare)]
-        record.moves = [word for word in written if not word.isdigit()]
-    if len(record.moves) > MAX_PLIES:
-        raise InputError(f"a game has more than {MAX_PLIES:,} moves.")
-    record.fault = record.fault or fault
-    return record
+def _too_long() -> InputError:
+    return InputError(f"a game has more than {MAX_PLIES:,} plies.")

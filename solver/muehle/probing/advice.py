@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
+from muehle.game.owed_capture import between_turns
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.probing.tables import Tables
@@ -22,6 +23,7 @@ _START_SECONDS = 2.0
 
 def missing_for(tables: Tables, position: Position, error: MissingTableError) -> MissingTableError:
     """The same error, with a command that solves all that `position` needs."""
+    position = between_turns(position)
     problem, sector = error.args[0], Sector.of(position.sides)
     # The catalogue's table of the empty board has a single position: a win, a draw or a loss.
     listings = (folder.catalogue[sector] for folder in tables.folders if sector in folder.catalogue)

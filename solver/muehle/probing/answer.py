@@ -1,5 +1,6 @@
 """What a query answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,6 +52,11 @@ def value_json(value: Value) -> dict[str, Any]:
 
 def position_json(position: Position, value: Value) -> dict[str, Any]:
     return {"variant": position.variant.name, "position": str(position), "turn": position.turn, **value_json(value)}
+
+
+def notices_json(notices: Sequence[str]) -> dict[str, Any]:
+    """The field for notices on reading the input. It is left out if there are none."""
+    return {"notices": list(notices)} if notices else {}
 
 
 def verdict(position: Position, value: Value) -> str:

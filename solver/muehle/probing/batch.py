@@ -8,8 +8,10 @@ from typing import Any, TextIO
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.batch import read_batch
-from muehle.notation.positions import parse_position
-from muehle.support.errors import MuehleError
+from muehle.notation.positions import read_position
+from muehle.notation.rows import Rows
+from muehle.probing.answer import notices_json
+from muehle.support.errors import MuehleError, at_line
 from muehle.support.text import stream_lines
 
 
@@ -18,10 +20,12 @@ def answer_batch(
 ) -> int:
     """Answer every position of `stream`, and return the exit status of the first failure."""
     status = 0
-    for number, text in read_batch(stream_lines(stream, out.flush)):
+    for number, text in read_batch(Rows(stream_lines(stream, out.flush), live=not stream.seekable())):
         try:
-            reply = answer(parse_position(variant, text))
+            position, notices = read_position(variant, text)
+            reply = answer(position)
+            reply |= notices_json(notices)
         except MuehleError as error:
-            reply, status = error.to_json() | {"error": f"line {number}: {error}"}, status or error.status
+            reply, status = error.to_json() | {"error": at_line(number, str(error))}, status or error.status
         out.write(json.dumps(reply) + "\n")
     return status

@@ -6,6 +6,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
+from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant_file import VariantLike
@@ -61,7 +62,9 @@ class Database:
 
     def probe(self, position: Position | str) -> Value:
         """The value for the side to move."""
-        position = as_position(self.variant, position)
+        position = as_position(self.variant, position, owed=True)
+        if isinstance(position, OwedCapture):
+            return self.rank_moves(position)[0].value
         try:
             return self._tables.value(position.sides)
         except MissingTableError as error:
@@ -78,7 +81,7 @@ class Database:
 
         Among draws, those that leave the opponent the largest share of losing replies come first.
         """
-        return ranked_moves(self._tables, as_position(self.variant, position))
+        return ranked_moves(self._tables, as_position(self.variant, position, owed=True))
 
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
         """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
@@ -90,7 +93,7 @@ class Database:
 
     def query(self, position: Position | str) -> Answer:
         """The value, the ranked moves and the main line."""
-        position = as_position(self.variant, position)
+        position = as_position(self.variant, position, owed=True)
         moves, line, complete = self.rank_moves(position), [], False
         with suppress(MissingTableError):
             for move in main_line(self._tables, position):
@@ -112,7 +115,8 @@ def tables_of(database: Database) -> Tables:
 
 def value_in_both_measures(database: Database, position: Position) -> Value:
     """`probe`, with quiet plies too where full tables give the value and compact ones stand beside them."""
-    return tables_of(database).with_quiet_plies(database.probe(position), position.sides)
+    value = database.probe(position)
+    return value if isinstance(position, OwedCapture) else tables_of(database).with_quiet_plies(value, position.sides)
 
 
 def open_database(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
+from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Move, Position, is_lost
 from muehle.game.value import Value
 from muehle.probing.advice import missing_for
@@ -21,7 +22,7 @@ def valued_moves(tables: Tables, position: Position) -> list[RankedMove]:
     """The legal moves, best first, once they are seen to bear out the position's own value. Draws are not ordered."""
 
     def with_reader(reader: Reader) -> list[RankedMove]:
-        value, moves = reader.value(position.sides), list(_moves(reader, position))
+        value, moves = _value(reader, position), list(_moves(reader, position))
         if max(move.value for move in moves) != value:
             raise _contradiction(reader, position, value)
         return sorted(moves, key=lambda move: move.value, reverse=True)
@@ -52,7 +53,7 @@ def main_line(tables: Tables, position: Position) -> Iterator[Move]:
     """
 
     def with_reader(reader: Reader) -> RankedMove | None:
-        if (value := reader.value(position.sides)).outcome == "draw":
+        if (value := _value(reader, position)).outcome == "draw":
             return None
         if best := next((move for move in _moves(reader, position) if move.value == value), None):
             return best
@@ -72,6 +73,12 @@ def _in_one_measure(tables: Tables, position: Position, with_reader: Callable[[R
         except MissingTableError as error:
             errors.append(error)
     raise errors[0]
+
+
+def _value(reader: Reader, position: Position) -> Value:
+    if isinstance(position, OwedCapture):  # no table holds it
+        return max(move.value for move in _moves(reader, position))
+    return reader.value(position.sides)
 
 
 def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:

@@ -1,15 +1,15 @@
 """Valuing every move of a game."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import write_pgn
-from muehle.probing.answer import value_json
-from muehle.probing.database import Database
+from muehle.probing.answer import notices_json, value_json, verdict
+from muehle.probing.database import Database, value_in_both_measures
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 
@@ -30,7 +30,7 @@ class AnalysedMove:
     verdict: Verdict | None = None
 
     def to_json(self) -> dict[str, Any]:
-        value = value_json(self.value) if self.value else {"value": None, "plies": None, "quiet_plies": None}
+        value = _value_or_nulls(self.value)
         best = self.best and str(self.best)
         return {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict}
 
@@ -41,6 +41,8 @@ class Analysis:
     moves: list[AnalysedMove]
     missing: MissingTableError | None
     """Why the first unvalued move has no value. Its command solves what the rest of the game needs too."""
+    value: Value | None = None
+    """For a game without moves, the value of its position."""
 
     @property
     def first_mistake(self) -> AnalysedMove | None:
@@ -52,17 +54,27 @@ class Analysis:
 
     def to_json(self) -> dict[str, Any]:
         """The object that `muehle analyse --json` prints."""
+        game = self.game
         return {
-            "variant": self.game.start.variant.name,
-            "position": str(self.game.start),
+            "variant": game.start.variant.name,
+            "position": str(game.start),
+            **({} if game.moves else {"turn": game.start.turn, **_value_or_nulls(self.value)}),
             "first_mistake": self.first_mistake and self.first_mistake.ply,
             "unvalued_plies": self.unvalued_plies,
             "moves": [move.to_json() for move in self.moves],
+            **notices_json(game.notices),
+            **(game.error.to_json() if game.error else {}),
         }
 
     def to_pgn(self) -> str:
         """The game with each move's value as a comment, ? after a mistake and ?! after a slower move."""
+        if self.value:
+            return write_pgn(replace(self.game, tags=self.game.tags | {"Value": verdict(self.game.start, self.value)}))
         return write_pgn(self.game, [_note(move) for move in self.moves])
+
+
+def _value_or_nulls(value: Value | None) -> dict[str, Any]:
+    return value_json(value) if value else {"value": None, "plies": None, "quiet_plies": None}
 
 
 def _note(move: AnalysedMove) -> str:
@@ -78,6 +90,8 @@ def analyse(database: Database, game: Game) -> Analysis:
 
 def analyse_while(database: Database, game: Game, check_wanted: Callable[[], object]) -> Analysis:
     """Like `analyse`. Before each move it calls `check_wanted`, which ends the work by raising."""
+    if not game.moves:
+        return _analyse_position(database, game)
     moves, missing = [], None
     for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
         check_wanted()
@@ -88,6 +102,15 @@ def analyse_while(database: Database, game: Game, check_wanted: Callable[[], obj
             moves.append(AnalysedMove(ply, position, move))
             continue
         best, value = ranked[0], next(entry.value for entry in ranked if entry.move == move)
-        verdict: Verdict = "best" if value == best.value else "slower" if value.sign == best.value.sign else "mistake"
-        moves.append(AnalysedMove(ply, position, move, value, best.move, best.value, verdict))
+        judged: Verdict = "best" if value == best.value else "slower" if value.sign == best.value.sign else "mistake"
+        moves.append(AnalysedMove(ply, position, move, value, best.move, best.value, judged))
     return Analysis(game, moves, missing)
+
+
+def _analyse_position(database: Database, game: Game) -> Analysis:
+    if game.error:  # its start is not what the record asks about
+        return Analysis(game, [], None)
+    try:
+        return Analysis(game, [], None, value_in_both_measures(database, game.start))
+    except MissingTableError as error:
+        return Analysis(game, [], error)

@@ -26,7 +26,7 @@ class PerfectPlayer:
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
         """A best move. Given the game's `history`, a trap-setter prefers positions that have not yet been tried."""
         history = as_items("history", history or ())
-        position = as_position(self._tables.variant, position)
+        position = as_position(self._tables.variant, position, owed=True)
         # Without traps the order of draws only serves the seed, which keeps giving the same game.
         moves = (valued_moves if self._traps else ranked_moves)(self._tables, position)
         if not moves:

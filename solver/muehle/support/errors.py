@@ -77,6 +77,11 @@ def quoted(text: object, limit: int = 60) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
+def at_line(line: int, message: str) -> str:
+    """The message with the line that it is about. Line 0 stands for text that has no lines to speak of."""
+    return f"line {line}: {message}" if line else message
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that proposes the choice nearest to `word`, or nothing."""
     near = difflib.get_close_matches(word[:100].lower(), list(choices), n=1)

@@ -3,17 +3,19 @@
 import itertools
 import threading
 from collections.abc import Iterable
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from typing import Any
 
 from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant
-from muehle.notation.games import Game, game_of, read_moves, tagged_variant
-from muehle.notation.positions import looks_like_position, parse_position
+from muehle.notation.foreign import engine_line
+from muehle.notation.games import Game, game_of, read_moves
+from muehle.notation.positions import Reading, read_position
 from muehle.notation.records import split_records
-from muehle.probing.answer import value_json
+from muehle.probing.answer import notices_json, value_json
 from muehle.probing.database import Database
 from muehle.probing.tables import Tables
 from muehle.study.annotation import analyse_while
@@ -56,18 +58,20 @@ class Explorer:
         return {"variants": [facts(variant) for variant in self._variants.values()]}
 
     def query(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
-        end = self._game(name, position, moves).end
+        game = self._game(name, position, moves)
         check_wanted()
-        return self._database(name).query(end).to_json()
+        return self._database(name).query(game.end).to_json() | notices_json(game.notices)
 
     def analyse(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
         return analyse_while(self._database(name), self._game(name, position, moves), check_wanted).to_json()
 
     def reply(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
         """The move that `muehle play` would make."""
-        history = list(self._game(name, position, moves).positions())
+        game = self._game(name, position, moves)
+        history = list(game.positions())
         check_wanted()
-        return {"move": str(PerfectPlayer(self._database(name)).choose(history[-1], history))}
+        move = PerfectPlayer(self._database(name)).choose(history[-1], history)
+        return {"move": str(move)} | notices_json(game.notices)
 
     def game(self, name: str, position: str, moves: str, check_wanted: CheckWanted) -> Json:
         """What the rules alone say after the moves. It needs no table."""
@@ -86,8 +90,10 @@ class Explorer:
     def read(self, name: str, text: str, check_wanted: CheckWanted) -> Json:
         """The games in pasted text. A position is a game without moves, and a Variant tag outranks `name`."""
         variant = self._variant(name)
-        if looks_like_position(text):
-            return {"games": [_game_json(Game(parse_position(variant, text)))]}
+        with suppress(InputError):  # unlike one in a record, a position alone may be spread over lines
+            position, notices = read_position(variant, text)
+            if not notices and not engine_line.split(text).moves:
+                return {"games": [_game_json(Game(position))]}
         records = list(itertools.islice(split_records(text), MAX_GAMES + 1))
         if not 0 < len(records) <= MAX_GAMES:
             raise InputError(f"paste a position, or from 1 to {MAX_GAMES} games.")
@@ -96,7 +102,9 @@ class Explorer:
             check_wanted()
             try:
                 _check_length(len(record.moves))
-                games.append(game_of(record, tagged_variant(record, self._variants.values()) or variant))
+                games.append(game := game_of(record, own=self._variants.values(), default=variant))
+                if game.error:
+                    raise game.error
             except InputError as error:
                 raise InputError(f"game {number}: {error}" if len(records) > 1 else str(error)) from None
         return {"games": [_game_json(game) | {"tags": game.tags} for game in games]}
@@ -121,9 +129,10 @@ class Explorer:
 
     def _game(self, name: str, position: str, moves: str) -> Game:
         variant = self._variant(name)
-        game = read_moves(parse_position(variant, position) if position else Position.start(variant), moves)
+        start = read_position(variant, position) if position else Reading(Position.start(variant))
+        game = read_moves(start.position, moves)
         _check_length(len(game.moves))
-        return game
+        return replace(game, notices=start.notices + game.notices)
 
 
 def _check_length(plies: int) -> None:
@@ -132,4 +141,7 @@ def _check_length(plies: int) -> None:
 
 
 def _game_json(game: Game) -> Json:
-    return {"variant": game.start.variant.name, "position": str(game.start), "moves": [str(m) for m in game.moves]}
+    moves = [str(move) for move in game.moves]
+    return {"variant": game.start.variant.name, "position": str(game.start), "moves": moves} | notices_json(
+        game.notices
+    )

@@ -1,0 +1,36 @@
+"""The line that sets up an engine: `position startpos moves d6 f4` or `position fen FEN moves d6-d5 xb4`.
+
+People paste it without its first words too. A capture is a word of its own, so the line may end with one owed.
+"""
+
+import re
+from typing import NamedTuple
+
+START = "startpos"
+"""Stands for the empty board."""
+_LEAD = re.compile(r"(?:position\b[\s:=]*+)?(?:fen\b[\s:=]*+)?", re.IGNORECASE)
+_MOVES = re.compile(r"(?<![^\s,;])moves\b:?", re.IGNORECASE)
+
+
+class EngineLine(NamedTuple):
+    start: str
+    """START, or what should be a position in any form."""
+    moves: str
+
+
+def split(text: str) -> EngineLine:
+    """Text that is no engine line is all `start`."""
+    start, *moves = _MOVES.split(_LEAD.sub("", text, count=1), maxsplit=1)
+    start = start.strip("\"',; \t\n")
+    is_empty_board = start.lower() == START or (moves and not start)
+    return EngineLine(START if is_empty_board else start, "".join(moves))
+
+
+def has_moves(text: str) -> bool:
+    """Whether `text` is one whole line of the protocol, with its moves."""
+    return text.lower().startswith("position ") and "\n" not in text.strip() and bool(split(text).moves)
+
+
+def whole_moves(moves: str) -> list[str]:
+    """The words of `moves`, with each capture joined to the move before it."""
+    return " ".join(re.findall(r"[^\s,;]+", moves.lower())).replace(" x", "x").split()

@@ -1,0 +1,57 @@
+"""What a file in `foreign/` provides for each kind of form, and checks that several forms share."""
+
+import re
+from typing import NamedTuple, Protocol
+
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.support.errors import InputError
+
+
+class Parsed(NamedTuple):
+    position: Position
+    unread: str = ""
+    """Text behind the position that is no part of its form."""
+
+
+class PositionForm(Protocol):
+    """A way to write a position. It is given plain text in lower case."""
+
+    OPENING: re.Pattern[str]
+    """Matches the start of a text in this form, valid or not, and of no other form."""
+
+    def parse(self, variant: Variant, text: str) -> Parsed: ...
+
+
+class Spelling(Protocol):
+    """A way to write games that differs from ours only in its words."""
+
+    def respell(self, text: str) -> str:
+        """`text` with this form's words replaced by ours, and as many lines as before."""
+
+
+class PointNumbers(Protocol):
+    """A way to write moves in numbers."""
+
+    TITLE: str
+
+    def spell(self, position: Position, word: str) -> str:
+        """The move that `word` gives in `position`, in our notation."""
+
+
+def check_counts(white: int, black: int, counts: tuple[int, int]) -> None:
+    """Hold the bitboards against the numbers of stones that the text states beside them."""
+    if (on_board := (white.bit_count(), black.bit_count())) != counts:
+        raise InputError(
+            f"the position counts {counts[0]} white and {counts[1]} black stones, "
+            f"but its board shows {on_board[0]} and {on_board[1]}."
+        )
+
+
+def left_in_hand(variant: Variant, stones: int, placed: int) -> int:
+    """The hand of a side that has placed so many stones, of which those in the bitboard `stones` are left."""
+    if placed > variant.rules.stones:
+        raise InputError(f"a side has placed {placed} stones, but {variant.name} has {variant.rules.stones}.")
+    if placed < stones.bit_count():
+        raise InputError(f"a side has {stones.bit_count()} stones on the board, but has placed only {placed}.")
+    return variant.rules.stones - placed

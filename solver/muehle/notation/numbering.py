@@ -1,0 +1,45 @@
+"""Choosing whose point numbers a record has. PlayOK counts from 1 and OpenSpiel from 0, and a list may suit both."""
+
+from muehle.game.position import Position
+from muehle.notation.foreign import NUMBERINGS
+from muehle.notation.records import Record
+from muehle.notation.replay import Counting, Replay, Written, replay
+from muehle.support.errors import InputError, quoted
+
+_USUAL = "playok"
+
+
+def check_numbering(numbering: str | None) -> None:
+    if numbering not in (None, *NUMBERINGS):
+        raise InputError(f"numbering must be one of {', '.join(NUMBERINGS)}, not {quoted(numbering)}.")
+
+
+def replay_in_best_numbering(
+    record: Record, start: Position, moves: list[Written], counting: Counting, numbering: str | None
+) -> tuple[Replay, list[str]]:
+    """The `moves` of the record in the `numbering` asked for, or else in the one that goes furthest. With notices."""
+    if numbering in (None, _USUAL) and not record.numbers and _may_count_turns(moves):
+        raise InputError("every third number could count the turns or be a point. Write turn numbers as 1. and 2.")
+    if numbering or not _is_bare_list(record) or record.tag("Site").lower() == _USUAL or start.variant.name != "nine":
+        return replay(start, moves, counting, NUMBERINGS[numbering or _USUAL]), []
+    replays = {name: replay(start, moves, counting, numbers) for name, numbers in NUMBERINGS.items()}
+    best = max(replays, key=lambda name: replays[name].words_read)
+    notices = []
+    for name in (name for name in replays if name != best):
+        taken, other = NUMBERINGS[best].TITLE, NUMBERINGS[name].TITLE
+        if not replays[name].error:
+            notices.append(
+                f"the numbers were read as {taken}'s. They are legal as {other}'s too, which is another game. "
+                f"For that one, give --numbering {name}."
+            )
+        elif best != _USUAL or replays[best].error:
+            notices.append(f"the numbers were read as {taken}'s. To read them as {other}'s, give --numbering {name}.")
+    return replays[best], notices
+
+
+def _is_bare_list(record: Record) -> bool:
+    return bool(record.moves) and not record.numbers and all(word.text.isdigit() for word in record.moves)
+
+
+def _may_count_turns(moves: list[Written]) -> bool:
+    return len(moves) > 3 and all(word.text == str(turn) for turn, word in enumerate(moves[::3], 1))

@@ -1,0 +1,188 @@
+"""Cutting the text of game records into tokens, whichever program or person wrote it."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from muehle.notation.foreign import SPELLINGS, engine_line
+from muehle.notation.positions import looks_like_position
+from muehle.notation.prose import OPENS_MOVES, end_of_prose, is_remark
+from muehle.notation.results import RESULT
+from muehle.support.errors import InputError, quoted
+from muehle.support.text import plain
+
+MAX_NESTING = 64
+
+Kind = Literal["tag", "setting", "position", "number", "move", "capture", "result", "comment", "remark", "fault"]
+
+
+class Token(NamedTuple):
+    kind: Kind
+    line: int
+    text: str
+    """As it is written. For a tag or a setting its name, and for a fault the message."""
+    value: str = ""
+    """Of a tag or a setting. For a move number, its dots."""
+
+
+_POINT = r"(?:[a-z][0-9]|[0-9]{1,6}+)"
+_GAP = r"\s{0,8}+"
+_CAPTURE = rf"x{_GAP}{_POINT}"
+_TOKEN = re.compile(
+    rf"""
+      (?P<tag> \[ {_GAP} (?P<name>[^\s"\[\]]{{1,64}}+) {_GAP}
+               " (?P<value> (?:\\.|"(?![ \t]{{0,8}}+\])|[^"\\\n]){{0,4096}}+ ) " {_GAP} \] )
+    | (?P<comment> \{{ (?: [^}}\n] | \n(?!\[\w{{1,64}}+[ ]") )*+ (?P<comment_end> \}}? ) | ^[ \t]*+[%\#].* )
+    | (?P<gap> ^[ \t]*+(?:```|~~~)[a-z]*+[ \t]*+$ | ^[-=_*|:+ \t]{{3,}}+$ | ^[ \t]*+>++ | \*\*++  # Markdown
+             | \$[0-9]++ | [ \t]++ | [\s,"'`!?+\#.|] | ;(?=[ ]*+[0-9]++\.)
+             | \[(?=[0-9]++[,\]]) | (?<=[0-9])\] )                                           # a program's list
+    | (?P<result> {RESULT} )
+    | (?P<date> [0-9]{{1,2}}\.[0-9]{{1,2}}\.[0-9]{{4}} )
+    | (?P<number> (?P<digits> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.)? | : | (?=\)) ) )
+    | (?P<capture> (?:/{_GAP})? (?:{_CAPTURE})++ (?![^\W_]) )
+    | (?P<move> {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? (?:{_CAPTURE})*+ (?![^\W_]) )
+    | (?P<word> \([ 0-9]++,[ 0-9]++\) | [^\s,;()][^\s,;(){{]*+ )
+    | (?P<bracket> [()] )
+    | (?P<semicolon> ; )
+    """,
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_TAG_VALUE = re.compile(r"""(?<=\S )("(?:\\.|[^"\\\n]){0,4096}+"\])""")
+_SETTING = re.compile(r"\s*+(?![a-z][0-9]\b)(?P<name>[^\W\d][\w .-]{0,63}+)\t*+[:=](?!//)(?P<value>.*)", re.IGNORECASE)
+
+
+def tokens(text: str, first_line: int, in_pgn: Callable[[], bool]) -> Iterator[Token]:
+    """The tokens of `text`. A variation counts as a comment.
+
+    The lines are not counted if `first_line` is 0. `in_pgn` tells whether the game at hand has tags.
+    """
+    # A tag's value is kept as it is written. Everything else is made plain, and spelt our way.
+    parts = _TAG_VALUE.split(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = "".join(part if index % 2 else _respelt(plain(part)) for index, part in enumerate(parts))
+    return _Scanner(text, first_line, in_pgn).tokens()
+
+
+def _respelt(text: str) -> str:
+    for spelling in SPELLINGS:
+        text = spelling.respell(text)
+    return text
+
+
+class _Scanner:
+    def __init__(self, text: str, first_line: int, in_pgn: Callable[[], bool]) -> None:
+        self._text, self._in_pgn = text, in_pgn
+        self._offset, self._line = 0, first_line
+        self._nesting = 0
+        self._variation_line = 0
+        self._on_line: list[Token] = []
+        """The last token of this line, if it has had any."""
+
+    def tokens(self) -> Iterator[Token]:
+        while self._offset < len(self._text):
+            start, token = self._offset, None
+            if not self._nesting and (start == 0 or self._text[start - 1] == "\n"):
+                token = self._whole_line()
+            token = token or self._next_token()
+            if token and token.kind == "tag":
+                yield from self._close_variations()
+            if token:
+                self._on_line = [token]
+                yield token
+            if line_ends := self._text.count("\n", start, self._offset):
+                self._line, self._on_line = self._line and self._line + line_ends, []
+        yield from self._close_variations()
+
+    def _token(self, kind: Kind, text: str, value: str = "") -> Token:
+        return Token(kind, self._line, text, value)
+
+    def _take(self, end: int) -> str:
+        taken, self._offset = self._text[self._offset : end], end
+        return taken.strip()
+
+    def _end_of_line(self) -> int:
+        end = self._text.find("\n", self._offset)
+        return len(self._text) if end < 0 else end
+
+    def _whole_line(self) -> Token | None:
+        """The line as a position, a setting or a remark, if it is one of those. Moves on it are left to be read."""
+        end = self._end_of_line()
+        line = self._text[self._offset : end]
+        if looks_like_position(line):
+            start, moves = engine_line.split(line.strip("\"'` \t"))
+            self._take(self._text.rindex(moves, self._offset, end))
+            return self._token("position", start)
+        setting = _SETTING.match(line)
+        if setting and setting["value"].strip() and not OPENS_MOVES.match(setting["value"]):
+            self._take(end)
+            kind: Kind = "position" if looks_like_position(value := setting["value"].strip()) else "setting"
+            return self._token(kind, value if kind == "position" else setting["name"].strip(), value)
+        return self._remark_behind_one_token(end)
+
+    def _remark_behind_one_token(self, end_of_line: int) -> Token | None:
+        """A remark may open with what looks like a move or its number: "d6 was bad", "12 May 2024"."""
+        kinds, offset = list[str | None](), self._offset
+        while len(kinds) < 2 and (match := _TOKEN.match(self._text, offset, end_of_line)):
+            offset = match.end()
+            kinds += [match.lastgroup] * (match.lastgroup != "gap")
+        if kinds not in (["move", "word"], ["number", "word"]):
+            return None
+        end = end_of_prose(self._text, offset - 1)
+        words = self._text[self._offset : end]
+        if not is_remark(words, behind_moves=False) or (kinds[0] == "move" and len(words.split()) == 2):
+            return None
+        return self._token("remark", self._take(end))
+
+    def _next_token(self) -> Token | None:
+        match = _TOKEN.match(self._text, self._offset)
+        assert match, "every character begins some token"
+        self._offset = match.end()
+        match match.lastgroup:
+            case "gap":
+                return None
+            case "tag":
+                return self._token("tag", match["name"], re.sub(r'\\([\\"])', r"\1", match["value"]))
+            case "comment" if match["comment_end"] == "":
+                return self._token("fault", "a { opens a comment that never ends.")
+            case "comment":
+                return self._token("comment", match[0])
+            case "semicolon":  # PGN's comment to the end of the line, but a separator in a plain list
+                return self._token("comment", f"; {self._take(self._end_of_line())}") if self._in_pgn() else None
+            case "bracket":
+                return self._bracket(match[0])
+            case _ if self._nesting:
+                return None
+            case "number":
+                self._offset += not match["dots"]  # the bracket of "1)"
+                return self._token("number", match["digits"], match["dots"])
+            case "move" | "capture" as kind:
+                return self._token(kind, "".join(match[0].lower().split()).removeprefix("/"))
+            case "result":
+                return self._token("result", match[0])
+        return self._prose(match)
+
+    def _bracket(self, bracket: str) -> Token | None:
+        if bracket == ")" and not self._nesting:
+            return self._token("fault", "a ) closes no variation.")
+        if not self._nesting:
+            self._variation_line = self._line
+        self._nesting += 1 if bracket == "(" else -1
+        if self._nesting > MAX_NESTING:
+            raise InputError(f"variations nest more than {MAX_NESTING} deep.")
+        return None if self._nesting else self._token("comment", "()")
+
+    def _close_variations(self) -> Iterator[Token]:
+        if self._nesting:
+            self._nesting = 0
+            yield Token("fault", self._variation_line, "a ( opens a variation that never ends.")
+
+    def _prose(self, word: re.Match[str]) -> Token:
+        """A word that is no token, with the words behind it."""
+        self._offset = word.start()
+        words = self._take(max(word.end(), end_of_prose(self._text, word.start())))
+        if is_remark(words, behind_moves=any(token.kind not in ("result", "tag") for token in self._on_line)):
+            return self._token("remark", words)
+        return self._token("fault", not_a_token(word[0]))
+
+
+def not_a_token(text: str) -> str:
+    return f"{quoted(text)} is not a move, a move number, a comment or a tag."

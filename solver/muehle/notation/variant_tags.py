@@ -1,0 +1,72 @@
+"""The rules that a record names, and the name that a written game gives its rules."""
+
+from collections.abc import Iterable
+
+from muehle.game.variant import Variant
+from muehle.game.variant_file import BUILT_IN, built_in_variant
+from muehle.notation.records import Record
+from muehle.support.errors import InputError, quoted
+
+# Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
+_SANMILL_TITLES = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
+# Sanmill's other ids, such as lasker_morris, are names that the variants go by anyway.
+_SANMILL_IDS = {"morabaraba": "morabaraba-draw", "standard_9mm": "nine"}
+_CUSTOM = "custom"
+"""Sanmill writes this as soon as any of its settings differs."""
+_NO_RULES = {"white", "black", "event", "site", "date", "round", "result", "variant", "fen"} | {
+    *("weiß", "weiss", "schwarz", "turnier", "ort", "datum", "runde", "ergebnis", "variante")
+}
+"""The settings that are known to hide no rule from us."""
+
+
+def variant_tag(variant: Variant) -> str:
+    """The Variant tag of a game under these rules. It never reads back as other rules."""
+    if variant.name in BUILT_IN:
+        return _SANMILL_TITLES.get(variant.name, built_in_variant(variant.name).title)
+    is_taken = _built_in(variant.name) or variant.name.lower() == _CUSTOM
+    return f"{variant.name} (own rules)" if is_taken else variant.name
+
+
+def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | None:
+    """The variant that the record names, among the user's `own` and then the built-in ones."""
+    tag = _tag(record)
+    for variant in own:
+        if tag == variant_tag(variant) or (tag == variant.name and tag not in BUILT_IN):
+            return variant
+    if tag.lower() in ("", "?", "-", _CUSTOM):
+        return built_in_variant("nine") if record.tag("Site").lower() == "playok" else None
+    if not (built_in := _built_in(tag)):
+        raise InputError(f"the Variant tag {quoted(tag)} names no built-in variant. Give --variant.")
+    return built_in
+
+
+def notices_on_rules(record: Record, variant: Variant, *, by_tag: bool) -> list[str]:
+    """Whatever the record says about its rules that reading it as `variant` might not honour."""
+    tag, notices = _tag(record), []
+    if by_tag and variant.name in _SANMILL_TITLES:
+        notices.append(
+            f"by its Variant tag, the game is read as {variant.name}: a full board is a draw."
+            if variant.rules.full_board == "draw"
+            else f"by its Variant tag, the game is read as {variant.name}: a full board loses for the side to move."
+        )
+    elif tag.lower() == _CUSTOM and tag != variant.name:
+        notices.append(f"the Variant tag {quoted(tag)} does not say which rules differ, so {variant.name} was used.")
+    elif not by_tag and tag != variant.name and _built_in(tag) not in (None, variant):
+        notices.append(f"the Variant tag says {quoted(tag)}, but the game is read as {variant.name}, as you asked.")
+    if unused := [name for name in record.settings if name.lower() not in _NO_RULES]:
+        notices.append(
+            f"the settings {quoted(', '.join(unused))} are kept as tags, and do not change the rules of "
+            f"{variant.name}. Other rules need --variant."
+        )
+    return notices
+
+
+def _tag(record: Record) -> str:
+    return record.tag("Variant") or ("Variante" in record.settings and record.tag("Variante")) or ""
+
+
+def _built_in(tag: str) -> Variant | None:
+    try:
+        return built_in_variant(_SANMILL_IDS.get(tag.lower(), tag)) if tag else None
+    except InputError:
+        return None
