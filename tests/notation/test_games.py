@@ -103,14 +103,14 @@ def test_the_seed_decides_among_equal_moves_and_traps_come_first(six):
 def test_a_sitting(tmp_path):
     record = tmp_path / "games.pgn"
     record.write_text("1. d6 *")
-    lines = ["undo", "zz", "b2", "hint", "moves", "c2", "undo", "a5", "a1", "c4", f"save {record}", "quit"]
+    lines = ["undo", "zz", "b2", "hint", "moves", "c2", "undo", "a5", "a1", "c4xb2", "c4", f"save {record}", "quit"]
     start = "W:Wa1,a3:Bb2,c4:H1,1"
     muehle.solve("six", tmp_path, position=start)
     text = run("play", "six", "--position", start, "--seed", 1, "--db", tmp_path, stdin="\n".join(lines)).stdout
     for said in ("no move to take back", "is not a move", "b2 is taken by Black", "Best: a5x", "Black plays"):
         assert said in text
     assert "Take which stone (b2 c4" in text
-    assert "not one of the stones" in text
+    assert text.count("not one of the stones") == 2
     assert "Game over: White has won" in text
     earlier, saved = muehle.read_games(record.read_text())
     assert (len(earlier.moves), str(saved.start), str(saved.moves[0]), saved.tags["Result"]) == (

@@ -37,6 +37,7 @@ def test_saved_files(case, tmp_path):
         f"---\n> {NUMBERED}\n---".replace("\n2", "\n> 2"),
         f"White: Anna\nSchwarz = Bernd\nDatum: 11.03.2024\n{NUMBERED}",
         "moves b4 d2 b6 f4 b2 xd2 d2",
+        f"Position: W:W:B:H9,9\nMoves: {MOVES}",
         "position fen ********/********/******** w p p 0 9 0 9 0 0 1 moves b4 d2 b6 f4 b2 xd2 d2",
         "********/********/******** w p p 0 9 0 9 0 0 1\n" + NUMBERED,
         "1\tPlace to b4\tPlace to d2\n2\tPlace to b6\tPlace to f4\n3\tPlace to b2, take d2\tPlace to d2",
@@ -95,6 +96,12 @@ def test_results(ending, result):
     assert [(moves_of(game), game.notices) for game in games] == [(MOVES, ())] * 2
     assert write_pgn(games[0]).split()[-1] == result
     assert not games[1].tags
+
+
+@pytest.mark.parametrize("divider", ["***", "-----", "```\n\n```"])
+def test_a_divider_parts_games_unless_their_numbers_go_on(divider):
+    assert list(map(moves_of, read_games(f"b4 d2\n{divider}\nb6 f4"))) == ["b4 d2", "b6 f4"]
+    assert list(map(moves_of, read_games(f"1. b4 d2\n{divider}\n2. b6 f4"))) == ["b4 d2 b6 f4"]
 
 
 def test_each_game_keeps_its_own_heading():

@@ -121,6 +121,7 @@ def batch(db, data, status=0):
         f'size,note,position\n5" board,"two\nlines","{WIN}"\nsize,note,position\n,,"{OTHER}"'.encode(),
         f"nr,position,note\n1,“{WIN}”,a\n2,“{OTHER}”,b".encode(),
         f'"{WIN}\n"{OTHER}\n'.encode(),
+        f'```csv\nposition,moves,form\n"{WIN}",,fen\n"{OTHER}",,position\n```'.encode(),
         f"nr,position\n1,startpos moves a1,a3,b1,b3\n2,{OTHER}".encode(),
     ],
 )
@@ -150,7 +151,7 @@ def test_a_title_is_an_error_only_if_no_header_follows(db, caplog):
 
 
 def test_each_row_of_a_csv_file_gets_one_answer_and_errors_name_its_line(db):
-    rows = ["note,position", f'"two\nlines","{WIN}"', "empty,", f'"open,"{WIN}"', f'last,"{OTHER}"']
+    rows = ["note,position", f'"two\nlines","{WIN}"', "#4,mistyped", f'"open,"{WIN}"', f'last,"{OTHER}"']
     replies = batch(db, "\n".join(rows), status=2)
     assert [reply.get("position") or reply["error"][:6] for reply in replies] == [WIN, "line 4", "line 5", OTHER]
 

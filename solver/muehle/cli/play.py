@@ -143,8 +143,8 @@ class _TerminalGame:
         except MissingCaptureError as error:
             choices = {move.capture: move for move in error.choices}
         question = f"A mill! Take which stone ({' '.join(map(str, choices))}; Enter takes the move back)> "
-        while answer := _ask(question).lower():
-            if move := choices.get(answer[-2:]) if len(answer.replace(" ", "")) <= 8 else None:
+        while answer := _ask(question).lower().replace(" ", "").strip("\"'"):
+            if (move := choices.get(answer[-2:])) and str(move).endswith(answer):
                 return move
             print("That is not one of the stones that you may take.")
         return None

@@ -14,6 +14,8 @@ from muehle.support.text import MAX_LINE, plain
 MAX_TITLE_ROWS = 100
 _NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
 _FILLER = "\"',; \t\n"
+_ASKS_NOTHING = re.compile(rf"[{_FILLER}]*+(?:\Z|#|(?:```|~~~)[a-z]*+\s*+\Z)")
+"""A blank row, a comment, or a fence of Markdown."""
 _OPEN_LIST = re.compile(r":\s*+[whb][^:]*+$", re.IGNORECASE)
 _log = logging.getLogger("muehle")
 
@@ -34,7 +36,7 @@ def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
     header = None
     unexplained: list[tuple[int, str]] = []  # a title if a header follows, and else positions that are mistyped
     for number, row in rows:
-        if len(row) <= MAX_LINE and not looks_like_position(row) and (found := _header(row)) and found != header:
+        if len(row) <= MAX_LINE and (found := _header(row)) and found != header:
             for line, title in unexplained:
                 _log.warning("Notice: %s", at_line(line, f"{quoted(title)} was taken for a title, and gets no answer."))
             header, unexplained = found, []
@@ -59,9 +61,10 @@ def _question(row: str, header: _Header | None) -> str | None:
     if header and row == header.row:
         return None
     cell = _cell(row, header) if header and header.width > 1 else ""
-    if plain(row).lstrip(_FILLER)[:1] in ("", "#") and not looks_like_position(cell):
-        return None
-    return cell or row
+    if not _ASKS_NOTHING.match(plain(row)):
+        return cell or row
+    # A first cell may begin with # too, as in "#12".
+    return cell if cell and (looks_like_position(cell) or re.match("#[0-9]", row)) else None
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
@@ -83,7 +86,8 @@ def _cell(row: str, header: _Header) -> str:
 def _header(row: str) -> _Header | None:
     for delimiter in sorted("\t;,", key=row.count, reverse=True):
         names = [plain(cell).strip(_FILLER).lower() for cell in _cells(row, delimiter)]
-        if known := [name for name in _NAMES if name in names]:
+        known = [name for name in _NAMES if name in names]
+        if known and not any(map(looks_like_position, names)):
             width = max(place for place, name in enumerate(names, 1) if name)
             return _Header(row, delimiter, names.index(known[0]), width)
     return None

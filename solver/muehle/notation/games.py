@@ -88,10 +88,9 @@ def game_of(
         game = _game(record, built_in_variant("nine"), numbering)
     except InputError as error:
         raise _with_guessed_rules(error, record, numbering) from None
-    is_illegal = game.error and len(game.moves) < len(record.moves)
-    return (
-        replace(game, error=_with_guessed_rules(game.error, record, numbering)) if game.error and is_illegal else game
-    )
+    if game.error and len(game.moves) < len(record.moves):  # other rules cannot mend what is unreadable
+        return replace(game, error=_with_guessed_rules(game.error, record, numbering))
+    return game
 
 
 def read_moves(start: Position, text: str, numbering: str | None = None) -> Game:

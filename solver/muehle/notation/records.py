@@ -49,7 +49,7 @@ class Record:
 
 
 def split_records(text: str, first_line: int = 1) -> Iterator[Record]:
-    """The games in `text`. A tag, a position, a result or a new "1." parts them.
+    """The games in `text`. A tag, a position, a result, a divider or a new "1." parts them.
 
     Messages name no line if `first_line` is 0.
     """
@@ -79,13 +79,19 @@ class _Draft:
         self.asides: list[Token] = []
         """The remarks and settings since the last move. What follows will tell which game they belong to."""
         self._has_moves = False
-        self._has_ended = False
+        self._results: list[Token] = []
+        self._is_divided = False
+        """A fence or a ruled line stands behind the moves. Only a move number carries the game across it."""
         self._last_line = 0
 
     @property
     def is_game(self) -> bool:
         record = self.record
         return bool(self.has_tags or self._has_moves or record.position or record.numbers or record.fault)
+
+    @property
+    def _has_ended(self) -> bool:
+        return bool(self._results)
 
     def is_over_at(self, token: Token) -> bool:
         """Whether `token` belongs to the next game."""
@@ -98,6 +104,8 @@ class _Draft:
                 return not self._is_next_number(token.text)
             case "number":
                 return self._has_moves and token.text == "1" and token.value.count(".") < 2
+            case "move" if self._is_divided:
+                return True
             case "move" | "fault":
                 return self._has_ended and not self.record.fault
         return False
@@ -119,6 +127,8 @@ class _Draft:
                 self.record.has_comments = True
                 if _COMMENTED_MOVE.match(token.text):
                     self._notice(token, f"{quoted(token.text)} was skipped: in a game with tags, ; begins a comment.")
+            case "divider":
+                self._is_divided = self._has_moves
             case "fault":
                 self._fail(token.line, token.text)
         self._last_line = token.line
@@ -138,6 +148,7 @@ class _Draft:
             self._fail(self.asides[0].line, not_a_token(self.asides[0].text))
             self.asides = []
         self._keep_asides()
+        self._settle_result()
         self._settle_bare_numbers()
         if len(self.record.moves) > MAX_PLIES:
             raise _too_long()
@@ -180,6 +191,7 @@ class _Draft:
             self._fail(aside.line, f"{quoted(aside.text)} is not a move. Between moves, put a remark in {{braces}}.")
         self._keep_asides()
         self._has_moves |= token.kind != "number"
+        self._is_divided = False
         if record.fault:
             return
         if token.kind == "number":
@@ -193,20 +205,26 @@ class _Draft:
             raise _too_long()
 
     def _add_result(self, token: Token) -> None:
-        in_words = token.text[0].isalpha()
-        if not self._has_moves and (in_words or not self.is_game):
+        if not self._has_moves and (token.text[0].isalpha() or not self.is_game):
             if token.text != "*":
                 self._add_aside(token._replace(kind="remark"))
             return
         self._keep_asides()
-        self._has_ended = True
-        tags, result, stated = self.record.tags, pgn_result(token.text), pgn_result(plain(self.record.tag("Result")))
-        if in_words:
-            tags.setdefault("Termination", token.text)
-        if stated not in DECIDED:
-            tags[next((name for name in tags if name.lower() == "result"), "Result")] = result
-        elif result not in (stated, "*"):
-            self._notice(token, f"the result {result} was skipped, since the record has given {stated} before.")
+        self._results.append(token)
+
+    def _settle_result(self) -> None:
+        """The first result that decides the game becomes its Result tag, unless it has such a tag."""
+        tags = self.record.tags
+        name = next((name for name in tags if name.lower() == "result"), "Result")
+        stated = pgn_result(plain(tags.get(name, "")).strip())
+        for token in self._results:
+            result = pgn_result(token.text)
+            if token.text[0].isalpha():
+                tags.setdefault("Termination", token.text)
+            if stated not in DECIDED:
+                tags[name] = stated = result
+            elif result not in (stated, "*"):
+                self._notice(token, f"the result {result} was skipped, since the record has given {stated} before.")
 
     def _settle_bare_numbers(self) -> None:
         """A number without a dot is a move if all moves are numbers. Among named points, it is a move number."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from muehle.game.owed_capture import OwedCapture, before_capture
+from muehle.game.owed_capture import before_capture
 from muehle.game.position import Move, Position
 from muehle.notation.forms import PointNumbers
 from muehle.notation.moves import MissingCaptureError, parse_move
@@ -54,16 +54,16 @@ def replay(
     played = Replay([], start)
     begun: Move | None = None  # a move whose capture is still to come, as the next word
     for word in written:
-        position, number = played.end, counting.number(len(played.moves))
+        position, number, text = played.end, counting.number(len(played.moves)), word.text
         try:
-            text = numbers.spell(position, word.text) if numbers and word.text[0].isdigit() else word.text
+            text = numbers.spell(position, text) if numbers and text[0].isdigit() else text
             move = parse_move(position, text)
         except MissingCaptureError as error:
             begun, played.unfinished = error.choices[0], _about(position, number, word, error)
             played.end = before_capture(position, begun)
         except InputError as error:
-            is_capture = isinstance(position, OwedCapture) and word.text.isdigit()
-            played.error = played.unfinished if begun and not is_capture else _about(position, number, word, error)
+            lacks_capture = begun and not text.startswith("x")  # then the move before is at fault
+            played.error = played.unfinished if lacks_capture else _about(position, number, word, error)
             break
         else:
             played.moves.append(replace(begun, capture=move.capture) if begun else move)

@@ -13,7 +13,9 @@ from muehle.support.text import plain
 
 MAX_NESTING = 64
 
-Kind = Literal["tag", "setting", "position", "number", "move", "capture", "result", "comment", "remark", "fault"]
+Kind = Literal[
+    "tag", "setting", "position", "number", "move", "capture", "result", "comment", "remark", "divider", "fault"
+]
 
 
 class Token(NamedTuple):
@@ -33,9 +35,10 @@ _TOKEN = re.compile(
       (?P<tag> \[ {_GAP} (?P<name>[^\s"\[\]]{{1,64}}+) {_GAP}
                " (?P<value> (?:\\.|"(?![ \t]{{0,8}}+\])|[^"\\\n]){{0,4096}}+ ) " {_GAP} \] )
     | (?P<comment> \{{ (?: [^}}\n] | \n(?!\[\w{{1,64}}+[ ]") )*+ (?P<comment_end> \}}? ) | ^[ \t]*+[%\#].* )
-    | (?P<gap> ^[ \t]*+(?:```|~~~)[a-z]*+[ \t]*+$ | ^[-=_*|:+ \t]{{3,}}+$ | ^[ \t]*+>++ | \*\*++  # Markdown
-             | \$[0-9]++ | [ \t]++ | [\s,"'`!?+\#.|] | ;(?=[ ]*+[0-9]++\.)
-             | \[(?=[0-9]++[,\]]) | (?<=[0-9])\] )                                           # a program's list
+    | (?P<divider> ^[ \t]*+ (?: (?:```|~~~)[a-z]*+[ \t]*+ | [-=_*|+][-=_*|+: \t]{{2,}}+ ) $ )
+    | (?P<gap> [ \t]++ | [\s,"'`!?+\#.|] | \$[0-9]++ | ;(?=[ ]*+[0-9]++\.)
+             | ^>[ >]*+ | \*\*++      # Markdown's quotation and bold type
+             | \[(?=[0-9]++[,\]]) | (?<=[0-9])\] )  # around a list that a program printed
     | (?P<result> {RESULT} )
     | (?P<date> [0-9]{{1,2}}\.[0-9]{{1,2}}\.[0-9]{{4}} )
     | (?P<number> (?P<digits> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.)? | : | (?=\)) ) )
@@ -107,6 +110,8 @@ class _Scanner:
         """The line as a position, a setting or a remark, if it is one of those. Moves on it are left to be read."""
         end = self._end_of_line()
         line = self._text[self._offset : end]
+        if not line.strip():
+            return None
         if looks_like_position(line):
             start, moves = engine_line.split(line.strip("\"'` \t"))
             self._take(self._text.rindex(moves, self._offset, end))
@@ -156,8 +161,8 @@ class _Scanner:
                 return self._token("number", match["digits"], match["dots"])
             case "move" | "capture" as kind:
                 return self._token(kind, "".join(match[0].lower().split()).removeprefix("/"))
-            case "result":
-                return self._token("result", match[0])
+            case "result" | "divider" as kind:
+                return self._token(kind, match[0])
         return self._prose(match)
 
     def _bracket(self, bracket: str) -> Token | None:
@@ -181,6 +186,8 @@ class _Scanner:
         words = self._take(max(word.end(), end_of_prose(self._text, word.start())))
         if is_remark(words, behind_moves=any(token.kind not in ("result", "tag") for token in self._on_line)):
             return self._token("remark", words)
+        if words.startswith("["):  # a broken tag, whose value must not be read as moves
+            self._take(self._end_of_line())
         return self._token("fault", not_a_token(word[0]))
 
 

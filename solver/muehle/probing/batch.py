@@ -1,6 +1,7 @@
 """Answering a batch of positions, as a stream of JSON lines."""
 
 import json
+import logging
 from collections.abc import Callable
 from io import BufferedIOBase
 from typing import Any, TextIO
@@ -19,7 +20,7 @@ def answer_batch(
     variant: Variant, stream: BufferedIOBase, out: TextIO, answer: Callable[[Position], dict[str, Any]]
 ) -> int:
     """Answer every position of `stream`, and return the exit status of the first failure."""
-    status = 0
+    status, number = 0, 0
     for number, text in read_batch(Rows(stream_lines(stream, out.flush), live=not stream.seekable())):
         try:
             position, notices = read_position(variant, text)
@@ -28,4 +29,6 @@ def answer_batch(
         except MuehleError as error:
             reply, status = error.to_json() | {"error": at_line(number, str(error))}, status or error.status
         out.write(json.dumps(reply) + "\n")
+    if not number:
+        logging.getLogger("muehle").warning("Notice: the batch has no position.")
     return status

@@ -10,6 +10,7 @@ START = "startpos"
 """Stands for the empty board."""
 _LEAD = re.compile(r"(?:position\b[\s:=]*+)?(?:fen\b[\s:=]*+)?", re.IGNORECASE)
 _MOVES = re.compile(r"(?<![^\s,;])moves\b:?", re.IGNORECASE)
+_LABEL = re.compile(r"^[ \t]*+moves:?(?=\s{1,8}+(?:[a-z][0-9]|1\.))", re.IGNORECASE | re.MULTILINE)
 
 
 class EngineLine(NamedTuple):
@@ -20,10 +21,15 @@ class EngineLine(NamedTuple):
 
 def split(text: str) -> EngineLine:
     """Text that is no engine line is all `start`."""
-    start, *moves = _MOVES.split(_LEAD.sub("", text, count=1), maxsplit=1)
-    start = start.strip("\"',; \t\n")
-    is_empty_board = start.lower() == START or (moves and not start)
-    return EngineLine(START if is_empty_board else start, "".join(moves))
+    start, *rest = _MOVES.split(_LEAD.sub("", text, count=1), maxsplit=1)
+    start, moves = start.strip("\"',; \t\n"), "".join(rest)
+    is_empty_board = start.lower() == START or (not start and re.match(r"\s*+[a-zA-Z][0-9]", moves))
+    return EngineLine(START if is_empty_board else start, moves)
+
+
+def respell(text: str) -> str:
+    """In a game record, "moves" at the start of a line is only a label: the position may stand above it."""
+    return _LABEL.sub("", text)
 
 
 def has_moves(text: str) -> bool:
