@@ -59,6 +59,7 @@ def test_forms_that_need_no_notice(text):
         (f"{NUMBERED}\nI think d6 was better.", "line 4: 'I think d6 was better.'"),
         (f"{NUMBERED}\nd6 was better", "'d6 was better'"),
         (f"12. März 2024\n{NUMBERED}", "'12. März 2024'"),
+        (f"Aufgabe 3\n{NUMBERED}", "'Aufgabe 3'"),
         (f"11.03.2024\n{NUMBERED}", "'11.03.2024'"),
         (f"2024-03-11\n{NUMBERED}", "'2024-03-11'"),
         (f"**Anna - Bernd 1:0**\n{NUMBERED}", "Anna - Bernd"),
@@ -85,7 +86,10 @@ def test_what_is_skipped_or_guessed_gets_a_notice(text, notice):
 @pytest.mark.parametrize(
     ("ending", "result"),
     [
-        *((ending, "1-0") for ending in ("1:0", "1 : 0", "Schwarz gibt auf", "resign 1-0", "\nResult: 1:0")),
+        *(
+            (ending, "1-0")
+            for ending in ("1:0", "1 : 0", "Schwarz gibt auf", "resign 1-0", "Aufgabe 1:0", "\nResult: 1:0")
+        ),
         *((ending, "0-1") for ending in ("0:1", "4. White resigns", "\n\nBlack wins.", "0–1 (time)")),
         *((ending, "1/2-1/2") for ending in ("½:½", "½-½", "0,5:0,5", "Remis", "draw")),
         *((ending, "*") for ending in ("aufgegeben", "4. resign")),

@@ -121,7 +121,8 @@ def batch(db, data, status=0):
         f'size,note,position\n5" board,"two\nlines","{WIN}"\nsize,note,position\n,,"{OTHER}"'.encode(),
         f"nr,position,note\n1,“{WIN}”,a\n2,“{OTHER}”,b".encode(),
         f'"{WIN}\n"{OTHER}\n'.encode(),
-        f'```csv\nposition,moves,form\n"{WIN}",,fen\n"{OTHER}",,position\n```'.encode(),
+        f',position\na\u2028b,"{WIN}"\na\vb,"{OTHER}"'.encode(),
+        f'```csv\nposition,moves,startpos\n"{WIN}",,fen\n"{OTHER}",,position\n```'.encode(),
         f"nr,position\n1,startpos moves a1,a3,b1,b3\n2,{OTHER}".encode(),
     ],
 )

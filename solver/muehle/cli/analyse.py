@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -79,28 +79,25 @@ def command(
     gaps: dict[Variant, list[_Gap]] = {}
     for number, (record, analysis) in enumerate(_analyses(text, variant, numbering, kind, db), 1):
         place = f"{source}, game {number}"
-        error = analysis if isinstance(analysis, InputError) else analysis.game.error
-        failure = InputError(f"{place}: {error}").to_json() if error else {}
-        if isinstance(analysis, Analysis):
-            for message in analysis.game.notices:
-                notice(f"Notice: {place}: {message}")
-        if as_json:
-            print_json(analysis.to_json() | failure if isinstance(analysis, Analysis) else failure)
-        if isinstance(analysis, Analysis) and (analysis.moves or not error):
+        if isinstance(analysis, InputError):
+            status = _report_error(place, analysis, {} if as_json else None)
+            continue
+        game = analysis.game
+        for message in game.notices:
+            notice(f"Notice: {place}: {message}")
+        if analysis.moves or not game.error:
             if pgn:
-                click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
-                if record.has_comments:
-                    notice(f"Notice: {place}: the record's own comments and variations are not carried over.")
+                _print_pgn(place, record, analysis)
             elif not as_json:
                 _print_analysis(number, analysis)
-            if analysis.missing:
-                start = analysis.game.start
-                gap = _Gap(sum(Sector.of(start.sides)), analysis.unvalued_plies, str(analysis.missing))
-                gaps.setdefault(start.variant, []).append(gap)
             plotted += [analysis] if plot and len(plotted) < plots.MAX_GAMES else []
-        if error:
-            status = error.status
-            notice(f"Error: {failure['error']}")
+        if game.error:
+            status = _report_error(place, game.error, analysis.to_json() if as_json else None)
+        elif as_json:
+            print_json(analysis.to_json())
+        if analysis.missing:
+            gap = _Gap(sum(Sector.of(game.start.sides)), analysis.unvalued_plies, str(analysis.missing))
+            gaps.setdefault(game.start.variant, []).append(gap)
     if not number:
         raise InputError(f"there is no game in {source}.")
     for of_variant in gaps.values():
@@ -129,6 +126,15 @@ def _analyses(
             yield record, analyse(databases[rules], game)
 
 
+def _report_error(place: str, error: InputError, data: dict[str, Any] | None) -> int:
+    """Say what is wrong with a game, and return the exit status. Any `data` is printed with it, as the game's JSON."""
+    placed = InputError(f"{place}: {error}")
+    notice(f"Error: {placed}")
+    if data is not None:
+        print_json(data | placed.to_json())
+    return placed.status
+
+
 def _report_gaps(gaps: list[_Gap]) -> None:
     """One notice for all games of a variant. The game with the most stones needs what the others need."""
     advice = max(gaps).advice
@@ -136,6 +142,12 @@ def _report_gaps(gaps: list[_Gap]) -> None:
         notice(f"{counted(plies, 'ply has', 'plies have')} no value: {advice}")
     else:
         notice(f"{counted(len(gaps), 'position has', 'positions have')} no value: {advice}")
+
+
+def _print_pgn(place: str, record: Record, analysis: Analysis) -> None:
+    click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
+    if record.has_comments:
+        notice(f"Notice: {place}: the record's own comments and variations are not carried over.")
 
 
 def _print_analysis(number: int, analysis: Analysis) -> None:

@@ -1,6 +1,7 @@
 """Batch files: a position to a row, bare or in a column of a CSV file."""
 
 import csv
+import io
 import logging
 import re
 from collections.abc import Iterator
@@ -70,7 +71,7 @@ def _question(row: str, header: _Header | None) -> str | None:
 def _cells(row: str, delimiter: str) -> list[str]:
     # A word processor's quotes enclose cells only where there are no real ones.
     text = row if '"' in row else plain(row)
-    return next(csv.reader(text.strip(" ").splitlines(keepends=True), delimiter=delimiter, skipinitialspace=True), [])
+    return next(csv.reader(io.StringIO(text.strip(" ")), delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _cell(row: str, header: _Header) -> str:
@@ -87,7 +88,7 @@ def _header(row: str) -> _Header | None:
     for delimiter in sorted("\t;,", key=row.count, reverse=True):
         names = [plain(cell).strip(_FILLER).lower() for cell in _cells(row, delimiter)]
         known = [name for name in _NAMES if name in names]
-        if known and not any(map(looks_like_position, names)):
+        if known and not any(looks_like_position(name) for name in names if not name.isalpha()):
             width = max(place for place, name in enumerate(names, 1) if name)
             return _Header(row, delimiter, names.index(known[0]), width)
     return None

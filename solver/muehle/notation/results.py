@@ -7,7 +7,8 @@ _HALF = r"(?:1[/⁄]2|0[.,]5)"  # `plain` spells ½ with the second of these sla
 _TO = r"[ ]?[-:][ ]?"
 _WHITE, _BLACK = r"(?:white|weiß|weiss)[ ]", r"(?:black|schwarz)[ ]"
 _WINS = r"(?:wins|won|gewinnt|gewann)"
-_RESIGNS = r"(?:resign(?:s|ed)?|(?:gibt|gab)[ ]auf|aufgegeben|aufgabe)"
+_AUFGABE = r"aufgabe(?![ ][0-9]++(?![-:][01]))"  # with a number, it is the title of an exercise
+_RESIGNS = rf"(?:resign(?:s|ed)?|(?:gibt|gab)[ ]auf|aufgegeben|{_AUFGABE})"
 _WAYS = {
     "1-0": rf"1{_TO}0|{_WHITE}{_WINS}|{_BLACK}{_RESIGNS}",
     "0-1": rf"0{_TO}1|{_BLACK}{_WINS}|{_WHITE}{_RESIGNS}",
