@@ -73,7 +73,7 @@ def test_with_only_endgames_it_values_what_it_can(db):
 def test_a_bad_game_does_not_cost_the_others(db):
     result = run("analyse", "-", "--json", "--db", db, stdin=GAME.replace("c3", "a1") + GAME, status=2)
     assert [json.loads(line).get("kind") for line in result.stdout.splitlines()] == ["bad-input", None]
-    assert "game 1: move 2 (a1)" in result.stderr
+    assert "game 1: line 4: Black's move 1 (a1)" in result.stderr
     assert "no game" in run("analyse", "-", stdin="\n", status=2).message
     assert "cannot read" in run("analyse", db / "absent.pgn", status=2).message
 
@@ -103,14 +103,14 @@ def test_the_seed_decides_among_equal_moves_and_traps_come_first(six):
 def test_a_sitting(tmp_path):
     record = tmp_path / "games.pgn"
     record.write_text("1. d6 *")
-    lines = ["undo", "zz", "b2", "hint", "moves", "c2", "undo", "a5", "a1", "c4", f"save {record}", "quit"]
+    lines = ["undo", "zz", "b2", "hint", "moves", "c2", "undo", "a5", "a1", "c4xb2", "c4", f"save {record}", "quit"]
     start = "W:Wa1,a3:Bb2,c4:H1,1"
     muehle.solve("six", tmp_path, position=start)
     text = run("play", "six", "--position", start, "--seed", 1, "--db", tmp_path, stdin="\n".join(lines)).stdout
     for said in ("no move to take back", "is not a move", "b2 is taken by Black", "Best: a5x", "Black plays"):
         assert said in text
     assert "Take which stone (b2 c4" in text
-    assert "not one of the stones" in text
+    assert text.count("not one of the stones") == 2
     assert "Game over: White has won" in text
     earlier, saved = muehle.read_games(record.read_text())
     assert (len(earlier.moves), str(saved.start), str(saved.moves[0]), saved.tags["Result"]) == (
@@ -135,7 +135,7 @@ def test_the_third_repetition_is_a_draw():
     assert match.result() == muehle.Value("draw")
 
 
-@pytest.mark.parametrize("name", ["muehle", "12", "twelve", "Rota"])
+@pytest.mark.parametrize("name", ["muehle", "12", "twelve", "Rota", "standard_9mm", "Custom"])
 def test_a_game_of_a_users_variant_never_reads_back_as_a_built_in_one(tmp_path, name):
     (path := tmp_path / "own.toml").write_text(f'name = "{name}"\nextends = "nine"\n[rules]\nflying = false')
     start = Position.start(path)

@@ -1,6 +1,7 @@
 """Answering a batch of positions, as a stream of JSON lines."""
 
 import json
+import logging
 from collections.abc import Callable
 from io import BufferedIOBase
 from typing import Any, TextIO
@@ -8,8 +9,10 @@ from typing import Any, TextIO
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.batch import read_batch
-from muehle.notation.positions import parse_position
-from muehle.support.errors import MuehleError
+from muehle.notation.positions import read_position
+from muehle.notation.rows import Rows
+from muehle.probing.answer import notices_json
+from muehle.support.errors import MuehleError, at_line
 from muehle.support.text import stream_lines
 
 
@@ -17,11 +20,15 @@ def answer_batch(
     variant: Variant, stream: BufferedIOBase, out: TextIO, answer: Callable[[Position], dict[str, Any]]
 ) -> int:
     """Answer every position of `stream`, and return the exit status of the first failure."""
-    status = 0
-    for number, text in read_batch(stream_lines(stream, out.flush)):
+    status, number = 0, 0
+    for number, text in read_batch(Rows(stream_lines(stream, out.flush), live=not stream.seekable())):
         try:
-            reply = answer(parse_position(variant, text))
+            position, notices = read_position(variant, text)
+            reply = answer(position)
+            reply |= notices_json(notices)
         except MuehleError as error:
-            reply, status = error.to_json() | {"error": f"line {number}: {error}"}, status or error.status
+            reply, status = error.to_json() | {"error": at_line(number, str(error))}, status or error.status
         out.write(json.dumps(reply) + "\n")
+    if not number:
+        logging.getLogger("muehle").warning("Notice: the batch has no position.")
     return status

@@ -17,11 +17,24 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("‘’‚", "'")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a", "")
 )
+_DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
 def plain(text: str) -> str:
     """`text` with ASCII in place of typographic dashes, crosses, quotes and spaces."""
     return text if text.isascii() and "\x1a" not in text else unicodedata.normalize("NFKC", text).translate(_PLAIN)
+
+
+def is_control(character: str) -> bool:
+    """Whether the character could break a line, steer a terminal or reverse the text around it.
+
+    `str.isprintable` is too strict for that: it refuses the joiners of emoji and of Persian, and emoji that are new.
+    """
+    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in _DIRECTION_CONTROLS
+
+
+def without_controls(text: str) -> str:
+    return "".join(" " if is_control(character) else character for character in text)
 
 
 def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
@@ -66,10 +79,10 @@ def read_file(path: Path, limit: int) -> str:
         return read_stream(stream, str(path), limit)
 
 
-def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -> Iterator[str]:
-    """The lines of `stream` as they arrive, in bounded memory: each is cut to one character more than MAX_LINE.
+def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -> Iterator[list[str]]:
+    """The lines of `stream` as they arrive, a list for each read. Each is cut to one character more than MAX_LINE.
 
-    `before_waiting` is called ahead of every read that may block.
+    So the memory is bounded. `before_waiting` is called ahead of every read that may block.
     """
     data = stream.read1(1 << 16)
     if len(data) == 1 and data not in b"\r\n":
@@ -80,9 +93,9 @@ def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -
         # A carriage return ends its line at once, though its newline may come with the next read.
         text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r") if text else after_return
         *lines, rest = (rest + text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        yield from (line[: MAX_LINE + 1] for line in lines)
+        yield [line[: MAX_LINE + 1] for line in lines]
         rest = rest[: MAX_LINE + 1]
         before_waiting()
         data = stream.read1(1 << 16)
     if rest := rest + decoder.decode(b"", final=True):
-        yield rest
+        yield [rest]
