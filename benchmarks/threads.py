@@ -31,14 +31,18 @@ from muehle.tables.sector import endgames, whole_game
 Phase = list[float]
 """The seconds of tasks that may run at once. Serial work is a phase of one task."""
 _MEMORY = 512 << 30
+_ONLY_WRITING: Phase = []
+"""It marks where a unit gives up its memory."""
 
 
 class _Recorder(Job):
     def begin(self) -> None:
         self.phases, self._since = list[Phase](), time.perf_counter()
+        self.only_writing = lambda: (self.end_serial_work(), self.phases.append(_ONLY_WRITING))
 
     def end_serial_work(self) -> None:
         self.phases.append([time.perf_counter() - self._since])
+        self._since = time.perf_counter()
 
     def map(self, stage, task, total, step, threads=None):
         self.end_serial_work()
@@ -68,15 +72,17 @@ def replay(plan: Plan, trace: dict[Unit, list[Phase]], threads: int) -> float:
     free_memory, needs = make_budget(plan, threads, _MEMORY).arena, dependencies(plan)
     waiting, done = list(plan.units), set[Unit]()
     phases: dict[Unit, deque[deque[float]]] = {}
-    working: dict[Unit, int] = {}
+    working, computing = dict[Unit, int](), set[Unit]()
     events, now, serial_number = list[tuple[float, int, Unit]](), 0.0, count()
 
     def start_units() -> None:
         nonlocal free_memory
         for unit in [unit for unit in waiting if needs[unit] <= done]:
-            if len(phases) == units_at_once(threads) or plan.solver.block_size(unit) > free_memory:
+            is_full = len(computing) == units_at_once(threads) or len(phases) == 2 * units_at_once(threads)
+            if is_full or plan.solver.block_size(unit) > free_memory:
                 break
             waiting.remove(unit)
+            computing.add(unit)
             free_memory -= plan.solver.block_size(unit)
             phases[unit], working[unit] = deque(map(deque, trace[unit])), 0
 
@@ -90,11 +96,16 @@ def replay(plan: Plan, trace: dict[Unit, list[Phase]], threads: int) -> float:
         working[unit] -= 1
         if not working[unit] and not phases[unit][0]:
             phases[unit].popleft()
-            if not phases[unit]:
+            if phases[unit] and phases[unit][0]:
+                continue
+            free_memory += plan.solver.block_size(unit) * (unit in computing)
+            computing.discard(unit)
+            if phases[unit]:
+                phases[unit].popleft()
+            else:
                 del phases[unit]
                 done.add(unit)
-                free_memory += plan.solver.block_size(unit)
-                start_units()
+            start_units()
     return now
 
 

@@ -16,6 +16,7 @@ from muehle.tables.chunks import PackedDataset
 from muehle.tables.stats import TableStats
 
 TEMPORARY = ".tmp"
+_GATHERED_BYTES = 1 << 20
 
 
 class PackedTable(NamedTuple):
@@ -28,18 +29,45 @@ class PackedTable(NamedTuple):
 
 
 class _Sink(io.FileIO):
-    """A file that keeps a write error to itself: HDF5 cannot close a file after one, and may crash trying."""
+    """A file that keeps a write error to itself: HDF5 cannot close a file after one, and may crash trying.
 
-    error: OSError | None = None
+    HDF5 seeks and writes once for each chunk. Writes that follow each other are gathered, to spare the system calls.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.error: OSError | None = None
+        self._gathered, self._position = bytearray(), 0
+        super().__init__(path, "x+")
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        if whence != os.SEEK_SET or offset != self._position:
+            self.flush()
+            self._position = super().seek(offset, whence)
+        return self._position
+
+    def tell(self) -> int:
+        return self._position
 
     def write(self, data: Any, /) -> int:
-        rest = view = memoryview(data).cast("B")
+        self._gathered += data
+        self._position += len(data)
+        if len(self._gathered) >= _GATHERED_BYTES:
+            self.flush()
+        return len(data)
+
+    def flush(self) -> None:
+        rest, self._gathered = memoryview(self._gathered), bytearray()
         with self._holding_errors():
             while rest and not self.error:
                 rest = rest[super().write(rest) :]
-        return len(view)
+
+    def readinto(self, buffer: Any, /) -> int:
+        self.flush()
+        self._position += (size := super().readinto(buffer) or 0)
+        return size
 
     def truncate(self, size: int | None = None, /) -> int:
+        self.flush()
         with self._holding_errors():
             super().truncate(size)
         return size or 0
@@ -57,10 +85,11 @@ def _replacing(path: Path) -> Iterator[h5py.File]:
     """A new HDF5 file that takes the place of `path` once it is complete and on the disk."""
     temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex}{TEMPORARY}")
     try:
-        with _Sink(temporary, "x+") as sink:
+        with _Sink(temporary) as sink:
             # This version of the HDF5 format has checksums on all metadata.
             with h5py.File(sink, "w", libver=("v110", "v110")) as file:
                 yield file
+            sink.flush()
             if sink.error:
                 raise sink.error
             os.fsync(sink.fileno())

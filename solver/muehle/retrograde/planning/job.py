@@ -19,6 +19,9 @@ class Job:
     memory: Block
     report: Callable[[float], object] = lambda work: None
     """Told, from any thread, of work that is done, in the nanoseconds of `Solver.work`."""
+    only_writing: Callable[[], object] = lambda: None
+    """To be told if all that is left is to write files. The unit then gives up its memory and its share of the
+    threads."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """Wall time by stage."""
     tasks: list[tuple[float, float]] | None = None

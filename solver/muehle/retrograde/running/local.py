@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from muehle.native.arena import Arena, Block
 from muehle.native.jit import on_compiling
@@ -28,8 +28,10 @@ class LocalRunner:
         self._solver, self._limit, self._report = solver, limit, report
         self._arena, self._workers = Arena(size), Workers(threads)
         self._most = units_at_once(threads)
-        self._pool = ThreadPoolExecutor(self._most, "muehle-unit")
-        self._running: dict[Future[None], tuple[Unit, Block]] = {}
+        self._pool = ThreadPoolExecutor(2 * self._most, "muehle-unit")
+        self._running: dict[Future[None], Unit] = {}
+        self._computing: dict[Future[None], Block] = {}
+        """The memory of the running units that are not only writing, by a future that is done once they are."""
         self._stack = ExitStack()
         self._stack.enter_context(
             on_compiling(lambda: _log.info("Compiling kernels for this CPU; they are then kept."))
@@ -41,21 +43,29 @@ class LocalRunner:
                 f"the table for {unit[0]} is deeper than expected, and so needs {memory_size(block - self._limit)} "
                 "more memory than there is. Finished tables are kept."
             )
-        if block > self._arena.size and not self._running:
+        if block > self._arena.size and not self._computing:
             self._arena = Arena(block)
-        memory = self._arena.reserve(block) if len(self._running) < self._most else None
-        if memory:
-            job = Job(self._workers, memory, partial(self._report, unit))
-            self._running[self._pool.submit(self._solver.solve_unit, job, unit)] = unit, memory
-        return memory is not None
+        has_room = len(self._computing) < self._most and len(self._running) < 2 * self._most
+        if not has_room or not (memory := self._arena.reserve(block)):
+            return False
+        computed = Future[None]()
+        self._computing[computed] = memory
+        self._running[self._pool.submit(self._solve, unit, memory, computed)] = unit
+        return True
+
+    def _solve(self, unit: Unit, memory: Block, computed: Future[None]) -> None:
+        only_writing = cache(partial(computed.set_result, None))
+        self._solver.solve_unit(Job(self._workers, memory, partial(self._report, unit), only_writing), unit)
+        only_writing()
 
     def collect(self) -> dict[Unit, bool]:
-        ended, self._workers.callers = {}, len(self._running)
-        for future in wait(self._running, timeout=0.25, return_when=FIRST_COMPLETED).done:
-            unit, memory = self._running.pop(future)
-            self._arena.release(memory)
-            future.result()
-            ended[unit] = True
+        ended, self._workers.callers = {}, len(self._computing)
+        for future in wait([*self._running, *self._computing], timeout=0.25, return_when=FIRST_COMPLETED).done:
+            if future in self._computing:
+                self._arena.release(self._computing.pop(future))
+            else:
+                future.result()
+                ended[self._running.pop(future)] = True
         return ended
 
     def close(self) -> None:

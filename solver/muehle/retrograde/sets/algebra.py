@@ -17,7 +17,7 @@ from muehle.game.variant import Variant
 from muehle.native.arena import aligned
 from muehle.retrograde.planning.job import Job
 from muehle.retrograde.sets.kernels import growth, layout, positions, steps
-from muehle.retrograde.sets.kernels.geometry import DROP, FLY, LIFT, geometry_of
+from muehle.retrograde.sets.kernels.geometry import DROP, FLY, LIFT, SLIDE, geometry_of
 from muehle.retrograde.sets.kernels.layout import Bits
 from muehle.retrograde.sets.kernels.steps import ANYWHERE, IN_COLUMNS, IN_HUB, IN_ROWS, Step
 from muehle.retrograde.sets.shape import Counts, Shape, shape_of
@@ -110,7 +110,7 @@ class Algebra:
 
     def by_matrices(self, stage: str, counts: Counts, task: Callable[[Array], T]) -> list[T]:
         """The results of `task` for each run of the kept half's matrices."""
-        pieces = shape_of(self.variant, counts).pieces(TASK_WORDS)
+        pieces = shape_of(self.variant, counts).pieces(self.job.workers.threads)
         results = self.job.map(stage, lambda index, _: task(pieces[index]), len(pieces), 1)
         self.job.report(shape_of(self.variant, counts).words * _NANOSECONDS.get(stage, 0))
         return results
@@ -141,14 +141,16 @@ class Algebra:
         return sum(self.by_matrices("sets", counts, partial(layout.count, self.geometry.orbits, members.bits)))
 
     def as_target(self, target: PositionSet) -> Bits:
-        """The set with both its halves, as steps into it need."""
+        """The set with both its halves, as slides into it need."""
         if (storage := target.storage) and not len(storage.mirrored):
             storage.mirrored = self._half(len(storage.kept))
             self.by_matrices("sets", storage.counts, partial(layout.mirror, self.geometry.orbits, target.bits))
         return target.bits
 
     def step(self, kind: int, side: int, plain: PositionSet, mill: PositionSet, where: int = ANYWHERE) -> Step:
-        return Step(kind, side, where, self.as_target(plain), self.as_target(mill))
+        # Slides read each matrix many times. Any other step does better to transpose the few that it needs as it goes.
+        targets = (self.as_target(target) if kind == SLIDE else target.bits for target in (plain, mill))
+        return Step(kind, side, where, *targets)
 
     def preimage(
         self, kind: int, side: int, counts: Counts, plain: PositionSet, mill: PositionSet, where: int = ANYWHERE

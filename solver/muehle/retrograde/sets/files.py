@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.retrograde.sets.algebra import TASK_WORDS, Algebra, PositionSet, addresses
+from muehle.retrograde.sets.algebra import Algebra, PositionSet, addresses
 from muehle.retrograde.sets.kernels import packing
 from muehle.retrograde.sets.kernels.geometry import DEFENDER
 from muehle.retrograde.sets.rules import counts_of
+from muehle.retrograde.sets.shape import MOST_WORDS
 from muehle.retrograde.sets.solution import Losses
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
@@ -48,7 +49,7 @@ def _in_file_order(algebra: Algebra, sector: Sector, losses: Losses, has_counts:
     out = packing.Packed(block_starts, tuple((levels * len(LISTS))[: len(LISTS)]))
     lost, planes = losses.lost.bits, addresses(losses.planes if has_counts else ())
     scratch = per_thread(partial(packing.new_packing_scratch, orbits))
-    most_words = min(len(lost.kept), TASK_WORDS + len(scratch().levels[0]))
+    most_words = min(len(lost.kept), MOST_WORDS + len(scratch().levels[0]))
     rest = per_thread(lambda: np.empty(64 * most_words * has_counts, np.uint16))
     width = np.uint8 if len(np.trim_zeros(losses.by_quiet_plies, "b")) <= 256 else np.uint16
 

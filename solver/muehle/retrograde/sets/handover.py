@@ -56,6 +56,8 @@ class Handover:
 
     def __init__(self, folder: CompactFolder, units: list[Unit], memory: int, disk: int) -> None:
         self._folder, self._token, self._lock = folder, uuid.uuid4().hex, threading.Lock()
+        self._spilling = threading.Lock()
+        """Held while a file is written, so that the other lock need not be."""
         self._readers = Counter(sector for unit in units for sector in inputs_of(folder.variant, unit))
         self._parcels: dict[Key, Parcel] = {}
         waiting = self._most_waiting(units)
@@ -81,27 +83,34 @@ class Handover:
         return self._parcels.get(key)
 
     def put(self, key: Key, pieces: list[Array], flipped: bool) -> None:
+        """It stays in memory, beyond the limit if need be, until `make_room`."""
         path = self._folder.path / f"{key[0].name}.h5.{key[1]}.{self._token}{TEMPORARY}"
         parcel = Parcel(flipped, [piece.nbytes for piece in pieces], pieces, path)
         with self._lock:
             self._parcels[key] = parcel
             self._free_memory -= sum(parcel.sizes)
-            while self._free_memory < 0:
-                self._spill(next(key for key, oldest in self._parcels.items() if oldest.pieces))
 
-    def _spill(self, key: Key) -> None:
-        """Move a parcel from memory to a file, or drop it."""
-        parcel, size = self._parcels[key], sum(self._parcels[key].sizes)
-        self._free_memory += size
-        if parcel.pieces and size <= self._free_disk:
-            with suppress(OSError):
-                with parcel.path.open("wb") as file:
-                    file.writelines(piece.data for piece in parcel.pieces)
-                checksums = tuple(xxhash.xxh3_64_intdigest(piece.data) for piece in parcel.pieces)
-                self._parcels[key] = replace(parcel, pieces=None, checksums=checksums)
-                self._free_disk -= size
-                return
-        _remove(self._parcels.pop(key))
+    def make_room(self) -> None:
+        """Move the oldest parcels from memory to files, or drop them, until the rest fit."""
+        with self._spilling:
+            while oldest := self._oldest_too_many():
+                key, parcel = oldest
+                size = sum(parcel.sizes)
+                on_disk = _spilled(parcel) if size <= self._free_disk else None
+                with self._lock:
+                    # Its last reader may have released it meanwhile.
+                    is_wanted = self._parcels.get(key) is parcel
+                    self._free_memory += size if is_wanted else 0
+                    if is_wanted and on_disk:
+                        self._parcels[key], self._free_disk = on_disk, self._free_disk - size
+                        continue
+                    self._parcels.pop(key, None)
+                _remove(parcel)
+
+    def _oldest_too_many(self) -> tuple[Key, Parcel] | None:
+        with self._lock:
+            in_memory = (item for item in self._parcels.items() if item[1].pieces)
+            return next(in_memory, None) if self._free_memory < 0 else None
 
     def release(self, unit: Unit) -> None:
         """Drop what only this unit, which is done, still needed."""
@@ -115,12 +124,22 @@ class Handover:
                         _remove(parcel)
 
     def close(self) -> None:
-        with self._lock:
+        with self._spilling, self._lock:
             self._free_disk = 0  # a unit that is being stopped may still put something
             while self._parcels:
                 _remove(self._parcels.popitem()[1])
             self._readers.clear()
             self._free_memory = 0
+
+
+def _spilled(parcel: Parcel) -> Parcel | None:
+    """The same in a file, if that can be written."""
+    with suppress(OSError):
+        with parcel.path.open("wb") as file:
+            file.writelines(piece.data for piece in parcel.pieces or ())
+        checksums = tuple(xxhash.xxh3_64_intdigest(piece.data) for piece in parcel.pieces or ())
+        return replace(parcel, pieces=None, checksums=checksums)
+    return None
 
 
 def _remove(parcel: Parcel) -> None:

@@ -13,6 +13,8 @@ from muehle.tables.compact.index import index_of
 
 Counts = tuple[int, int]
 """The defender's and the attacker's stones on the board."""
+_LEAST_WORDS, MOST_WORDS = 1 << 15, 1 << 21
+"""In a task. The most are a few hundredths of a second's work."""
 
 
 class Shape(NamedTuple):
@@ -27,10 +29,14 @@ class Shape(NamedTuple):
     ends: Array
     """For each of those, the word behind it."""
 
-    def pieces(self, words: int) -> list[Array]:
-        """The matrices, in runs of about so many words."""
-        cuts = np.searchsorted(self.ends, np.arange(words, self.words, words), side="right")
-        return [self.matrices[first:last] for first, last in pairwise([0, *cuts, len(self.ends)]) if first < last]
+    def pieces(self, threads: int) -> list[Array]:
+        """The matrices, in runs. The first are long, to be few; the last are short, so that the threads end
+        together."""
+        cuts = [0]
+        while cuts[-1] < self.words:
+            cuts.append(cuts[-1] + min(max((self.words - cuts[-1]) // (2 * threads), _LEAST_WORDS), MOST_WORDS))
+        bounds = pairwise(np.searchsorted(self.ends, cuts, side="right").tolist())
+        return [self.matrices[first:last] for first, last in bounds if first < last]
 
 
 def _blocks(variant: Variant, counts: Counts) -> tuple[Array, Array, Array, Array, Array]:

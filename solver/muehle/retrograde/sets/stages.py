@@ -48,14 +48,19 @@ def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit
             losses.planes.append(algebra.copy(NOTHING, counts_of(DEFENDER, sector)))
         packed[sector] = files.pack(algebra, sector, losses)
         del losses
+    tables = []
     for sector in unit:
         counts = counts_of(DEFENDER, sector)
         won, lost = (_trimmed(plies) for plies in (wins_by_plies[sector], packed[sector].by_quiet_plies))
         draws = algebra.size(~rules.decided_by_a_line(counts), counts) - sum(won) - sum(lost)
         stats = TableStats(sector, (), draws, packed[sector].digest, folder.entries(sector), won, lost)
-        started = time.perf_counter()
-        folder.write(PackedTable(stats, packed[sector].datasets))
-        algebra.job.seconds["writing"] += time.perf_counter() - started
+        tables.append(PackedTable(stats, packed[sector].datasets))
+    algebra.job.only_writing()
+    started = time.perf_counter()
+    for table in tables:
+        folder.write(table)
+    handover.make_room()
+    algebra.job.seconds["writing"] += time.perf_counter() - started
 
 
 def _shrunk(algebra: Algebra, words: Array) -> list[Array]:

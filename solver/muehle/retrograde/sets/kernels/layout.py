@@ -17,7 +17,7 @@ the eight turns. One 64-bit word holds all 8 by 8 pairs of turns:
 So a step in the rows' wing leads to another row, with each word's bytes in another order; and a step in the hub leads
 to another matrix, with bytes and bits in another order. For a step in the columns' wing there is a second copy of
 each matrix, transposed. The *kept* half of a set has the matrices whose rows' class is at least the columns'. The
-*mirrored* half has their transposes, and is made only for a set that steps lead into.
+*mirrored* half has their transposes, and is made only for a set that slides lead into.
 
 Rows and columns are padded to a multiple of four, with bits that mean nothing. An orbit of fewer than eight states has
 each of them under several turns. Those bits always agree, since whole words are computed from whole words.

@@ -82,6 +82,8 @@ class StepScratch(NamedTuple):
 
     found: Array
     found_transposed: Array
+    target: Array
+    """It stands in for a matrix of a mirrored half that has not been made."""
     zeros: Array
     """It stands in for the words of a set that has none."""
     masks: Array
@@ -119,9 +121,18 @@ def turned_target(wing: Steps, words: Pointer, flip: int, turn: int) -> Target:
     return Target(words, repeat(flip), turn != 0, order, low, high)
 
 
+@kernel
+def _transpose_kept(orbits: Orbits, bits: Bits, matrix: Matrix, out: Array) -> None:
+    transpose(orbits, matrix, words_of(orbits, bits, matrix), at(out, 0), False)
+
+
 @inline
 def _target(geometry: Geometry, bits: Bits, matrix: Matrix, turn: int, scratch: StepScratch) -> Target:
+    """It is good until the next call."""
     words = words_of(geometry.orbits, bits, matrix) if len(bits.kept) else at(scratch.zeros, 0)
+    if len(bits.kept) and matrix.row_class < matrix.column_class and not len(bits.mirrored):
+        _transpose_kept(geometry.orbits, bits, transposed(matrix), scratch.target)
+        words = at(scratch.target, 0)
     return turned_target(geometry.wing, words, bits.flip, turn)
 
 
