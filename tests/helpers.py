@@ -19,7 +19,7 @@ from muehle.tables.full.codes import code_of, depths, draw_code, dtype_of, width
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.stats import Digest
 from muehle.tables.writing import PackedTable, write_table
-from reference import Reference
+from reference import Reference, reference_for
 
 MUEHLE = [sys.executable, "-m", "muehle"]
 GRID = ["a1 b1 c1", "a2 b2 c2", "a3 b3 c3", "a1 a2 a3", "b1 b2 b3", "c1 c2 c3"]
@@ -87,7 +87,7 @@ def assert_equals_reference(toml, variant, db, sectors=None, given=None):
 
 def assert_compact_equals_reference(toml, variant, db):
     """Every position of every compact table has the reference solver's outcome and quiet plies."""
-    reference = Reference(toml)
+    reference = reference_for(toml)
     with muehle.open_database(variant, db, tables="compact") as database:
         tables, bitboard = database.stats(), database.variant.board.bitboard
         states = {table.sector: list(reference.states(table.sector)) for table in tables}
@@ -97,17 +97,21 @@ def assert_compact_equals_reference(toml, variant, db):
         for table in tables:
             group = states[table.sector]
             sides = [(bitboard(mover), bitboard(other), *hands) for mover, other, *hands in group]
-            found = database.probe_many(*np.array(sides, int).reshape(-1, 4).T)
+            found = database.probe_many(*np.array(sides, int).T) if group else database.probe_many([], [])
             assert list(zip(found.outcome, found.quiet_plies, strict=True)) == [expected[s] for s in group], (
                 table.sector
             )
             for state, each in list(zip(group, sides, strict=True))[:: len(group) // 20 + 1]:
-                value = database.probe(muehle.Position(database.variant, *each))
+                value = database.probe(muehle.Position(database.variant, *each[:4]))
                 assert (value.sign, -1 if value.quiet_plies is None else value.quiet_plies) == expected[state]
             counted = [expected[s] for s in group if not (reference.line_wins and reference.milled(s[1]))]
             for sign, by_plies in ((1, table.quiet_wins), (-1, table.quiet_losses)):
                 assert by_plies == tuple(np.bincount([q for s, q in counted if s == sign], minlength=1)), table.sector
             assert table.draws == counted.count((0, -1))
+        if database.variant.rules.move_limit:  # and so has every position that comes after some quiet plies
+            later = [state for state in values if state[4]]
+            found = database.probe_many(*np.array([(bitboard(a), bitboard(b), *rest) for a, b, *rest in later]).T)
+            assert list(zip(found.outcome, found.quiet_plies, strict=True)) == [expected[state] for state in later]
     return values
 
 

@@ -45,11 +45,23 @@ class Reference:
             flies = self.rules.get("flying") and len(mover) + hand == 3
             steps = [(at, to) for at in mover for to in empty if flies or frozenset((at, to)) in self.edges]
             arrivals += [(mover - {at} | {to}, to, hand) for at, to in steps]
-        found, takeable = [], self.takeable(other)
+        found = []
         for stones, to, left in arrivals:
-            victims = takeable if takeable and to in self.milled(stones) else [None]
-            found += [(other - {victim}, stones, other_hand, left) for victim in victims]
+            mills = sum(to in line and line <= stones for line in self.lines)
+            captures = min(mills, 2 if self.rules.get("double_mill") == "two" else 1)
+            found += [(rest, stones, other_hand, left) for rest in self.left_after(other, captures)]
+        if not found and empty and self.rules.get("blocked") == "pass":
+            return [(other, mover, other_hand, hand)]
         return found
+
+    def left_after(self, stones, captures):
+        """Each set that can be left of `stones`."""
+        victims = self.takeable(stones) if captures else ()
+        left = {rest for victim in victims for rest in self.left_after(stones - {victim}, captures - 1)}
+        return left | {stones} if not left or self.rules.get("capture") == "optional" else left
+
+    def is_drawn_without_a_move(self, state):
+        return self.rules.get("full_board" if state[0] | state[1] == self.points else "blocked") == "draw"
 
     def states(self, sector):
         """Every position with these counts."""
@@ -70,10 +82,9 @@ class Reference:
             for child in children:
                 parents[child].append(state)
             waiting += children
-            full = state[0] | state[1] == self.points and self.rules.get("full_board") == "draw"
             if state in given:
                 by_depth[given[state]].append(state)
-            elif self.is_lost(state) or not (children or full):
+            elif self.is_lost(state) or not (children or self.is_drawn_without_a_move(state)):
                 by_depth[0].append(state)
         by_depth.pop(DRAW, None)
         values = {state: depth for depth, states in by_depth.items() for state in states}
@@ -111,3 +122,27 @@ class Reference:
                 found[state] = count
                 del pending[state]
         return found
+
+
+class Counting(Reference):
+    """The same under a move limit, with the quiet plies so far as a fifth item of each state."""
+
+    def is_lost(self, state):
+        return not self.is_over(state) and super().is_lost(state[:4])
+
+    def is_over(self, state):
+        return state[4:] == (self.rules["move_limit"],)
+
+    def children(self, state):
+        children = [] if self.is_over(state) else super().children(state[:4])
+        return [(*child, state[4] + 1 if self.is_quiet(state, child) else 0) for child in children]
+
+    def is_drawn_without_a_move(self, state):
+        return self.is_over(state) or super().is_drawn_without_a_move(state)
+
+    def states(self, sector):
+        return ((*state, 0) for state in super().states(sector))
+
+
+def reference_for(toml):
+    return (Counting if "move_limit" in tomllib.loads(toml)["rules"] else Reference)(toml)

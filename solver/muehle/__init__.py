@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from muehle.retrograde.solve import SolveReport, solve
     from muehle.sampling.sample import Sample, sample
     from muehle.study.annotation import AnalysedMove, Analysis, analyse
+    from muehle.study.comparison import VariantSummary, compare_variants
     from muehle.study.player import PerfectPlayer
     from muehle.support.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
     from muehle.tables.sector import Sector
@@ -39,6 +40,7 @@ _EXPORTS = {
     "study.annotation": ("AnalysedMove", "Analysis", "analyse"),
     "probing.answer": ("Answer", "RankedMove"),
     "probing.database": ("Database", "open_database"),
+    "study.comparison": ("VariantSummary", "compare_variants"),
     "study.player": ("PerfectPlayer",),
     "sampling.sample": ("Sample", "sample"),
     "probing.reader": ("Values",),
@@ -92,8 +94,10 @@ __all__ = [
     "Value",
     "Values",
     "Variant",
+    "VariantSummary",
     "Verification",
     "analyse",
+    "compare_variants",
     "diagram",
     "load_variant",
     "open_database",

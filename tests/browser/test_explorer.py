@@ -15,7 +15,9 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="module")
 def address(db, tmp_path_factory):
     variant = save_variant(tmp_path_factory.mktemp("variant"), 'title = "<b>Mine</b>"\n' + variant_toml(stones=4))
-    with serving(variant.source, "--db", db) as served:
+    rules = 'move_limit = 2\ndouble_mill = "two"\ncapture = "optional"\nblocked = "pass"'
+    house = save_variant(tmp_path_factory.mktemp("house"), f'name = "house"\nextends = "nine"\n[rules]\n{rules}')
+    with serving(variant.source, house.source, "--db", db) as served:
         yield served
 
 
@@ -157,3 +159,19 @@ def test_a_whole_game_from_compact_tables(page, compact_db):
             page.locator("#moves button").first.click()
             settled(page)
         expect(page.locator("#verdict")).to_have_text("White has won")
+
+
+def test_house_rules_can_be_played_by_clicks(page):
+    page.goto("?variant=house&position=W:Wa4,a7,d1,g1:Bb2,d2,f4,f6:H2,2")
+    click(page, "a1", "f6", "b2")
+    expect(page.locator("#history")).to_contain_text("a1xb2xf6")
+    page.keyboard.press("ArrowLeft")
+    click(page, "a1", "f6")
+    page.get_by_role("button", name="Take no more").click()
+    expect_position(page, "B:Wa1,a4,a7,d1,g1:Bb2,d2,f4:H1,2:Q0")
+
+    page.goto("?variant=house&position=W:Wa1,a7,g1,g7:Ba4,d1,d7,g4,b4:H0,0")
+    page.get_by_role("button", name="Pass", exact=True).click()
+    expect(page.locator("#hands")).to_contain_text("Quiet plies so far: 1 of 2.")
+    click(page, "b4", "b6")
+    expect(page.locator("#verdict")).to_have_text("Draw by the move limit")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import muehle
 from helpers import run, run_json
 from muehle import InputError, OwedCapture, Position, parse_position
-from muehle.game.owed_capture import before_capture
+from muehle.game.owed_capture import in_the_middle_of
 from muehle.notation.batch import read_batch
 from muehle.notation.rows import Rows
 from strategies import positions
@@ -100,7 +100,7 @@ def test_text_behind_a_position_gets_a_notice(text, caplog):
 @given(positions(["nine", "morabaraba"]))
 def test_an_owed_capture_reads_back_and_completes_its_move(position):
     for move in [move for move in position.legal_moves() if move.capture][::5]:
-        owed = before_capture(position, move)
+        owed = in_the_middle_of(position, muehle.Move(source=move.source, target=move.target))
         assert owed.play(f"x{move.capture}") == position.play(move)
         for text in (str(owed), muehle.to_fen(owed)):
             assert parse_position(position.variant, text, owed=True) == owed
@@ -122,7 +122,7 @@ def test_captures_are_ranked_like_the_whole_moves(kind):
     whole = muehle.parse_move(before, "d7-a7xb2")
     with muehle.open_database("nine", kind.db) as database:
         ranked = [entry for entry in database.rank_moves(before) if str(entry.move).startswith("d7-a7")]
-        answer = database.query(owed := before_capture(before, whole))
+        answer = database.query(owed := in_the_middle_of(before, muehle.Move(source=whole.source, target=whole.target)))
         assert [(f"d7-a7{entry.move}", entry.value) for entry in answer.moves] == [
             (str(entry.move), entry.value) for entry in ranked
         ]

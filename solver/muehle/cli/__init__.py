@@ -25,6 +25,7 @@ _COMMANDS = {
     "play": "Play against the tables in the terminal.",
     "serve": "Serve the board explorer and the JSON API.",
     "stats": "Count wins, draws and losses in each table.",
+    "compare": "Set solved variants side by side.",
     "sample": "Draw positions for training data and puzzles.",
     "verify": "Check the tables, or prove every entry.",
     "prune": "Free disk: remove full tables that compact ones cover.",

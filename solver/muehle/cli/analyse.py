@@ -13,6 +13,7 @@ from muehle.cli.common import (
     at_most_one,
     db_option,
     json_option,
+    limit_option,
     notice,
     numbering_option,
     open_input,
@@ -46,6 +47,7 @@ class _Gap(NamedTuple):
 @click.command()
 @click.argument("file")
 @click.option("--variant", type=VARIANT, help="The rules.  [default: each game's Variant tag, else nine]")
+@limit_option
 @click.option("--pgn", is_flag=True, help="Print the games as annotated PGN.")
 @click.option("--plot", type=OUTPUT_FILE, metavar="FILE", help="Draw each game's course, as .png, .svg or .pdf.")
 @numbering_option
@@ -55,6 +57,7 @@ class _Gap(NamedTuple):
 def command(
     file: str,
     variant: Variant | None,
+    limit: int | None,
     pgn: bool,
     plot: Path | None,
     numbering: str | None,
@@ -77,7 +80,7 @@ def command(
     source = "standard input" if file == "-" else file
     status, number, plotted = 0, 0, list[Analysis]()
     gaps: dict[Variant, list[_Gap]] = {}
-    for number, (record, analysis) in enumerate(_analyses(text, variant, numbering, kind, db), 1):
+    for number, (record, analysis) in enumerate(_analyses(text, variant, limit, numbering, kind, db), 1):
         place = f"{source}, game {number}"
         if isinstance(analysis, InputError):
             status = _report_error(place, analysis, {} if as_json else None)
@@ -109,7 +112,7 @@ def command(
 
 
 def _analyses(
-    text: str, variant: Variant | None, numbering: str | None, kind: Kind | None, db: Path | None
+    text: str, variant: Variant | None, limit: int | None, numbering: str | None, kind: Kind | None, db: Path | None
 ) -> Iterator[tuple[Record, Analysis | InputError]]:
     """Each record with its analysis, or why it has none: one bad game does not cost the others."""
     databases: dict[Variant, Database] = {}
@@ -117,7 +120,7 @@ def _analyses(
     with ExitStack() as stack:
         for record in split_records(text):
             try:
-                game = game_of(record, variant, own, numbering=numbering)
+                game = game_of(record, variant, own, numbering=numbering, limit=limit)
             except InputError as error:
                 yield record, error
                 continue
@@ -165,8 +168,9 @@ def _print_analysis(number: int, analysis: Analysis) -> None:
 
 def _print_moves(analysis: Analysis) -> None:
     rows = [
-        (str(move.ply), move.position.turn.title(), move.move, move.value or "no table", move.verdict, better)
+        (str(move.ply), move.position.turn.title(), move.move, move.value or "no table", judged, better)
         for move in analysis.moves
+        for judged in ["mistake: the count runs out" if move.ran_out else move.verdict]
         for better in [move.best if move.verdict in (None, "best") else f"{move.best} ({move.best_value})"]
     ]
     print_table(("Ply", "Side", "Move", "Value", "Verdict", "Best"), rows, text_columns=6)

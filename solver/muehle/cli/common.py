@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, cast
@@ -12,6 +13,8 @@ import click
 from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Position
 from muehle.game.variant import Variant
+from muehle.game.variant_file import load_variant
+from muehle.game.variant_schema import MOVE_LIMITS
 from muehle.notation.diagram import diagram
 from muehle.notation.foreign import NUMBERINGS
 from muehle.support.machine import MAX_THREADS
@@ -23,12 +26,34 @@ class _VariantType(click.ParamType):  # type: ignore[type-arg]
     name = "variant"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Variant:
-        return find_variant(value, ctx.params.get("db") if ctx else None)
+        db, limit = (ctx.params.get("db"), ctx.meta.get("limit")) if ctx else (None, None)
+        return load_variant(find_variant(value, db), limit=limit)
+
+
+def _note_limit(context: click.Context, option: click.Parameter, limit: int | None) -> int | None:
+    context.meta["limit"] = limit
+    return limit
+
+
+_limit_option = partial(
+    click.option,
+    "--limit",
+    type=click.IntRange(MOVE_LIMITS[0], MOVE_LIMITS[-1]),
+    metavar="N",
+    callback=_note_limit,
+    is_eager=True,  # it changes what VARIANT means
+    help="A draw after N plies without a capture or a placement.",
+)
 
 
 VARIANT = _VariantType()
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
-variant_argument = click.argument("variant", type=VARIANT)
+limit_option = _limit_option()
+
+
+def variant_argument(command: Callable[..., None]) -> Callable[..., None]:
+    """VARIANT, with the --limit that it includes."""
+    return click.argument("variant", type=VARIANT)(_limit_option(expose_value=False)(command))
 
 
 def not_empty(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
@@ -98,4 +123,6 @@ def print_position(position: Position) -> None:
     in_hand = f" In hand: White {hands[0]}, Black {hands[1]}." if any(hands) else ""
     side = position.turn.title()
     turn = f"{side} has closed a mill, and is to capture." if isinstance(position, OwedCapture) else f"{side} to move."
-    print(f"{position}\n{turn}{in_hand}")
+    limit = position.variant.rules.move_limit
+    count = f" Quiet plies so far: {position.quiet_count} of {limit}." if limit else ""
+    print(f"{position}\n{turn}{in_hand}{count}")

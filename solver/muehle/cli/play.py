@@ -9,7 +9,8 @@ import click
 
 from muehle.cli.common import OUTPUT_FILE, db_option, print_position, seed_option, tables_option, variant_argument
 from muehle.game.match import Match
-from muehle.game.position import Move, Position
+from muehle.game.owed_capture import completions, in_the_middle_of
+from muehle.game.position import PASS, Move, Position, capturable, taking
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
 from muehle.notation.moves import MissingCaptureError, parse_move
@@ -138,16 +139,30 @@ class _TerminalGame:
         return True
 
     def _read_move(self, text: str) -> Move | None:
+        """The move, once it has been asked which stones it takes. None if it is taken back."""
+        position = self._match.position
         try:
-            return parse_move(self._match.position, text)
+            move = parse_move(position, text)
         except MissingCaptureError as error:
-            choices = {move.capture: move for move in error.choices}
-        question = f"A mill! Take which stone ({' '.join(map(str, choices))}; Enter takes the move back)> "
-        while answer := _ask(question).lower().replace(" ", "").strip("\"'"):
-            if (move := choices.get(answer[-2:])) and str(move).endswith(answer):
-                return move
-            print("That is not one of the stones that you may take.")
-        return None
+            move = error.begun
+        while choices := completions(position, move):
+            victims = position.variant.board.names(
+                capturable(position.variant, in_the_middle_of(position, move).sides[1])
+            )
+            declining = "; none takes nothing" if move in position.legal_moves() else ""
+            answer = _ask(f"A mill! Take which stone ({' '.join(victims)}{declining}; Enter takes the move back)> ")
+            if not (answer := answer.lower().replace(" ", "").strip("\"'")):
+                return None
+            if declining and answer == "none":
+                break
+            named = (choice for choice in choices if answer in (str(choice), str(choice).removeprefix(str(move))))
+            if (victim := answer.removeprefix("x")) in victims:
+                move = taking(move, [*move.captures, victim])
+            elif whole := next(named, None):
+                return whole
+            else:
+                print("That is not one of the stones that you may take.")
+        return move
 
     def _reply(self) -> None:
         match = self._match
@@ -169,5 +184,9 @@ class _TerminalGame:
         print()
         print_position(self._match.position)
         if result := self._match.result():
-            reason = " by the third repetition" if self._match.is_repeated else ""
+            reason = (
+                " by the third repetition" if self._match.is_repeated and self._match.position.plies_left != 0 else ""
+            )
             print(f"Game over: {verdict(self._match.position, result)}{reason}.")
+        elif self._match.position.legal_moves() == [PASS]:
+            print("You have no move. Type: pass")

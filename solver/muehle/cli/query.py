@@ -36,6 +36,9 @@ from muehle.probing.tables import Tables
 from muehle.support.errors import MissingTableError
 from muehle.tables.stats import Kind
 
+_USUAL_LIMIT = 40
+"""The shortest move limit that is in use."""
+
 
 @click.command()
 @variant_argument
@@ -90,26 +93,38 @@ def command(
             _solve(position, kind, db)
             return ask(position)
 
-        def as_data(position: Position) -> dict[str, Any]:
-            found = answer(position)
-            data = position_json(position, found.value) if values_only else found.to_json()
-            return data | {"fen": to_fen(position)} if fen else data
+        def as_data(found: Answer) -> dict[str, Any]:
+            data = position_json(found.position, found.value) if values_only else found.to_json()
+            return data | {"fen": to_fen(found.position)} if fen else data
 
         if batch is not None:
             at_most_one(batch=True, position=start is not None, numbering=numbering)
             if moves:
                 raise click.UsageError("--batch takes its positions from the file, and no MOVES.")
             with open_input(batch) as stream:
-                click.get_current_context().exit(answer_batch(variant, stream, sys.stdout, as_data))
+                status = answer_batch(variant, stream, sys.stdout, lambda position: as_data(answer(position)))
+            click.get_current_context().exit(status)
         position, notices = _asked_position(variant, start, " ".join(moves), numbering)
         for text in notices:
             notice(f"Notice: {text}")
         if solve_first and not _has_compact(variant, kind, db):
             _solve(position, kind, db)
+        found = answer(position)
+        remarks = _on_a_slow_win(found)
         if as_json:
-            print_json(as_data(position) | notices_json(notices))
+            print_json(as_data(found) | notices_json([*notices, *remarks]))
         else:
-            _print_answer(answer(position), fen)
+            _print_answer(found, fen)
+            print("".join(f"\nNotice: {remark}\n" for remark in remarks), end="")
+
+
+def _on_a_slow_win(answer: Answer) -> list[str]:
+    if answer.position.variant.rules.move_limit or (plies := answer.longest_quiet_run) < _USUAL_LIMIT:
+        return []
+    return [
+        f"this win takes {plies} plies in a row without a capture, so under a move limit it may be a draw. "
+        f"To find out, add --limit {_USUAL_LIMIT}, or the limit that you play by."
+    ]
 
 
 def _asked_position(variant: Variant, start: str | None, moves: str, numbering: str | None) -> Reading:

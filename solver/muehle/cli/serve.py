@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from muehle.cli.common import VARIANT, db_option, notice, tables_option
+from muehle.cli.common import VARIANT, db_option, limit_option, notice, tables_option
 from muehle.game.variant import Variant
+from muehle.game.variant_file import load_variant
 from muehle.support.errors import InputError, needs_extra, quoted
 from muehle.tables.stats import Kind
 
@@ -15,16 +16,19 @@ from muehle.tables.stats import Kind
 @click.argument("variants", nargs=-1, type=VARIANT)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 takes a free one.")
+@limit_option
 @tables_option
 @db_option
-def command(variants: tuple[Variant, ...], host: str, port: int, kind: Kind | None, db: Path | None) -> None:
+def command(
+    variants: tuple[Variant, ...], host: str, port: int, limit: int | None, kind: Kind | None, db: Path | None
+) -> None:
     """Serve the board explorer and the JSON API, for the built-in variants and the variant files VARIANTS."""
     with needs_extra("web", "muehle serve"):
         import uvicorn
 
         from muehle.web.app import create_app
 
-    app = create_app(db, variants, kind)
+    app = create_app(db, variants or ([load_variant("nine", limit=limit)] if limit else []), kind)
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address[:2], family=family)

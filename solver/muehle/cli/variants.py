@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from muehle.cli.common import VARIANT, db_option, json_option, print_json, print_table
+from muehle.cli.common import VARIANT, db_option, json_option, limit_option, print_json, print_table
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.game.variant_file import BUILT_IN, built_in_variant
+from muehle.game.variant_file import BUILT_IN, load_variant
 from muehle.notation.diagram import diagram
 from muehle.probing.tables import Tables
 from muehle.support.errors import DamagedTableError
@@ -23,11 +23,13 @@ from muehle.tables.table import Table
 
 @click.command()
 @click.argument("variant", type=VARIANT, required=False)
+@limit_option
 @db_option
 @json_option
-def command(variant: Variant | None, db: Path | None, as_json: bool) -> None:
+def command(variant: Variant | None, limit: int | None, db: Path | None, as_json: bool) -> None:
     """List the variants and how much of each is solved, or draw the board of VARIANT and state its rules."""
-    listed = [variant] if variant else [*map(built_in_variant, BUILT_IN), *solved_variants(db)]
+    built_in = [load_variant(name, limit=limit) for name in BUILT_IN]
+    listed = [variant] if variant else built_in + ([] if limit else solved_variants(db))
     facts = [_facts(Tables(each, db)) for each in listed]
     if as_json:
         print_json(facts[0] if variant else {"variants": facts})

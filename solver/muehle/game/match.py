@@ -1,6 +1,6 @@
 """A game in progress. Unlike the tables, it knows its history: the third repetition of a position is a draw."""
 
-from muehle.game.position import Move, Position
+from muehle.game.position import Move, Position, for_repetition
 from muehle.game.value import DRAW, Value
 
 
@@ -15,7 +15,7 @@ class Match:
 
     @property
     def is_repeated(self) -> bool:
-        return self.positions.count(self.position) >= 3
+        return list(map(for_repetition, self.positions)).count(for_repetition(self.position)) >= 3
 
     def play(self, move: Move) -> None:
         self.positions.append(self.position.play(move))

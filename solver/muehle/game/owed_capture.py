@@ -1,31 +1,42 @@
 """A position in the middle of a turn. Other programs treat a capture as a move of its own, and can stop before it."""
 
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import ClassVar
 
-from muehle.game.board import members
-from muehle.game.position import Move, Position, capturable
+from muehle.game.position import Move, Position, capturable, mills_through, taking, takings
 from muehle.support.errors import InputError, quoted
 
 
+@dataclass(frozen=True, repr=False)
 class OwedCapture(Position):
-    """The side to move has just closed a mill, and has yet to take a stone.
+    """The side to move has just closed a mill, and has yet to take a stone, or after a double mill two.
 
     Its legal moves are the captures alone: each is a `Move` with an empty `target`, printed like xd2. No table holds
     such a position, so its value is that of its best capture.
     """
 
-    __slots__ = ()
+    stones_owed: int = 1
+
+    _FEWEST_OF_THE_OTHER_SIDE: ClassVar[int] = 2  # between the two captures of a double mill
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        mover, other, *_ = self.sides
+        mover, other, _, other_in_hand = self.sides
+        takes_two = self.variant.rules.double_mill == "two"
+        if self.stones_owed not in ((1, 2) if takes_two else (1,)):
+            if self.stones_owed == 2:
+                raise InputError(f"a double capture is owed, but in {self.variant.name} a move takes only one stone.")
+            raise InputError(f"{quoted(self.stones_owed)} captures cannot be owed.")
+        if other.bit_count() + other_in_hand < 3 and not (takes_two and self.stones_owed == 1):
+            raise InputError("a capture is still owed, but the other side has fewer than three stones already.")
         if not self.variant.board.in_mills(mover):
             raise InputError(f"a capture is still owed, but {self.turn.title()} has no mill.")
         if not capturable(self.variant, other):
             raise InputError(f"a capture is still owed, but there is no stone that {self.turn.title()} may take.")
+        object.__setattr__(self, "quiet_count", 0)  # the capture starts the count afresh
 
     def __str__(self) -> str:
-        return f"{super().__str__()}:X"
+        return f"{super().__str__()}:X{self.stones_owed if self.stones_owed > 1 else ''}"
 
     def legal_moves(self) -> list[Move]:
         return [move for move, _ in self.successors()]
@@ -34,10 +45,10 @@ class OwedCapture(Position):
         mover, other, in_hand, other_in_hand = self.sides
         return [
             (
-                Move(target="", capture=self.variant.board.points[victim]),
-                self._after((other ^ 1 << victim, mover, other_in_hand, in_hand)),
+                taking(Move(target=""), self.variant.board.names(taken)),
+                self._after((other ^ taken, mover, other_in_hand, in_hand)),
             )
-            for victim in members(capturable(self.variant, other))
+            for taken in takings(self.variant, other, self.stones_owed)
         ]
 
     def play(self, move: Move | str) -> Position:
@@ -50,20 +61,37 @@ class OwedCapture(Position):
         """The game goes on until the stone is taken."""
 
 
-def owing(position: Position) -> OwedCapture:
-    """The same stones and side to move, with a capture owed."""
+def owing(position: Position, stones: int = 1) -> OwedCapture:
+    """The same stones and side to move, with so many captures owed."""
     hands = position.white_in_hand, position.black_in_hand
-    return OwedCapture(position.variant, position.white, position.black, *hands, position.turn)
+    return OwedCapture(position.variant, position.white, position.black, *hands, position.turn, 0, stones)
 
 
-def before_capture(position: Position, move: Move) -> OwedCapture:
-    """Where a `move` that captures stands when its mill is closed, and its victim is still on the board."""
-    after = position.play(move)
+def completions(position: Position, begun: Move) -> list[Move]:
+    """The legal moves that go on from `begun`, which may have a first capture, with further captures."""
+    if not set(begun.captures) <= set(position.variant.board.names(capturable(position.variant, position.sides[1]))):
+        return []
+    alike = (move for move in position.legal_moves() if (move.source, move.target) == (begun.source, begun.target))
+    return [move for move in alike if set(begun.captures) < set(move.captures)]
+
+
+def in_the_middle_of(position: Position, begun: Move) -> OwedCapture:
+    """Where a move stands that has `completions`: its mill is closed, and a victim is still on the board."""
+    variant, board = position.variant, position.variant.board
+    mover, other, in_hand, other_in_hand = position.sides
+    if isinstance(position, OwedCapture):
+        owed = position.stones_owed
+    else:
+        mover ^= board.bitboard(filter(None, (begun.source, begun.target)))
+        in_hand -= not begun.source
+        mills = mills_through(variant, mover, board.points.index(begun.target))
+        owed = min(mills, 2) if variant.rules.double_mill == "two" else 1
+    other, owed = other ^ board.bitboard(begun.captures), owed - len(begun.captures)
     if position.turn == "white":
-        return owing(replace(after, black=position.black, turn="white"))
-    return owing(replace(after, white=position.white, turn="black"))
+        return OwedCapture(variant, mover, other, in_hand, other_in_hand, "white", 0, owed)
+    return OwedCapture(variant, other, mover, other_in_hand, in_hand, "black", 0, owed)
 
 
 def between_turns(position: Position) -> Position:
-    """`position`, or if it owes a capture, one after that. Either way it needs the same tables."""
+    """`position`, or if it owes a capture, one after the fewest captures. Either way it needs the same tables."""
     return position.successors()[0][1] if isinstance(position, OwedCapture) else position

@@ -1,31 +1,56 @@
 """Positions and legal moves: the rules of play, written to be read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from muehle.game.board import members
 from muehle.game.value import DRAW, LOST, Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
+from muehle.support.arguments import as_integer
 from muehle.support.errors import InputError, quoted
 
 Colour = Literal["white", "black"]
 Sides = tuple[int, int, int, int]
 """A position without colours: the mover's stones, the other side's, and their stones in hand."""
+Turn = tuple[int, int, int, Sides]
+"""A move: its source and its target (-1 for none), the bitboard of the stones that it takes, and the sides after it."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
 class Move:
-    """One side's whole turn. A placement has no `source`. In an `OwedCapture`, `target` is empty."""
+    """One side's whole turn. A placement has no `source`, and a pass has the `target` "pass".
+
+    Two captures are sorted by name, whichever stone is taken first.
+    """
 
     source: str | None = None
     target: str
     capture: str | None = None
+    second_capture: str | None = None
 
     def __str__(self) -> str:
-        return (f"{self.source}-" if self.source else "") + self.target + (f"x{self.capture}" if self.capture else "")
+        captures = "".join(f"x{point}" for point in self.captures)
+        return (f"{self.source}-" if self.source else "") + self.target + captures
+
+    def __repr__(self) -> str:
+        second = f", second_capture={self.second_capture!r}" if self.second_capture else ""
+        return f"Move(source={self.source!r}, target={self.target!r}, capture={self.capture!r}{second})"
+
+    @property
+    def captures(self) -> tuple[str, ...]:
+        return tuple(point for point in (self.capture, self.second_capture) if point)
+
+
+PASS = Move(target="pass")
+
+
+def taking(move: Move, points: Iterable[str]) -> Move:
+    """`move` with these captures instead of its own."""
+    first, second, *_ = *sorted(points), None, None
+    return Move(source=move.source, target=move.target, capture=first, second_capture=second)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -38,6 +63,10 @@ class Position:
     white_in_hand: int = 0
     black_in_hand: int = 0
     turn: Colour = "white"
+    quiet_count: int = 0
+    """The quiet plies so far. It is always 0 in a variant without a move limit."""
+
+    _FEWEST_OF_THE_OTHER_SIDE: ClassVar[int] = 3
 
     @classmethod
     def start(cls, variant: VariantLike) -> Self:
@@ -54,6 +83,8 @@ class Position:
                     raise InputError(f"{name} must be an integer, not {quoted(number)}.")
                 object.__setattr__(self, name, int(number))
         board, rules = self.variant.board, self.variant.rules
+        if type(self.quiet_count) is not int or self.quiet_count:
+            self._check_quiet_count()
         if self.turn not in ("white", "black"):
             raise InputError(f"the turn must be 'white' or 'black', not {self.turn!r}.")
         if (self.white | self.black) & ~board.everywhere:
@@ -69,15 +100,22 @@ class Position:
                 raise InputError(f"{colour.title()} cannot have {in_hand} stones in hand.")
             if total > rules.stones:
                 raise InputError(f"{colour.title()} has {total} stones, but {self.variant.name} has {rules.stones}.")
-            if colour != self.turn and total < 3:
+            if colour != self.turn and total < self._FEWEST_OF_THE_OTHER_SIDE:
                 raise InputError(f"{colour.title()} is not to move and has fewer than three stones, hand included.")
             if colour == self.turn and rules.mill == "wins" and board.in_mills(stones):
                 raise InputError(f"{colour.title()} is to move but already holds a line, which ended the game.")
 
+    def _check_quiet_count(self) -> None:
+        count, limit = as_integer("quiet_count", self.quiet_count, 0), self.variant.rules.move_limit
+        if limit and count > limit:
+            raise InputError(f"there cannot have been {count} quiet plies: {limit} draw a game of {self.variant.name}.")
+        object.__setattr__(self, "quiet_count", count if limit else 0)
+
     def __str__(self) -> str:
         names = self.variant.board.names
         white, black = ",".join(names(self.white)), ",".join(names(self.black))
-        return f"{self.turn[0].upper()}:W{white}:B{black}:H{self.white_in_hand},{self.black_in_hand}"
+        count = f":Q{self.quiet_count}" if self.variant.rules.move_limit else ""
+        return f"{self.turn[0].upper()}:W{white}:B{black}:H{self.white_in_hand},{self.black_in_hand}{count}"
 
     def __repr__(self) -> str:
         return f"<Position {self.variant.name} {self}>"
@@ -88,47 +126,65 @@ class Position:
             return self.white, self.black, self.white_in_hand, self.black_in_hand
         return self.black, self.white, self.black_in_hand, self.white_in_hand
 
+    @property
+    def plies_left(self) -> int | None:
+        """How many more quiet plies draw the game, or None without a move limit."""
+        limit = self.variant.rules.move_limit
+        return limit and limit - self.quiet_count
+
     def legal_moves(self) -> list[Move]:
         """Every legal move, one for each choice of capture. There is none once the game is over."""
-        return [self._name(*points) for *points, _ in turns(self.variant, self.sides)]
+        return [self._name(*points) for *points, _ in self._turns()]
 
     def successors(self) -> list[tuple[Move, "Position"]]:
         """Every legal move, with the position that it leads to."""
-        return [(self._name(*points), self._after(sides)) for *points, sides in turns(self.variant, self.sides)]
+        return [(self._name(*points), self._after(sides)) for *points, sides in self._turns()]
 
     def play(self, move: Move | str) -> "Position":
         """The position after `move`, which must be legal. As text, it must be spelt the way that moves are printed."""
-        text = str(move)
-        for *points, sides in turns(self.variant, self.sides):
-            if self.variant.board.points[points[1]] in text and str(self._name(*points)) == text:
+        text, names = str(move), self.variant.board.points
+        for source, target, taken, sides in self._turns():
+            if (target < 0 or names[target] in text) and str(self._name(source, target, taken)) == text:
                 return self._after(sides)
         raise InputError(f"{quoted(move)} is not legal in {self}.")
 
     def result(self) -> Value | None:
         """The value for the side to move if the game is over, else None."""
+        if self.plies_left == 0:
+            return DRAW
         if is_lost(self.variant, self.sides):
             return LOST
-        if self.white | self.black == self.variant.board.everywhere and self.variant.rules.full_board == "draw":
-            return DRAW
-        return None if any(turns(self.variant, self.sides)) else LOST
+        if any(self._turns()):
+            return None
+        rules, is_full = self.variant.rules, self.white | self.black == self.variant.board.everywhere
+        return DRAW if (rules.full_board if is_full else rules.blocked) == "draw" else LOST
 
-    def _name(self, source: int, target: int, capture: int) -> Move:
-        points = self.variant.board.points
-        return Move(
-            source=points[source] if source >= 0 else None,
-            target=points[target],
-            capture=points[capture] if capture >= 0 else None,
-        )
+    def _turns(self) -> Iterator[Turn]:
+        return iter(()) if self.plies_left == 0 else turns(self.variant, self.sides)
+
+    def _name(self, source: int, target: int, taken: int) -> Move:
+        if target < 0:
+            return PASS
+        board = self.variant.board
+        move = Move(source=board.points[source] if source >= 0 else None, target=board.points[target])
+        return taking(move, board.names(taken)) if taken else move
 
     def _after(self, sides: Sides) -> "Position":
-        return from_sides(self.variant, sides, "black" if self.turn == "white" else "white")
+        counts = self.variant.rules.move_limit and is_quiet(self.variant, self.sides, sides)
+        turn: Colour = "black" if self.turn == "white" else "white"
+        return from_sides(self.variant, sides, turn, self.quiet_count + 1 if counts else 0)
 
 
-def from_sides(variant: Variant, sides: Sides, turn: Colour = "white") -> Position:
+def from_sides(variant: Variant, sides: Sides, turn: Colour = "white", quiet_count: int = 0) -> Position:
     mover, other, mover_in_hand, other_in_hand = sides
     if turn == "white":
-        return Position(variant, mover, other, mover_in_hand, other_in_hand, turn)
-    return Position(variant, other, mover, other_in_hand, mover_in_hand, turn)
+        return Position(variant, mover, other, mover_in_hand, other_in_hand, turn, quiet_count)
+    return Position(variant, other, mover, other_in_hand, mover_in_hand, turn, quiet_count)
+
+
+def for_repetition(position: Position) -> tuple[Sides, Colour]:
+    """What has to be the same for a position to count as repeated. The quiet plies so far never are."""
+    return position.sides, position.turn
 
 
 def is_lost(variant: Variant, sides: Sides) -> bool:
@@ -138,7 +194,8 @@ def is_lost(variant: Variant, sides: Sides) -> bool:
 
 
 def is_quiet(variant: Variant, before: Sides, after: Sides) -> bool:
-    """Whether the move between these is a slide or flight that takes nothing. A mill that wins counts as taking."""
+    """Whether the move between these is a pass, or a slide or flight that takes nothing. A mill that wins is not
+    quiet."""
     return after[0] == before[1] and after[3] == before[2] and not is_lost(variant, after)
 
 
@@ -153,8 +210,25 @@ def capturable(variant: Variant, stones: int) -> int:
     return exposed if exposed or rules.capture_from_mills == "never" else stones
 
 
-def turns(variant: Variant, sides: Sides) -> Iterator[tuple[int, int, int, Sides]]:
-    """Each legal move as (source, target, capture, the sides after it), with -1 for no source or no capture."""
+def takings(variant: Variant, stones: int, mills: int) -> list[int]:
+    """Each set of `stones` that a move may take which closes so many `mills`. It is empty if none can be taken."""
+    rules = variant.rules
+    singles = [1 << victim for victim in members(capturable(variant, stones))]
+    if mills < 2 or rules.double_mill == "one":
+        return singles
+    # Taking the first stone can break a mill, and so change which are safe from the second capture.
+    found = singles.copy() if rules.capture == "optional" else []
+    for first in singles:
+        found += [first | 1 << second for second in members(capturable(variant, stones ^ first))] or [first]
+    return list(dict.fromkeys(found))
+
+
+def mills_through(variant: Variant, stones: int, point: int) -> int:
+    return len([line for line in variant.board.lines_through[point] if stones & line == line])
+
+
+def turns(variant: Variant, sides: Sides) -> Iterator[Turn]:
+    """Each legal move, whatever the count of quiet plies."""
     if is_lost(variant, sides):
         return
     board, rules = variant.board, variant.rules
@@ -165,12 +239,14 @@ def turns(variant: Variant, sides: Sides) -> Iterator[tuple[int, int, int, Sides
     if rules.may_slide(in_hand):
         flies = rules.flies(mover.bit_count(), in_hand)
         lifts += [(p, mover ^ 1 << p, in_hand, empty if flies else empty & board.neighbours[p]) for p in members(mover)]
-    victims = capturable(variant, other)
     for source, staying, hand, targets in lifts:
         for target in members(targets):
             moved = staying | 1 << target
-            if victims and any(moved & line == line for line in board.lines_through[target]):
-                for victim in members(victims):
-                    yield source, target, victim, (other ^ 1 << victim, moved, other_in_hand, hand)
-            else:
-                yield source, target, -1, (other, moved, other_in_hand, hand)
+            mills = mills_through(variant, moved, target)
+            choices = takings(variant, other, mills) if mills else []
+            for taken in choices:
+                yield source, target, taken, (other ^ taken, moved, other_in_hand, hand)
+            if not choices or rules.capture == "optional":
+                yield source, target, 0, (other, moved, other_in_hand, hand)
+    if rules.blocked == "pass" and empty and not any(targets for *_, targets in lifts):
+        yield -1, -1, 0, (other, mover, other_in_hand, in_hand)

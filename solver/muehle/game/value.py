@@ -59,6 +59,10 @@ class Value:
         quiet_plies = None if self.quiet_plies is None else self.quiet_plies + 1 if quiet else 0
         return Value("loss" if self.outcome == "win" else "win", plies, quiet_plies)
 
+    def within(self, plies_left: int | None) -> "Value":
+        """The value if the move limit draws the game after so many more quiet plies. None is no limit."""
+        return self if plies_left is None or (self.quiet_plies or 0) < plies_left else DRAW
+
     def _order(self) -> tuple[int, int, bool]:
         sign, distance = _SIGN[self.outcome], self.quiet_plies if self.plies is None else self.plies
         return sign, -sign * (distance or 0), self.plies is None

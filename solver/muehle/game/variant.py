@@ -20,6 +20,10 @@ class Rules:
     capture_from_mills: Literal["when-all", "never", "always"] = "when-all"
     full_board: Literal["loss", "draw"] = "loss"
     no_placing_on: tuple[str, ...] = ()
+    move_limit: int | None = None
+    double_mill: Literal["one", "two"] = "one"
+    capture: Literal["compulsory", "optional"] = "compulsory"
+    blocked: Literal["loss", "pass", "draw"] = "loss"
 
     def recorded(self) -> dict[str, Any]:
         """The keys that a table records: the first seven, and a later one only where it differs from its default.
@@ -28,6 +32,11 @@ class Rules:
         """
         values = ((key, getattr(self, key.name)) for key in fields(self))
         return {key.name: value for key, value in values if key.name in _FIRST_KEYS or value != key.default}
+
+    @property
+    def needs_compact_tables(self) -> bool:
+        """Whether it has a move limit or a house rule. Full tables know neither."""
+        return len(self.recorded()) > len(_FIRST_KEYS)
 
     def may_slide(self, in_hand: int) -> bool:
         return in_hand == 0 or self.slide_while_placing
@@ -74,11 +83,18 @@ class Variant:
         if rules.mill == "wins":
             said.append("Three in a line win at once.")
         else:
-            said.append("Three in a line (a mill) capture one enemy stone.")
+            verb = "may capture" if rules.capture == "optional" else "capture"
+            said.append(f"Three in a line (a mill) {verb} one enemy stone.")
+            if rules.double_mill == "two":
+                said.append(f"Two mills at once {verb} two stones, one after the other.")
             said.append(_CAPTURES[rules.capture_from_mills])
-        said.append("A side with fewer than three stones, or with no move, loses.")
+        said.append(_ENDINGS[rules.blocked])
         if rules.full_board == "draw":
             said.append("A full board is a draw.")
+        elif rules.blocked != "loss" and 2 * rules.stones >= len(self.board.points):
+            said.append("On a full board, the side to move loses.")
+        if rules.move_limit:
+            said.append(f"After {rules.move_limit} plies in a row without a capture or a placement, it is a draw.")
         return said
 
 
@@ -86,4 +102,9 @@ _CAPTURES = {
     "when-all": "Stones in a mill are safe, unless all enemy stones stand in mills.",
     "never": "Stones in a mill are always safe.",
     "always": "Stones in a mill may be taken too.",
+}
+_ENDINGS = {
+    "loss": "A side with fewer than three stones, or with no move, loses.",
+    "pass": "A side with fewer than three stones loses. One with no move passes.",
+    "draw": "A side with fewer than three stones loses. If one has no move, it is a draw.",
 }

@@ -4,13 +4,14 @@ import os
 import re
 import tomllib
 import unicodedata
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from muehle.game.variant import Variant
-from muehle.game.variant_schema import build_variant, check_keys
-from muehle.support.arguments import as_path
+from muehle.game.variant_schema import build_variant, check_keys, check_limit, check_name
+from muehle.support.arguments import as_integer, as_path
 from muehle.support.errors import InputError, quoted, suggestion
 from muehle.support.text import plain, read_file
 
@@ -20,19 +21,37 @@ MAX_EXTENDS = 16
 
 VariantLike = Variant | str | os.PathLike[str]
 _FOLDER = Path(__file__).parent / "variants"
+_LIMITED_NAME = re.compile(r"(?P<base>.+)-limit(?P<limit>[0-9]{1,6})", re.IGNORECASE)
+_LIMITED_TITLE = re.compile(r", limit [0-9]+$")
 
 
-def load_variant(variant: VariantLike) -> Variant:
-    """The variant with this name, one of its other names, or in this `.toml` file."""
-    if isinstance(variant, Variant):
-        return variant
-    text = as_path("variant", variant)
-    return _load_file(Path(text)) if _is_file(text) else built_in_variant(text)
+def load_variant(variant: VariantLike, *, limit: int | None = None) -> Variant:
+    """The variant with this name, one of its other names, or in this `.toml` file.
+
+    With a `limit`, it is that variant with this move limit, named like nine-limit40.
+    """
+    if not isinstance(variant, Variant):
+        text = as_path("variant", variant)
+        variant = _load_file(Path(text)) if _is_file(text) else built_in_variant(text)
+    return variant if limit is None else _with_limit(variant, as_integer("limit", limit))
 
 
 def built_in_variant(name: str) -> Variant:
-    """The built-in variant with this name or alias. It never reads a user's file."""
+    """The built-in variant with this name or alias, which may end like -limit40. It never reads a user's file."""
+    if limited := _LIMITED_NAME.fullmatch(name):
+        return _with_limit(_load_built_in(_built_in_name(limited["base"])), int(limited["limit"]))
     return _load_built_in(_built_in_name(name))
+
+
+def _with_limit(variant: Variant, limit: int) -> Variant:
+    check_limit(limit)
+    if variant.rules.move_limit == limit:
+        return variant
+    limited = variant.rules.move_limit and _LIMITED_NAME.fullmatch(variant.name)
+    name = f"{limited['base'] if limited else variant.name}-limit{limit}"
+    check_name(name)
+    title = f"{_LIMITED_TITLE.sub('', variant.title)}, limit {limit}"
+    return replace(variant, name=name, title=title, aliases=(), rules=replace(variant.rules, move_limit=limit))
 
 
 def _is_file(text: str) -> bool:

@@ -13,6 +13,7 @@ MAX_POINTS = 24
 MAX_LINES = 32
 MAX_EDGES = 64
 MAX_STONES = 32
+MOVE_LIMITS = range(2, 251)
 
 # A type, a tuple of allowed words, or the keys of a section.
 _KEYS: dict[str, Any] = {
@@ -28,6 +29,10 @@ _KEYS: dict[str, Any] = {
         "capture_from_mills": ("when-all", "never", "always"),
         "full_board": ("loss", "draw"),
         "no_placing_on": list,
+        "move_limit": int,
+        "double_mill": ("one", "two"),
+        "capture": ("compulsory", "optional"),
+        "blocked": ("loss", "pass", "draw"),
     },
     "board": {"lines": list, "edges": list, "shape": ("square", "round")},
 }
@@ -58,6 +63,8 @@ def _check_value(key: str, value: Any, wanted: Any) -> Any:
         if not isinstance(value, dict):
             raise InputError(f"{key!r} must be a section, [{key}].")
         return check_keys(value, wanted)
+    if key == "move_limit" and isinstance(value, str) and plain(value).strip().lower() == "none":
+        return None  # TOML has no null, and an inherited limit has to be removable
     if isinstance(wanted, tuple):
         word = plain(value).strip().lower() if isinstance(value, str) else ""
         if word not in wanted:
@@ -71,17 +78,28 @@ def _check_value(key: str, value: Any, wanted: Any) -> Any:
     return value.strip() if wanted is str else value
 
 
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{quoted(name)} cannot name a folder. Give 'name' up to 64 letters, digits, '-' and '_'.")
+
+
+def check_limit(plies: int) -> None:
+    if plies not in MOVE_LIMITS:
+        raise InputError(f"a move limit must be from {MOVE_LIMITS[0]} to {MOVE_LIMITS[-1]} plies, not {quoted(plies)}.")
+
+
 def build_variant(data: dict[str, Any], source: str) -> Variant:
     """The variant that checked and fully inherited `data` describes."""
     name, rules = data["name"], dict(data.get("rules", {}))
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{quoted(name)} cannot name a folder. Give 'name' up to 64 letters, digits, '-' and '_'.")
+    check_name(name)
     if "board" not in data:
         raise InputError("there is no [board], and no 'extends' to take one from.")
     if "stones" not in rules:
         raise InputError("'stones' is missing under [rules].")
     if not 3 <= rules["stones"] <= MAX_STONES:
         raise InputError(f"'stones' must be from 3 to {MAX_STONES}, not {quoted(rules['stones'])}.")
+    if rules.get("move_limit") is not None:
+        check_limit(rules["move_limit"])
     board = _build_board(data["board"])
     closed = sorted({point for text in rules.get("no_placing_on", ()) for point in _points(text)})
     if unknown := [point for point in closed if point not in board.points]:

@@ -13,7 +13,7 @@ from muehle.notation.numbering import check_numbering, replay_in_best_numbering
 from muehle.notation.positions import Reading, read_position
 from muehle.notation.records import Record, split_records
 from muehle.notation.replay import Replay
-from muehle.notation.variant_tags import notices_on_rules, tagged_variant
+from muehle.notation.variant_tags import fits, notices_on_rules, tagged_variant
 from muehle.support.arguments import as_instance, as_items, wrong_type
 from muehle.support.errors import InputError, at_line
 from muehle.support.text import decode
@@ -46,13 +46,18 @@ class Game:
 
 
 def read_games(
-    text: str | bytes, variant: VariantLike | None = None, *, numbering: str | None = None, partial: bool = False
+    text: str | bytes,
+    variant: VariantLike | None = None,
+    *,
+    numbering: str | None = None,
+    partial: bool = False,
+    limit: int | None = None,
 ) -> list[Game]:
     """Every game in `text`, in any of the known forms. Bytes may have any of the usual encodings.
 
     The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
     `numbering` says whose the moves in numbers are: "playok" or "openspiel". With `partial`, a record that goes wrong
-    gives its legal moves and an `error`, instead of raising that.
+    gives its legal moves and an `error`, instead of raising that. A `limit` is added to each game's rules.
     """
     if not isinstance(text, str | bytes | bytearray):
         raise wrong_type("text", text, "text, or the bytes of a file")
@@ -60,7 +65,7 @@ def read_games(
     chosen, games = None if variant is None else load_variant(variant), []
     for number, record in enumerate(split_records(text if isinstance(text, str) else decode(text)), 1):
         try:
-            games.append(game := game_of(record, chosen, numbering=numbering))
+            games.append(game := game_of(record, chosen, numbering=numbering, limit=limit))
             if game.error and not partial:
                 raise game.error
         except InputError as error:
@@ -75,20 +80,22 @@ def game_of(
     *,
     default: Variant | None = None,
     numbering: str | None = None,
+    limit: int | None = None,
 ) -> Game:
     """The record's game, as far as it is legal. Only a record without usable rules or start raises its error.
 
     The rules are `variant`, else those that the record names among the user's `own` and the built-in ones, else
-    `default`, else nine.
+    `default`, else nine. A `limit` is added to whichever it is.
     """
     tagged = None if variant else tagged_variant(record, own)
     if rules := variant or tagged or default:
-        return _game(record, rules, numbering, by_tag=bool(tagged))
+        return _game(record, load_variant(rules, limit=limit), numbering, by_tag=bool(tagged))
     try:
-        game = _game(record, built_in_variant("nine"), numbering)
+        game = _game(record, load_variant("nine", limit=limit), numbering)
     except InputError as error:
         raise _with_guessed_rules(error, record, numbering) from None
-    if game.error and len(game.moves) < len(record.moves):  # other rules cannot mend what is unreadable
+    # Other rules cannot mend what is unreadable, nor a game that the limit has ended.
+    if game.error and len(game.moves) < len(record.moves) and game.end.plies_left != 0:
         return replace(game, error=_with_guessed_rules(game.error, record, numbering))
     return game
 
@@ -102,7 +109,7 @@ def read_moves(start: Position, text: str, numbering: str | None = None) -> Game
     tagged = None
     with suppress(InputError):  # a tag that names some variant of the user's
         tagged = tagged_variant(record, [start.variant])
-    if tagged and tagged != start.variant:
+    if tagged and not fits(tagged, start.variant):
         raise InputError(f"the Variant tag says {tagged.name}, not {start.variant.name}.")
     own_start = _start(record, start.variant) if record.start else Reading(start)
     if start not in (own_start.position, Position.start(start.variant)):

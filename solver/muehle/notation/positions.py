@@ -4,8 +4,8 @@ import logging
 import re
 from typing import NamedTuple
 
-from muehle.game.owed_capture import OwedCapture, owing
-from muehle.game.position import Position
+from muehle.game.owed_capture import OwedCapture
+from muehle.game.position import Colour, Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.foreign import POSITION_FORMS, engine_line
@@ -18,8 +18,9 @@ from muehle.support.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"
 _OPENING = re.compile(r"[wb]\s*+:[^:]*+:|[wb]\s*+:\s*+w\s*+[a-z][0-9]")
-_FORM = re.compile(r"([wb]):w([^:\s]*+):b([^:\s]*+)(?::h([^:\s]*+))?(:x)?")
+_FORM = re.compile(r"([wb]):w([^:\s]*+):b([^:\s]*+)(?::h([^:\s]*+))?(?::q([^:\s]*+))?(:x[0-9]?)?")
 _HANDS = re.compile(r"([0-9]{1,3})[,;]([0-9]{1,3})")
+_COUNT = re.compile(r"[0-9]{1,6}")
 _POINT = re.compile(r"[^,;]+")
 _WRAPPING = "\"'`,; \t\r\n"
 _log = logging.getLogger("muehle")
@@ -100,12 +101,17 @@ def _parse(variant: Variant, text: str) -> Parsed | None:
 
 
 def _our_position(variant: Variant, match: re.Match[str]) -> Position:
-    turn, white, black, hands, _ = match.groups("0,0")
+    turn, white, black, hands, count, owed = match.groups()
+    hands, count = "0,0" if hands is None else hands, "0" if count is None else count
+    if not _COUNT.fullmatch(count):
+        raise InputError(f"{quoted('Q' + count)} must give the quiet plies so far, like Q12.")
     if not (in_hand := _HANDS.fullmatch(hands)):
         raise InputError(f"{quoted('H' + hands)} must give White's and Black's stones in hand, like H2,3.")
     stones = named_stones(variant, _POINT.findall(white)), named_stones(variant, _POINT.findall(black))
-    position = Position(variant, *stones, int(in_hand[1]), int(in_hand[2]), "white" if turn == "w" else "black")
-    return owing(position) if match[5] else position
+    colour: Colour = "white" if turn == "w" else "black"
+    if owed:
+        return OwedCapture(variant, *stones, int(in_hand[1]), int(in_hand[2]), colour, 0, int(owed[2:] or 1))
+    return Position(variant, *stones, int(in_hand[1]), int(in_hand[2]), colour, int(count))
 
 
 def _without_owed_capture(position: Position) -> Position:

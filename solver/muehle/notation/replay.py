@@ -1,11 +1,11 @@
 """Playing written moves for as long as they are legal, and naming the one that is not as its record does."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from muehle.game.owed_capture import before_capture
-from muehle.game.position import Move, Position
+from muehle.game.owed_capture import in_the_middle_of
+from muehle.game.position import Move, Position, taking
 from muehle.notation.forms import PointNumbers
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.support.errors import InputError, at_line, quoted
@@ -59,17 +59,21 @@ def replay(
             text = numbers.spell(position, text) if numbers and text[0].isdigit() else text
             move = parse_move(position, text)
         except MissingCaptureError as error:
-            begun, played.unfinished = error.choices[0], _about(position, number, word, error)
-            played.end = before_capture(position, begun)
+            begun, played.unfinished = _continued(begun, error.begun), _about(position, number, word, error)
+            played.end = in_the_middle_of(position, error.begun)
         except InputError as error:
             lacks_capture = begun and not text.startswith("x")  # then the move before is at fault
             played.error = played.unfinished if lacks_capture else _about(position, number, word, error)
             break
         else:
-            played.moves.append(replace(begun, capture=move.capture) if begun else move)
+            played.moves.append(_continued(begun, move))
             played.end, played.unfinished, begun = position.play(move), None, None
         played.words_read += 1
     return played
+
+
+def _continued(begun: Move | None, more: Move) -> Move:
+    return taking(begun, begun.captures + more.captures) if begun else more
 
 
 def _about(position: Position, number: int, word: Written, error: InputError) -> InputError:

@@ -43,7 +43,7 @@ _TOKEN = re.compile(
     | (?P<date> [0-9]{{1,2}}\.[0-9]{{1,2}}\.[0-9]{{4}} )
     | (?P<number> (?P<digits> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.)? | : | (?=\)) ) )
     | (?P<capture> (?:/{_GAP})? (?:{_CAPTURE})++ (?![^\W_]) )
-    | (?P<move> {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? (?:{_CAPTURE})*+ (?![^\W_]) )
+    | (?P<move> (?: {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? (?:{_CAPTURE})*+ | pass ) (?![^\W_]) )
     | (?P<word> \([ 0-9]++,[ 0-9]++\) | [^\s,;()][^\s,;(){{]*+ )
     | (?P<bracket> [()] )
     | (?P<semicolon> ; )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from muehle.game.variant import Variant
-from muehle.game.variant_file import BUILT_IN, built_in_variant
+from muehle.game.variant_file import BUILT_IN, built_in_variant, load_variant
 from muehle.notation.records import Record
 from muehle.support.errors import InputError, quoted
 
@@ -23,7 +23,7 @@ def variant_tag(variant: Variant) -> str:
     """The Variant tag of a game under these rules. It never reads back as other rules."""
     if variant.name in BUILT_IN:
         return _SANMILL_TITLES.get(variant.name, built_in_variant(variant.name).title)
-    is_taken = _built_in(variant.name) or variant.name.lower() == _CUSTOM
+    is_taken = _built_in(variant.name) not in (None, variant) or variant.name.lower() == _CUSTOM
     return f"{variant.name} (own rules)" if is_taken else variant.name
 
 
@@ -40,6 +40,11 @@ def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | Non
     return built_in
 
 
+def fits(tagged: Variant, variant: Variant) -> bool:
+    """Whether a game with that tag is one of `variant`. Other programs' tags never name their move limit."""
+    return variant in (tagged, load_variant(tagged, limit=variant.rules.move_limit))
+
+
 def notices_on_rules(record: Record, variant: Variant, *, by_tag: bool) -> list[str]:
     """Whatever the record says about its rules that reading it as `variant` might not honour."""
     tag, notices = _tag(record), []
@@ -51,7 +56,7 @@ def notices_on_rules(record: Record, variant: Variant, *, by_tag: bool) -> list[
         )
     elif tag.lower() == _CUSTOM and tag != variant.name:
         notices.append(f"the Variant tag {quoted(tag)} does not say which rules differ, so {variant.name} was used.")
-    elif not by_tag and tag != variant.name and _built_in(tag) not in (None, variant):
+    elif not by_tag and tag != variant.name and (named := _built_in(tag)) and not fits(named, variant):
         notices.append(f"the Variant tag says {quoted(tag)}, but the game is read as {variant.name}, as you asked.")
     if unused := [name for name in record.settings if name.lower() not in _NO_RULES]:
         notices.append(

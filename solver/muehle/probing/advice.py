@@ -52,7 +52,8 @@ def require_some(tables: Tables) -> None:
 
 def cheapest(tables: Tables, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:
     """The error for a `problem` that solving this sector would mend. `position` is one of the sector's."""
-    folder, cost = _cheapest(tuple(tables.folders), sector, tuple(_changed(folder) for folder in tables.folders))
+    folders = tuple(reader.folder for reader in tables.possible_readers)
+    folder, cost = _cheapest(folders, sector, tuple(map(_changed, folders)))
     return MissingTableError(problem, folder.commands.solve(sector, position=position), cost)
 
 
@@ -75,6 +76,8 @@ def _cheapest(
         return sum(map(folder.expected_size, missing)), sum(map(folder.solving_time, missing))
 
     options = [(folder, *cost(folder)) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]
+    if not options:
+        rings_of(folders[0].variant)  # it raises, with the reason
     folder, size, nanoseconds = options[0] if options[0][1] <= _SMALL else min(options, key=lambda option: option[2])
     seconds = _START_SECONDS + nanoseconds / machine.gain(machine.usable_cores()) / 1e9
     return folder, f"about {duration(seconds)}, {disk_size(size)}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from muehle.game.position import Move, Position
+from muehle.game.position import Move, Position, is_quiet
 from muehle.game.value import Value
 from muehle.support.formatting import counted
 
@@ -36,6 +36,16 @@ class Answer:
     def best(self) -> Move | None:
         return self.moves[0].move if self.moves else None
 
+    @property
+    def longest_quiet_run(self) -> int:
+        """The most quiet plies in a row that the win takes, by its value or along the main line. A draw has 0."""
+        longest, run, position = self.value.quiet_plies or 0, 0, self.position
+        for move in self.line:
+            before, position = position, position.play(move)
+            run = run + 1 if is_quiet(position.variant, before.sides, position.sides) else 0
+            longest = max(longest, run)
+        return longest
+
     def to_json(self) -> dict[str, Any]:
         """The object that `muehle query --json` prints."""
         return position_json(self.position, self.value) | {
@@ -62,7 +72,7 @@ def notices_json(notices: Sequence[str]) -> dict[str, Any]:
 def verdict(position: Position, value: Value) -> str:
     """The value in words, such as "White wins in 25 plies"."""
     if value.outcome == "draw":
-        return "Draw"
+        return "Draw by the move limit" if position.plies_left == 0 else "Draw"
     winner = "White" if (position.turn == "white") == (value.outcome == "win") else "Black"
     if value.plies is None:
         return f"{winner} wins{_progress(position, value.quiet_plies or 0)}"

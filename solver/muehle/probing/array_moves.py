@@ -10,7 +10,9 @@ import numpy as np
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.tables.bit_tables import byte_tables
-from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture
+from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture, with_two_captures
+
+_ONE = np.uint32(1)
 
 
 class Successors(NamedTuple):
@@ -62,47 +64,72 @@ def _capturable(variant: Variant, stones: Array) -> Array:
     return exposed if mode == "never" else np.where(exposed, exposed, stones)
 
 
+def _takings(variant: Variant, stones: Array, double: Array) -> tuple[Array, Array]:
+    """`game.position.takings` for many mills, of which some are `double`: each choice's mill, and its stones."""
+    mills, victims = each_bit(_capturable(variant, stones))
+    taken = _ONE << victims
+    if not double.any():
+        return mills, taken
+    further = np.where(double[mills], _capturable(variant, stones[mills] ^ taken), 0)
+    firsts, seconds = each_bit(further)
+    pairs = np.unique(mills[firsts] << 32 | taken[firsts] | _ONE << seconds)  # two orders are one move
+    is_whole = (further == 0) | (variant.rules.capture == "optional")
+    return np.append(mills[is_whole], pairs >> 32), np.append(taken[is_whole], pairs.astype(np.uint32))
+
+
 def reach(variant: Variant, sector: Sector) -> Array:
     """For each point, where a stone of the sector's mover may go from there."""
     board, flies = variant.board, variant.rules.flies(sector.mover_on_board, sector.mover_in_hand)
-    return np.array([board.everywhere if flies else near for near in board.neighbours], np.uint32)
+    targets = np.array([board.everywhere if flies else near for near in board.neighbours], np.uint32)
+    return targets * variant.rules.may_slide(sector.mover_in_hand)
 
 
 def successors(variant: Variant, sector: Sector, mover: Array, other: Array) -> Iterator[Successors]:
     """All moves of positions of one sector, given as 32-bit bitboards. None of them may be lost already."""
-    empty, one = variant.board.everywhere & ~(mover | other), np.uint32(1)
-    victims = _capturable(variant, other)
+    rules, empty = variant.rules, variant.board.everywhere & ~(mover | other)
+    lines_through = _line_tables(variant)[0]
 
     def arriving(arrival: Sector, origins: Array, staying: Array, targets: Array, slid: bool) -> Iterator[Successors]:
         moves, points = each_bit(targets)
-        origins, target = origins[moves], one << points
+        origins, target = origins[moves], _ONE << points
         moved = staying[moves] | target
-        takes = in_mills(variant, moved) & target != 0
-        if variant.rules.mill == "wins":
-            yield Successors(origins[takes], None, other[origins[takes]], moved[takes], False)
-        elif captured := with_capture(variant, arrival):
-            takes &= victims[origins] != 0
-            closing, taken = each_bit(victims[origins[takes]])
-            at = origins[takes][closing]
-            yield Successors(
-                at, None if captured.is_lost else captured, other[at] ^ one << taken, moved[takes][closing], False
-            )
+        closed = _united(lines_through, target) & ~_united(lines_through, ~moved)
+        mills, plain = np.flatnonzero(closed), np.ones(len(moves), bool)
+        if rules.mill == "wins":
+            plain[mills] = False
+            yield Successors(origins[mills], None, other[origins[mills]], moved[mills], False)
         else:
-            takes[:] = False
-        yield Successors(origins[~takes], arrival, other[origins[~takes]], moved[~takes], slid)
+            double = (np.bitwise_count(closed[mills]) > 1) & (rules.double_mill == "two")
+            choices, taken = _takings(variant, other[origins[mills]], double)
+            plain[mills[choices]] = rules.capture == "optional"
+            for count, captured in enumerate((with_capture(variant, arrival), with_two_captures(variant, arrival)), 1):
+                if captured:
+                    are_so_many = np.bitwise_count(taken) == count
+                    at = mills[choices[are_so_many]]
+                    left = other[origins[at]] ^ taken[are_so_many]
+                    yield Successors(origins[at], None if captured.is_lost else captured, left, moved[at], False)
+        yield Successors(origins[plain], arrival, other[origins[plain]], moved[plain], slid)
 
     if arrival := after_placing(variant, sector):
         yield from arriving(arrival, np.arange(len(mover)), mover, empty & variant.placeable, slid=False)
     if arrival := after_sliding(variant, sector):
         origins, sources = each_bit(mover)
         targets = reach(variant, sector)[sources] & empty[origins]
-        yield from arriving(arrival, origins, mover[origins] ^ one << sources, targets, slid=True)
+        yield from arriving(arrival, origins, mover[origins] ^ _ONE << sources, targets, slid=True)
+        if rules.blocked == "pass":
+            origins = np.flatnonzero(_is_blocked(variant, sector, mover, other))
+            yield Successors(origins, arrival, other[origins], mover[origins], True)
 
 
-def is_blocked(variant: Variant, sector: Sector, mover: Array, other: Array) -> Array:
-    """Whether the mover has no move."""
+def _is_blocked(variant: Variant, sector: Sector, mover: Array, other: Array) -> Array:
     targets = np.full_like(mover, variant.placeable if after_placing(variant, sector) else 0)
     if after_sliding(variant, sector):
         targets |= _united(np.array(byte_tables(reach(variant, sector).tolist(), or_), np.uint32), mover)
     blocked: Array = targets & ~(mover | other) == 0
     return blocked
+
+
+def has_no_move(variant: Variant, sector: Sector, mover: Array, other: Array) -> Array:
+    """Whether the mover cannot even pass."""
+    may_pass = variant.rules.blocked == "pass" and sector.on_board < len(variant.board.points)
+    return np.zeros(len(mover), bool) if may_pass else _is_blocked(variant, sector, mover, other)

@@ -11,7 +11,7 @@ import numpy as np
 
 from muehle.game.position import Sides, is_lost, is_quiet, turns
 from muehle.game.value import DRAW, Value
-from muehle.probing.array_moves import in_mills, is_blocked, successors
+from muehle.probing.array_moves import has_no_move, in_mills, successors
 from muehle.probing.cache import WHOLE, Cache, CachedTables, Chunking
 from muehle.probing.reader import Values
 from muehle.support.arrays import Array, groups
@@ -43,6 +43,7 @@ class _Shape(NamedTuple):
 class CompactReader(CachedTables[CompactTable, _Shape]):
     def __init__(self, folder: CompactFolder, cache: Cache) -> None:
         super().__init__(folder, cache)
+        self._limit = folder.variant.rules.move_limit
         self._block_starts: dict[tuple[int, ...], Array] = {}
 
     @cached_property
@@ -61,15 +62,17 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
                 if not is_quiet(self._variant, sides, after):
                     return Value("win", None, 0)
                 slower.append(after)
-        return Value("win", None, 1 + min(map(self._quiet_plies, slower))) if slower else DRAW
+        return Value("win", None, 1 + min(map(self._quiet_plies, slower))).within(self._limit) if slower else DRAW
 
     def move_value(self, before: Sides, after: Sides) -> Value:
         if is_quiet(self._variant, before, after):
             reply = self.value(after)
-            return Value(reply.outcome, None, reply.quiet_plies).one_ply_earlier()
+            return Value(reply.outcome, None, reply.quiet_plies).one_ply_earlier().within(self._limit)
         return Value("win", None, 0) if self._is_lost(after) else Value("loss", None, 0) if self.is_won(after) else DRAW
 
     def is_won(self, sides: Sides) -> bool:
+        if self._limit:  # a move to a lost position may come too late
+            return self.value(sides).outcome == "win"
         return not self._is_lost(sides) and any(self._is_lost(after) for *_, after in turns(self._variant, sides))
 
     def _locate(self, sides: Sides) -> tuple[_Shape, int]:
@@ -93,7 +96,7 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
     def values(self, sector: Sector, mover: Array, other: Array) -> Values:
         lost, quiet = self.losses(sector, mover, other)
         outcome, plies = -lost.astype(np.int8), np.full(len(mover), -1, np.int32)
-        finished = lost & is_blocked(self._variant, sector, mover, other)
+        finished = lost & has_no_move(self._variant, sector, mover, other)
         if self._variant.rules.mill == "wins":
             finished |= in_mills(self._variant, other) != 0
         outcome[finished], plies[finished], quiet[finished] = -1, 0, 0
@@ -101,7 +104,7 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
         for start in range(0, len(undecided), _BLOCK):
             block = undecided[start : start + _BLOCK]
             soonest = self._soonest_wins(sector, mover[block], other[block])
-            won = soonest != _NO_WIN
+            won = soonest < (self._limit or _NO_WIN)
             outcome[block[won]], quiet[block[won]] = 1, soonest[won]
         return Values(outcome, plies, quiet)
 

@@ -66,15 +66,23 @@ class Database:
         if isinstance(position, OwedCapture):
             return self.rank_moves(position)[0].value
         try:
-            return self._tables.value(position.sides)
+            return self._tables.value_of(position)
         except MissingTableError as error:
             raise missing_for(self._tables, position, error) from None
 
     def probe_many(
-        self, mover: ArrayLike, other: ArrayLike, mover_in_hand: ArrayLike = 0, other_in_hand: ArrayLike = 0
+        self,
+        mover: ArrayLike,
+        other: ArrayLike,
+        mover_in_hand: ArrayLike = 0,
+        other_in_hand: ArrayLike = 0,
+        quiet_count: ArrayLike = 0,
     ) -> Values:
-        """The values of arrays of positions: the bitboards of the side to move and the other side, and their hands."""
-        return probe_many(self._tables, (mover, other, mover_in_hand, other_in_hand))
+        """The values of arrays of positions: the bitboards of the side to move and the other side, and their hands.
+
+        Under a move limit, `quiet_count` gives the quiet plies so far.
+        """
+        return probe_many(self._tables, (mover, other, mover_in_hand, other_in_hand, quiet_count))
 
     def rank_moves(self, position: Position | str) -> list[RankedMove]:
         """Every legal move: fastest wins, then draws, then slowest losses.
@@ -87,7 +95,7 @@ class Database:
         """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
         position = as_position(self.variant, position)
         try:
-            return losing_share(self._tables, position.sides, partial)
+            return losing_share(self._tables, position, partial)
         except MissingTableError as error:
             raise missing_for(self._tables, position, error) from None
 

@@ -78,7 +78,7 @@ def _in_one_measure(tables: Tables, position: Position, with_reader: Callable[[R
 def _value(reader: Reader, position: Position) -> Value:
     if isinstance(position, OwedCapture):  # no table holds it
         return max(move.value for move in _moves(reader, position))
-    return reader.value(position.sides)
+    return reader.value(position.sides).within(position.plies_left)
 
 
 def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:
@@ -87,7 +87,7 @@ def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:
         # Quiet plies cannot tell captures and placements apart. Winning at once, or taking a stone, is more natural.
         successors.sort(key=lambda pair: (not is_lost(position.variant, pair[1].sides), not pair[0].capture))
     for move, after in successors:
-        yield RankedMove(move, reader.move_value(position.sides, after.sides), after)
+        yield RankedMove(move, reader.move_value(position.sides, after.sides).within(position.plies_left), after)
 
 
 def _contradiction(reader: Reader, position: Position, value: Value) -> DamagedTableError:

@@ -37,7 +37,10 @@ def fill_quiet_plies(values: Any) -> None:
 
 
 class Reader(Protocol):
-    """Values from one kind of table, in that kind's measure. A table that is missing raises MissingTableError."""
+    """Values from one kind of table, in that kind's measure. A table that is missing raises MissingTableError.
+
+    Under a move limit, each value is that with no quiet plies so far.
+    """
 
     @property
     def folder(self) -> Folder[Table]: ...

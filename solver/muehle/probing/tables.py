@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from muehle.game.position import Sides, from_sides
-from muehle.game.value import Value
+from muehle.game.position import Position, Sides, from_sides
+from muehle.game.value import DRAW, Value
 from muehle.game.variant import Variant
 from muehle.probing.cache import Cache
 from muehle.probing.compact import CompactReader
@@ -41,6 +41,8 @@ class Tables:
     def __init__(self, variant: Variant, db: PathLike | None, kind: Kind | None = None, cache: int = 0) -> None:
         if kind not in (None, "full", "compact"):
             raise InputError(f"tables must be 'full' or 'compact', not {quoted(kind)}.")
+        if kind == "full" and variant.rules.needs_compact_tables:
+            raise InputError(f"{variant.name} has a move limit or a house rule, so it has only compact tables.")
         if kind == "compact":
             rings_of(variant)  # a board of the wrong shape is refused at once
         self.variant, self._cache = variant, Cache(cache)
@@ -48,8 +50,10 @@ class Tables:
         full = None if kind == "compact" else FullReader(FullFolder(variant, db), self._cache)
         self.readers: list[Reader] = [reader for reader in (full, self.compact) if reader]
         """One for each kind. An earlier one is preferred."""
+        self.possible_readers = self.readers[-1:] if variant.rules.needs_compact_tables else self.readers
+        """Those whose kind of table can hold the variant."""
         self.root = self.readers[0].folder.root
-        self._preferred_sectors = self.readers[0].known_sectors
+        self._preferred_sectors = self.possible_readers[0].known_sectors
 
     @property
     def folders(self) -> list[Folder[Table]]:
@@ -66,10 +70,10 @@ class Tables:
 
     def reader_of(self, sector: Sector) -> Reader:
         """The first reader that has the sector's table. If none has, one that will say so when it is asked."""
-        for reader in self.readers:
+        for reader in self.possible_readers:
             if reader.has(sector):
                 return reader
-        return max(self.readers, key=lambda reader: os.path.exists(reader.folder.file(sector)))  # noqa: PTH110
+        return max(self.possible_readers, key=lambda reader: os.path.exists(reader.folder.file(sector)))  # noqa: PTH110
 
     def ask(self, sector: Sector, question: Callable[[Reader], T]) -> T:
         """The answer of `reader_of`, or of another reader if that one's table has been removed meanwhile."""
@@ -82,12 +86,18 @@ class Tables:
                 raise
         return question(other)
 
+    def value_of(self, position: Position) -> Value:
+        """`value`, in view of the position's quiet plies so far."""
+        if not position.quiet_count:
+            return self.value(position.sides)
+        return self.value(position.sides).within(left) if (left := position.plies_left) else DRAW
+
     def value(self, sides: Sides) -> Value:
         """The value from the first kind of table that has it. A finished game needs none."""
         # Single probes come by the million, so a table that the preferred reader is known to have is read directly.
         if (sides[0].bit_count(), sides[1].bit_count(), sides[2], sides[3]) in self._preferred_sectors:
             try:
-                return self.readers[0].value(sides)
+                return self.possible_readers[0].value(sides)
             except MissingTableError:
                 pass
         try:
@@ -122,7 +132,7 @@ class Tables:
     def ranking_readers(self, sector: Sector) -> list[Reader]:
         """The readers in the order in which to try them for all moves of a position, which need one measure."""
         needed = [sector, *successors(self.variant, sector)]
-        return sorted(self.readers, key=lambda reader: not all(map(reader.has, needed)))
+        return sorted(self.possible_readers, key=lambda reader: not all(map(reader.has, needed)))
 
     def sectors(self) -> list[Sector]:
         """Those that have a file of any kind, sound or not, in solving order."""

@@ -23,16 +23,24 @@ class Rules(NamedTuple):
     mill_wins: bool
     capture_wins: bool
     """Whether a capture leaves the other side with too few stones."""
+    two_captures_win: bool
+    takes_two: bool
+    may_decline: bool
     mills_safe: bool
     mills_always_safe: bool
     stuck_draws: bool
-    """Whether the board is full and that is a draw. Anywhere else, a mover without a move loses."""
+    """Whether it is a draw if the mover has no move, and may not pass. Otherwise that loses."""
+    passes: bool
+    limit: int
+    """The quiet plies that draw the game."""
 
 
 def rules_of(variant: Variant, sector: Sector) -> Rules:
     board, rules = variant.board, variant.rules
     flies = rules.flies(sector.mover_on_board, sector.mover_in_hand)
-    reach = [board.everywhere if flies else near for near in board.neighbours] if after_sliding(variant, sector) else []
+    is_full = sector.on_board == len(board.points)
+    slides = after_sliding(variant, sector) and rules.may_slide(sector.mover_in_hand)
+    reach = [board.everywhere if flies else near for near in board.neighbours] if slides else []
     return Rules(
         everywhere=board.everywhere,
         lines=np.array(board.line_bits, np.int64),
@@ -40,9 +48,14 @@ def rules_of(variant: Variant, sector: Sector) -> Rules:
         placeable=variant.placeable if after_placing(variant, sector) else 0,
         mill_wins=rules.mill == "wins",
         capture_wins=sector.other_on_board + sector.other_in_hand <= 3,
+        two_captures_win=sector.other_on_board + sector.other_in_hand <= 4,
+        takes_two=rules.double_mill == "two",
+        may_decline=rules.capture == "optional",
         mills_safe=rules.capture_from_mills != "always",
         mills_always_safe=rules.capture_from_mills == "never",
-        stuck_draws=sector.on_board == len(board.points) and rules.full_board == "draw",
+        stuck_draws=(rules.full_board if is_full else rules.blocked) == "draw",
+        passes=rules.blocked == "pass" and not is_full,
+        limit=rules.move_limit or 1 << 31,
     )
 
 

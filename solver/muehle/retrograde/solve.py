@@ -102,6 +102,9 @@ def solve(
 
 
 def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
+    if variant.rules.needs_compact_tables and not compact:
+        _log.info("Only compact tables know a move limit or a house rule, so %s gets those.", variant.name)
+        compact = True
     return SetSolver(CompactFolder(variant, db)) if compact else DepthSolver(FullFolder(variant, db))
 
 

@@ -116,11 +116,14 @@ class CompactSampler:
         return np.concatenate(picked)
 
     def _has_to_list_all(self) -> bool:
-        """Neither draws nor wins that end the game at once can be found from stored losses."""
-        ends_at_once = (
-            self._variant.rules.mill == "wins" or self._sector.other_on_board + self._sector.other_in_hand == 3
-        )
-        outcomes = self._selection.outcomes
+        """Taking single moves back from stored losses finds no draws, and no wins that end the game at once.
+
+        Nor does it find those that begin with a pass or a double capture.
+        """
+        rules, outcomes = self._variant.rules, self._selection.outcomes
+        if "win" in outcomes and (rules.blocked == "pass" or rules.double_mill == "two"):
+            return True
+        ends_at_once = rules.mill == "wins" or self._sector.other_on_board + self._sector.other_in_hand == 3
         return "draw" in outcomes or ("win" in outcomes and self._selection.least <= 0 and ends_at_once)
 
     def _candidates(self) -> Iterator[_Stones]:

@@ -179,5 +179,5 @@ def _draw_with_one_good_move(
 
 def _has_one_good_move(source: Tables, position: Position, sign: int) -> bool:
     moves = position.successors()
-    good = (after for _, after in moves if source.value(after.sides).sign == -sign)
+    good = (after for _, after in moves if source.value_of(after).sign == -sign)
     return len(moves) > 1 and next(good, None) is not None and next(good, None) is None

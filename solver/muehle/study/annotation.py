@@ -18,7 +18,8 @@ Verdict = Literal["best", "slower", "mistake"]
 
 @dataclass(frozen=True)
 class AnalysedMove:
-    """Values are seen by the side that moves. Where a table is missing, the last four fields are None."""
+    """Values are seen by the side that moves. Where a table is missing, the value, the best move and the verdict are
+    None."""
 
     ply: int
     position: Position
@@ -28,11 +29,14 @@ class AnalysedMove:
     best: Move | None = None
     best_value: Value | None = None
     verdict: Verdict | None = None
+    ran_out: bool = False
+    """Whether it gave a win away only because too few plies were left before the move limit."""
 
     def to_json(self) -> dict[str, Any]:
         value = _value_or_nulls(self.value)
         best = self.best and str(self.best)
-        return {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict}
+        limited = {"ran_out": self.ran_out} if self.position.variant.rules.move_limit else {}
+        return {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict, **limited}
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,8 @@ def _value_or_nulls(value: Value | None) -> dict[str, Any]:
 def _note(move: AnalysedMove) -> str:
     if move.verdict in (None, "best"):
         return f" {{{move.value}}}" if move.value else ""
-    return f"{'?' if move.verdict == 'mistake' else '?!'} {{{move.value}; best {move.best}, {move.best_value}}}"
+    reason = ", as the count runs out" if move.ran_out else ""
+    return f"{'?' if move.verdict == 'mistake' else '?!'} {{{move.value}{reason}; best {move.best}, {move.best_value}}}"
 
 
 def analyse(database: Database, game: Game) -> Analysis:
@@ -101,10 +106,16 @@ def analyse_while(database: Database, game: Game, check_wanted: Callable[[], obj
             missing = missing or error
             moves.append(AnalysedMove(ply, position, move))
             continue
-        best, value = ranked[0], next(entry.value for entry in ranked if entry.move == move)
+        best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
+        value = played.value
         judged: Verdict = "best" if value == best.value else "slower" if value.sign == best.value.sign else "mistake"
-        moves.append(AnalysedMove(ply, position, move, value, best.move, best.value, judged))
+        ran_out = (best.value.sign, value.sign) == (1, 0) and _is_lost_with_a_fresh_count(database, played.position)
+        moves.append(AnalysedMove(ply, position, move, value, best.move, best.value, judged, ran_out))
     return Analysis(game, moves, missing)
+
+
+def _is_lost_with_a_fresh_count(database: Database, position: Position) -> bool:
+    return position.quiet_count > 0 and database.probe(replace(position, quiet_count=0)).outcome == "loss"
 
 
 def _analyse_position(database: Database, game: Game) -> Analysis:

@@ -23,7 +23,8 @@ class Commands:
 
     def line(self, name: str, *options: str) -> str:
         """A command line, quoted for the shell."""
-        words = ["muehle", name, self.variant.source, *options, *(("--db", str(self.db)) if self.db else ())]
+        limit = ("--limit", str(self.variant.rules.move_limit)) if self.variant.rules.move_limit else ()
+        words = ["muehle", name, self.variant.source, *limit, *options, *(("--db", str(self.db)) if self.db else ())]
         return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def solve(self, sector: Sector | None = None, *options: str, position: Position | None = None) -> str:

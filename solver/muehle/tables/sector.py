@@ -81,9 +81,16 @@ def after_placing(variant: Variant, sector: Sector) -> Sector | None:
 
 
 def after_sliding(variant: Variant, sector: Sector) -> Sector | None:
-    """Where a slide or flight that captures nothing leads, if the mover can slide."""
-    has_room = sector.mover_on_board > 0 and sector.on_board < len(variant.board.points)
-    return sector.mirror if has_room and variant.rules.may_slide(sector.mover_in_hand) else None
+    """Where a quiet move leads, if the mover can make one: a slide or flight that captures nothing, or a pass."""
+    if sector.on_board == len(variant.board.points):
+        return None
+    slides = sector.mover_on_board > 0 and variant.rules.may_slide(sector.mover_in_hand)
+    return sector.mirror if slides or (variant.rules.blocked == "pass" and may_be_blocked(variant, sector)) else None
+
+
+def may_be_blocked(variant: Variant, sector: Sector) -> bool:
+    """Whether the mover can be without a move, judged by the counts alone."""
+    return sector.mover_in_hand == 0 or sector.on_board >= variant.placeable.bit_count()
 
 
 def with_capture(variant: Variant, arrival: Sector) -> Sector | None:
@@ -93,10 +100,17 @@ def with_capture(variant: Variant, arrival: Sector) -> Sector | None:
     return arrival._replace(mover_on_board=arrival.mover_on_board - 1)
 
 
+def with_two_captures(variant: Variant, arrival: Sector) -> Sector | None:
+    """Likewise, if it takes two stones. Two lines have at least four points."""
+    if variant.rules.double_mill == "one" or arrival.other_on_board < 4:
+        return None
+    return (captured := with_capture(variant, arrival)) and with_capture(variant, captured)
+
+
 def successors(variant: Variant, sector: Sector) -> list[Sector]:
     """The sectors with a table that one move can lead to."""
     arrivals = [to for to in (after_placing(variant, sector), after_sliding(variant, sector)) if to]
-    captures = [with_capture(variant, arrival) for arrival in arrivals]
+    captures = [taking(variant, arrival) for taking in (with_capture, with_two_captures) for arrival in arrivals]
     return [to for to in (*arrivals, *captures) if to and not to.is_lost]
 
 

@@ -7,7 +7,7 @@ from itertools import chain, pairwise, permutations
 from pathlib import Path
 
 from muehle.game.variant import Variant
-from muehle.game.variant_file import BUILT_IN, VariantLike, load_variant
+from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError
 from muehle.tables.folder import PathLike, resolve_root
@@ -25,6 +25,8 @@ def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
         if own := _named(variant, db):
             return own
         raise
+    if found.rules.move_limit:  # a variant of the user's own may have a name like nine-limit40
+        return _named(variant, db) or found
     if found.source in BUILT_IN and variant != found.name and (own := _named(variant, db)):
         _log.info("%s means the built-in %s. For your own variant of that name, give its file.", own.name, found.name)
     return found
@@ -52,7 +54,16 @@ def _recovered(folder: Path) -> Variant | None:
             with suppress(Exception), open_hdf5(path) as file:  # a damaged file raises many kinds, and the next may do
                 variant = _from_rules(get_text(file, "variant"), rules := get_text(file, "rules"))
                 if variant.name == folder.absolute().name and rules_json(variant) == rules:
-                    return variant
+                    return _as_built_in(variant) or variant
+    return None
+
+
+def _as_built_in(recovered: Variant) -> Variant | None:
+    """A built-in variant under a limit has a title and a shape too, which its tables do not record."""
+    with suppress(InputError):
+        known = built_in_variant(recovered.name)
+        if (known.name, rules_json(known)) == (recovered.name, rules_json(recovered)):
+            return known
     return None
 
 

@@ -1,6 +1,7 @@
 """Malom's clipboard: 24 cells and the state of the game, separated by commas and ending in `malom2`."""
 
 import re
+from dataclasses import replace
 
 from muehle.game.owed_capture import owing
 from muehle.game.position import Position
@@ -15,7 +16,8 @@ _FORM = re.compile(
     (?P<cells> (?:(?:-1|0|1),){24} ) (?P<side>[01]), [0-9]++, [0-9]++, (?P<phase>[12]),
     (?P<counts> (?:[0-9]{1,3},){4} )  # placed by White and by Black, and their stones on the board
     (?P<owed>true|false),
-    (?:[^,]*+,){4} malom2             # the move count, the quiet plies and two settings
+    [^,]*+, (?P<quiet>[0-9]{1,6}),    # the move count, and the quiet plies
+    (?:[^,]*+,){2} malom2             # two settings
     """,
     re.VERBOSE,
 )
@@ -35,4 +37,4 @@ def parse(variant: Variant, text: str) -> Parsed:
             f"but {variant.name} has {variant.rules.stones} a side."
         )
     position = Position(variant, white, black, *hands, "white" if match["side"] == "0" else "black")
-    return Parsed(owing(position) if match["owed"] == "true" else position)
+    return Parsed(owing(position) if match["owed"] == "true" else replace(position, quiet_count=int(match["quiet"])))

@@ -1,13 +1,15 @@
 """Sanmill's FEN, such as `********/********/*******O b p p 1 8 0 9 0 0 0 0 0 0 0 0 1`.
 
 After the board come the side, the phase, the action, and each side's stones on the board and in hand. The further
-fields vary with Sanmill's version. The first of them count the captures that are owed.
+fields vary with Sanmill's version. The first of them count the captures that are owed, and the last but one the
+quiet plies so far.
 """
 
 import re
+from functools import partial
 
 from muehle.game.owed_capture import OwedCapture, owing
-from muehle.game.position import Position
+from muehle.game.position import Colour, Position
 from muehle.game.variant import Variant
 from muehle.notation.forms import Parsed, check_counts
 from muehle.notation.points import RINGS, marked_stones, require_three_rings
@@ -42,18 +44,14 @@ def parse(variant: Variant, text: str) -> Parsed:
             f"{black_count} and {white_count}. Old Sanmill versions put Black's counts first."
         )
     check_counts(white, black, (white_count, black_count))
-    turn = fields["side"]
-    position = Position(variant, white, black, white_in_hand, black_in_hand, "white" if turn == "w" else "black")
-    if fields["action"] != "r":
-        return Parsed(position, fields["unread"])
-    if _captures_owed(fields["further"].split(), turn) not in ("0", "1"):
-        raise InputError(f"the FEN owes a double capture, but in {variant.name} a move takes only one stone.")
-    return Parsed(owing(position), fields["unread"])
-
-
-def _captures_owed(further: list[str], turn: str) -> str:
-    """The oldest FENs, with three further fields, have one count of them. Later ones have White's and Black's."""
-    return further[turn == "b" and len(further) > 3] if further else "1"
+    turn: Colour = "white" if fields["side"] == "w" else "black"
+    further = [int(field[:9]) for field in fields["further"].split() if field != "ids:nodes"]
+    position = partial(Position, variant, white, black, white_in_hand, black_in_hand, turn)
+    if fields["action"] == "r":
+        # The oldest FENs, with three further fields, have one count of captures. Later ones have White's and Black's.
+        owed = further[turn == "black" and len(further) > 3] if further else 1
+        return Parsed(owing(position(), max(owed, 1)), fields["unread"])
+    return Parsed(position(max(further[-2], 0) if len(further) > 2 else 0), fields["unread"])
 
 
 def to_fen(position: Position) -> str:
@@ -65,5 +63,5 @@ def to_fen(position: Position) -> str:
     counts = f"{white.bit_count()} {position.white_in_hand} {black.bit_count()} {position.black_in_hand}"
     owed = "0 0"
     if isinstance(position, OwedCapture):
-        action, owed = "r", "1 0" if position.turn == "white" else "0 1"
-    return f"{board} {position.turn[0]} {phase} {action} {counts} {owed} 0 0 0 0 0 0 1"
+        action, owed = "r", f"{position.stones_owed} 0" if position.turn == "white" else f"0 {position.stones_owed}"
+    return f"{board} {position.turn[0]} {phase} {action} {counts} {owed} 0 0 0 0 0 {position.quiet_count} 1"

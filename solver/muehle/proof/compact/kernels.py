@@ -22,7 +22,7 @@ from muehle.proof.rules import is_unused
 from muehle.support.arrays import Array
 
 _NOT_WON = 1 << 62
-"""In place of quiet plies, and greater than any."""
+"""In place of quiet plies, and greater than any limit."""
 
 
 class View(NamedTuple):
@@ -152,7 +152,7 @@ def find_wins(moving: Moving, locator: Locator, block: Block, own: View, lost: S
             if is_set(own.lost, bit) or is_unused(moving.rules, mover, other):
                 continue
             plies = _soonest_win(locator, lost, moves, list_moves(moving, locator, mover, other, moves))
-            if plies != _NOT_WON:
+            if plies < moving.rules.limit:
                 own.won[bit >> 3] |= 1 << (bit & 7)
                 scratch.counts[plies] += weight
                 if len(own.plies):
@@ -175,6 +175,7 @@ def check_losses(moving: Moving, locator: Locator, block: Block, own: View, won:
                 count = list_moves(moving, locator, mover, other, moves)
                 if count or not moving.rules.stuck_draws:
                     right = _latest_loss(locator, won, moves, count)
+                    right = right if right < moving.rules.limit else NOT_LOST
                 scratch.counts[len(scratch.counts) - 1 if right == NOT_LOST else right] += weight
             stored = _plies_at(own.plies, bit) if is_set(own.lost, bit) else NOT_LOST
             if stored != right:

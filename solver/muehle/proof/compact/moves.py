@@ -8,7 +8,7 @@ There the sides have changed, so a stone of the side that moved adds its point's
 
     a placement    + digit of the target
     a slide        + digit of the target - digit of the source
-    a capture      the same, + digit of the victim
+    a capture      the same, + digit of each victim
 """
 
 from typing import NamedTuple
@@ -22,11 +22,12 @@ from muehle.native.jit import inline, kernel
 from muehle.proof.compact.locating import STATES_BITS, Locator, digit, states_of
 from muehle.proof.rules import Rules, capturable, rules_of
 from muehle.support.arrays import Array
-from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture
+from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture, with_two_captures
 
 # A move's *way* tells the table that it leads to. A move that WINS ends the game by a line or a capture, and has none.
-QUIET, SLIDE_TAKING, PLACEMENT, PLACEMENT_TAKING, WINS = (way << STATES_BITS for way in range(5))
-MOST_MOVES = MAX_POINTS**3
+# Each stone that a move takes adds TAKING to its way.
+QUIET, PLACEMENT, TAKING, WINS = (way << STATES_BITS for way in (0, 1, 2, 6))
+MOST_MOVES = MAX_POINTS**4
 """More than sources, targets and victims can make."""
 
 
@@ -66,34 +67,58 @@ def moving_of(variant: Variant, sector: Sector, tables: tuple[Array, Array]) -> 
 
 def sectors_by_way(variant: Variant, sector: Sector) -> list[Sector | None]:
     """For each way but WINS, the table that such moves lead to, if there is one."""
-    slid, placed = after_sliding(variant, sector), after_placing(variant, sector)
-    arrivals = slid, slid and with_capture(variant, slid), placed, placed and with_capture(variant, placed)
-    return [to if to and not to.is_lost else None for to in arrivals]
+    arrivals = [after_sliding(variant, sector), after_placing(variant, sector)]
+    captures = [to and taking(variant, to) for taking in (with_capture, with_two_captures) for to in arrivals]
+    return [to if to and not to.is_lost else None for to in arrivals + captures]
+
+
+@inline
+def _is_double_mill(rules: Rules, stones: int, point: int) -> bool:
+    closed = 0
+    for line in rules.lines:
+        closed += stones & line == line and line >> point & 1
+    return closed > 1
+
+
+@inline
+def _list_captures(moving: Moving, locator: Locator, moved: int, other: int, twice: bool, moves: Pointer) -> int:
+    """Write the ways to take a stone, or `twice` two, after a move that has `moved` so far. Return how many there are.
+
+    Two stones may come in either order, which does a proof no harm.
+    """
+    rules, victims, count = moving.rules, signed(at(moving.capturable, other)[0]), 0
+    while victims:
+        taken = moved + TAKING + digit(locator, lowest(victims))
+        further = signed(at(moving.capturable, other ^ victims & -victims)[0]) if twice else 0
+        if rules.may_decline or not further:
+            moves[count] = WINS if rules.capture_wins else taken
+            count += 1
+        while further:
+            moves[count] = WINS if rules.two_captures_win else taken + TAKING + digit(locator, lowest(further))
+            count += 1
+            further &= further - 1
+        victims &= victims - 1
+    return count
 
 
 @inline
 def _list_mills(
-    moving: Moving, locator: Locator, lifted: int, slides: bool, targets: int, other: int, moves: Pointer
+    moving: Moving, locator: Locator, lifted: int, staying: int, targets: int, other: int, moves: Pointer
 ) -> int:
     """Write the moves that close a mill on one of the `targets`, and return how many there are.
 
-    `lifted` are the states while the stone that moves is off the board.
+    `lifted` is the way and the states while the stone that moves is off the board, and `staying` the mover's others.
     """
-    rules, victims, count = moving.rules, signed(at(moving.capturable, other)[0]), 0
+    rules, count = moving.rules, 0
     while targets:
-        moved = lifted + digit(locator, lowest(targets))
+        target = lowest(targets)
         targets &= targets - 1
-        if rules.mill_wins or (victims and rules.capture_wins):
-            moves[count] = WINS
-            count += 1
-        elif victims:
-            left = victims
-            while left:
-                moves[count] = (SLIDE_TAKING if slides else PLACEMENT_TAKING) + moved + digit(locator, lowest(left))
-                count += 1
-                left &= left - 1
-        else:
-            moves[count] = (QUIET if slides else PLACEMENT) + moved
+        moved = lifted + digit(locator, target)
+        twice = rules.takes_two and _is_double_mill(rules, staying | 1 << target, target)
+        captures = 0 if rules.mill_wins else _list_captures(moving, locator, moved, other, twice, at(moves, count))
+        count += captures
+        if rules.may_decline or not captures:
+            moves[count] = WINS if rules.mill_wins else moved
             count += 1
     return count
 
@@ -107,7 +132,7 @@ def list_moves(moving: Moving, locator: Locator, mover: int, other: int, moves: 
 
     targets = empty & rules.placeable
     if targets & completing:
-        count += _list_mills(moving, locator, unmoved, False, targets & completing, other, moves)
+        count += _list_mills(moving, locator, PLACEMENT + unmoved, mover, targets & completing, other, moves)
     targets &= ~completing
     while targets:
         moves[count] = PLACEMENT + unmoved + digit(locator, lowest(targets))
@@ -123,11 +148,16 @@ def list_moves(moving: Moving, locator: Locator, mover: int, other: int, moves: 
             # The stone that moves may have been part of the line that it would complete.
             closing = targets & signed(at(moving.completing, mover ^ 1 << source)[0])
             if closing:
-                count += _list_mills(moving, locator, lifted, True, closing, other, at(moves, count))
+                count += _list_mills(
+                    moving, locator, QUIET + lifted, mover ^ 1 << source, closing, other, at(moves, count)
+                )
             targets ^= closing
         # A loop of fixed length has no branch to guess wrong. Once no target is left, its items are not counted.
         for _ in range(moving.most_targets):
             moves[count] = QUIET + lifted + digit(locator, lowest(targets))
             count += targets != 0
             targets &= targets - 1
+    if rules.passes and not count:
+        moves[0] = QUIET + unmoved
+        return 1
     return count

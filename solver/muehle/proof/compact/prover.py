@@ -12,6 +12,8 @@ If that holds for every entry of a table and of all that it can lead to, they ar
 3. The quiet plies are the true ones. Each count is worked out from smaller ones, so the least count that is wrong,
    stored or true, would have to come from one that is less still.
 
+Under a move limit, a win or a loss counts only if its quiet plies are below the limit, and the same holds.
+
 A position that is stored twice needs no check of its own: each copy is an entry, and so is proved.
 """
 
@@ -98,7 +100,8 @@ class Prover:
         if is_new:
             self._plies = {}
             # A win has at most one ply more than a stored loss, and the loss that is checked against it two.
-            self._most_plies = max(map(self._most_stored_plies, unit), default=0) + 2
+            limit = self._variant.rules.move_limit or 0
+            self._most_plies = max([limit, *map(self._most_stored_plies, unit)]) + 2
             self._no_plies = np.zeros(0, np.min_scalar_type(self._most_plies))
         self._make_room(sector, unit)
         if is_new:
@@ -114,6 +117,7 @@ class Prover:
         # Beside the wins and the plies, one pass holds a table's bits and its successors', and may copy one of them.
         one_pass = max(2 * sum(map(self._size, self._wins_needed(walked))) for walked in needed)
         plies = 8 * self._no_plies.itemsize * sum(map(self._size, unit))
+        plies += 8 * max(self._size(walked) * self._needs_plies_of_mirror(walked) for walked in needed)
         spare = require_memory(sector, sum(map(self._size, needed)) + plies + one_pass) // 2
         for kept in [kept for kept in self._wins if kept not in needed]:
             spare -= self._wins[kept].bits.nbytes
@@ -123,8 +127,18 @@ class Prover:
     def _find_wins(self, sector: Sector) -> _Wins:
         lost = self._lost(sector)
         own = View(lost, np.zeros_like(lost), self._plies.get(sector, self._no_plies))
-        _, counts = self._walk(find_wins, sector, own, self._successors(sector, self._lost), lambda entries: None)
+        after = self._successors(sector, self._lost)
+        if self._needs_plies_of_mirror(sector) and sector.mirror not in self._plies:
+            after = after._replace(plies=self._load_plies(sector.mirror))
+        _, counts = self._walk(find_wins, sector, own, after, lambda entries: None)
         return _Wins(own.won, _trimmed(counts))
+
+    def _needs_plies_of_mirror(self, sector: Sector) -> bool:
+        """Under a limit, it takes those to tell whether a quiet move wins at all."""
+        variant = self._variant
+        return bool(
+            variant.rules.move_limit and after_sliding(variant, sector) and after_sliding(variant, sector.mirror)
+        )
 
     def _check(self, sector: Sector, advance: Advance) -> Proof:
         wins = self._wins[sector]

@@ -19,7 +19,7 @@ from muehle.retrograde.planning.job import Job
 from muehle.retrograde.sets.kernels import growth, layout, positions, steps
 from muehle.retrograde.sets.kernels.geometry import DROP, FLY, LIFT, SLIDE, geometry_of
 from muehle.retrograde.sets.kernels.layout import Bits
-from muehle.retrograde.sets.kernels.steps import ANYWHERE, IN_COLUMNS, IN_HUB, IN_ROWS, Step
+from muehle.retrograde.sets.kernels.steps import ANY_LINES, ANYWHERE, IN_COLUMNS, IN_HUB, IN_ROWS, Step
 from muehle.retrograde.sets.shape import Counts, Shape, shape_of
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
@@ -147,19 +147,28 @@ class Algebra:
             self.by_matrices("sets", storage.counts, partial(layout.mirror, self.geometry.orbits, target.bits))
         return target.bits
 
-    def step(self, kind: int, side: int, plain: PositionSet, mill: PositionSet, where: int = ANYWHERE) -> Step:
+    def step(
+        self, kind: int, side: int, plain: PositionSet, mill: PositionSet, where: int = ANYWHERE, lines: int = ANY_LINES
+    ) -> Step:
         # Slides read each matrix many times. Any other step does better to transpose the few that it needs as it goes.
         targets = (self.as_target(target) if kind == SLIDE else target.bits for target in (plain, mill))
-        return Step(kind, side, where, *targets)
+        return Step(kind, side, where, lines, *targets)
 
     def preimage(
-        self, kind: int, side: int, counts: Counts, plain: PositionSet, mill: PositionSet, where: int = ANYWHERE
+        self,
+        kind: int,
+        side: int,
+        counts: Counts,
+        plain: PositionSet,
+        mill: PositionSet,
+        where: int = ANYWHERE,
+        lines: int = ANY_LINES,
     ) -> PositionSet:
         """The positions with these counts in which `side` has a step into `mill` by which its stone stands in a
-        mill, or one into `plain` by which it does not."""
+        mill, or one into `plain` by which it does not. `lines` says how many lines count as a mill."""
         if plain == mill == NOTHING:
             return NOTHING
-        step, out = self.step(kind, side, plain, mill, where), self.new(counts)
+        step, out = self.step(kind, side, plain, mill, where, lines), self.new(counts)
         # If just one of the wings takes part, the mirrored half is not the transpose of the kept one.
         lopsided = bool(where & IN_ROWS) != bool(where & IN_COLUMNS)
         out.mirrored = self._half(len(out.kept)) if lopsided else NO_WORDS

@@ -15,7 +15,7 @@ from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
 from muehle.tables.chunks import PackedDataset, chunk_length, deflate
 from muehle.tables.compact.index import index_of
-from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES
+from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES, many_quiet_plies
 from muehle.tables.compact.table import CompactTable, dataset_names
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Digest
@@ -96,12 +96,21 @@ def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
     return PackedDataset(name, len(items), items.itemsize, length, [chunk for batch in batches for chunk in batch])
 
 
-def unpack(algebra: Algebra, table: CompactTable) -> PositionSet:
-    """The table's losses."""
+def _drop_late_losses(table: CompactTable, data: Array, below: int, segment: int, _: int) -> None:
+    part = data[segment * SEGMENT_BYTES : min((segment + 1) * SEGMENT_BYTES, table.size)]
+    if len(lost := np.flatnonzero(bits := np.unpackbits(part, bitorder="little"))):
+        bits[lost] = many_quiet_plies(table.read, segment, lost) < below
+        part[:] = np.packbits(bits, bitorder="little")
+
+
+def unpack(algebra: Algebra, table: CompactTable, below: int | None = None) -> PositionSet:
+    """The table's losses: all, or those whose quiet plies are `below` a number."""
     lost = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector)))
     data = algebra.slot().view(np.uint8)
     step = _TASK_CHUNKS * table.chunk_lengths["lost"]
     algebra.job.map("reading", lambda start, stop: table.read("lost", start, stop, data[start:]), table.size, step)
+    if below is not None and len(table.stats.quiet_losses) > below:
+        algebra.job.map("reading", partial(_drop_late_losses, table, data, below), -(-table.size // SEGMENT_BYTES), 1)
     scratch = per_thread(partial(packing.new_packing_scratch, algebra.geometry.orbits))
     fixed, bits = (algebra.geometry, packing.file_order_of(algebra.variant), table.block_starts, data), lost.bits
     algebra.by_matrices("unpacking", counts, lambda matrices: packing.unpack(*fixed, matrices, bits, scratch()))

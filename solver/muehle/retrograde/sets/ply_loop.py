@@ -6,7 +6,7 @@
     lost[t + 1] = the defender has no good exit, and no quiet move out of won[t]
 
 A position's quiet plies are the first t at which it is in its set. What is in neither when a ply adds nothing is
-not a win for the attacker.
+not a win for the attacker. A move limit just ends the loop early.
 
 While a ply decides many positions, it is a *sweep* over all words. Once few are left, it goes position by position,
 from the *frontier* that the last ply decided.
@@ -17,7 +17,7 @@ from functools import partial
 
 import numpy as np
 
-from muehle.retrograde.sets.algebra import NO_WORDS, NOTHING, PositionSet, Storage, addresses
+from muehle.retrograde.sets.algebra import EVERYTHING, NO_WORDS, NOTHING, PositionSet, Storage, addresses
 from muehle.retrograde.sets.kernels import growth, positions
 from muehle.retrograde.sets.kernels.geometry import ATTACKER, DEFENDER, SLIDE
 from muehle.retrograde.sets.rules import SetRules, counts_of
@@ -46,8 +46,10 @@ class _Side:
         self.by_quiet_plies: list[int] = []
         self.planes: list[Storage] = []
         self._most_listed = int(len(grown.kept) / WORDS_PER_POSITION)
-        self._quiet_mills = rules.nothing_to_take(side, sector.mirror)
-        self._mover = positions.Mover(side, self._quiet_mills != NOTHING)
+        self._quiet_mills = rules.may_take_nothing(side, sector.mirror)
+        self._passes = rules.passes(sector)
+        self._blocked = rules.blocked(side, sector) if self._passes and not sector.mover_in_hand else None
+        self._mover = positions.Mover(side, self._quiet_mills == EVERYTHING, self._quiet_mills != NOTHING, self._passes)
         self._origins = per_thread(lambda: np.empty(_TASK_POSITIONS * positions.MOST_MOVES, np.int64))
 
     def prepare(self, other: PositionSet, frontier: Frontier, at_once: bool) -> Callable[[], None]:
@@ -56,11 +58,13 @@ class _Side:
         `at_once` promises that it is added before the other set changes, so that finding and adding can be one pass.
         """
         flies = self._rules.flies(self._sector)
-        if frontier is not None and not (flies and len(frontier)):
+        # Single positions know nothing of flights, nor of being blocked with a stone in hand.
+        always_sweeps = flies or (self._passes and self._sector.mover_in_hand > 0)
+        if frontier is not None and not (always_sweeps and len(frontier)):
             return partial(self._add_positions, self._follow(other, frontier))
         # The attacker needs a move into the other set. The defender is decided if there is none out of it.
         target, flip = (other, 0) if self._side == ATTACKER else (~other, -1)
-        if at_once and not flies:
+        if at_once and not (flies or self._passes):
             step = self._algebra.step(SLIDE, self._side, target, self._quiet_mills & target)
             return partial(
                 self._add_matrices,
@@ -68,7 +72,7 @@ class _Side:
                     self._geometry, growing, step, flip, matrices, listing, self._algebra.step_scratch()
                 ),
             )
-        found = self._rules.quiet_moves(self._side, self._sector, target)
+        found = self._rules.quiet_moves(self._side, self._sector, target, self._blocked)
         found = ~found if flip else found
         return partial(
             self._add_matrices,
@@ -119,14 +123,15 @@ def solve_sliding(rules: SetRules, sector: Sector) -> tuple[Losses, Wins]:
     """The losses of `sector`, and the wins of its mirror."""
     algebra, counts = rules.algebra, counts_of(DEFENDER, sector)
     left_out = rules.decided_by_a_line(counts)
-    closed = algebra.copy(rules.exits(DEFENDER, sector) | left_out, counts)
+    closed = algebra.copy(rules.exits(DEFENDER, sector) | rules.drawn_without_a_move(sector) | left_out, counts)
     won = algebra.copy(rules.exits(ATTACKER, sector.mirror) | left_out, counts)
     attacker = _Side(rules, ATTACKER, sector.mirror, won, won)
     attacker.by_quiet_plies.append(algebra.size(attacker.grown - left_out, counts))
     defender = _Side(rules, DEFENDER, sector, algebra.copy(NOTHING, counts), closed)
     defender.prepare(NOTHING, None, at_once=True)()
 
-    while attacker.frontier_size or defender.frontier_size:
+    limit = algebra.variant.rules.move_limit
+    while (attacker.frontier_size or defender.frontier_size) and len(defender.by_quiet_plies) != limit:
         # Each side must see the other's set as the last ply left it. So the one that has less to do finds its new
         # positions first, and adds them last.
         early, late = sorted((attacker, defender), key=lambda side: side.frontier_size, reverse=True)

@@ -10,12 +10,13 @@ attacker if it leads to a lost position, and for the defender if it leads to one
 Every function here takes a side and a sector, and gives positions of that sector.
 """
 
-from collections.abc import Callable
+from typing import Protocol
 
 from muehle.retrograde.sets.algebra import EVERYTHING, NOTHING, Algebra, PositionSet
 from muehle.retrograde.sets.kernels.geometry import ATTACKER, DEFENDER, LIFT, PLACE, SLIDE
+from muehle.retrograde.sets.kernels.steps import ANY_LINES, MORE_LINES, ONE_LINE
 from muehle.retrograde.sets.shape import Counts
-from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture
+from muehle.tables.sector import Sector, after_placing, after_sliding, may_be_blocked, with_capture, with_two_captures
 
 
 def counts_of(mover: int, sector: Sector) -> Counts:
@@ -23,10 +24,20 @@ def counts_of(mover: int, sector: Sector) -> Counts:
     return (sector[0], sector[1]) if mover == DEFENDER else (sector[1], sector[0])
 
 
-class SetRules:
-    """`finished` gives a side's set for a finished sector: `lost` always, and `won` if it is still at hand."""
+class Finished(Protocol):
+    """The sets of the sectors that are solved."""
 
-    def __init__(self, algebra: Algebra, finished: Callable[[int, Sector], PositionSet | None]) -> None:
+    def lost(self, sector: Sector) -> PositionSet: ...
+
+    def won(self, sector: Sector) -> PositionSet | None:
+        """None if it is no longer at hand."""
+
+    def lost_in_time(self, sector: Sector) -> PositionSet:
+        """The losses that are still lost after one quiet ply. Without a move limit, that is all."""
+
+
+class SetRules:
+    def __init__(self, algebra: Algebra, finished: Finished) -> None:
         self.algebra, self._finished = algebra, finished
         self._variant, self._rules = algebra.variant, algebra.variant.rules
 
@@ -34,47 +45,93 @@ class SetRules:
         """The positions of a finished sector that `side` is glad to move to."""
         if arrival.is_lost:
             return EVERYTHING
-        found = self._finished(1 - side, arrival) or self.with_good_move(ATTACKER, arrival)
-        return found if side == ATTACKER else ~found
+        if side == ATTACKER:
+            return self._finished.lost(arrival)
+        return ~(self._finished.won(arrival) or self.with_good_move(ATTACKER, arrival))
 
     def with_good_move(self, side: int, sector: Sector) -> PositionSet:
         """For a sector whose moves all lead to finished ones."""
-        slides = after_sliding(self._variant, sector)
-        return self.exits(side, sector) | (
-            self.quiet_moves(side, sector, self.good(side, slides)) if slides else NOTHING
-        )
+        found = self.exits(side, sector)
+        if arrival := after_sliding(self._variant, sector):
+            # The defender comes here only if the reply cannot be quiet, and so is in time under any limit.
+            target = self._finished.lost_in_time(arrival) if side == ATTACKER else self.good(side, arrival)
+            found |= self.quiet_moves(side, sector, target)
+        return found
 
     def exits(self, side: int, sector: Sector) -> PositionSet:
         """The positions with a good move that places or captures."""
         found = NOTHING
         if arrival := after_placing(self._variant, sector):
-            mill, plain = self._captures(side, arrival), self.good(side, arrival)
-            mill |= self.nothing_to_take(side, arrival) & plain
-            found = self.algebra.preimage(PLACE, side, counts_of(side, sector), plain, mill)
-            del plain, mill  # their memory is needed
+            found = self._exits_by(PLACE, side, sector, arrival, self.good(side, arrival))
         if arrival := after_sliding(self._variant, sector):
-            found |= self._slides(side, sector, NOTHING, self._captures(side, arrival))
+            found |= self._exits_by(SLIDE, side, sector, arrival, NOTHING)
         return found
 
-    def quiet_moves(self, side: int, sector: Sector, target: PositionSet) -> PositionSet:
-        """The positions with a slide or flight into `target` that takes nothing."""
-        return self._slides(side, sector, target, self.nothing_to_take(side, sector.mirror) & target)
+    def _exits_by(self, kind: int, side: int, sector: Sector, arrival: Sector, plain: PositionSet) -> PositionSet:
+        """`plain` is where it is good to arrive without a capture."""
+
+        def after_mill(captures: PositionSet) -> PositionSet:
+            return captures if plain == NOTHING else captures | self.may_take_nothing(side, arrival) & plain
+
+        single = after_mill(self._captures(side, arrival))
+        if not with_two_captures(self._variant, arrival):
+            return self._steps(kind, side, sector, plain, single)
+        found = self._steps(kind, side, sector, plain, NOTHING) | self._steps(
+            kind, side, sector, NOTHING, single, ONE_LINE
+        )
+        del single  # its memory is needed
+        return found | self._steps(
+            kind, side, sector, NOTHING, after_mill(self._two_captures(side, arrival)), MORE_LINES
+        )
+
+    def quiet_moves(
+        self, side: int, sector: Sector, target: PositionSet, blocked: PositionSet | None = None
+    ) -> PositionSet:
+        """The positions with a move into `target` that is quiet: a pass, or a slide or flight that takes nothing.
+
+        A caller that asks again and again may bring the `blocked` positions.
+        """
+        found = self._steps(SLIDE, side, sector, target, self.may_take_nothing(side, sector.mirror) & target)
+        return found | (blocked or self.blocked(side, sector)) & target if self.passes(sector) else found
 
     def flies(self, sector: Sector) -> bool:
         return self._rules.flies(sector.mover_on_board, sector.mover_in_hand)
 
-    def _slides(self, side: int, sector: Sector, plain: PositionSet, mill: PositionSet) -> PositionSet:
-        if self.flies(sector):
+    def passes(self, sector: Sector) -> bool:
+        return self._rules.blocked == "pass" and may_be_blocked(self._variant, sector)
+
+    def blocked(self, side: int, sector: Sector) -> PositionSet:
+        """The positions in which `side` can neither place nor slide."""
+        placing = self._steps(PLACE, side, sector, EVERYTHING, EVERYTHING) if sector.mover_in_hand else NOTHING
+        return ~(placing | self._steps(SLIDE, side, sector, EVERYTHING, EVERYTHING))
+
+    def _steps(
+        self, kind: int, side: int, sector: Sector, plain: PositionSet, mill: PositionSet, lines: int = ANY_LINES
+    ) -> PositionSet:
+        if kind == SLIDE and not self._rules.may_slide(sector.mover_in_hand):
+            return NOTHING
+        if kind == SLIDE and self.flies(sector):
             return self.algebra.flights(side, counts_of(side, sector), plain, mill)
-        return self.algebra.preimage(SLIDE, side, counts_of(side, sector), plain, mill)
+        return self.algebra.preimage(kind, side, counts_of(side, sector), plain, mill, lines=lines)
 
     def _captures(self, side: int, arrival: Sector) -> PositionSet:
         """The positions in which `side`, having just closed a mill, has a good capture."""
         if self._rules.mill == "wins":
             return EVERYTHING
-        if not (captured := with_capture(self._variant, arrival)):
-            return NOTHING
-        victim, target, mode = 1 - side, self.good(side, captured), self._rules.capture_from_mills
+        captured = with_capture(self._variant, arrival)
+        return self._taken(side, arrival, self.good(side, captured)) if captured else NOTHING
+
+    def _two_captures(self, side: int, arrival: Sector) -> PositionSet:
+        """The same after two mills: a first capture that leaves a good second one, or is good where none is needed."""
+        captured = with_capture(self._variant, arrival)
+        assert captured
+        enough = self.may_take_nothing(side, captured)
+        target = self._captures(side, captured) | (NOTHING if enough == NOTHING else enough & self.good(side, captured))
+        return self._taken(side, arrival, target)
+
+    def _taken(self, side: int, arrival: Sector, target: PositionSet) -> PositionSet:
+        """The positions in which `side` can take a stone that is not safe, and so reach `target`."""
+        victim, mode = 1 - side, self._rules.capture_from_mills
         found = self.algebra.preimage(
             LIFT, victim, counts_of(victim, arrival), target, target if mode == "always" else NOTHING
         )
@@ -82,11 +139,11 @@ class SetRules:
             self.algebra.add_all_in_mills(found.storage, victim, target)
         return found
 
-    def nothing_to_take(self, side: int, arrival: Sector) -> PositionSet:
-        """The positions in which a mill that `side` has just closed is a move like any other."""
+    def may_take_nothing(self, side: int, arrival: Sector) -> PositionSet:
+        """The positions in which a mill that `side` has just closed can be a move like any other."""
         if self._rules.mill == "wins":
             return NOTHING
-        if arrival.mover_on_board == 0:
+        if arrival.mover_on_board == 0 or self._rules.capture == "optional":
             return EVERYTHING
         if self._rules.capture_from_mills != "never":
             return NOTHING
@@ -104,5 +161,8 @@ class SetRules:
         return defenders | attackers
 
     def drawn_without_a_move(self, sector: Sector) -> PositionSet:
-        full = sector.on_board == len(self._variant.board.points)
-        return EVERYTHING if full and self._rules.full_board == "draw" else NOTHING
+        """With the defender to move."""
+        if sector.on_board == len(self._variant.board.points):
+            return EVERYTHING if self._rules.full_board == "draw" else NOTHING
+        draws = self._rules.blocked == "draw" and may_be_blocked(self._variant, sector)
+        return self.blocked(DEFENDER, sector) if draws else NOTHING

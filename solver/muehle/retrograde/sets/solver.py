@@ -15,6 +15,7 @@ from muehle.tables.sector import Sector, successors
 _MOST_HANDED_ON = Space(memory=16 << 30, disk=8_000_000_000)
 _SLOTS = 8
 """The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
+_SLOTS_FOR_A_HOUSE_RULE = 4
 _USUAL_QUIET_PLIES = 255
 
 
@@ -64,12 +65,15 @@ class SetSolver:
         return max(half_bytes(variant, sector[:2]) for sector in (*unit, *self.inputs(unit))) + 64
 
     def block_size(self, unit: Unit, inputs_exist: bool = False) -> int:
-        slots = _SLOTS
+        rules, slots = self.folder.variant.rules, _SLOTS
         if has_cycles(self.folder.variant, unit[0]):
             listings = [self.folder.catalogue.get(sector) for sector in unit]
-            planes = max(listing.deepest if listing else _USUAL_QUIET_PLIES for listing in listings).bit_length()
+            planes = max(
+                listing.deepest if listing else rules.move_limit or _USUAL_QUIET_PLIES for listing in listings
+            ).bit_length()
             # Both sets in both halves, the closed positions, and a ply that waits to be added.
             slots = max(slots, 6 + planes)
+        slots += _SLOTS_FOR_A_HOUSE_RULE * (rules.double_mill == "two" or rules.blocked != "loss")
         return slots * (self._slot_bytes(unit) + 2048)
 
     def scratch_size(self, unit: Unit, threads: int) -> int:

@@ -21,20 +21,37 @@ from muehle.tables.stats import TableStats
 from muehle.tables.writing import PackedTable
 
 
-def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit: Unit) -> None:
-    def finished_set(side: int, sector: Sector) -> PositionSet | None:
-        if (parcel := handover.get((sector, side))) and (found := _restored(algebra, parcel, counts_of(side, sector))):
-            return found
-        if side == ATTACKER:
-            return None
-        with folder.open_values(sector) as table:
-            return files.unpack(algebra, table)
+class _Finished:
+    """The sets of finished sectors: as they were handed on, or else from their tables."""
 
+    def __init__(self, folder: CompactFolder, algebra: Algebra, handover: Handover) -> None:
+        self._folder, self._algebra, self._handover = folder, algebra, handover
+
+    def won(self, sector: Sector) -> PositionSet | None:
+        return self._handed_on(ATTACKER, sector)
+
+    def lost(self, sector: Sector) -> PositionSet:
+        return self._handed_on(DEFENDER, sector) or self._stored(sector)
+
+    def lost_in_time(self, sector: Sector) -> PositionSet:
+        limit = self._folder.variant.rules.move_limit
+        return EVERYTHING if sector.is_lost else self._stored(sector, limit - 1) if limit else self.lost(sector)
+
+    def _handed_on(self, side: int, sector: Sector) -> PositionSet | None:
+        parcel = self._handover.get((sector, side))
+        return _restored(self._algebra, parcel, counts_of(side, sector)) if parcel else None
+
+    def _stored(self, sector: Sector, below: int | None = None) -> PositionSet:
+        with self._folder.open_values(sector) as table:
+            return files.unpack(self._algebra, table, below)
+
+
+def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit: Unit) -> None:
     def hand_on(side: int, sector: Sector, members: PositionSet) -> None:
         if members.storage and handover.wants(sector):
             handover.put((sector, side), _shrunk(algebra, members.storage.kept), members.flipped)
 
-    rules, packed, wins_by_plies = SetRules(algebra, finished_set), {}, {}
+    rules, packed, wins_by_plies = SetRules(algebra, _Finished(folder, algebra, handover)), {}, {}
     for sector in unit:
         if has_cycles(folder.variant, sector):
             winner, (losses, wins) = sector.mirror, solve_sliding(rules, sector)

@@ -3,8 +3,8 @@
 import * as api from "./api.js";
 import { drawBoard } from "./board.js";
 import { closeEditor, isEditing, openEditor } from "./editor.js";
-import { pointsOf, readPosition } from "./notation.js";
-import { $, showError, showHistory, showPosition } from "./panel.js";
+import { nextPoints, pointsOf, readPosition } from "./notation.js";
+import { $, button, showError, showHistory, showPosition } from "./panel.js";
 import { readState, writeState } from "./state.js";
 import { say, setLanguage, titleOf } from "./words.js";
 
@@ -49,24 +49,28 @@ function showSettings() {
   $("hints").checked = state.hints;
 }
 
-const continuing = (points) =>
-  shown.moves.filter(({ move }) => points.every((point, index) => pointsOf(move)[index] === point));
+const continuing = (points) => shown.moves.filter(({ move }) => nextPoints(move, points));
 
 function showBoard() {
   const { turn, stones } = readPosition(shown.game.end);
   const candidates = continuing(chosen);
-  const choices = new Map(candidates.toReversed().map((entry) => [pointsOf(entry.move)[chosen.length], entry]));
-  const slides = chosen.length > 0 && stones.has(chosen[0]);
-  const capturing = chosen.length === (slides ? 2 : 1);
+  const choices = new Map(candidates.toReversed().flatMap((entry) =>
+    nextPoints(entry.move, chosen).map((point) => [point, entry])));
+  const slides = stones.get(chosen[0]) === turn;
+  const moved = chosen.filter((point) => (stones.get(point) ?? turn) === turn);
+  const capturing = moved.length === (slides ? 2 : 1);
   if (capturing) {
-    stones.delete(chosen[0]);
-    stones.set(chosen.at(-1), turn);
+    for (const point of chosen) stones.delete(point);
+    stones.set(moved.at(-1), turn);
   }
   const last = chosen.length || !shown.game.moves.length ? [] : pointsOf(shown.game.moves.at(-1));
   drawBoard($("board"), shown.variant.board, { stones, choices, chosen, last, onPoint });
   const isCompact = shown.moves.some(({ plies, quiet_plies }) => plies === null && quiet_plies !== null);
   const legend = candidates[0]?.value ? say(isCompact ? "quietLegend" : "legend") : "";
   $("prompt").textContent = capturing ? say("pickCapture") : slides ? say("pickTarget") : legend;
+  // No click on the board can say that a move is complete although it could go on, or that it is a pass.
+  const whole = candidates.find(({ move }) => !nextPoints(move, chosen).length);
+  if (whole) $("prompt").append(" ", button(say(chosen.length ? "takeNothing" : "pass"), () => isBusy() || play([whole.move])));
 }
 
 function onPoint(point) {
@@ -74,8 +78,8 @@ function onPoint(point) {
   // A click goes on with the move, or begins another, or takes back what was chosen.
   const ways = chosen.includes(point) ? [] : [[...chosen, point], [point]];
   chosen = ways.find((points) => continuing(points).length) ?? [];
-  const whole = continuing(chosen).find(({ move }) => pointsOf(move).length === chosen.length);
-  if (whole) play([whole.move]);
+  const candidates = continuing(chosen);
+  if (chosen.length && candidates.every(({ move }) => !nextPoints(move, chosen).length)) play([candidates[0].move]);
   else showBoard();
 }
 

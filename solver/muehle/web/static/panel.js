@@ -9,7 +9,7 @@ function element(name, text = "", className = "") {
   return Object.assign(document.createElement(name), { textContent: text, className });
 }
 
-function button(text, onclick, className) {
+export function button(text, onclick, className) {
   return Object.assign(element("button", text, className), { onclick });
 }
 
@@ -50,9 +50,11 @@ function verdict(rules, turn, hands, known) {
 
 /** `answer` is null where values are missing or hidden. `play` takes a list of moves. */
 export function showPosition(rules, game, answer, moves, play) {
-  const { turn, hands } = readPosition(game.end);
+  const { turn, hands, count } = readPosition(game.end);
   $("verdict").textContent = verdict(rules, turn, hands, game.result ?? answer);
   $("hands").textContent = `${answer && !game.result ? `${say("turn", say(turn))}. ` : ""}${say("hands", ...hands)}`;
+  if (rules.move_limit) $("hands").append(" ", say("count", count, rules.move_limit));
+  if (count === rules.move_limit) $("verdict").textContent = say("limitReached");
   $("position").textContent = game.end;
 
   const groups = Map.groupBy(moves, (move) => (move.value ? sayValue(move) : ""));
@@ -73,9 +75,9 @@ export function showPosition(rules, game, answer, moves, play) {
 /** `analysis` may be null. `goTo` takes a number of plies. */
 export function showHistory({ moves, ply }, firstTurn, analysis, goTo) {
   $("history").replaceChildren(...numbered(moves, Number(firstTurn === "B"), (move, index) => {
-    const { verdict, best } = analysis?.moves[index] ?? {};
+    const { verdict, best, ran_out: ranOut } = analysis?.moves[index] ?? {};
     const node = button(move + ({ mistake: "?", slower: "?!" }[verdict] ?? ""), () => goTo(index + 1), verdict ?? "");
-    if (verdict && verdict !== "best") node.title = say(verdict, best);
+    if (verdict && verdict !== "best") node.title = say(ranOut ? "ranOut" : verdict, best);
     if (index + 1 === ply) node.setAttribute("aria-current", "step");
     return node;
   }));

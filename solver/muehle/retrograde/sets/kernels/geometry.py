@@ -38,7 +38,7 @@ class Board(NamedTuple):
     partners: Array
     """For each point, the other two points of each line through it. Zeros follow."""
     ends: Array
-    """For each edge, its two points."""
+    """For each edge, its two points. Item 64 is 0: a side that has no edge to take passes, which moves no stone."""
     byte_tables: Array
     """By use, byte of the argument and value of that byte, the union of what its bits stand for."""
 
@@ -79,7 +79,7 @@ class Steps(NamedTuple):
 
     first: Array
     """By kind, side and class, where each group of steps starts. A step's group is the `family` of its point, and 8
-    more if its stone stands in a mill within the ring."""
+    more for each line, up to two, that its stone completes within the ring."""
     steps: Array
     """The orbit before; the orbit after, and the turn that takes its least state to the real one; and the point."""
     next_class: Array
@@ -143,7 +143,7 @@ def _board(variant: Variant, rings: Rings) -> Board:
         rings.bitboard(variant.placeable),
         neighbours,
         partners,
-        np.array(ends),
+        np.pad(ends, (0, 65 - len(ends))),
         tables,
     )
 
@@ -182,18 +182,18 @@ def _ring_steps(board: Board, ring: int, kind: int, mine: int, theirs: int) -> I
 def _wing_steps(
     board: Board, states: States, orbits: Orbits, lookup: Lookup, family: Array
 ) -> tuple[Array, Array, Array]:
-    first = np.zeros((len(STEP_KINDS), 2, len(orbits.classes), 2 * RING_POINTS + 1), np.int64)
+    first = np.zeros((len(STEP_KINDS), 2, len(orbits.classes), 3 * RING_POINTS + 1), np.int64)
     next_class, steps = np.full(first.shape[:3], -1), list[tuple[int, ...]]()
     places, digit_sums, partners = lookup.places.tolist(), DIGIT_SUMS.tolist(), board.partners.tolist()
     for kind, side, number in product(STEP_KINDS, (DEFENDER, ATTACKER), range(states.hub_classes, len(orbits.classes))):
         ring, count, _, start = orbits.classes[number].tolist()
-        empty, groups = int(lookup.empty[ring]), [list[tuple[int, ...]]() for _ in range(2 * RING_POINTS)]
+        empty, groups = int(lookup.empty[ring]), [list[tuple[int, ...]]() for _ in range(3 * RING_POINTS)]
         for orbit, stones in enumerate(orbits.stones[:, start : start + count, 0].T.tolist()):
             for point, after in _ring_steps(board, ring, kind, stones[side], stones[1 - side]):
                 defender, attacker = (after, stones[ATTACKER]) if side == DEFENDER else (stones[DEFENDER], after)
                 place = places[empty - digit_sums[defender] + digit_sums[attacker]]
-                in_mill = any(pair and not pair & ~(after << 8 * ring) for pair in partners[8 * ring + point])
-                groups[in_mill * RING_POINTS + family[8 * ring + point]].append(
+                lines = sum(not pair & ~(after << 8 * ring) for pair in partners[8 * ring + point] if pair)
+                groups[min(lines, 2) * RING_POINTS + family[8 * ring + point]].append(
                     (orbit, place >> 3 & 0x1FFF, place & 7, point)
                 )
                 next_class[kind, side, number] = place >> 16

@@ -35,8 +35,11 @@ class Mover(NamedTuple):
     """A side that slides. One that flies has so few stones that its sets are small, and always swept."""
 
     side: int
+    mills_are_quiet: bool
+    """Whether any mill may take nothing."""
     mills_shield: bool
     """Whether a mill takes nothing, and so is quiet, where all the other side's stones stand in mills."""
+    passes: bool
 
 
 class PositionScratch(NamedTuple):
@@ -118,13 +121,11 @@ def _open_edges(board: Board, side: int, position: int) -> int:
 
 @inline
 def _capturing_stones(board: Board, mover: Mover, position: int) -> int:
-    """The mover's stones that would have captured, had they just arrived."""
+    """The mover's stones that would have had to capture, had they just arrived."""
     theirs = stones_of(position, 1 - mover.side)
-    return (
-        0
-        if mover.mills_shield and _in_mills(board, theirs) == theirs
-        else _in_mills(board, stones_of(position, mover.side))
-    )
+    if mover.mills_are_quiet or (mover.mills_shield and _in_mills(board, theirs) == theirs):
+        return 0
+    return _in_mills(board, stones_of(position, mover.side))
 
 
 @kernel
@@ -136,9 +137,10 @@ def open_origins(
     for first in range(0, len(frontier), BATCH):
         count = 0
         for position in frontier[first : first + BATCH]:
-            edges = _open_edges(board, mover.side, position) & ~_union(
-                board, EDGES_AT, _capturing_stones(board, mover, position)
-            )
+            edges = _open_edges(board, mover.side, position)
+            if mover.passes and not edges:
+                origins[count], count = position, count + 1
+            edges &= ~_union(board, EDGES_AT, _capturing_stones(board, mover, position))
             while edges:
                 origins[count] = position ^ at(board.ends, 0)[lowest(edges)] << SIDE_BITS * mover.side
                 edges, count = edges & edges - 1, count + 1

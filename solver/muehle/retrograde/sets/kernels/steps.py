@@ -64,6 +64,9 @@ from muehle.tables.compact.rings import RING_POINTS
 IN_HUB, IN_ROWS, IN_COLUMNS = 1, 2, 4
 """Where the stone may step. A slide in a wing includes those along its spokes."""
 ANYWHERE = IN_HUB | IN_ROWS | IN_COLUMNS
+ONE_LINE, MORE_LINES = 1 << 1, 1 << 2
+"""How many lines through the stone count as a mill: a bit for each number, with 2 for two or more."""
+ANY_LINES = ONE_LINE | MORE_LINES
 _STEPS_AHEAD = 4
 _WORDS_AHEAD = 192
 
@@ -72,6 +75,7 @@ class Step(NamedTuple):
     kind: int
     side: int
     where: int
+    lines: int
     plain: Bits
     """The target if the stone stands in no mill."""
     mill: Bits
@@ -87,7 +91,9 @@ class StepScratch(NamedTuple):
     zeros: Array
     """It stands in for the words of a set that has none."""
     masks: Array
-    """For each point of a wing, a row."""
+    """For each point of a wing, a row of where a stone there stands in a mill."""
+    twice: Array
+    """Likewise, where it completes two lines across the rings."""
 
 
 def new_step_scratch(orbits: Orbits) -> StepScratch:
@@ -177,41 +183,75 @@ def _holding(geometry: Geometry, axis: int, side: int, points: int, wing_class: 
 
 
 @inline
-def _lines_through(geometry: Geometry, point: int, missing: int) -> tuple[bool, int]:
-    """For a stone on `point`, with none on the points `missing`: whether it completes a line within the hub, and
+def _lines_through(geometry: Geometry, point: int, missing: int) -> tuple[int, int]:
+    """For a stone on `point`, with none on the points `missing`: how many lines it completes within the hub, and
     the set of its lines that reach into other rings, and may be complete."""
     partners = at(geometry.board.partners, point * geometry.board.partners.shape[1])
-    complete, crossing, line = False, 0, 0
+    complete, crossing, line = 0, 0, 0
     while partners[line]:
         if not partners[line] & missing:
             within_ring = not partners[line] & ~(255 << (point & ~7))
-            complete |= within_ring and point < RING_POINTS
+            complete += within_ring and point < RING_POINTS
             crossing |= (not within_ring) << line
         line += 1
     return complete, crossing
 
 
 @inline
-def _add_mills(
-    geometry: Geometry, side: int, matrix: Matrix, partners: int, turns: int, row: int, mask: Pointer
+def _is_mill(step: Step, lines: int) -> int:
+    return step.lines >> min(lines, 2) & 1
+
+
+@inline
+def _needs_mask(step: Step, complete: int, crossing: int) -> bool:
+    """For a stone that completes so many lines within its ring: whether it takes the `crossing` ones to tell a mill."""
+    known = _is_mill(step, complete)
+    return crossing != 0 and (_is_mill(step, complete + 1) != known or _is_mill(step, 2) != known)
+
+
+@inline
+def _add_line(
+    geometry: Geometry, step: Step, matrix: Matrix, partners: int, turns: int, row: int, once: Pointer, twice: Pointer
 ) -> None:
-    """Add to one row's `mask` where, among the `turns`, the wings hold their share of a line's `partners`."""
+    """Count, for one row, where among the `turns` the wings hold their share of a line's `partners`."""
     ring = geometry.orbits.classes[matrix.row_class, RING]
-    turns &= _holding(geometry, ROWS, side, partners >> 8 * ring & 255, matrix.row_class)[row]
-    columns = _holding(geometry, COLUMNS, side, partners >> 8 * (3 - ring) & 255, matrix.column_class)
+    turns &= _holding(geometry, ROWS, step.side, partners >> 8 * ring & 255, matrix.row_class)[row]
+    columns = _holding(geometry, COLUMNS, step.side, partners >> 8 * (3 - ring) & 255, matrix.column_class)
     column = 0
     while column < width_of(geometry.orbits, matrix):
-        store(mask, column, load(mask, column) | repeat(turns) & load(columns, column))
+        complete = repeat(turns) & load(columns, column)
+        if step.lines != ANY_LINES:
+            store(twice, column, load(twice, column) | load(once, column) & complete)
+        store(once, column, load(once, column) | complete)
         column = opaque(column + WORDS)
 
 
 @inline
-def _mask_mills(geometry: Geometry, side: int, matrix: Matrix, point: int, lines: int, row: int, mask: Pointer) -> None:
-    """Mask where, in one row, a stone on `point` completes one of its crossing `lines`."""
-    fill(mask, width_of(geometry.orbits, matrix), 0)
-    while lines:
-        _add_mills(geometry, side, matrix, geometry.board.partners[point, lowest(lines)], -1, row, mask)
-        lines &= lines - 1
+def _clear_lines(step: Step, once: Pointer, twice: Pointer, size: int) -> None:
+    fill(once, size, 0)
+    fill(twice, size if step.lines != ANY_LINES else 0, 0)
+
+
+@inline
+def _lines_to_mills(step: Step, complete: int, once: Pointer, twice: Pointer, size: int) -> None:
+    """Turn `once` into the mask of the mills. Where any line makes a mill, it is that already."""
+    for index in range(0, size if step.lines != ANY_LINES else 0, WORDS):
+        some, two = load(once, index), load(twice, index)
+        mills = ~some & repeat(-_is_mill(step, complete)) | some & ~two & repeat(-_is_mill(step, complete + 1))
+        store(once, index, mills | two & repeat(-_is_mill(step, 2)))
+
+
+@inline
+def _mask_mills(
+    geometry: Geometry, step: Step, matrix: Matrix, point: int, lines: tuple[int, int], row: int, scratch: StepScratch
+) -> None:
+    """Mask where, in one row, a stone on `point` stands in a mill. `lines` are as `_lines_through` gives them."""
+    (complete, crossing), once, twice = lines, at(scratch.masks, 0), at(scratch.twice, 0)
+    _clear_lines(step, once, twice, width_of(geometry.orbits, matrix))
+    while crossing:
+        _add_line(geometry, step, matrix, geometry.board.partners[point, lowest(crossing)], -1, row, once, twice)
+        crossing &= crossing - 1
+    _lines_to_mills(step, complete, once, twice, width_of(geometry.orbits, matrix))
 
 
 @inline
@@ -239,17 +279,17 @@ def _step_in_hub(
     mine ^= left ^ 1 << point
     after, turn = _with_hub(geometry.lookup, step.side, mine, theirs, matrix.row_class, matrix.column_class)
     complete, crossing = _lines_through(geometry, point, 255 & ~mine)
-    mask = at(scratch.masks, 0)
-    for in_mill in range(complete, 2 if complete or crossing else 1):
+    mask, masked = at(scratch.masks, 0), _needs_mask(step, complete, crossing)
+    for in_mill in range(2):
         bits = step.mill if in_mill else step.plain
-        if is_nothing(bits):
+        if is_nothing(bits) or not (masked or in_mill == _is_mill(step, complete)):
             continue
         target = _target(geometry, bits, after, turn, scratch)
-        if complete or not crossing:
+        if not masked:
             add_words(target, 0, _WORDS_AHEAD, target.byte_order, size_of(geometry.orbits, matrix), out, mask, 0, False)
             continue
         for row in range(geometry.orbits.classes[matrix.row_class, COUNT]):
-            _mask_mills(geometry, step.side, matrix, point, crossing, row, mask)
+            _mask_mills(geometry, step, matrix, point, (complete, crossing), row, scratch)
             start = row * width
             add_words(
                 target, start, start + _WORDS_AHEAD, target.byte_order, width, at(out, start), mask, in_mill - 1, True
@@ -292,22 +332,24 @@ def _wing_step(wing: Steps, index: int, width: int) -> _WingStep:
 
 
 @inline
-def _mask_crossing_mills(geometry: Geometry, side: int, matrix: Matrix, masks: Pointer) -> bool:
-    """For each point of the rows' least states, mask where a stone there completes a line through other rings.
+def _mask_crossing_mills(geometry: Geometry, step: Step, matrix: Matrix, complete: int, scratch: StepScratch) -> bool:
+    """For each point of the rows' least states, mask where a stone there stands in a mill, if it completes so many
+    lines within its ring. Return whether it can complete any line through other rings.
 
-    Such a line has no other point in the rows' wing, so one mask serves all rows. Return whether there is any.
+    Such a line has no other point in the rows' wing, so one mask serves all rows.
     """
-    mine, ring = _hub_stones(geometry.orbits, side, matrix)[0], geometry.orbits.classes[matrix.row_class, RING]
-    width, found = width_of(geometry.orbits, matrix), False
-    fill(masks, RING_POINTS * width, 0)
+    mine, ring = _hub_stones(geometry.orbits, step.side, matrix)[0], geometry.orbits.classes[matrix.row_class, RING]
+    width, found, once, twice = width_of(geometry.orbits, matrix), False, at(scratch.masks, 0), at(scratch.twice, 0)
+    _clear_lines(step, once, twice, RING_POINTS * width)
     for point in range(8 * ring, 8 * ring + RING_POINTS):
         lines = _lines_through(geometry, point, 255 & ~mine)[1]
         while lines:
             for own in range(RING_POINTS):
                 if geometry.wing.facing[point, own]:
                     partners, turns = geometry.board.partners[point, lowest(lines)], geometry.wing.facing[point, own]
-                    _add_mills(geometry, side, matrix, partners, turns, 0, at(masks, own * width))
+                    _add_line(geometry, step, matrix, partners, turns, 0, at(once, own * width), at(twice, own * width))
             lines, found = lines & lines - 1, True
+    _lines_to_mills(step, complete, once, twice, RING_POINTS * width)
     return found
 
 
@@ -320,19 +362,21 @@ def _steps_in_rows(geometry: Geometry, step: Step, matrix: Matrix, out: Pointer,
     if after.row_class < 0:
         return
     groups = wing.first[step.kind, step.side, matrix.row_class]
-    crossing = _mask_crossing_mills(geometry, step.side, matrix, masks)
+    masks_are_for, crossing = -1, True
     for in_mill in range(2):
         bits = step.mill if in_mill else step.plain
         if is_nothing(bits):
             continue
         target = _target(geometry, bits, after, 0, scratch)
-        for index in range(groups[0], groups[RING_POINTS] if crossing or not in_mill else 0):
-            each = _wing_step(wing, index, width)
-            row, mask = at(out, each.row * width), at(masks, each.point * width)
-            add_words(target, each.start, each.ahead, each.order, width, row, mask, in_mill - 1, True)
-        for index in range(groups[RING_POINTS], groups[2 * RING_POINTS] if in_mill else 0):  # mills within the ring
-            each = _wing_step(wing, index, width)
-            add_words(target, each.start, each.ahead, each.order, width, at(out, each.row * width), masks, 0, False)
+        for complete in range(3):
+            if masks_are_for != complete and _needs_mask(step, complete, crossing):
+                masks_are_for, crossing = complete, _mask_crossing_mills(geometry, step, matrix, complete, scratch)
+            masked = _needs_mask(step, complete, crossing)
+            if masked or in_mill == _is_mill(step, complete):
+                for index in range(groups[complete * RING_POINTS], groups[(complete + 1) * RING_POINTS]):
+                    each = _wing_step(wing, index, width)
+                    row, mask = at(out, each.row * width), at(masks, each.point * width)
+                    add_words(target, each.start, each.ahead, each.order, width, row, mask, in_mill - 1, masked)
 
 
 @inline
@@ -348,24 +392,21 @@ def _step_along_spoke(
     if row_class < 0:
         return
     after, turn = _with_hub(geometry.lookup, step.side, mine, theirs, row_class, matrix.column_class)
-    complete, crossing = _lines_through(geometry, point, 255 & ~mine | 1 << left)
+    in_hub, crossing = _lines_through(geometry, point, 255 & ~mine | 1 << left)
     groups, facing = wing.first[kind, step.side, matrix.row_class], at(wing.facing, outer * RING_POINTS)
     for in_mill in range(2):
         bits = step.mill if in_mill else step.plain
-        for in_ring_mill in range(0 if is_nothing(bits) else 2):
-            # A mill within the wing matters only if the stone arrives there.
-            is_mill = complete or (outwards and in_ring_mill) != 0
-            masked = crossing != 0 and not is_mill
-            if not masked and is_mill != in_mill:
+        for in_wing in range(0 if is_nothing(bits) else 3):
+            # Lines within the wing matter only if the stone arrives there.
+            complete, group = in_hub + outwards * in_wing, in_wing * RING_POINTS + wing.family[outer]
+            masked = _needs_mask(step, complete, crossing)
+            if groups[group] == groups[group + 1] or not (masked or in_mill == _is_mill(step, complete)):
                 continue
-            target, group = (
-                _target(geometry, bits, after, turn, scratch),
-                in_ring_mill * RING_POINTS + wing.family[outer],
-            )
+            target = _target(geometry, bits, after, turn, scratch)
             for index in range(groups[group], groups[group + 1]):
                 each = _wing_step(wing, index, width)
                 if masked:
-                    _mask_mills(geometry, step.side, matrix, point, crossing, each.row, mask)
+                    _mask_mills(geometry, step, matrix, point, (complete, crossing), each.row, scratch)
                 # Only the turns that put the step's point on the spoke take part. The other bytes come out as zero.
                 order = look_up(target.byte_order, each.order) | ~repeat(facing[each.point])
                 add_words(

@@ -1,0 +1,50 @@
+"""`muehle compare`."""
+
+from pathlib import Path
+
+import click
+
+from muehle.cli.common import VARIANT, db_option, json_option, limit_option, notice, print_json, print_table
+from muehle.game.variant import Variant
+from muehle.study.comparison import VariantSummary, compare_variants
+
+
+@click.command()
+@click.argument("variants", nargs=-1, type=VARIANT)
+@click.option(
+    "--up-to", type=click.IntRange(3), metavar="N", help="Count only the endgames of at most N stones a side."
+)
+@limit_option
+@db_option
+@json_option
+def command(
+    variants: tuple[Variant, ...], up_to: int | None, limit: int | None, db: Path | None, as_json: bool
+) -> None:
+    """Set VARIANTS side by side, or all that are solved: the empty board's value, the outcomes and the longest wins.
+
+    \b
+    muehle compare nine nine-limit40 nine-limit100
+    """
+    if limit and not variants:
+        raise click.UsageError("--limit needs VARIANTS.")
+    summaries = compare_variants(variants, db, up_to=up_to)
+    if as_json:
+        print_json({"variants": [summary.to_json() for summary in summaries]})
+        return
+    header = "Variant", "Empty board", "Tables", "Wins", "Draws", "Losses", "Longest win", "Most quiet plies"
+    print_table(header, map(_row, summaries), text_columns=2)
+    if any(summary.solved_tables < summary.tables for summary in summaries):
+        notice("Notice: the shares are of the tables that are solved. --up-to compares the same endgames of each.")
+
+
+def _row(summary: VariantSummary) -> list[object]:
+    start, counts = summary.start, (summary.wins, summary.draws, summary.losses)
+    value = "not solved" if start is None else ("draw", "White wins", "Black wins")[start.sign]
+    return [
+        summary.variant.name,
+        value + (f" in {start.plies}" if start and start.plies else ""),
+        f"{summary.solved_tables:,} of {summary.tables:,}",
+        *(f"{count / sum(counts):.2%}" if any(counts) else None for count in counts),
+        summary.longest_win,
+        summary.most_quiet_plies,
+    ]

@@ -1,0 +1,78 @@
+"""Solved variants side by side."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from muehle.game.position import Position
+from muehle.game.value import Value
+from muehle.game.variant import Variant
+from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant
+from muehle.probing.advice import require_some
+from muehle.probing.answer import value_json
+from muehle.probing.database import Database, tables_of
+from muehle.probing.tables import Tables
+from muehle.support.arguments import as_integer, as_items
+from muehle.support.errors import InputError, MissingTableError
+from muehle.tables.folder import PathLike, resolve_root
+from muehle.tables.sector import Sector, endgames, whole_game
+from muehle.tables.solved_variants import solved_variants
+from muehle.tables.stats import TableStats
+
+
+@dataclass(frozen=True)
+class VariantSummary:
+    """The counts are sums over the tables that are solved, for the side to move, as `TableStats` has them."""
+
+    variant: Variant
+    start: Value | None
+    """The empty board's value for White, if its tables are there."""
+    solved_tables: int
+    tables: int
+    """That are asked for."""
+    wins: int
+    draws: int
+    losses: int
+    longest_win: int | None
+    """In plies to the end, as far as there are full tables."""
+    most_quiet_plies: int | None
+    """Of any win, as far as there are compact tables."""
+
+    def to_json(self) -> dict[str, Any]:
+        counts = "solved_tables", "tables", "wins", "draws", "losses", "longest_win", "most_quiet_plies"
+        start = self.start and value_json(self.start)
+        return {"variant": self.variant.name, "start": start} | {name: getattr(self, name) for name in counts}
+
+
+def compare_variants(
+    variants: Iterable[VariantLike] = (), db: PathLike | None = None, *, up_to: int | None = None
+) -> list[VariantSummary]:
+    """A summary of each of `variants`, or of all that have tables. `up_to` counts only those endgames."""
+    up_to = None if up_to is None else as_integer("up_to", up_to, 3)
+    chosen: list[VariantLike] = [variants] if isinstance(variants, str) else list(as_items("variants", variants))
+    if not chosen:
+        known = [*map(built_in_variant, BUILT_IN), *solved_variants(db)]
+        if not (chosen := [variant for variant in known if Tables(variant, db).sectors()]):
+            raise InputError(f"no variant has tables in {resolve_root(db)}. Solve some first: muehle solve --help")
+    return [_summary(variant, db, up_to) for variant in chosen]
+
+
+def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> VariantSummary:
+    with Database(name, db) as database:
+        variant, tables, start = database.variant, tables_of(database), None
+        require_some(tables)
+        with suppress(MissingTableError):
+            start = database.probe(Position.start(variant))
+        wanted = set(whole_game(variant) if up_to is None else endgames(variant, up_to))
+        of_any_kind = list[TableStats]()
+        for folder in tables.folders:
+            for sector in wanted.intersection(folder.sectors()):
+                with folder.open(sector) as table:
+                    of_any_kind.append(table.stats)
+    # Both kinds count the same, so either serves for a sector.
+    counted: dict[Sector, TableStats] = {stats.sector: stats for stats in of_any_kind}
+    wins, draws, losses = (sum(getattr(s, name) for s in counted.values()) for name in ("wins", "draws", "losses"))
+    longest = max((stats.longest_win for stats in of_any_kind if stats.longest_win), default=None)
+    quiet = max((len(stats.quiet_wins) - 1 for stats in of_any_kind if any(stats.quiet_wins)), default=None)
+    return VariantSummary(variant, start, len(counted), len(wanted), wins, draws, losses, longest, quiet)
