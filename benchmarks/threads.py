@@ -35,6 +35,13 @@ _ONLY_WRITING: Phase = []
 """It marks where a unit gives up its memory."""
 
 
+class _OneAfterAnother(Workers):
+    """Work is cut up as for many threads, and done on one."""
+
+    def map(self, task, total, step, threads=None):
+        return [task(start, min(start + step, total)) for start in range(0, total, step)]
+
+
 class _Recorder(Job):
     def begin(self) -> None:
         self.phases, self._since = list[Phase](), time.perf_counter()
@@ -56,7 +63,7 @@ class _Recorder(Job):
 def record(plan: Plan) -> dict[Unit, list[Phase]]:
     plan.folder.path.mkdir(parents=True, exist_ok=True)
     memory, trace = np.ones(make_budget(plan, 16, 8 << 30).largest, np.uint8), {}
-    with Workers(1) as workers:
+    with _OneAfterAnother(16) as workers:
         for unit in plan.units:
             job = _Recorder(workers, Block(memory))
             job.begin()
