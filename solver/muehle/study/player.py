@@ -13,6 +13,11 @@ from muehle.support.arguments import as_integer, as_items
 from muehle.support.errors import InputError
 
 
+def seeded(seed: int | None) -> random.Random:
+    """A source of random choices, from a caller's `seed`."""
+    return random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
+
+
 class PerfectPlayer:
     """It wins fastest, loses slowest, and picks at random among equally good moves.
 
@@ -21,7 +26,7 @@ class PerfectPlayer:
 
     def __init__(self, database: Database, seed: int | None = None, *, traps: bool = True) -> None:
         self._tables, self._traps = tables_of(database), traps
-        self._random = random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
+        self._random = seeded(seed)
 
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
         """A best move. Given the game's `history`, a trap-setter prefers positions that have not yet been tried."""
