@@ -29,7 +29,14 @@ if TYPE_CHECKING:
     from muehle.sampling.sample import Sample, sample
     from muehle.study.annotation import AnalysedMove, Analysis, analyse
     from muehle.study.comparison import VariantSummary, compare_variants
+    from muehle.study.drills import drill_position
+    from muehle.study.levels import LEVELS, player_at
+    from muehle.study.openings import OpeningMove, OpeningTree, Trap, opening_tree
     from muehle.study.player import PerfectPlayer
+    from muehle.study.puzzles import Puzzle, find_puzzles
+    from muehle.study.sheet import puzzle_sheet
+    from muehle.study.totals import PlayerTotals, player_totals
+    from muehle.study.training import Ending, TrainingGame
     from muehle.support.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
     from muehle.tables.sector import Sector
     from muehle.tables.stats import TableStats
@@ -42,6 +49,13 @@ _EXPORTS = {
     "probing.database": ("Database", "open_database"),
     "study.comparison": ("VariantSummary", "compare_variants"),
     "study.player": ("PerfectPlayer",),
+    "study.drills": ("drill_position",),
+    "study.levels": ("LEVELS", "player_at"),
+    "study.openings": ("OpeningMove", "OpeningTree", "Trap", "opening_tree"),
+    "study.puzzles": ("Puzzle", "find_puzzles"),
+    "study.sheet": ("puzzle_sheet",),
+    "study.totals": ("PlayerTotals", "player_totals"),
+    "study.training": ("Ending", "TrainingGame"),
     "sampling.sample": ("Sample", "sample"),
     "probing.reader": ("Values",),
     "proof.verification": ("Problem", "Verification", "verify"),
@@ -67,23 +81,29 @@ _EXPORTS = {
 
 __all__ = [
     "BUILT_IN",
+    "LEVELS",
     "AnalysedMove",
     "Analysis",
     "Answer",
     "Board",
     "DamagedTableError",
     "Database",
+    "Ending",
     "Estimate",
     "Game",
     "InputError",
     "MissingTableError",
     "Move",
     "MuehleError",
+    "OpeningMove",
+    "OpeningTree",
     "OwedCapture",
     "PerfectPlayer",
+    "PlayerTotals",
     "Position",
     "Problem",
     "PruneReport",
+    "Puzzle",
     "RankedMove",
     "ResourceError",
     "Rules",
@@ -91,6 +111,8 @@ __all__ = [
     "Sector",
     "SolveReport",
     "TableStats",
+    "TrainingGame",
+    "Trap",
     "Value",
     "Values",
     "Variant",
@@ -99,12 +121,18 @@ __all__ = [
     "analyse",
     "compare_variants",
     "diagram",
+    "drill_position",
+    "find_puzzles",
     "load_variant",
     "open_database",
+    "opening_tree",
     "parse_move",
     "parse_position",
     "play_moves",
+    "player_at",
+    "player_totals",
     "prune",
+    "puzzle_sheet",
     "read_games",
     "sample",
     "solve",

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from io import BufferedIOBase
@@ -17,6 +18,8 @@ from muehle.game.variant_file import load_variant
 from muehle.game.variant_schema import MOVE_LIMITS
 from muehle.notation.diagram import diagram
 from muehle.notation.foreign import NUMBERINGS
+from muehle.notation.games import Game, read_moves
+from muehle.notation.positions import parse_position
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
 from muehle.tables.solved_variants import find_variant
@@ -82,6 +85,9 @@ numbering_option = click.option(
     type=click.Choice(list(NUMBERINGS), case_sensitive=False),
     help="Whose numbers the moves are in.  [default: whichever is legal, and playok if both are]",
 )
+position_option = click.option(
+    "--position", "start", metavar="POS", help="Start from this position, not from the empty board."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threads_option = click.option(
     "--threads", type=click.IntRange(1, MAX_THREADS), metavar="N", help="[default: the cores that this process may use]"
@@ -92,6 +98,15 @@ seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="
 def open_input(name: str) -> BufferedIOBase:
     """The file, or standard input for "-"."""
     return cast(BufferedIOBase, sys.stdin.buffer) if name == "-" else open_file(Path(name))
+
+
+def starting_line(variant: Variant, start: str | None, moves: Sequence[str], numbering: str | None) -> Game:
+    """The game that --position and MOVES give."""
+    position = Position.start(variant) if start is None else parse_position(variant, start)
+    game = read_moves(position, " ".join(moves), numbering)
+    for text in game.notices:
+        notice(f"Notice: {text}")
+    return game
 
 
 def print_json(data: Any) -> None:
@@ -115,6 +130,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_co
     for row in cells:
         aligned = (cell.ljust(widths[n]) if n < text_columns else cell.rjust(widths[n]) for n, cell in enumerate(row))
         print("  ".join(aligned).rstrip())
+
+
+def print_wrapped(text: str, indent: str = "") -> None:
+    """Text with moves in it, which must not break at their hyphens."""
+    print(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False))
 
 
 def print_position(position: Position) -> None:

@@ -13,6 +13,7 @@ from muehle.support.arguments import as_integer
 from muehle.support.errors import InputError, quoted
 
 Colour = Literal["white", "black"]
+COLOURS: tuple[Colour, ...] = ("white", "black")
 Sides = tuple[int, int, int, int]
 """A position without colours: the mover's stones, the other side's, and their stones in hand."""
 Turn = tuple[int, int, int, Sides]

@@ -10,7 +10,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.notation.move_numbers import best_counting
 from muehle.notation.numbering import check_numbering, replay_in_best_numbering
-from muehle.notation.positions import Reading, read_position
+from muehle.notation.positions import Reading, as_position, read_position
 from muehle.notation.records import Record, split_records
 from muehle.notation.replay import Replay
 from muehle.notation.variant_tags import fits, notices_on_rules, tagged_variant
@@ -43,6 +43,13 @@ class Game:
     def end(self) -> Position:
         *_, last = self.positions()
         return last
+
+
+def as_game(variant: Variant, start: Game | Position | str | None) -> Game:
+    """A caller's `start` as a game: a game already, a position, its text, or None for the empty board."""
+    if isinstance(start, Game):
+        return replace(start, start=as_position(variant, start.start))
+    return Game(Position.start(variant) if start is None else as_position(variant, start))
 
 
 def read_games(

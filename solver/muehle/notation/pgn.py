@@ -18,11 +18,12 @@ from muehle.support.text import plain, without_controls
 _LONGEST_NAME = 64
 
 
-def numbered(start: Position, moves: Iterable[str]) -> str:
-    """The moves with a number before each of White's."""
+def numbered(start: Position, moves: Iterable[str], after: int = 0) -> str:
+    """The moves with a number before each of White's. They follow `after` so many plies of a game from `start`."""
     words: list[str] = []
-    for ply, move in enumerate(moves, start.turn == "black"):
-        number = f"{ply // 2 + 1}. " if ply % 2 == 0 else "" if words else "1... "
+    for ply, move in enumerate(moves, after + (start.turn == "black")):
+        resumes = not words or words[-1].endswith(")")  # at the start, or behind a variation
+        number = f"{ply // 2 + 1}. " if ply % 2 == 0 else f"{ply // 2 + 1}... " if resumes else ""
         words.append(number + move)
     return " ".join(words)
 
@@ -33,6 +34,12 @@ def result_of(position: Position) -> str:
     if value is None:
         return "*"
     return "1/2-1/2" if value.outcome == "draw" else "0-1" if position.turn == "white" else "1-0"
+
+
+def result_of_game(game: Game) -> str:
+    """The result that the record states, or else that of its last position."""
+    recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")
+    return stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
 
 
 def _tag_lines(tags: dict[str, str]) -> list[str]:
@@ -58,8 +65,7 @@ def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
     ours = {"Variant": variant_tag(variant)}
     if game.start != Position.start(variant):
         ours |= {"SetUp": "1", "FEN": to_fen(game.start) if has_three_rings(variant) else str(game.start)}
-    recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")
-    result = stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
+    result = result_of_game(game)
     theirs = {
         name: text for name, text in game.tags.items() if name.lower() not in ("variant", "setup", "fen", "result")
     }

@@ -1,1 +1,1 @@
-"""For players: annotation, the perfect player, and plots."""
+"""For players: reviews, opponents, training, openings, puzzles and plots."""

@@ -7,9 +7,10 @@ from typing import Any, Literal
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
-from muehle.notation.pgn import write_pgn
+from muehle.notation.pgn import numbered, result_of_game, write_pgn
 from muehle.probing.answer import notices_json, value_json, verdict
-from muehle.probing.database import Database, value_in_both_measures
+from muehle.probing.database import Database, tables_of, value_in_both_measures
+from muehle.study.lines import continuation
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 
@@ -31,12 +32,19 @@ class AnalysedMove:
     verdict: Verdict | None = None
     ran_out: bool = False
     """Whether it gave a win away only because too few plies were left before the move limit."""
+    held: tuple[Move, ...] = ()
+    """For a mistake, all moves that would have kept the outcome, best first."""
+    refutation: tuple[Move, ...] = ()
+    """For a mistake, the opponent's answer and best play from there, until the damage shows."""
 
     def to_json(self) -> dict[str, Any]:
         value = _value_or_nulls(self.value)
         best = self.best and str(self.best)
         limited = {"ran_out": self.ran_out} if self.position.variant.rules.move_limit else {}
-        return {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict, **limited}
+        data = {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict, **limited}
+        if self.verdict == "mistake":
+            data |= {"held": list(map(str, self.held)), "refutation": list(map(str, self.refutation))}
+        return data
 
 
 @dataclass(frozen=True)
@@ -49,8 +57,25 @@ class Analysis:
     """For a game without moves, the value of its position."""
 
     @property
+    def mistakes(self) -> list[AnalysedMove]:
+        return [move for move in self.moves if move.verdict == "mistake"]
+
+    @property
     def first_mistake(self) -> AnalysedMove | None:
-        return next((move for move in self.moves if move.verdict == "mistake"), None)
+        return next(iter(self.mistakes), None)
+
+    @property
+    def decisive_mistake(self) -> AnalysedMove | None:
+        """The last mistake, since the outcome never changed after it.
+
+        It is None if a later move has no value or cannot be read, or if the game ended otherwise all the same, as
+        when a draw is agreed in a won position.
+        """
+        last = next((move for move in reversed(self.moves) if move.verdict in ("mistake", None)), None)
+        if not last or not last.value or self.game.error:
+            return None
+        due = "1/2-1/2" if last.value.outcome == "draw" else "0-1" if last.position.turn == "white" else "1-0"
+        return last if result_of_game(self.game) in (due, "*") else None
 
     @property
     def unvalued_plies(self) -> int:
@@ -64,6 +89,7 @@ class Analysis:
             "position": str(game.start),
             **({} if game.moves else {"turn": game.start.turn, **_value_or_nulls(self.value)}),
             "first_mistake": self.first_mistake and self.first_mistake.ply,
+            "decisive_mistake": self.decisive_mistake and self.decisive_mistake.ply,
             "unvalued_plies": self.unvalued_plies,
             "moves": [move.to_json() for move in self.moves],
             **notices_json(game.notices),
@@ -71,21 +97,29 @@ class Analysis:
         }
 
     def to_pgn(self) -> str:
-        """The game with each move's value as a comment, ? after a mistake and ?! after a slower move."""
+        """The game with each move's value as a comment, ? after a mistake and ?! after a slower move.
+
+        A mistake's refutation is a variation.
+        """
         if self.value:
             return write_pgn(replace(self.game, tags=self.game.tags | {"Value": verdict(self.game.start, self.value)}))
-        return write_pgn(self.game, [_note(move) for move in self.moves])
+        return write_pgn(self.game, [_note(self.game.start, move) for move in self.moves])
 
 
 def _value_or_nulls(value: Value | None) -> dict[str, Any]:
     return value_json(value) if value else {"value": None, "plies": None, "quiet_plies": None}
 
 
-def _note(move: AnalysedMove) -> str:
+def _note(start: Position, move: AnalysedMove) -> str:
     if move.verdict in (None, "best"):
         return f" {{{move.value}}}" if move.value else ""
     reason = ", as the count runs out" if move.ran_out else ""
-    return f"{'?' if move.verdict == 'mistake' else '?!'} {{{move.value}{reason}; best {move.best}, {move.best_value}}}"
+    comment = f"{move.value}{reason}; best {move.best}, {move.best_value}"
+    if move.verdict == "slower":
+        return f"?! {{{comment}}}"
+    others = f"; also {' '.join(map(str, move.held[1:]))}" if move.held[1:] else ""
+    line = numbered(start, map(str, (move.move, *move.refutation)), after=move.ply - 1)
+    return f"? {{{comment}{others}}}" + (f" ({line})" if move.refutation else "")
 
 
 def analyse(database: Database, game: Game) -> Analysis:
@@ -101,17 +135,26 @@ def analyse_while(database: Database, game: Game, check_wanted: Callable[[], obj
     for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
         check_wanted()
         try:
-            ranked = database.rank_moves(position)
+            moves.append(analyse_move(database, ply, position, move))
         except MissingTableError as error:
             missing = missing or error
             moves.append(AnalysedMove(ply, position, move))
-            continue
-        best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
-        value = played.value
-        judged: Verdict = "best" if value == best.value else "slower" if value.sign == best.value.sign else "mistake"
-        ran_out = (best.value.sign, value.sign) == (1, 0) and _is_lost_with_a_fresh_count(database, played.position)
-        moves.append(AnalysedMove(ply, position, move, value, best.move, best.value, judged, ran_out))
     return Analysis(game, moves, missing)
+
+
+def analyse_move(database: Database, ply: int, position: Position, move: Move) -> AnalysedMove:
+    ranked = database.rank_moves(position)
+    best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
+    valued = AnalysedMove(ply, position, move, played.value, best.move, best.value)
+    if played.value.sign == best.value.sign:
+        return replace(valued, verdict="best" if played.value == best.value else "slower")
+    return replace(
+        valued,
+        verdict="mistake",
+        ran_out=played.value.outcome == "draw" and _is_lost_with_a_fresh_count(database, played.position),
+        held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
+        refutation=continuation(tables_of(database), position, played),
+    )
 
 
 def _is_lost_with_a_fresh_count(database: Database, position: Position) -> bool:

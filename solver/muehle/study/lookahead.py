@@ -5,12 +5,13 @@ The weaker levels choose their moves by it, and a puzzle is the harder the furth
 
 from muehle.game.board import members
 from muehle.game.position import Position, Sides, from_sides, is_lost, is_quiet, turns
+from muehle.game.value import DRAW
 from muehle.game.variant import Variant
 
 STONE = 100
 """The score for being a stone ahead. All else that an impression counts is worth less."""
-WON = 100 * STONE
-BEYOND_ALL = 2 * WON
+_WON = 100 * STONE
+BEYOND_ALL = 2 * _WON
 _OPEN_MILL, _FREE_STEP = 8, 2
 
 
@@ -24,15 +25,16 @@ def foresee(after: Position, plies: int, floor: int = -BEYOND_ALL) -> int:
 
 def _search(variant: Variant, sides: Sides, plies_left: int | None, plies: int, floor: int, ceiling: int) -> int:
     """The score for the side to move, by alpha-beta search. Of two wins, the sooner one scores higher."""
+    lost = -_WON - STONE * plies
     if is_lost(variant, sides):
-        return -WON - STONE * plies
+        return lost
     if plies_left == 0:
         return 0
     if plies == 0:
         return _impression(variant, sides)
     options = [after for *_, after in turns(variant, sides)]
     if not options:
-        return 0 if (result := from_sides(variant, sides).result()) and result.outcome == "draw" else -WON - STONE * plies
+        return 0 if from_sides(variant, sides).result() == DRAW else lost
     options.sort(key=lambda after: after[0].bit_count())  # captures first: they cut the search short most often
     for after in options:
         left = plies_left - 1 if plies_left and is_quiet(variant, sides, after) else variant.rules.move_limit

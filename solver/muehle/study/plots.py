@@ -10,6 +10,7 @@ import numpy as np
 from muehle.game.variant import Variant
 from muehle.study.annotation import Analysis
 from muehle.support.errors import InputError, needs_extra, quoted
+from muehle.support.formatting import counted
 from muehle.support.output import write_file
 from muehle.tables.stats import TableStats
 
@@ -19,7 +20,6 @@ with needs_extra("plot", "--plot"):
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-MAX_GAMES = 12
 _COLOURS = {"wins": "#0072b2", "draws": "#707070", "losses": "#d55e00"}
 _MEASURES = {"full": "plies to the end of the game", "compact": "quiet plies before the next capture or placement"}
 
@@ -39,12 +39,20 @@ def _save(figure: Figure, path: Path) -> None:
 def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> None:
     """The shares of wins, draws and losses by each side's stones, and the positions by depth."""
     figure = Figure(figsize=(13, 8), layout="constrained")
-    figure.suptitle(f"{variant.title}: {len(tables):,} tables, for the side to move", parse_math=False, size="x-large")
+    figure.suptitle(
+        f"{variant.title}: {counted(len(tables), 'table')}, for the side to move", parse_math=False, size="x-large"
+    )
     kinds = sorted({table.kind for table in tables}, reverse=True)
     below: list[Any] = [kinds[column * len(kinds) // 6] for column in range(6)]
-    axes = figure.subplot_mosaic([[outcome for outcome in _COLOURS for _ in range(2)], below], height_ratios=[3, 2])
-    for outcome in _COLOURS:
-        _outcome_map(axes[outcome], tables, outcome)
+    # A map needs several stone counts. Where nothing is ever captured, the tables differ only in what is in hand.
+    has_maps = len({_stones(table) for table in tables}) > 1
+    above: list[Any] = [outcome if has_maps else "bars" for outcome in _COLOURS for _ in range(2)]
+    axes = figure.subplot_mosaic([above, below], height_ratios=[3, 2])
+    if has_maps:
+        for outcome in _COLOURS:
+            _outcome_map(axes[outcome], tables, outcome)
+    else:
+        _outcome_bars(axes["bars"], tables)
     for kind in kinds:
         _distances(axes[kind], [table for table in tables if table.kind == kind])
     _save(figure, path)
@@ -67,8 +75,35 @@ def _distances(axes: Axes, tables: Sequence[TableStats]) -> None:
     axes.legend()
 
 
+def _stones(table: TableStats) -> tuple[int, int]:
+    """Of the mover and of the other side, on the board and in hand."""
+    mover, other, in_hand, other_in_hand = table.sector
+    return mover + in_hand, other + other_in_hand
+
+
+def _rounded(percent: float) -> str:
+    """Only none is 0, and only all is 100."""
+    return "<1" if 0 < percent <= 0.5 else ">99" if 99.5 <= percent < 100 else f"{percent:.0f}"
+
+
+def _outcome_bars(axes: Axes, tables: Sequence[TableStats]) -> None:
+    """A bar for each table, in the order in which a game reaches them."""
+    tables = sorted(tables, key=lambda table: table.sector.on_board)
+    counts = np.array([[getattr(table, outcome) for table in tables] for outcome in _COLOURS])
+    shares = 100 * counts / np.maximum(counts.sum(axis=0), 1)
+    rows = range(len(tables))
+    for outcome, share, end in zip(_COLOURS, shares, shares.cumsum(axis=0), strict=True):
+        bars = axes.barh(rows, share, 0.7, end - share, color=_COLOURS[outcome], label=outcome)
+        axes.bar_label(bars, [_rounded(part) if part >= 2 else "" for part in share], label_type="center", c="w")
+    axes.set_yticks(rows, ["{} v {}".format(*table.sector[:2]) for table in tables])
+    axes.set(xlabel="share of the positions, %", xlim=(0, 100), ylabel="stones on the board, the mover's first")
+    margin = max(0, 5 - len(tables)) / 2  # a lone bar must not fill the picture
+    axes.set_ylim(len(tables) - 0.5 + margin, -0.5 - margin)
+    axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+
+
 def _outcome_map(axes: Axes, tables: Sequence[TableStats], outcome: str) -> None:
-    stones = np.array([np.add(table.sector[:2], table.sector[2:]) for table in tables])
+    stones = np.array([_stones(table) for table in tables])
     low, high = int(stones.min()), int(stones.max())
     part, whole = np.zeros((2, high - low + 1, high - low + 1))
     for (mover, other), table in zip(stones - low, tables, strict=True):
@@ -79,18 +114,17 @@ def _outcome_map(axes: Axes, tables: Sequence[TableStats], outcome: str) -> None
     axes.imshow(share, colours, vmin=0, vmax=100, origin="lower", extent=(low - 0.5, high + 0.5) * 2)
     for other, mover in np.argwhere(whole > 0):
         percent = share[other, mover]
-        text = "<1" if 0 < percent < 0.5 else ">99" if 99.5 <= percent < 100 else f"{percent:.0f}"
-        axes.text(mover + low, other + low, text, ha="center", va="center", size=9, c="w" if percent > 60 else "k")
+        ink = "w" if percent > 60 else "k"
+        axes.text(mover + low, other + low, _rounded(percent), ha="center", va="center", size=9, c=ink)
     axes.set(title=f"{outcome.title()}, %", xticks=range(low, high + 1), yticks=range(low, high + 1))
     axes.set(xlabel="mover's stones, board and hand", ylabel="other side's stones")
 
 
 def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
-    """Who wins, and how soon, after each move. It draws the first MAX_GAMES games."""
-    shown = analyses[:MAX_GAMES]
-    figure = Figure(figsize=(11, 0.4 + 3.4 * len(shown)), layout="constrained")
-    for number, analysis in enumerate(shown, 1):
-        axes, tags = figure.add_subplot(len(shown), 1, number), analysis.game.tags
+    """Who wins, and how soon, after each move."""
+    figure = Figure(figsize=(11, 0.4 + 3.4 * len(analyses)), layout="constrained")
+    for number, analysis in enumerate(analyses, 1):
+        axes, tags = figure.add_subplot(len(analyses), 1, number), analysis.game.tags
         players = f": {tags['White'][:40]} v {tags['Black'][:40]}" if {"White", "Black"} <= tags.keys() else ""
         axes.set_title(f"Game {number}, {analysis.game.start.variant.title}{players}", parse_math=False)
         _course(axes, analysis)
@@ -110,11 +144,11 @@ def _course(axes: Axes, analysis: Analysis) -> None:
     plies = np.arange(1, len(heights) + 1)
     axes.bar(plies, heights, 1, color=[_COLOURS["wins" if height > 0 else "losses"] for height in heights], alpha=0.55)
     axes.step(plies, heights, "k", where="mid", lw=1)
-    for move in (move for move in analysis.moves if move.verdict == "mistake"):
+    for move in analysis.mistakes:
         axes.plot(move.ply, heights[move.ply - 1], "kX", ms=8, label="mistake")
-    if first := analysis.first_mistake:
-        place = first.ply, heights[first.ply - 1]
-        axes.annotate(f"{first.move}?", place, (-7, 6), textcoords="offset points", ha="right", weight="bold")
+    for named in filter(None, {analysis.first_mistake, analysis.decisive_mistake}):
+        place = named.ply, heights[named.ply - 1]
+        axes.annotate(f"{named.move}?", place, (-7, 6), textcoords="offset points", ha="right", weight="bold")
     labels = ["Black has won", f"Black wins in {longest}", "draw", f"White wins in {longest}", "White has won"]
     axes.set_yticks([-1.3, -0.3, 0, 0.3, 1.3], labels)
     if all(move.value.plies is None for move in analysis.moves if move.value):

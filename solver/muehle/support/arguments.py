@@ -22,6 +22,12 @@ def as_instance(name: str, value: object, kind: type[T]) -> T:
     return value
 
 
+def as_choice(name: str, value: object, choices: tuple[T, ...]) -> T:
+    if not isinstance(value, str) or value not in choices:
+        raise wrong_type(name, value, f"one of {', '.join(map(str, choices))}")
+    return choices[choices.index(value)]
+
+
 def as_integer(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:
     """`value` as a plain integer within the bounds. NumPy's integers pass, and so does a whole float like 1e6."""
     if not hasattr(value, "__index__") and not (isinstance(value, Real) and value % 1 == 0):

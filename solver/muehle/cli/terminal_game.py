@@ -1,0 +1,196 @@
+"""The dialogue of `muehle play`."""
+
+import os
+import sys
+from pathlib import Path
+
+from muehle.cli.common import print_position
+from muehle.cli.review import print_reasons
+from muehle.game.owed_capture import completions, in_the_middle_of
+from muehle.game.position import PASS, Move, Position, capturable, taking
+from muehle.notation.moves import MissingCaptureError, parse_move
+from muehle.notation.pgn import write_pgn
+from muehle.probing.answer import verdict
+from muehle.probing.database import Database
+from muehle.study.annotation import AnalysedMove
+from muehle.study.training import Ending, TrainingGame
+from muehle.support.errors import InputError, ResourceError
+from muehle.support.text import plain
+
+_HELP = "Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, draw, resign, board, save FILE, help, quit."
+
+
+def append(path: Path, text: str) -> None:
+    try:
+        with path.open("a", encoding="utf-8") as file:
+            file.write("\n" + text if text and file.tell() else text)
+    except (OSError, ValueError) as error:
+        raise ResourceError(f"cannot write {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+class TerminalGame:
+    """A training game at a prompt. A `coach` speaks up before a mistake is played."""
+
+    def __init__(self, database: Database, training: TrainingGame, coach: bool) -> None:
+        self._database, self._training, self._coach = database, training, coach
+
+    def run(self) -> None:
+        training = self._training
+        print(f"{self._database.variant.title}. You are {training.colour.title()}.\n{_HELP}")
+        if training.goal == "win":
+            print("Drill: this position is won. Win it.")
+        elif training.goal == "draw":
+            print(f"Drill: this position is drawn. Hold it for {training.moves_to_hold} moves, then type: draw")
+        self._reply()
+        while True:
+            try:
+                prompt = "undo, save FILE or quit> " if training.ending else f"{training.colour.title()}> "
+                if not self._obey(_ask(prompt)):
+                    return
+            except (InputError, ResourceError) as error:
+                print(f"Not possible: {error}")
+            except EOFError:
+                print()
+                return
+
+    def save(self, path: Path) -> None:
+        append(path, write_pgn(self._training.game))
+        print(f"Added the game to {path}.")
+
+    def _obey(self, line: str) -> bool:
+        """Carry out one line of input, and return whether to go on."""
+        word, _, rest = line.partition(" ")
+        training, position = self._training, self._training.position
+        match word.lower():
+            case "quit" | "exit" | "q":
+                return False
+            case "help" | "?" | "":
+                print(_HELP)
+            case "board":
+                self._show()
+            case "undo":
+                training.take_back()
+                self._show()
+            case "save":
+                if not (name := rest.strip(" \"'") or _ask("File name> ")):
+                    raise InputError("give a file name, like: save game.pgn")
+                self.save(Path(os.path.expanduser(name)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+            case _ if training.ending:
+                raise InputError("the game is over.")
+            case "resign":
+                training.resign()
+                self._show_ending()
+            case "draw":
+                self._offer_draw()
+            case "moves":
+                print(" ".join(map(str, position.legal_moves())))
+            case "hint":
+                ranked = self._database.rank_moves(position)
+                best = " ".join(str(entry.move) for entry in ranked if entry.value == ranked[0].value)
+                print(f"{verdict(position, self._database.probe(position))}. Best: {best}")
+            case _:
+                if move := _read_move(position, line):
+                    self._play(move)
+        return True
+
+    def _play(self, move: Move) -> None:
+        if self._coach and (judged := self._training.judge(move)).verdict == "mistake" and self._takes_back(judged):
+            print("It is taken back. Try again.")
+            return
+        self._training.play(move)
+        self._reply()
+
+    def _takes_back(self, mistake: AnalysedMove) -> bool:
+        """The right moves are kept back until they are asked for, so that one can find them oneself."""
+        print(_warning(mistake))
+        while True:
+            match _ask("Take it back (yes, no or why; Enter is yes)> ").lower():
+                case "yes" | "y" | "undo" | "":
+                    return True
+                case "no" | "n":
+                    return False
+                case "why" | "hint" | "?":
+                    print_reasons(self._training.game.start, mistake)
+                case "quit" | "exit" | "q":
+                    raise EOFError
+
+    def _offer_draw(self) -> None:
+        if self._training.offer_draw():
+            self._show_ending()
+        elif moves := self._training.moves_to_hold:
+            print(f"Your opponent plays on. Moves still to hold: {moves}.")
+        else:
+            print("Your opponent declines the draw.")
+
+    def _reply(self) -> None:
+        side = self._training.position.turn.title()
+        if move := self._training.reply():
+            print(f"{side} plays {move}.")
+        self._show()
+
+    def _show(self) -> None:
+        print()
+        print_position(self._training.position)
+        if self._training.ending:
+            self._show_ending()
+        elif self._training.position.legal_moves() == [PASS]:
+            print("You have no move. Type: pass")
+
+    def _show_ending(self) -> None:
+        print(_last_words(self._training.position, self._training.ending))
+        if (passed := self._training.reached_goal) is not None:
+            print("You have passed the drill." if passed else "You have not passed the drill.")
+
+
+def _last_words(position: Position, ending: Ending | None) -> str:
+    if result := position.result():
+        return f"Game over: {verdict(position, result)}."
+    assert ending
+    return {
+        "repetition": "Game over: Draw by the third repetition.",
+        "agreement": "Game over: Draw by agreement.",
+        "resignation": "Game over: You have resigned.",
+    }[ending.reason]
+
+
+def _warning(mistake: AnalysedMove) -> str:
+    assert mistake.value
+    assert mistake.best_value
+    if mistake.ran_out:
+        return f"Coach: {mistake.move} throws away the win. It is too slow for the move limit."
+    if mistake.value.outcome == "draw":
+        return f"Coach: {mistake.move} throws away the win. It only draws."
+    if mistake.best_value.outcome == "win":
+        return f"Coach: {mistake.move} throws away the win. It even loses."
+    return f"Coach: {mistake.move} throws away the draw. It loses."
+
+
+def _ask(prompt: str) -> str:
+    answer = plain(input(prompt)).strip()
+    if not sys.stdin.isatty():
+        print()
+    return answer
+
+
+def _read_move(position: Position, text: str) -> Move | None:
+    """The move, once it has been asked which stones it takes. None if it is taken back."""
+    try:
+        move = parse_move(position, text)
+    except MissingCaptureError as error:
+        move = error.begun
+    while choices := completions(position, move):
+        victims = position.variant.board.names(capturable(position.variant, in_the_middle_of(position, move).sides[1]))
+        declining = "; none takes nothing" if move in position.legal_moves() else ""
+        answer = _ask(f"A mill! Take which stone ({' '.join(victims)}{declining}; Enter takes the move back)> ")
+        if not (answer := answer.lower().replace(" ", "").strip("\"'")):
+            return None
+        if declining and answer == "none":
+            break
+        named = (choice for choice in choices if answer in (str(choice), str(choice).removeprefix(str(move))))
+        if (victim := answer.removeprefix("x")) in victims:
+            move = taking(move, [*move.captures, victim])
+        elif whole := next(named, None):
+            return whole
+        else:
+            print("That is not one of the stones that you may take.")
+    return move

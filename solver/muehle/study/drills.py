@@ -1,0 +1,43 @@
+"""Random positions of a given kind, to practise on."""
+
+from typing import Literal
+
+from muehle.game.position import Colour, Position, from_sides
+from muehle.probing.database import Database, tables_of
+from muehle.probing.ranking import valued_moves
+from muehle.probing.tables import Tables
+from muehle.sampling.sample import sample
+from muehle.support.arguments import as_choice
+from muehle.support.errors import InputError
+from muehle.tables.sector import Sector
+
+Goal = Literal["win", "draw"]
+GOALS: tuple[Goal, ...] = ("win", "draw")
+_CANDIDATES = 40
+
+
+def drill_position(
+    database: Database,
+    stones: Sector | str,
+    goal: Goal = "win",
+    *,
+    colour: Colour | None = None,
+    seed: int | None = None,
+) -> Position:
+    """A position with these `stones`, like "6v6", in which the side to move can reach the `goal`, but can go wrong."""
+    drawn = sample(database, _CANDIDATES, seed=seed, tables=[stones], value=as_choice("goal", goal, GOALS))
+    if not (positions := [position for position in drawn.positions() if not position.result()]):
+        if goal == "win":
+            raise InputError(f"the side to move never wins with the stones {stones}. Try the goal draw.")
+        raise InputError(f"no position with the stones {stones} is a draw that is still to be played.")
+    best = max(positions, key=lambda position: _worth(tables_of(database), position))
+    return best if colour is None else from_sides(best.variant, best.sides, colour)
+
+
+def _worth(tables: Tables, position: Position) -> tuple[bool, bool, float]:
+    """Most random wins begin by closing a mill that stands ready, which teaches nothing."""
+    moves = valued_moves(tables, position)
+    right = [entry for entry in moves if entry.value.sign == moves[0].value.sign]
+    is_obvious = any(entry.move.capture or entry.position.result() for entry in right)
+    wrong_share = 1 - len(right) / len(moves)
+    return not is_obvious, wrong_share > 0, min(wrong_share, 0.5)

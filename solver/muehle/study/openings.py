@@ -1,0 +1,211 @@
+"""The tree of sound moves from a position, with the mistakes, the only moves and the traps on the way."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from muehle.game.position import Move, Position, Sides
+from muehle.game.value import Value
+from muehle.notation.games import Game, as_game
+from muehle.notation.pgn import numbered, write_pgn
+from muehle.probing.answer import RankedMove, notices_json, position_json
+from muehle.probing.database import Database, tables_of, value_in_both_measures
+from muehle.probing.draws import losing_share
+from muehle.probing.ranking import valued_moves, with_quiet_plies
+from muehle.probing.tables import Tables
+from muehle.study.alike import alike_moves, normal_form
+from muehle.support.arguments import as_integer
+
+MAX_DEPTH = 32
+_BEST_TRAPS = 10
+Line = tuple[Move, ...]
+
+
+@dataclass(frozen=True)
+class OpeningMove:
+    """A move of the tree. Its value is seen by the side that makes it."""
+
+    line: Line
+    """From the root of the tree, up to and with this move."""
+    symmetric: Line
+    """The other moves that come to the same."""
+    value: Value
+    position: Position
+    """After the move."""
+    mistake: bool
+    """Whether it worsens the outcome. The tree does not follow it further."""
+    only_move: bool
+    """Whether all other moves are mistakes."""
+    trap: float | None
+    """For a sound move that draws, how likely the opponent is to go wrong, from 0 to 1."""
+    transposes_to: Line | None
+    """The line under which the tree has this position already, or an image of it."""
+    replies: list["OpeningMove"] = field(default_factory=list, repr=False)
+
+    @property
+    def move(self) -> Move:
+        return self.line[-1]
+
+    def to_json(self) -> dict[str, Any]:
+        return RankedMove(self.move, self.value, self.position).to_json() | {
+            "symmetric": _texts(self.symmetric),
+            "mistake": self.mistake,
+            "only_move": self.only_move,
+            "trap": self.trap,
+            "transposes_to": None if self.transposes_to is None else _texts(self.transposes_to),
+            "replies": [reply.to_json() for reply in self.replies],
+        }
+
+
+class Trap(NamedTuple):
+    line: Line
+    trap: float
+    losing_replies: Line
+
+    def to_json(self) -> dict[str, Any]:
+        return {"line": _texts(self.line), "trap": self.trap, "losing_replies": _texts(self.losing_replies)}
+
+
+@dataclass(frozen=True)
+class OpeningTree:
+    game: Game
+    """The moves that lead to the root."""
+    depth: int
+    value: Value
+    moves: list[OpeningMove]
+    """Best first, as are all their replies."""
+    best_traps: list[Trap]
+
+    @property
+    def only_moves(self) -> list[OpeningMove]:
+        return [move for move in _walk(self.moves) if move.only_move]
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `muehle openings --json` prints."""
+        return position_json(self.game.end, self.value) | {
+            "depth": self.depth,
+            "moves": [move.to_json() for move in self.moves],
+            "only_moves": [_texts(move.line) for move in self.only_moves],
+            "best_traps": [trap.to_json() for trap in self.best_traps],
+            **notices_json(self.game.notices),
+        }
+
+    def to_pgn(self) -> str:
+        """One game with variations, ? after a mistake and ! after an only move."""
+        main = list(self._main_line(self.moves))
+        moves = (*self.game.moves, *(move for move, _ in main))
+        return write_pgn(Game(self.game.start, moves), [""] * len(self.game.moves) + [note for _, note in main])
+
+    def _main_line(self, moves: list[OpeningMove]) -> Iterator[tuple[Move, str]]:
+        """The first move at each depth, with a note that holds its comment, and the other moves as variations."""
+        while moves:
+            first, *others = moves
+            yield first.move, self._comment(first) + "".join(f" ({self._variation(other)})" for other in others)
+            moves = first.replies
+
+    def _variation(self, first: OpeningMove) -> str:
+        moves = (f"{move}{note}" for move, note in self._main_line([first]))
+        return numbered(self.game.start, moves, after=len(self.game.moves) + len(first.line) - 1)
+
+    def _comment(self, move: OpeningMove) -> str:
+        remarks = [str(move.value)]
+        if move.trap:
+            remarks.append(f"trap {move.trap:.0%}")
+        if move.symmetric:
+            remarks.append(f"same as {' '.join(_texts(move.symmetric))}")
+        if move.transposes_to is not None:
+            remarks.append(self.transposition(move.transposes_to))
+        return f"{'?' if move.mistake else '!' if move.only_move else ''} {{{'; '.join(remarks)}}}"
+
+    def transposition(self, line: Line) -> str:
+        return f"transposes to {self.numbered(line)}" if line else "returns to the start"
+
+    def numbered(self, line: Line) -> str:
+        """A line from the root, numbered on from the moves before it."""
+        return numbered(self.game.start, _texts(line), after=len(self.game.moves))
+
+
+def opening_tree(
+    database: Database, start: Game | Position | str | None = None, depth: int = 2, *, progress: bool = False
+) -> OpeningTree:
+    """All moves for `depth` plies from a position, the end of a game, or the empty board."""
+    tables, depth = tables_of(database), as_integer("depth", depth, 1, MAX_DEPTH)
+    game = as_game(database.variant, start)
+    value, grower = value_in_both_measures(database, game.end), _Grower(tables, game.end)
+    ends = moves = grower.moves_in(game.end, ())
+    # It grows a ply at a time, so that each position is followed from the shortest line that reaches it.
+    for ply in range(2, depth + 1):
+        growing = [move for move in ends if _is_followed(move)]
+        for move in tqdm(growing, f"Ply {ply} of {depth}", disable=not progress, leave=False, delay=1, unit=""):
+            move.replies.extend(grower.moves_in(move.position, move.line))
+        ends = [reply for move in growing for reply in move.replies]
+    return OpeningTree(game, depth, value, moves, _best_traps(tables, moves))
+
+
+class _Reached(NamedTuple):
+    line: Line
+    trap: float | None
+
+
+class _Grower:
+    """It remembers each position that a sound move has reached, so that a transposition costs nothing."""
+
+    def __init__(self, tables: Tables, root: Position) -> None:
+        self._tables = tables
+        self._reached: dict[tuple[Sides, str, int], _Reached] = {}
+        self._reach(root, (), tables.value_of(root))
+
+    def moves_in(self, position: Position, line: Line) -> list[OpeningMove]:
+        groups = alike_moves(with_quiet_plies(self._tables, position, valued_moves(self._tables, position)))
+        sound = sum(group[0].value.sign == groups[0][0].value.sign for group in groups)
+        moves = []
+        for rank, (entry, *images) in enumerate(groups):
+            own_line, mistake = (*line, entry.move), rank >= sound
+            first = _Reached(own_line, None) if mistake else self._reach(entry.position, own_line, entry.value)
+            moves.append(
+                OpeningMove(
+                    own_line,
+                    tuple(image.move for image in images),
+                    entry.value,
+                    entry.position,
+                    mistake,
+                    only_move=not mistake and sound == 1 < len(groups),
+                    trap=first.trap,
+                    transposes_to=None if first.line == own_line else first.line,
+                )
+            )
+        return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
+
+    def _reach(self, position: Position, line: Line, value: Value) -> _Reached:
+        key = normal_form(position), position.turn, position.quiet_count
+        if key not in self._reached:
+            self._reached[key] = _Reached(line, self._trap(position) if value.outcome == "draw" else None)
+        return self._reached[key]
+
+    def _trap(self, position: Position) -> float:
+        return 0.0 if position.result() else losing_share(self._tables, position, partial=False)
+
+
+def _best_traps(tables: Tables, moves: list[OpeningMove]) -> list[Trap]:
+    def losing(position: Position) -> Line:
+        return tuple(entry.move for entry in valued_moves(tables, position) if entry.value.outcome == "loss")
+
+    traps = [(move, move.trap) for move in _walk(moves) if move.trap and _is_followed(move)]
+    traps.sort(key=lambda found: (-found[1], len(found[0].line)))
+    return [Trap(move.line, trap, losing(move.position)) for move, trap in traps[:_BEST_TRAPS]]
+
+
+def _is_followed(move: OpeningMove) -> bool:
+    return not move.mistake and move.transposes_to is None
+
+
+def _walk(moves: list[OpeningMove]) -> Iterator[OpeningMove]:
+    for move in moves:
+        yield move
+        yield from _walk(move.replies)
+
+
+def _texts(moves: Sequence[Move]) -> list[str]:
+    return [str(move) for move in moves]

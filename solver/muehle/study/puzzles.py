@@ -1,0 +1,153 @@
+"""Puzzles: positions from plausible games in which exactly one move wins, or exactly one holds the draw."""
+
+import logging
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any, Literal
+
+from tqdm import tqdm
+
+from muehle.game.match import Match
+from muehle.game.position import Move, Position, Sides
+from muehle.game.value import Value
+from muehle.probing.advice import require_some
+from muehle.probing.answer import RankedMove, position_json
+from muehle.probing.database import Database, tables_of
+from muehle.probing.ranking import valued_moves, with_quiet_plies
+from muehle.probing.tables import Tables
+from muehle.study.alike import alike_moves, normal_form
+from muehle.study.levels import player_at
+from muehle.study.lines import continuation
+from muehle.study.lookahead import STONE, foresee
+from muehle.study.player import seeded
+from muehle.support.arguments import as_choice, as_integer
+from muehle.support.errors import MissingTableError
+
+_log = logging.getLogger("muehle")
+Difficulty = Literal["easy", "medium", "hard"]
+DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
+MAX_PUZZLES = 1000
+
+_FEWEST_CHOICES = 3
+_LONGEST_LINE: dict[Difficulty, int] = {"easy": 6, "medium": 10, "hard": 20}
+"""In plies. What takes longer to show, nobody can work out at the board."""
+_PLAYING_LEVELS = (2, 3)
+"""These need no tables, so their games reach the endgames even if nothing else is solved."""
+_LONGEST_GAME = 80
+_PLIES_APART = 8
+"""Between two puzzles from one game, which would otherwise share their idea."""
+_PATIENCE = 60
+"""The search ends after so many games in a row without a find."""
+
+
+@dataclass(frozen=True)
+class Puzzle:
+    """The task is to keep the `value` for the side to move, a win or a draw."""
+
+    position: Position
+    value: Value
+    difficulty: Difficulty
+    solution: Move
+    symmetric: tuple[Move, ...]
+    """The images of the solution in a symmetric position. They are right too."""
+    line: tuple[Move, ...]
+    """For a win, the solution and best play until it has paid. For a draw, the most tempting mistake and its
+    refutation."""
+
+    def to_json(self) -> dict[str, Any]:
+        return position_json(self.position, self.value) | {
+            "difficulty": self.difficulty,
+            "solution": str(self.solution),
+            "symmetric": [str(move) for move in self.symmetric],
+            "line": [str(move) for move in self.line],
+        }
+
+
+def find_puzzles(
+    database: Database,
+    count: int = 12,
+    *,
+    difficulty: Difficulty | None = None,
+    seed: int | None = None,
+    progress: bool = False,
+) -> list[Puzzle]:
+    """Up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
+    require_some(tables_of(database))
+    count = as_integer("count", count, 1, MAX_PUZZLES)
+    wanted = DIFFICULTIES if difficulty is None else (as_choice("difficulty", difficulty, DIFFICULTIES),)
+    shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
+    found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
+    search, filled, fruitless = _Search(database, seeded(seed)), 0, 0
+    with tqdm(desc="Puzzles", total=count, disable=not progress, leave=False, delay=1, unit="") as bar:
+        while filled < count and fruitless < _PATIENCE:
+            for puzzle in search.in_a_new_game(wanted):
+                found[puzzle.difficulty].append(puzzle)
+            before, filled = filled, sum(min(len(found[grade]), shares[grade]) for grade in wanted)
+            fruitless = 0 if filled > before else fruitless + 1
+            bar.update(filled - before)
+    # Taking them in turns lets the other difficulties make up for one that a small game lacks.
+    puzzles = [puzzle for puzzle in chain(*zip_longest(*found.values())) if puzzle][:count]
+    if search.missing:
+        if not puzzles:
+            raise search.missing
+        _log.warning("Notice: positions without a table were left out: %s", search.missing)
+    if len(puzzles) < count:
+        _log.warning("Notice: only %d of %d puzzles were found.", len(puzzles), count)
+    return sorted(puzzles, key=lambda puzzle: DIFFICULTIES.index(puzzle.difficulty))
+
+
+class _Search:
+    """It lets weaker levels play each other, and looks at each position once."""
+
+    def __init__(self, database: Database, chance: random.Random) -> None:
+        self._tables, self._random = tables_of(database), chance
+        self._players = [player_at(database, level, chance.getrandbits(64)) for level in _PLAYING_LEVELS]
+        self._tried: set[Sides] = set()
+        self.missing: MissingTableError | None = None
+
+    def in_a_new_game(self, wanted: tuple[Difficulty, ...]) -> Iterator[Puzzle]:
+        positions, taken = list(enumerate(self._play())), list[int]()
+        self._random.shuffle(positions)
+        for ply, position in positions:
+            if (form := normal_form(position)) in self._tried or any(abs(ply - p) < _PLIES_APART for p in taken):
+                continue
+            self._tried.add(form)
+            try:
+                puzzle = puzzle_in(self._tables, position)
+            except MissingTableError as error:
+                self.missing = self.missing or error
+                continue
+            if puzzle and puzzle.difficulty in wanted:
+                taken.append(ply)
+                yield puzzle
+
+    def _play(self) -> list[Position]:
+        match = Match(Position.start(self._tables.variant))
+        while not match.result() and len(match.moves) < _LONGEST_GAME:
+            match.play(self._random.choice(self._players).choose(match.position, match.positions))
+        return match.positions[:-1]
+
+
+def puzzle_in(tables: Tables, position: Position) -> Puzzle | None:
+    """The position as a puzzle, if it makes a good one. Each choice of capture is a move of its own."""
+    groups = alike_moves(valued_moves(tables, position))
+    if len(groups) < _FEWEST_CHOICES:
+        return None
+    right, *wrong = (group[0] for group in groups)
+    if wrong[0].value.sign == right.value.sign or _stands_out(right, wrong, plies=2):
+        return None  # to close a mill or to block one is no puzzle
+    shown = right if right.value.outcome == "win" else max(wrong, key=lambda entry: foresee(entry.position, 4))
+    line = (shown.move, *continuation(tables, position, shown))
+    grades = DIFFICULTIES if _stands_out(right, wrong, plies=4) else DIFFICULTIES[1:]
+    if not (difficulty := next((grade for grade in grades if len(line) <= _LONGEST_LINE[grade]), None)):
+        return None
+    [right] = with_quiet_plies(tables, position, [right])
+    return Puzzle(position, right.value, difficulty, right.move, tuple(entry.move for entry in groups[0][1:]), line)
+
+
+def _stands_out(right: RankedMove, wrong: list[RankedMove], plies: int) -> bool:
+    """Whether one who looks so far ahead sees that every other move is worse by about a stone."""
+    bar = foresee(right.position, plies) - STONE // 2
+    return all(foresee(entry.position, plies, bar) <= bar for entry in wrong)

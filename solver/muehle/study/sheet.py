@@ -1,0 +1,91 @@
+"""Puzzles as one HTML file to print: six diagrams to a page of A4, and the solutions on a page of their own."""
+
+from collections.abc import Iterable
+from html import escape
+
+from muehle.notation.pgn import numbered
+from muehle.notation.svg import svg_diagram
+from muehle.study.puzzles import Puzzle
+from muehle.support.arguments import as_instance, as_items
+from muehle.support.errors import InputError
+from muehle.support.text import without_controls
+
+_STYLE = """
+@page { size: A4; margin: 12mm 15mm; }
+body { max-width: 180mm; margin: 0 auto; font: 10.5pt/1.3 sans-serif; color: #000; background: #fff; }
+@media screen { body { padding: 8mm; } }
+h1, h2 { margin: 0 0 1mm; font-size: 15pt; overflow-wrap: anywhere; }
+p { margin: 0; }
+main { display: flex; flex-wrap: wrap; }
+figure { flex: 1 0 80mm; max-width: 90mm; margin: 3mm 0 0; text-align: center; break-inside: avoid; }
+svg { width: 66mm; height: 66mm; display: block; margin: -2mm auto 0; }
+small { display: block; font-size: 9pt; }
+section { break-before: page; padding-top: 4mm; }
+li { margin: 0 0 2.5mm; break-inside: avoid; }
+li span { white-space: nowrap; }
+footer { margin-top: 6mm; font-size: 9pt; }
+"""
+
+
+def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
+    """A page that needs no other file. By default its title names the variant."""
+    chosen = [as_instance("a puzzle", puzzle, Puzzle) for puzzle in as_items("puzzles", puzzles)]
+    if len(variants := {puzzle.position.variant for puzzle in chosen}) != 1:
+        raise InputError("a sheet needs at least one puzzle, and all its puzzles must be of one variant.")
+    [variant] = variants
+    heading = _text(f"Puzzles: {variant.title}" if title is None else as_instance("title", title, str))
+    task = "Each position has one right move. If it closes a mill, find the stone to take too."
+    if variant.rules.mill == "wins":
+        task = "Each position has one right move."
+    return "\n".join(
+        [
+            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"<title>{heading}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
+            f"<h1>{heading}</h1>\n<p>{_text(task)}</p>\n<main>",
+            *(_figure(number, puzzle) for number, puzzle in enumerate(chosen, 1)),
+            f"</main>\n<section>\n<h2>{_text('Solutions')}</h2>\n<ol>",
+            *map(_solution, chosen),
+            f"</ol>\n<footer><b>{_text(variant.title)}.</b> {_text(' '.join(variant.describe()))}</footer>",
+            "</section>\n</body>\n</html>\n",
+        ]
+    )
+
+
+def _figure(number: int, puzzle: Puzzle) -> str:
+    position = puzzle.position
+    task = {
+        ("white", "win"): "White to move and win",
+        ("black", "win"): "Black to move and win",
+        ("white", "draw"): "White to move and hold the draw",
+        ("black", "draw"): "Black to move and hold the draw",
+    }[position.turn, puzzle.value.outcome]
+    facts = [{"easy": "Easy.", "medium": "Medium.", "hard": "Hard."}[puzzle.difficulty]]
+    if position.white_in_hand or position.black_in_hand:
+        facts.append(f"In hand: White {position.white_in_hand}, Black {position.black_in_hand}.")
+    if limit := position.variant.rules.move_limit:
+        facts.append(f"Quiet plies so far: {position.quiet_count} of {limit}.")
+    caption = f"<b>{number}. {_text(task)}</b><small>{_text(' '.join(facts))}</small>"
+    return f"<figure><figcaption>{caption}</figcaption>{svg_diagram(position)}</figure>"
+
+
+def _solution(puzzle: Puzzle) -> str:
+    def line(mark: str) -> str:
+        """A move is never broken at its hyphen."""
+        first, *rest = puzzle.line
+        return " ".join(
+            f"<span>{word}</span>" for word in numbered(puzzle.position, [f"{first}{mark}", *map(str, rest)]).split()
+        )
+
+    said = [f"<b>{puzzle.solution}</b>."]
+    if puzzle.symmetric:
+        said.append(f"By symmetry, also {' '.join(map(str, puzzle.symmetric))}.")
+    if puzzle.value.outcome == "win":
+        said.append(f"It wins like this: {line('!')}.")
+    else:
+        said.append(f"Every other move loses, for example: {line('?')}.")
+    return f"<li>{' '.join(said)}</li>"
+
+
+def _text(words: str) -> str:
+    return escape(without_controls(words))
