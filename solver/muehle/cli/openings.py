@@ -21,7 +21,7 @@ from muehle.game.variant import Variant
 from muehle.notation.pgn import numbered
 from muehle.probing.answer import verdict
 from muehle.probing.database import Database
-from muehle.study.openings import MAX_DEPTH, OpeningMove, OpeningTree, opening_tree
+from muehle.study.openings import MAX_DEPTH, OpeningMove, OpeningTree, numbered_on, opening_tree, transposition
 from muehle.tables.stats import Kind
 
 
@@ -73,11 +73,11 @@ def _print_tree(tree: OpeningTree) -> None:
     if tree.only_moves:
         print("\nOnly moves:")
         for move in tree.only_moves:
-            print(f"  {tree.numbered(move.line)}!")
+            print(f"  {numbered_on(tree.game, move.line)}!")
     if tree.best_traps:
         print("\nBest traps:")
         for trap in tree.best_traps:
-            print(f"  {trap.trap:4.0%}  {tree.numbered(trap.line)}")
+            print(f"  {trap.trap:4.0%}  {numbered_on(tree.game, trap.line)}")
             if trap.losing_replies:
                 print_wrapped(f"Losing replies: {' '.join(map(str, trap.losing_replies))}", " " * 8)
 
@@ -91,8 +91,8 @@ def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> No
     for move in (move for move in moves if not move.mistake):
         name = numbered(tree.game.start, [_with_images(move)], after=len(tree.game.moves) + len(move.line) - 1)
         trap = f", trap {move.trap:.0%}" if move.trap else ""
-        transposition = "" if move.transposes_to is None else f", {tree.transposition(move.transposes_to)}"
-        print(f"{indent + name:39} {move.value}{trap}{transposition}")
+        known = "" if move.transposes_to is None else f", {transposition(tree.game, move.transposes_to)}"
+        print(f"{indent + name:39} {move.value}{trap}{known}")
         _print_moves(tree, move.replies, indent + "    ")
 
 

@@ -95,5 +95,5 @@ def command(
         try:
             terminal.run()
         finally:
-            if save and training.game.moves:
+            if save and (training.game.moves or training.ending):
                 terminal.save(save)

@@ -131,21 +131,20 @@ class TerminalGame:
     def _show(self) -> None:
         print()
         print_position(self._training.position)
-        if self._training.ending:
-            self._show_ending()
-        elif self._training.position.legal_moves() == [PASS]:
+        self._show_ending()
+        if not self._training.ending and self._training.position.legal_moves() == [PASS]:
             print("You have no move. Type: pass")
 
     def _show_ending(self) -> None:
-        print(_last_words(self._training.position, self._training.ending))
+        if ending := self._training.ending:
+            print(_last_words(self._training.position, ending))
         if (passed := self._training.reached_goal) is not None:
             print("You have passed the drill." if passed else "You have not passed the drill.")
 
 
-def _last_words(position: Position, ending: Ending | None) -> str:
+def _last_words(position: Position, ending: Ending) -> str:
     if result := position.result():
         return f"Game over: {verdict(position, result)}."
-    assert ending
     return {
         "repetition": "Game over: Draw by the third repetition.",
         "agreement": "Game over: Draw by agreement.",

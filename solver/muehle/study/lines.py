@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from muehle.game.position import Move, Position
+from muehle.game.position import Colour, Move, Position
 from muehle.probing.answer import RankedMove
 from muehle.probing.ranking import valued_moves
 from muehle.probing.tables import Tables
@@ -15,16 +15,16 @@ _DRAWING_PLIES = 5
 """A draw has no end to play towards, so its line only shows how the defence begins."""
 
 
-def continuation(tables: Tables, position: Position, played: RankedMove) -> tuple[Move, ...]:
+def continuation(tables: Tables, position: Position, played: RankedMove, most: int | None = None) -> tuple[Move, ...]:
     """Best play after a move in `position`, until the winner has gained a stone or the game is over.
 
-    A missing table cuts it short.
+    It has at `most` so many plies, and a missing table cuts it short.
     """
     line = list[Move]()
     with suppress(MissingTableError):
         play = _natural_play(tables, played.position)
         shown = islice(play, _DRAWING_PLIES) if played.value.outcome == "draw" else _until_gain(position, played, play)
-        for entry in shown:
+        for entry in islice(shown, most):
             line.append(entry.move)
     return tuple(line)
 
@@ -39,18 +39,18 @@ def _natural_play(tables: Tables, position: Position) -> Iterator[RankedMove]:
 
 def _until_gain(position: Position, played: RankedMove, play: Iterator[RankedMove]) -> Iterator[RankedMove]:
     """A gain counts once the loser's answer does not take it back."""
-
-    def gain(now: Position) -> int:
-        return played.value.sign * (_lead(now, position) - _lead(position, position))
-
+    mover_wins = played.value.outcome == "win"
+    winner = position.turn if mover_wins else played.position.turn
+    # Whoever has just taken a stone: it is not the gain that is still to be shown.
+    before = max(_lead(position, winner), _lead(played.position, winner))
     for entry in play:
-        if entry.value.outcome == "loss" and gain(entry.position) > 0:
+        if entry.value.outcome == "loss" and _lead(entry.position, winner) > before:
             return
         yield entry
 
 
-def _lead(position: Position, seen_from: Position) -> int:
-    """How many stones the side is ahead that is to move in `seen_from`."""
+def _lead(position: Position, colour: Colour) -> int:
+    """How many stones this side is ahead."""
     mover, other, in_hand, other_in_hand = position.sides
     lead = mover.bit_count() + in_hand - other.bit_count() - other_in_hand
-    return lead if position.turn == seen_from.turn else -lead
+    return lead if position.turn == colour else -lead

@@ -116,15 +116,17 @@ class OpeningTree:
         if move.symmetric:
             remarks.append(f"same as {' '.join(_texts(move.symmetric))}")
         if move.transposes_to is not None:
-            remarks.append(self.transposition(move.transposes_to))
+            remarks.append(transposition(self.game, move.transposes_to))
         return f"{'?' if move.mistake else '!' if move.only_move else ''} {{{'; '.join(remarks)}}}"
 
-    def transposition(self, line: Line) -> str:
-        return f"transposes to {self.numbered(line)}" if line else "returns to the start"
 
-    def numbered(self, line: Line) -> str:
-        """A line from the root, numbered on from the moves before it."""
-        return numbered(self.game.start, _texts(line), after=len(self.game.moves))
+def numbered_on(game: Game, line: Line) -> str:
+    """A line from the end of `game`, numbered on from its moves."""
+    return numbered(game.start, _texts(line), after=len(game.moves))
+
+
+def transposition(game: Game, line: Line) -> str:
+    return f"transposes to {numbered_on(game, line)}" if line else "returns to the start"
 
 
 def opening_tree(
@@ -138,7 +140,9 @@ def opening_tree(
     # It grows a ply at a time, so that each position is followed from the shortest line that reaches it.
     for ply in range(2, depth + 1):
         growing = [move for move in ends if _is_followed(move)]
-        for move in tqdm(growing, f"Ply {ply} of {depth}", disable=not progress, leave=False, delay=1, unit=""):
+        for move in tqdm(
+            growing, f"Ply {ply} of {depth}", disable=None if progress else True, leave=False, delay=1, unit=""
+        ):
             move.replies.extend(grower.moves_in(move.position, move.line))
         ends = [reply for move in growing for reply in move.replies]
     return OpeningTree(game, depth, value, moves, _best_traps(tables, moves))

@@ -21,6 +21,8 @@ with needs_extra("plot", "--plot"):
     from matplotlib.ticker import MaxNLocator
 
 _COLOURS = {"wins": "#0072b2", "draws": "#707070", "losses": "#d55e00"}
+_ABOVE: dict[str, Any] = {"ncols": 3, "loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
+"""For a legend that hides no bar."""
 _MEASURES = {"full": "plies to the end of the game", "compact": "quiet plies before the next capture or placement"}
 
 
@@ -72,7 +74,7 @@ def _distances(axes: Axes, tables: Sequence[TableStats]) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if counts.any():
         axes.set(yscale="log", ylim=(0.5, None))
-    axes.legend()
+    axes.legend(**_ABOVE)
 
 
 def _stones(table: TableStats) -> tuple[int, int]:
@@ -99,7 +101,7 @@ def _outcome_bars(axes: Axes, tables: Sequence[TableStats]) -> None:
     axes.set(xlabel="share of the positions, %", xlim=(0, 100), ylabel="stones on the board, the mover's first")
     margin = max(0, 5 - len(tables)) / 2  # a lone bar must not fill the picture
     axes.set_ylim(len(tables) - 0.5 + margin, -0.5 - margin)
-    axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+    axes.legend(**_ABOVE)
 
 
 def _outcome_map(axes: Axes, tables: Sequence[TableStats], outcome: str) -> None:

@@ -31,8 +31,9 @@ DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
 MAX_PUZZLES = 1000
 
 _FEWEST_CHOICES = 3
-_LONGEST_LINE: dict[Difficulty, int] = {"easy": 6, "medium": 10, "hard": 20}
-"""In plies. What takes longer to show, nobody can work out at the board."""
+_LINE_PLIES: dict[Difficulty, range] = {"easy": range(7), "medium": range(5, 11), "hard": range(11, 21)}
+"""How long a puzzle's line is. A longer one cannot be worked out at the board. A shorter one that is not easy to see
+does not show why the other moves fail."""
 _PLAYING_LEVELS = (2, 3)
 """These need no tables, so their games reach the endgames even if nothing else is solved."""
 _LONGEST_GAME = 80
@@ -80,7 +81,7 @@ def find_puzzles(
     shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
     found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
     search, filled, fruitless = _Search(database, seeded(seed)), 0, 0
-    with tqdm(desc="Puzzles", total=count, disable=not progress, leave=False, delay=1, unit="") as bar:
+    with tqdm(desc="Puzzles", total=count, disable=None if progress else True, leave=False, delay=1, unit="") as bar:
         while filled < count and fruitless < _PATIENCE:
             for puzzle in search.in_a_new_game(wanted):
                 found[puzzle.difficulty].append(puzzle)
@@ -139,9 +140,9 @@ def puzzle_in(tables: Tables, position: Position) -> Puzzle | None:
     if wrong[0].value.sign == right.value.sign or _stands_out(right, wrong, plies=2):
         return None  # to close a mill or to block one is no puzzle
     shown = right if right.value.outcome == "win" else max(wrong, key=lambda entry: foresee(entry.position, 4))
-    line = (shown.move, *continuation(tables, position, shown))
+    line = (shown.move, *continuation(tables, position, shown, _LINE_PLIES["hard"].stop))
     grades = DIFFICULTIES if _stands_out(right, wrong, plies=4) else DIFFICULTIES[1:]
-    if not (difficulty := next((grade for grade in grades if len(line) <= _LONGEST_LINE[grade]), None)):
+    if not (difficulty := next((grade for grade in grades if len(line) in _LINE_PLIES[grade]), None)):
         return None
     [right] = with_quiet_plies(tables, position, [right])
     return Puzzle(position, right.value, difficulty, right.move, tuple(entry.move for entry in groups[0][1:]), line)

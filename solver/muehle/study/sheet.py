@@ -1,5 +1,6 @@
 """Puzzles as one HTML file to print: six diagrams to a page of A4, and the solutions on a page of their own."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -18,7 +19,7 @@ h1, h2 { margin: 0 0 1mm; font-size: 15pt; overflow-wrap: anywhere; }
 p { margin: 0; }
 main { display: flex; flex-wrap: wrap; }
 figure { flex: 1 0 80mm; max-width: 90mm; margin: 3mm 0 0; text-align: center; break-inside: avoid; }
-svg { width: 66mm; height: 66mm; display: block; margin: -2mm auto 0; }
+svg { width: 73mm; height: 73mm; display: block; margin: -2mm auto 0; }
 small { display: block; font-size: 9pt; }
 section { break-before: page; padding-top: 4mm; }
 li { margin: 0 0 2.5mm; break-inside: avoid; }
@@ -71,17 +72,16 @@ def _figure(number: int, puzzle: Puzzle) -> str:
 
 def _solution(puzzle: Puzzle) -> str:
     def line(mark: str) -> str:
-        """A move is never broken at its hyphen."""
+        """It breaks neither at a move's hyphen nor behind its number."""
         first, *rest = puzzle.line
-        return " ".join(
-            f"<span>{word}</span>" for word in numbered(puzzle.position, [f"{first}{mark}", *map(str, rest)]).split()
-        )
+        text = numbered(puzzle.position, [f"{first}{mark}", *map(str, rest)])
+        return " ".join(f"<span>{part}</span>" for part in re.split(r"(?<!\.) ", text))
 
     said = [f"<b>{puzzle.solution}</b>."]
     if puzzle.symmetric:
         said.append(f"By symmetry, also {' '.join(map(str, puzzle.symmetric))}.")
     if puzzle.value.outcome == "win":
-        said.append(f"It wins like this: {line('!')}.")
+        said.append(f"The win begins: {line('!')}.")
     else:
         said.append(f"Every other move loses, for example: {line('?')}.")
     return f"<li>{' '.join(said)}</li>"
