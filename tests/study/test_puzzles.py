@@ -13,7 +13,7 @@ from muehle.study.alike import normal_form
 
 
 def test_each_puzzle_is_new_and_has_one_right_move(database):
-    puzzles = muehle.find_puzzles(database, 3, seed=1)
+    puzzles = muehle.find_puzzles(database, 3, seed=2)
     assert [puzzle.difficulty for puzzle in puzzles] == ["easy", "medium", "hard"]
     assert len({normal_form(puzzle.position) for puzzle in puzzles}) == 3
     assert len(puzzles[0].line) <= 6 < 10 < len(puzzles[2].line)
@@ -57,4 +57,4 @@ def test_the_command_repeats_under_a_seed_and_says_what_it_cannot_find(db, tmp_p
     assert "no such puzzle" in run(*arguments, "--difficulty", "hard", "-o", tmp_path / "none.html", status=2).message
     assert "only 0 of 2" in caplog.text
     assert [path.name for path in tmp_path.iterdir()] == ["sheet.html"]
-    assert "muehle solve" in run("puzzles", "seven", "--db", db, status=3).message
+    assert "muehle solve" in run("puzzles", "nine", "--db", db, status=3).message

@@ -41,7 +41,7 @@ def _until_gain(position: Position, played: RankedMove, play: Iterator[RankedMov
     """A gain counts once the loser's answer does not take it back."""
     mover_wins = played.value.outcome == "win"
     winner = position.turn if mover_wins else played.position.turn
-    # Whoever has just taken a stone: it is not the gain that is still to be shown.
+    # If the move itself took a stone, the loser's has to be made up for, and the winner's does not count.
     before = max(_lead(position, winner), _lead(played.position, winner))
     for entry in play:
         if entry.value.outcome == "loss" and _lead(entry.position, winner) > before:

@@ -150,7 +150,8 @@ def _course(axes: Axes, analysis: Analysis) -> None:
         axes.plot(move.ply, heights[move.ply - 1], "kX", ms=8, label="mistake")
     for named in filter(None, {analysis.first_mistake, analysis.decisive_mistake}):
         place = named.ply, heights[named.ply - 1]
-        axes.annotate(f"{named.move}?", place, (-7, 6), textcoords="offset points", ha="right", weight="bold")
+        offset = -7, (6 if place[1] >= 0 else -14)  # on the side that has no bars
+        axes.annotate(f"{named.move}?", place, offset, textcoords="offset points", ha="right", weight="bold")
     labels = ["Black has won", f"Black wins in {longest}", "draw", f"White wins in {longest}", "White has won"]
     axes.set_yticks([-1.3, -0.3, 0, 0.3, 1.3], labels)
     if all(move.value.plies is None for move in analysis.moves if move.value):

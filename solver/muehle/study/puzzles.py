@@ -12,7 +12,6 @@ from tqdm import tqdm
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
-from muehle.probing.advice import require_some
 from muehle.probing.answer import RankedMove, position_json
 from muehle.probing.database import Database, tables_of
 from muehle.probing.ranking import valued_moves, with_quiet_plies
@@ -23,7 +22,6 @@ from muehle.study.lines import continuation
 from muehle.study.lookahead import STONE, foresee
 from muehle.study.player import seeded
 from muehle.support.arguments import as_choice, as_integer
-from muehle.support.errors import MissingTableError
 
 _log = logging.getLogger("muehle")
 Difficulty = Literal["easy", "medium", "hard"]
@@ -35,7 +33,7 @@ _LINE_PLIES: dict[Difficulty, range] = {"easy": range(7), "medium": range(5, 11)
 """How long a puzzle's line is. A longer one cannot be worked out at the board. A shorter one that is not easy to see
 does not show why the other moves fail."""
 _PLAYING_LEVELS = (2, 3)
-"""These need no tables, so their games reach the endgames even if nothing else is solved."""
+"""They play sensibly, and err often enough to give each other chances."""
 _LONGEST_GAME = 80
 _PLIES_APART = 8
 """Between two puzzles from one game, which would otherwise share their idea."""
@@ -75,7 +73,8 @@ def find_puzzles(
     progress: bool = False,
 ) -> list[Puzzle]:
     """Up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
-    require_some(tables_of(database))
+    tables = tables_of(database)
+    valued_moves(tables, Position.start(tables.variant))  # a missing table is said before the search, not in it
     count = as_integer("count", count, 1, MAX_PUZZLES)
     wanted = DIFFICULTIES if difficulty is None else (as_choice("difficulty", difficulty, DIFFICULTIES),)
     shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
@@ -90,10 +89,6 @@ def find_puzzles(
             bar.update(filled - before)
     # Taking them in turns lets the other difficulties make up for one that a small game lacks.
     puzzles = [puzzle for puzzle in chain(*zip_longest(*found.values())) if puzzle][:count]
-    if search.missing:
-        if not puzzles:
-            raise search.missing
-        _log.warning("Notice: positions without a table were left out: %s", search.missing)
     if len(puzzles) < count:
         _log.warning("Notice: only %d of %d puzzles were found.", len(puzzles), count)
     return sorted(puzzles, key=lambda puzzle: DIFFICULTIES.index(puzzle.difficulty))
@@ -106,7 +101,6 @@ class _Search:
         self._tables, self._random = tables_of(database), chance
         self._players = [player_at(database, level, chance.getrandbits(64)) for level in _PLAYING_LEVELS]
         self._tried: set[Sides] = set()
-        self.missing: MissingTableError | None = None
 
     def in_a_new_game(self, wanted: tuple[Difficulty, ...]) -> Iterator[Puzzle]:
         positions, taken = list(enumerate(self._play())), list[int]()
@@ -115,11 +109,7 @@ class _Search:
             if (form := normal_form(position)) in self._tried or any(abs(ply - p) < _PLIES_APART for p in taken):
                 continue
             self._tried.add(form)
-            try:
-                puzzle = puzzle_in(self._tables, position)
-            except MissingTableError as error:
-                self.missing = self.missing or error
-                continue
+            puzzle = _puzzle_in(self._tables, position)
             if puzzle and puzzle.difficulty in wanted:
                 taken.append(ply)
                 yield puzzle
@@ -131,7 +121,7 @@ class _Search:
         return match.positions[:-1]
 
 
-def puzzle_in(tables: Tables, position: Position) -> Puzzle | None:
+def _puzzle_in(tables: Tables, position: Position) -> Puzzle | None:
     """The position as a puzzle, if it makes a good one. Each choice of capture is a move of its own."""
     groups = alike_moves(valued_moves(tables, position))
     if len(groups) < _FEWEST_CHOICES:

@@ -19,7 +19,7 @@ h1, h2 { margin: 0 0 1mm; font-size: 15pt; overflow-wrap: anywhere; }
 p { margin: 0; }
 main { display: flex; flex-wrap: wrap; }
 figure { flex: 1 0 80mm; max-width: 90mm; margin: 3mm 0 0; text-align: center; break-inside: avoid; }
-svg { width: 73mm; height: 73mm; display: block; margin: -2mm auto 0; }
+svg { width: 72mm; height: 72mm; display: block; margin: 0 auto; }
 small { display: block; font-size: 9pt; }
 section { break-before: page; padding-top: 4mm; }
 li { margin: 0 0 2.5mm; break-inside: avoid; }
@@ -35,9 +35,9 @@ def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
         raise InputError("a sheet needs at least one puzzle, and all its puzzles must be of one variant.")
     [variant] = variants
     heading = _text(f"Puzzles: {variant.title}" if title is None else as_instance("title", title, str))
-    task = "Each position has one right move. If it closes a mill, find the stone to take too."
-    if variant.rules.mill == "wins":
-        task = "Each position has one right move."
+    task = "Each position has one right move."
+    if variant.rules.mill == "captures":
+        task += " If it closes a mill, find the stone to take too."
     return "\n".join(
         [
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
