@@ -103,14 +103,16 @@ class _Search:
         self._tried: set[Sides] = set()
 
     def in_a_new_game(self, wanted: tuple[Difficulty, ...]) -> Iterator[Puzzle]:
-        positions, taken = list(enumerate(self._play())), list[int]()
+        """At most one puzzle of each difficulty, so that neighbours on a sheet do not look alike."""
+        positions, taken, lacking = list(enumerate(self._play())), list[int](), set(wanted)
         self._random.shuffle(positions)
         for ply, position in positions:
             if (form := normal_form(position)) in self._tried or any(abs(ply - p) < _PLIES_APART for p in taken):
                 continue
             self._tried.add(form)
             puzzle = _puzzle_in(self._tables, position)
-            if puzzle and puzzle.difficulty in wanted:
+            if puzzle and puzzle.difficulty in lacking:
+                lacking.remove(puzzle.difficulty)
                 taken.append(ply)
                 yield puzzle
 
