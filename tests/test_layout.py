@@ -18,6 +18,7 @@ LAYERS = [
     "retrograde.depths retrograde.sets",
     "retrograde.running",
     "retrograde.planning retrograde.huffman",
+    "arrays",
     "tables",
     "notation",
     "game",

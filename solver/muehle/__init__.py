@@ -7,6 +7,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from muehle.arrays.actions import Actions
+    from muehle.arrays.moves import Moves, ValuedMoves, legal_moves
+    from muehle.arrays.symmetry import symmetric_images, symmetries
     from muehle.game.board import Board
     from muehle.game.owed_capture import OwedCapture
     from muehle.game.position import Move, Position
@@ -26,7 +29,8 @@ if TYPE_CHECKING:
     from muehle.retrograde.planning.estimate import Estimate
     from muehle.retrograde.prune import PruneReport, prune
     from muehle.retrograde.solve import SolveReport, solve
-    from muehle.sampling.sample import Sample, sample
+    from muehle.sampling.result import Sample
+    from muehle.sampling.sample import sample
     from muehle.study.annotation import AnalysedMove, Analysis, analyse
     from muehle.study.comparison import VariantSummary, compare_variants
     from muehle.study.player import PerfectPlayer
@@ -42,10 +46,14 @@ _EXPORTS = {
     "probing.database": ("Database", "open_database"),
     "study.comparison": ("VariantSummary", "compare_variants"),
     "study.player": ("PerfectPlayer",),
-    "sampling.sample": ("Sample", "sample"),
+    "sampling.result": ("Sample",),
+    "sampling.sample": ("sample",),
     "probing.reader": ("Values",),
     "proof.verification": ("Problem", "Verification", "verify"),
     "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
+    "arrays.actions": ("Actions",),
+    "arrays.moves": ("Moves", "ValuedMoves", "legal_moves"),
+    "arrays.symmetry": ("symmetric_images", "symmetries"),
     "game.position": ("Move", "Position"),
     "game.owed_capture": ("OwedCapture",),
     "game.value": ("Value",),
@@ -67,6 +75,7 @@ _EXPORTS = {
 
 __all__ = [
     "BUILT_IN",
+    "Actions",
     "AnalysedMove",
     "Analysis",
     "Answer",
@@ -78,6 +87,7 @@ __all__ = [
     "InputError",
     "MissingTableError",
     "Move",
+    "Moves",
     "MuehleError",
     "OwedCapture",
     "PerfectPlayer",
@@ -92,6 +102,7 @@ __all__ = [
     "SolveReport",
     "TableStats",
     "Value",
+    "ValuedMoves",
     "Values",
     "Variant",
     "VariantSummary",
@@ -99,6 +110,7 @@ __all__ = [
     "analyse",
     "compare_variants",
     "diagram",
+    "legal_moves",
     "load_variant",
     "open_database",
     "parse_move",
@@ -108,6 +120,8 @@ __all__ = [
     "read_games",
     "sample",
     "solve",
+    "symmetric_images",
+    "symmetries",
     "to_fen",
     "verify",
     "write_pgn",

@@ -10,12 +10,12 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import given
+from muehle.probing.array_moves import is_blocked, successors
 
 import muehle
 from helpers import run, run_json, save_variant, variant_toml
 from muehle import MissingTableError, Sector, Value
 from muehle.game.position import is_lost
-from muehle.probing.array_moves import is_blocked, successors
 from strategies import positions
 
 DEEP = "W:Wa1,a3,c2,e5:Bb2,b3,c4"

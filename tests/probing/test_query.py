@@ -260,7 +260,7 @@ def test_threads_share_a_database_whose_files_and_cache_stay_bounded(db, six):
     with muehle.open_database("six", db, cache=200_000) as database, ThreadPoolExecutor(8) as pool:
         assert list(pool.map(database.probe, drawn * 3)) == expected * 3
         assert len(psutil.Process().open_files()) - before <= MAX_OPEN_FILES < len(six.stats())
-        assert sum(array.nbytes for array in database._tables._cache._arrays.values()) <= 200_000
+        assert sum(array.nbytes for array in database._tables.cache._arrays.values()) <= 200_000
     assert len(psutil.Process().open_files()) == before
 
 

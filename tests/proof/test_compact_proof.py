@@ -13,9 +13,9 @@ from muehle.game.position import from_sides, is_lost, is_quiet, turns
 from muehle.native.bits import at
 from muehle.proof.compact import moves, prover
 from muehle.proof.compact.entries import NOT_LOST, entries_of, stones_at
-from muehle.proof.compact.locating import STATES_BITS, locate, locator_of, matrices_of, states_of
 from muehle.support import machine
 from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.locating import STATES_BITS, locate, locator_of, matrices_of, states_of
 from muehle.tables.sector import whole_game
 from proof.planting import encoded, images, named_sides, rewrite_datasets, rewrite_plies, sides_by_bit, stored_plies
 

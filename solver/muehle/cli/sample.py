@@ -1,24 +1,34 @@
 """`muehle sample`."""
 
-import csv
 import io
-import json
 import sys
 from collections.abc import Iterator
-from operator import itemgetter
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import click
-import numpy as np
 
-from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, seed_option, tables_option, variant_argument
+from muehle.cli.common import (
+    OUTPUT_FILE,
+    db_option,
+    json_option,
+    notice,
+    seed_option,
+    tables_option,
+    threads_option,
+    variant_argument,
+)
 from muehle.game.variant import Variant
 from muehle.probing.database import Database, tables_of
-from muehle.sampling.sample import Sample, sample
+from muehle.sampling.result import Sample
+from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
+from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz
+from muehle.support.machine import usable_memory
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 
+_CACHE = 2 << 30
+"""It holds all that games of nine need at a time."""
 _SUFFIXES = {
     "": "csv",
     ".txt": "csv",
@@ -39,24 +49,38 @@ _SUFFIXES = {
 @click.option("--max-plies", type=click.IntRange(0), metavar="N")
 @click.option("--only-move", is_flag=True, help="Only positions in which exactly one move keeps the value.")
 @click.option("--deepest", is_flag=True, help="Each table's deepest positions.")
+@click.option("--moves", is_flag=True, help="Add every legal move, with its value.")
+@click.option("--from-play", is_flag=True, help="Take the positions of games that are played from the empty board.")
+@click.option(
+    "--random-share",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help=f"The share of random moves in those games.  [default: {RANDOM_SHARE}]",
+)
+@click.option("--game-plies", type=int, metavar="N", help=f"Cut a game off after N plies.  [default: {GAME_PLIES}]")
+@click.option("--unique", is_flag=True, help="From play, leave out what has come before, up to symmetry.")
 @seed_option
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "npz"]), help="[default: by the suffix, else csv]")
 @click.option("--output", "-o", type=OUTPUT_FILE, metavar="FILE", help="[default: standard output]")
+@click.option("--cache", metavar="SIZE", help="For inflated tables.  [default: 2G, or half the memory]")
+@threads_option
 @tables_option
 @db_option
 @json_option
 def command(
     variant: Variant,
     count: int | None,
-    tables: tuple[str, ...],
+    moves: bool,
     form: str | None,
     output: Path | None,
+    cache: str | None,
+    threads: int | None,
     kind: Kind | None,
     db: Path | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Draw distinct positions of VARIANT, each matching one as likely as any other."""
+    """Draw distinct positions of VARIANT, each matching one as likely as any other, or those of games."""
     if as_json and form not in (None, "jsonl"):
         raise click.UsageError(f"--json and --format {form} do not go together.")
     form = "jsonl" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "")
@@ -65,41 +89,34 @@ def command(
     if form == "npz" and not output:
         raise click.UsageError("--format npz needs --output.")
     count = (1 if options["deepest"] else 10) if count is None else count
-    with Database(variant, db, tables=kind) as database:
-        drawn = sample(database, count, tables=tables, **options)
-        has_compact = tables_of(database).has_compact
-        best = [str(database.rank_moves(p)[0].move) for p in drawn.positions()] if options["only_move"] else None
-    if len(drawn) < (min(count, 1) if options["deepest"] else count):
-        notice(f"Found only {len(drawn):,} matching positions, of the {count:,} asked for.")
+    request, written = Request(count, moves=moves or options["only_move"], **options), 0
+
+    def parts() -> Iterator[Sample]:
+        nonlocal written
+        # A bar would run into the results.
+        for part in sample_in_parts(database, request, progress=bool(output) or not sys.stdout.isatty()):
+            written += len(part)
+            yield part
+
+    size = min(_CACHE, usable_memory() // 2) if cache is None else cache
+    with Database(variant, db, cache=size, tables=kind, threads=threads) as database:
+        columns = Columns(request.only_move, moves, tables_of(database).has_compact)
+        _write(variant, parts(), columns, form, output)
+    if written < (min(count, 1) if request.deepest else count):
+        notice(f"Found only {written:,} matching positions, of the {count:,} asked for.")
+    if output:
+        notice(f"Wrote {written:,} positions to {output}.")
+
+
+def _write(variant: Variant, parts: Iterator[Sample], columns: Columns, form: str, output: Path | None) -> None:
+    write_text = write_csv if form == "csv" else write_json_lines
     if not output:
-        _write_text(drawn, best, form, has_compact, sys.stdout)
+        write_text(parts, columns, sys.stdout)
         return
     with replacing(output) as file:
         if form == "npz":
-            extra: dict[str, Any] = {} if best is None else {"best": np.array(best, str)}
-            np.savez_compressed(file, variant=variant.name, points=variant.board.points, **drawn.arrays(), **extra)
+            # The system's folder for temporary files may be small, or in memory.
+            write_npz(variant, parts, columns, file, Path(file.name).parent if Path(file.name).is_file() else None)
         else:
             with io.TextIOWrapper(file, "utf-8", newline="") as text:
-                _write_text(drawn, best, form, has_compact, text)
-    notice(f"Wrote {len(drawn):,} positions to {output}.")
-
-
-def _rows(drawn: Sample, best: list[str] | None) -> Iterator[dict[str, object]]:
-    columns = zip(drawn.positions(), drawn.outcome.data, drawn.plies.data, drawn.quiet_plies.data, strict=True)
-    for index, (position, sign, plies, quiet_plies) in enumerate(columns):
-        yield {
-            "position": str(position),
-            "value": ("draw", "win", "loss")[sign],
-            "plies": None if plies < 0 else plies,
-            "quiet_plies": None if quiet_plies < 0 else quiet_plies,
-        } | ({} if best is None else {"best": best[index]})
-
-
-def _write_text(drawn: Sample, best: list[str] | None, form: str, has_compact: bool, out: TextIO) -> None:
-    if form == "csv":
-        header = ["position", "value", "plies"] + ["best"] * (best is not None) + ["quiet_plies"] * has_compact
-        writer = csv.writer(out, lineterminator="\n")
-        writer.writerow(header)
-        writer.writerows(map(itemgetter(*header), _rows(drawn, best)))
-    else:
-        out.writelines(json.dumps(row) + "\n" for row in _rows(drawn, best))
+                write_text(parts, columns, text)

@@ -3,13 +3,11 @@
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
-import numpy as np
-
-from muehle.support.arrays import Array, groups
+from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MissingTableError
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
@@ -21,42 +19,31 @@ R = TypeVar("R")
 MAX_OPEN_FILES = 32
 _OVERHEAD = 500
 """Bytes that a cached array costs beside its items."""
-WHOLE = -1
-"""In place of a chunk's number."""
-
-
-class Chunking(NamedTuple):
-    """A dataset. Its chunks are cached under `key` and their number."""
-
-    key: tuple[Hashable, ...]
-    size: int
-    chunk_length: int
-    dtype: np.dtype[Any]
 
 
 class Cache:
-    """Whatever was used longest ago goes first."""
+    """Whatever was used longest ago goes first. What kernels read counts as used when it was inflated."""
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
         self._tables: OrderedDict[tuple[str, Sector], Any] = OrderedDict()
         self._arrays: OrderedDict[Hashable, Array] = OrderedDict()
+        self._slots: dict[Hashable, tuple[Array, int]] = {}
         self._used = 0
         self._discarded: set[Hashable] = set()
         """Files that were opened in vain."""
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             while self._tables:
                 self._tables.popitem()[1].close()
-            self._arrays.clear()
-            self._used = 0
+            self._shrink_to(0)
 
     def read(self, folder: Folder[T], sector: Sector, read: Callable[[T], R]) -> R:
         """What `read` gets from the sector's table, which is opened if need be."""
         key = folder.kind, sector
-        with self._lock:
+        with self.lock:
             if key not in self._tables:
                 self._tables[key] = folder.open_values(sector)
                 if len(self._tables) > MAX_OPEN_FILES:
@@ -81,30 +68,42 @@ class Cache:
         return None
 
     def get(self, key: Hashable) -> Array | None:
-        with self._lock:
+        with self.lock:
             if (array := self._arrays.get(key)) is not None:
                 self._arrays.move_to_end(key)
             return array
 
     def keep(self, key: Hashable, array: Array) -> Array:
-        with self._lock:
-            if key not in self._arrays:
-                self._arrays[key] = array
-                self._used += array.nbytes + _OVERHEAD
-            while self._used > self.size:
-                self._used -= self._arrays.popitem(last=False)[1].nbytes + _OVERHEAD
+        with self.lock:
+            self._add(key, array)
+            self._shrink_to(self.size)
         return array
 
-    def take(self, dataset: Chunking, chunk: Callable[[int], Array], places: Array) -> Array:
-        """Many items of a dataset. If they cover it densely, and it fits, it is loaded whole."""
-        dense = len(places) * dataset.chunk_length >= 2 * dataset.size
-        if (dense and 2 * dataset.size * dataset.dtype.itemsize <= self.size) or (*dataset.key, WHOLE) in self._arrays:
-            return chunk(WHOLE).take(places)
-        numbers, offsets = np.divmod(places, dataset.chunk_length)
-        items = np.empty(len(places), dataset.dtype)
-        for number, group in groups(numbers):
-            items[group] = chunk(number)[offsets[group]]
-        return items
+    def keep_all(self, slots: Array, chunks: Mapping[int, tuple[Hashable, Array]]) -> None:
+        """Keep chunks whose addresses stand in `slots`, for kernels. A slot is cleared when its chunk is dropped."""
+        with self.lock:
+            for slot, (key, _) in chunks.items():
+                self._clear_slot(key)
+                self._slots[key] = slots, slot
+            for key, chunk in chunks.values():
+                self._add(key, chunk)
+            self._shrink_to(self.size)
+
+    def _add(self, key: Hashable, array: Array) -> None:
+        if key not in self._arrays:
+            self._arrays[key] = array
+            self._used += array.nbytes + _OVERHEAD
+
+    def _shrink_to(self, size: float) -> None:
+        while self._arrays and self._used > size:
+            key, array = self._arrays.popitem(last=False)
+            self._clear_slot(key)
+            self._used -= array.nbytes + _OVERHEAD
+
+    def _clear_slot(self, key: Hashable) -> None:
+        if found := self._slots.pop(key, None):
+            slots, slot = found
+            slots[slot] = 0
 
 
 class CachedTables(ABC, Generic[T, R]):

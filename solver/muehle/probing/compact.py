@@ -11,9 +11,7 @@ import numpy as np
 
 from muehle.game.position import Sides, is_lost, is_quiet, turns
 from muehle.game.value import DRAW, Value
-from muehle.probing.array_moves import has_no_move, in_mills, successors
-from muehle.probing.cache import WHOLE, Cache, CachedTables, Chunking
-from muehle.probing.reader import Values
+from muehle.probing.cache import Cache, CachedTables
 from muehle.support.arrays import Array, groups
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.index import Index, index_of
@@ -22,9 +20,6 @@ from muehle.tables.compact.table import CompactTable
 from muehle.tables.sector import Sector
 
 FINISHED = Value("loss", 0, 0)
-_BLOCK = 1 << 18
-"""Positions whose successors are listed at a time."""
-_NO_WIN = np.iinfo(np.int32).max
 
 
 class _Shape(NamedTuple):
@@ -32,7 +27,6 @@ class _Shape(NamedTuple):
 
     sector: Sector
     block_starts: memoryview
-    size: int
     chunk_lengths: dict[str, int]
 
     @property
@@ -93,41 +87,6 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
         shape, bit = self._locate(sides)
         return quiet_plies(partial(self._read, shape), bit) if shape.has_quiet_plies else 0
 
-    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
-        lost, quiet = self.losses(sector, mover, other)
-        outcome, plies = -lost.astype(np.int8), np.full(len(mover), -1, np.int32)
-        finished = lost & has_no_move(self._variant, sector, mover, other)
-        if self._variant.rules.mill == "wins":
-            finished |= in_mills(self._variant, other) != 0
-        outcome[finished], plies[finished], quiet[finished] = -1, 0, 0
-        undecided = np.flatnonzero(outcome == 0)
-        for start in range(0, len(undecided), _BLOCK):
-            block = undecided[start : start + _BLOCK]
-            soonest = self._soonest_wins(sector, mover[block], other[block])
-            won = soonest < (self._limit or _NO_WIN)
-            outcome[block[won]], quiet[block[won]] = 1, soonest[won]
-        return Values(outcome, plies, quiet)
-
-    def _soonest_wins(self, sector: Sector, mover: Array, other: Array) -> Array:
-        soonest = np.full(len(mover), _NO_WIN, np.int32)
-        for moves in successors(self._variant, sector, mover, other):
-            if not moves.sector:
-                soonest[moves.origins] = 0
-            elif len(moves.origins):
-                lost, quiet = self.losses(moves.sector, moves.mover, moves.other, moves.quiet)
-                np.minimum.at(soonest, moves.origins[lost], quiet[lost] + 1 if moves.quiet else np.int32(0))
-        return soonest
-
-    def losses(self, sector: Sector, mover: Array, other: Array, counted: bool = True) -> tuple[Array, Array]:
-        """Whether each position's bit is set, and if they are to be `counted` its quiet plies, or else -1."""
-        shape = self._shape(sector)
-        bits = self._index.locate_many(np.asarray(shape.block_starts), mover, other)
-        lost = self._bytes(shape, bits >> 3) >> (bits & 7).astype(np.uint8) & 1 == 1
-        quiet = np.full(len(bits), -1, np.int32)
-        if counted:
-            quiet[lost] = self.quiet_plies_at(sector, bits[lost])
-        return lost, quiet
-
     def quiet_plies_at(self, sector: Sector, bits: Array) -> Array:
         """Those of the lost positions that have these bits."""
         shape, quiet = self._shape(sector), np.zeros(len(bits), np.int32)
@@ -136,10 +95,6 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
             quiet[group] = many_quiet_plies(partial(self._read, shape), segment, places[group])
         return quiet
 
-    def _bytes(self, shape: _Shape, places: Array) -> Array:
-        layout = Chunking((shape.sector, "lost"), shape.size, shape.chunk_lengths["lost"], np.dtype(np.uint8))
-        return self._cache.take(layout, partial(self._chunk, shape, "lost"), places)
-
     def _read(self, shape: _Shape, name: str, start: int, stop: int) -> Array:
         length = shape.chunk_lengths[name]
         parts = [self._chunk(shape, name, chunk) for chunk in range(start // length, (stop - 1) // length + 1)]
@@ -147,14 +102,12 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
 
     def _shape_of(self, table: CompactTable) -> _Shape:
         starts = self._block_starts.setdefault(table.sector[:2], table.block_starts)
-        return _Shape(table.sector, starts.data, table.size, table.chunk_lengths)
+        return _Shape(table.sector, starts.data, table.chunk_lengths)
 
     def _chunk(self, shape: _Shape, name: str, chunk: int) -> Array:
         key = shape.sector, name, chunk
         if (items := self._cache.get(key)) is not None:
             return items
-
-        def read(table: CompactTable) -> Array:
-            return table.whole(name) if chunk == WHOLE else table.chunk(name, chunk)
-
-        return self._cache.keep(key, self._cache.read(self.folder, shape.sector, read))
+        return self._cache.keep(
+            key, self._cache.read(self.folder, shape.sector, lambda table: table.chunk(name, chunk))
+        )

@@ -1,8 +1,9 @@
 """A variant's tables, opened for reading: the public face of probing."""
 
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from numpy.typing import ArrayLike
 
@@ -13,17 +14,20 @@ from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import Answer, RankedMove
-from muehle.probing.arrays import probe_many
 from muehle.probing.draws import losing_share
 from muehle.probing.ranking import main_line, ranked_moves
 from muehle.probing.reader import Values
 from muehle.probing.tables import Tables
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
-from muehle.support.machine import parse_size
+from muehle.support.machine import as_threads, parse_size
 from muehle.tables.folder import PathLike
 from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind, TableStats
+
+if TYPE_CHECKING:  # they import Numba, which single positions do without
+    from muehle.arrays.moves import ValuedMoves
+    from muehle.probing.many.prober import Prober
 
 
 class Database:
@@ -32,6 +36,7 @@ class Database:
     `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
     the inflated values that are kept: bytes, or a size like "1G". Full tables are used where
     there are any, and compact ones otherwise, unless `tables` insists on one kind. A position may be given as text.
+    Calls on arrays use up to so many `threads`, by default one for each core.
     """
 
     def __init__(
@@ -41,9 +46,17 @@ class Database:
         *,
         cache: int | str = 256 << 20,
         tables: Kind | None = None,
+        threads: int | None = None,
     ) -> None:
         self.variant = find_variant(variant, db)
         self._tables = Tables(self.variant, db, tables, parse_size(cache, "cache"))
+        self._threads = as_threads(threads)
+
+    @cached_property
+    def _prober(self) -> "Prober":
+        from muehle.probing.many.prober import Prober
+
+        return Prober(self._tables, self._threads)
 
     @property
     def root(self) -> Path:
@@ -59,6 +72,7 @@ class Database:
     def close(self) -> None:
         """Close the files and drop the cache."""
         self._tables.close()
+        vars(self).pop("_prober", None)
 
     def probe(self, position: Position | str) -> Value:
         """The value for the side to move."""
@@ -82,7 +96,28 @@ class Database:
 
         Under a move limit, `quiet_count` gives the quiet plies so far.
         """
-        return probe_many(self._tables, (mover, other, mover_in_hand, other_in_hand, quiet_count))
+        from muehle.arrays.checking import checked
+
+        positions, shape = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
+        values = self._prober.values(positions)
+        return Values(values.outcome.reshape(shape), values.plies.reshape(shape), values.quiet_plies.reshape(shape))
+
+    def value_moves(
+        self,
+        mover: ArrayLike,
+        other: ArrayLike,
+        mover_in_hand: ArrayLike = 0,
+        other_in_hand: ArrayLike = 0,
+        quiet_count: ArrayLike = 0,
+    ) -> "ValuedMoves":
+        """Every legal move of arrays of positions, with the value that `rank_moves` gives it.
+
+        The positions are given as for `probe_many`, and taken as flat.
+        """
+        from muehle.arrays.checking import checked
+
+        positions, _ = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
+        return self._prober.valued_moves(positions)
 
     def rank_moves(self, position: Position | str) -> list[RankedMove]:
         """Every legal move: fastest wins, then draws, then slowest losses.
@@ -121,6 +156,11 @@ def tables_of(database: Database) -> Tables:
     return as_instance("database", database, Database)._tables
 
 
+def prober_of(database: Database) -> "Prober":
+    """Likewise, for those that work on packed positions."""
+    return as_instance("database", database, Database)._prober
+
+
 def value_in_both_measures(database: Database, position: Position) -> Value:
     """`probe`, with quiet plies too where full tables give the value and compact ones stand beside them."""
     value = database.probe(position)
@@ -128,7 +168,12 @@ def value_in_both_measures(database: Database, position: Position) -> Value:
 
 
 def open_database(
-    variant: VariantLike, db: PathLike | None = None, *, cache: int | str = 256 << 20, tables: Kind | None = None
+    variant: VariantLike,
+    db: PathLike | None = None,
+    *,
+    cache: int | str = 256 << 20,
+    tables: Kind | None = None,
+    threads: int | None = None,
 ) -> Database:
     """The variant's tables, for use in a `with` block. See `Database`."""
-    return Database(variant, db, cache=cache, tables=tables)
+    return Database(variant, db, cache=cache, tables=tables, threads=threads)

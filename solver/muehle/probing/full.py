@@ -1,18 +1,13 @@
 """Values from full tables."""
 
 from bisect import bisect_left
-from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from muehle.game.position import Sides, is_lost
 from muehle.game.value import LOST, Value
-from muehle.probing.cache import WHOLE, Cache, CachedTables, Chunking
-from muehle.probing.reader import Values
+from muehle.probing.cache import Cache, CachedTables
 from muehle.support.arrays import Array
-from muehle.tables.full.array_index import array_index_of
-from muehle.tables.full.codes import depths, dtype_of, signs, value_of
+from muehle.tables.full.codes import value_of
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.full.table import FullTable
 from muehle.tables.sector import Sector
@@ -23,8 +18,6 @@ class _Shape(NamedTuple):
 
     rows: memoryview
     columns: int
-    entries: int
-    width: int
     chunk_length: int
 
 
@@ -52,28 +45,17 @@ class FullReader(CachedTables[FullTable, _Shape]):
         return self.value(sides).outcome == "win"
 
     def value_at(self, sector: Sector, entry: int) -> Value:
-        codes = self._codes(sector, np.array([entry]))
-        return value_of(codes.item(), codes.itemsize)
-
-    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
-        codes = self._codes(sector, array_index_of(self._layout).entries(sector, mover, other))
-        return Values(signs(codes.itemsize).take(codes), depths(codes.itemsize).take(codes))
-
-    def _codes(self, sector: Sector, entries: Array) -> Array:
-        shape = self._shape(sector)
-        chunking = Chunking((sector,), shape.entries, shape.chunk_length, dtype_of(shape.width))
-        return self._cache.take(chunking, partial(self._chunk, sector), entries)
+        chunk, offset = divmod(entry, self._shape(sector).chunk_length)
+        codes = self._chunk(sector, chunk)
+        return value_of(codes.item(offset), codes.itemsize)
 
     def _shape_of(self, table: FullTable) -> _Shape:
         if (stones := table.sector.other_on_board) not in self._rows:
             self._rows[stones] = table.rows()
-        return _Shape(self._rows[stones].data, table.columns, table.entries, table.width, table.chunk_length)
+        return _Shape(self._rows[stones].data, table.columns, table.chunk_length)
 
     def _chunk(self, counts: tuple[int, ...], chunk: int) -> Array:
-        if (codes := self._cache.get((counts, chunk))) is not None:
+        if (codes := self._cache.get(key := (counts, "values", chunk))) is not None:
             return codes
-
-        def read(table: FullTable) -> Array:
-            return table.load() if chunk == WHOLE else table.chunk("values", chunk)
-
-        return self._cache.keep((counts, chunk), self._cache.read(self.folder, Sector(*counts), read))
+        codes = self._cache.read(self.folder, Sector(*counts), lambda table: table.chunk("values", chunk))
+        return self._cache.keep(key, codes)

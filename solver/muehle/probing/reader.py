@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from muehle.game.position import Sides
 from muehle.game.value import Value
-from muehle.support.arrays import Array
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 from muehle.tables.table import Table
@@ -60,9 +59,6 @@ class Reader(Protocol):
 
     def is_won(self, sides: Sides) -> bool:
         """Whether the side to move wins. That can be quicker to tell than the value."""
-
-    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
-        """The values of positions of one sector that has a table."""
 
     def forget(self, sector: Sector | None = None) -> None:
         """Drop what is known of one sector's file, or of all."""

@@ -12,8 +12,7 @@ from muehle.game.variant import Variant
 from muehle.probing.cache import Cache
 from muehle.probing.compact import CompactReader
 from muehle.probing.full import FullReader
-from muehle.probing.reader import Reader, Values
-from muehle.support.arrays import Array
+from muehle.probing.reader import Reader
 from muehle.support.errors import DamagedTableError, InputError, MissingTableError, quoted
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
@@ -45,9 +44,9 @@ class Tables:
             raise InputError(f"{variant.name} has a move limit or a house rule, so it has only compact tables.")
         if kind == "compact":
             rings_of(variant)  # a board of the wrong shape is refused at once
-        self.variant, self._cache = variant, Cache(cache)
-        self.compact = None if kind == "full" else CompactReader(CompactFolder(variant, db), self._cache)
-        full = None if kind == "compact" else FullReader(FullFolder(variant, db), self._cache)
+        self.variant, self.cache = variant, Cache(cache)
+        self.compact = None if kind == "full" else CompactReader(CompactFolder(variant, db), self.cache)
+        full = None if kind == "compact" else FullReader(FullFolder(variant, db), self.cache)
         self.readers: list[Reader] = [reader for reader in (full, self.compact) if reader]
         """One for each kind. An earlier one is preferred."""
         self.possible_readers = self.readers[-1:] if variant.rules.needs_compact_tables else self.readers
@@ -64,7 +63,11 @@ class Tables:
         return self.compact is not None and os.path.isdir(self.compact.folder.path)  # noqa: PTH112 - Path's may raise
 
     def close(self) -> None:
-        self._cache.close()
+        self.cache.close()
+        self.forget()
+
+    def forget(self) -> None:
+        """Drop what is known of which tables there are."""
         for reader in self.readers:
             reader.forget()
 
@@ -121,18 +124,16 @@ class Tables:
                 return replace(value, quiet_plies=compact.quiet_plies)
         return value
 
-    def with_many_quiet_plies(self, values: Values, sector: Sector, mover: Array, other: Array) -> Values:
-        """`with_quiet_plies`, for the `values` of positions of one sector."""
-        wanting = (values.outcome != 0) & (values.quiet_plies < 0)
-        if self.compact and wanting.any() and self.has_compact:
-            with suppress(MissingTableError):
-                values.quiet_plies[wanting] = self.compact.values(sector, mover[wanting], other[wanting]).quiet_plies
-        return values
-
     def ranking_readers(self, sector: Sector) -> list[Reader]:
         """The readers in the order in which to try them for all moves of a position, which need one measure."""
         needed = [sector, *successors(self.variant, sector)]
         return sorted(self.possible_readers, key=lambda reader: not all(map(reader.has, needed)))
+
+    def ranking_reader(self, sector: Sector) -> Reader:
+        """The first of `ranking_readers` that has the sector's own table."""
+        return next((reader for reader in self.ranking_readers(sector) if reader.has(sector)), None) or self.reader_of(
+            sector
+        )
 
     def sectors(self) -> list[Sector]:
         """Those that have a file of any kind, sound or not, in solving order."""

@@ -14,11 +14,11 @@ import numpy as np
 from muehle.native.bits import at, expand, signed
 from muehle.native.jit import kernel
 from muehle.proof.checker import MOST_NAMED, Advance, Problem, position_text
-from muehle.proof.compact.locating import Locator, is_set, locate, locator_of, matrices_of, states_of
 from muehle.proof.rules import Rules, is_unused, mapped, rules_of
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers
 from muehle.tables.bit_tables import patterns
+from muehle.tables.compact.locating import Locator, is_set, locate, locator_of, matrices_of, states_of
 from muehle.tables.compact.table import CompactTable
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import signs

@@ -10,9 +10,11 @@ from math import comb
 
 import numpy as np
 
+from muehle.arrays.generator import stones_in_mills
+from muehle.arrays.packing import pack_all
 from muehle.game.symmetry import symmetries
-from muehle.probing.array_moves import each_bit, in_mills, reach
 from muehle.probing.compact import CompactReader
+from muehle.probing.many.compact import ManyCompact
 from muehle.probing.reader import Values
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
@@ -36,9 +38,15 @@ def _stones(keys: Array) -> _Stones:
     return (keys >> 32).astype(np.uint32), keys.astype(np.uint32)
 
 
+def _each_bit(bits: Array) -> tuple[Array, Array]:
+    """For every set bit of every item, the item's index and the bit's number."""
+    index, number = np.divmod(np.flatnonzero(np.unpackbits(bits.astype("<u4").view(np.uint8), bitorder="little")), 32)
+    return index, number.astype(np.uint8)
+
+
 class CompactSampler:
-    def __init__(self, reader: CompactReader, sector: Sector, selection: Selection) -> None:
-        self._reader, self._sector, self._selection = reader, sector, selection
+    def __init__(self, reader: CompactReader, many: ManyCompact, sector: Sector, selection: Selection) -> None:
+        self._reader, self._many, self._sector, self._selection = reader, many, sector, selection
         self._variant = reader.folder.variant
         self._points = len(self._variant.board.points)
 
@@ -52,17 +60,20 @@ class CompactSampler:
             mover, other = _stones(self._by_trying(count, positions / matching, rng))
         else:
             mover, other = _stones(self._by_listing(count, matching, rng))
-        return mover, other, self._reader.values(sector, mover, other)
+        return mover, other, self._many.values(self._packed(mover, other))
+
+    def _packed(self, mover: Array, other: Array) -> Array:
+        return pack_all(mover, other, *self._sector[2:])
 
     def _matching(self, mover: Array, other: Array) -> Array:
         """The keys of those that match."""
         keep = np.ones(len(mover), bool)
         if self._variant.rules.mill == "wins":
-            keep = in_mills(self._variant, mover) | in_mills(self._variant, other) == 0
+            keep = stones_in_mills(self._variant, mover) | stones_in_mills(self._variant, other) == 0
         if self._selection.outcomes == {"loss"}:  # that spares the look ahead
-            keep &= self._reader.losses(self._sector, mover, other, counted=False)[0]
+            keep &= self._many.losses(self._packed(mover, other))[0]
         mover, other = mover[keep], other[keep]
-        values = self._reader.values(self._sector, mover, other)
+        values = self._many.values(self._packed(mover, other))
         matches: Array = _keys(mover, other)[self._selection.matches(values.outcome, values.quiet_plies)]
         return matches
 
@@ -167,12 +178,14 @@ class CompactSampler:
     def _taken_back(self, theirs: Array, ours: Array, slid: bool, captured: bool) -> _Stones:
         """Positions from which a move may lead to these. Whether it is legal is not checked."""
         everywhere, one = self._variant.board.everywhere, np.uint32(1)
-        index, point = each_bit(in_mills(self._variant, ours) if captured else ours)
+        index, point = _each_bit(stones_in_mills(self._variant, ours) if captured else ours)
         empty, ours, theirs = everywhere & ~(ours | theirs)[index], ours[index] ^ one << point, theirs[index]
         if slid:
-            index, source = each_bit(reach(self._variant, self._sector)[point] & empty)
+            flies = self._variant.rules.flies(self._sector.mover_on_board, self._sector.mover_in_hand)
+            near = np.array(self._variant.board.neighbours, np.uint32)
+            index, source = _each_bit(empty if flies else empty & near[point])
             empty, ours, theirs = empty[index] ^ one << source, ours[index] | one << source, theirs[index]
         if captured:
-            index, victim = each_bit(empty)
+            index, victim = _each_bit(empty)
             ours, theirs = ours[index], theirs[index] | one << victim
         return ours, theirs

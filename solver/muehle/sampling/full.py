@@ -5,7 +5,7 @@ A position is an entry together with one of the symmetries that map its row onto
 
 import numpy as np
 
-from muehle.probing.array_moves import in_mills
+from muehle.arrays.generator import stones_in_mills
 from muehle.probing.reader import Values
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
@@ -71,7 +71,7 @@ class FullSampler:
         entries: Array = start + np.flatnonzero(self._matches.take(codes))
         if (variant := self._layout.variant).rules.mill == "wins":
             mover, other = array_index_of(self._layout).stones(self._sector, entries)
-            entries = entries[in_mills(variant, mover) | in_mills(variant, other) == 0]
+            entries = entries[stones_in_mills(variant, mover) | stones_in_mills(variant, other) == 0]
         return entries
 
     def _stones(self, entries: Array, images: Array) -> tuple[Array, Array]:

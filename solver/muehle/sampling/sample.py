@@ -1,74 +1,33 @@
-"""`sample`: seeded positions by table, value and depth, for training data and puzzles."""
+"""`sample`: seeded positions for training data and puzzles, from the tables or from play."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Real
 
 import numpy as np
-from numpy.typing import NDArray
 
-from muehle.game.position import Position, from_sides
 from muehle.game.value import Outcome
 from muehle.game.variant import Variant
+from muehle.notation.records import MAX_PLIES
 from muehle.probing.advice import advising, require_some
-from muehle.probing.compact import CompactReader
-from muehle.probing.database import Database, tables_of
-from muehle.probing.full import FullReader
-from muehle.probing.reader import Values, fill_quiet_plies
+from muehle.probing.database import Database, prober_of, tables_of
 from muehle.probing.tables import Stored, Tables
-from muehle.sampling.compact import CompactSampler
-from muehle.sampling.full import FullSampler
-from muehle.sampling.selection import Selection, distinct_numbers
+from muehle.sampling import uniform
+from muehle.sampling.play import Play, played
+from muehle.sampling.result import Sample, joined, packed, picked
+from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_move
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
+from muehle.support.progress import progress_bar
 from muehle.tables.sector import Sector, is_table, successors
 
 _log = logging.getLogger("muehle")
-MAX_COUNT = 20_000_000
-_PUZZLE_TRIES = 1000
-"""Positions that are tried for each one with a single good move, before giving up."""
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Positions as the arrays that `Database.probe_many` takes, and their values as it gives them."""
-
-    variant: Variant
-    mover: NDArray[np.uint32]
-    other: NDArray[np.uint32]
-    mover_in_hand: NDArray[np.uint8]
-    other_in_hand: NDArray[np.uint8]
-    outcome: NDArray[np.int8]
-    plies: NDArray[np.int32]
-    quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
-
-    def __post_init__(self) -> None:
-        fill_quiet_plies(self)
-
-    def __len__(self) -> int:
-        return len(self.mover)
-
-    def arrays(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-
-    def positions(self) -> Iterator[Position]:
-        """White is to move, unless the mover has one more stone in hand, as Black has while placing."""
-        for sides in zip(
-            self.mover.data, self.other.data, self.mover_in_hand.data, self.other_in_hand.data, strict=True
-        ):
-            yield from_sides(self.variant, sides, "black" if sides[2] == sides[3] + 1 else "white")
-
-
-def _joined(variant: Variant, parts: list[Sample]) -> Sample:
-    empty = (np.zeros(0, kind) for kind in (np.uint32, np.uint32, np.uint8, np.uint8, np.int8, np.int32, np.int32))
-    columns = zip(empty, *(part.arrays().values() for part in parts), strict=True)
-    return Sample(variant, *(np.concatenate(column, dtype=column[0].dtype, casting="unsafe") for column in columns))
-
-
-def _picked(drawn: Sample, indices: Array | list[int]) -> Sample:
-    return Sample(drawn.variant, *(array[indices] for array in drawn.arrays().values()))
+RANDOM_SHARE, GAME_PLIES = 0.2, 200
+_LABELLED = 8 * PART
+"""Positions whose moves are valued at a time. Each time takes a pass over their tables."""
 
 
 def sample(
@@ -82,34 +41,121 @@ def sample(
     max_plies: int | None = None,
     only_move: bool = False,
     deepest: bool = False,
+    moves: bool = False,
+    from_play: bool = False,
+    random_share: float | None = None,
+    game_plies: int | None = None,
+    unique: bool = False,
+    progress: bool = False,
 ) -> Sample:
     """Up to `count` distinct positions, each matching one as likely as any other, from `tables` or from all tables.
 
     `only_move` keeps those in which one move of several keeps the outcome. `deepest` draws up to `count` from each
-    table, among its deepest matching positions.
+    table, among its deepest matching positions. `moves` adds every legal move with its value.
+
+    `from_play` takes the matching positions of games from the empty board instead, game by game. A `random_share` of
+    their moves are random (0.2), and they are cut off after `game_plies` (200). `unique` leaves out a position if it or
+    a symmetric image has come before.
     """
-    source, count = tables_of(database), as_integer("count", count, 0, MAX_COUNT)
+    filters = seed, tables, value, min_plies, max_plies, only_move, deepest
+    request = Request(count, *filters, moves, from_play, random_share, game_plies, unique)
+    return joined(tables_of(database).variant, list(sample_in_parts(database, request, progress)))
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `sample`, as yet unchecked."""
+
+    count: int
+    seed: int | None
+    tables: Iterable[Sector | str]
+    value: Outcome | None
+    min_plies: int | None
+    max_plies: int | None
+    only_move: bool
+    deepest: bool
+    moves: bool
+    from_play: bool
+    random_share: float | None
+    game_plies: int | None
+    unique: bool
+
+
+def sample_in_parts(database: Database, request: Request, progress: bool) -> Iterator[Sample]:
+    """At least one part, which may be empty."""
+    variant, count = tables_of(database).variant, as_integer("count", request.count, 0, MAX_COUNT)
     try:
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(request.seed)
     except (TypeError, ValueError):
-        raise wrong_type("seed", seed, "an integer from 0 up") from None
-    selection = Selection.of(value, min_plies, max_plies)
-    names = [tables] if isinstance(tables, str | Sector) else as_items("tables", tables)
-    chosen = _chosen(source, list(map(_as_sector, names)))
-    if (deepest or (min_plies, max_plies) != (None, None)) and any(table.stats.kind == "compact" for table in chosen):
+        raise wrong_type("seed", request.seed, "an integer from 0 up") from None
+    selection = Selection.of(request.value, request.min_plies, request.max_plies)
+    names = [request.tables] if isinstance(request.tables, str | Sector) else as_items("tables", request.tables)
+    sectors = [_as_sector(variant, name) for name in names]
+    if request.from_play:
+        play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
+        with progress_bar(variant.name, count, progress, unit=" positions", unit_scale=True, delay=1) as bar:
+            yield from played(prober_of(database), play, count, lambda so_far: bar.update(so_far - bar.n))
+        return
+    if request.unique or request.random_share is not None or request.game_plies is not None:
+        raise InputError("a share of random moves, a length of games and unique positions need a sample from play.")
+    drawn = _from_tables(database, replace(request, count=count), selection, sectors, rng)
+    with progress_bar(variant.name, len(drawn), progress, unit=" positions", unit_scale=True, delay=1) as bar:
+        for labelled in _in_parts(drawn, _LABELLED):
+            if request.moves:
+                labelled = replace(labelled, moves=prober_of(database).valued_moves(packed(labelled)))
+            for part in _in_parts(labelled, PART):
+                yield part
+                bar.update(len(part))
+
+
+def _in_parts(drawn: Sample, size: int) -> Iterator[Sample]:
+    for start in range(0, max(1, len(drawn)), size):
+        yield picked(drawn, np.arange(start, min(start + size, len(drawn))))
+
+
+def _from_tables(
+    database: Database, request: Request, selection: Selection, sectors: list[Sector], rng: np.random.Generator
+) -> Sample:
+    chosen, by_depth = _chosen(tables_of(database), sectors), (request.min_plies, request.max_plies) != (None, None)
+    if (request.deepest or by_depth) and any(table.stats.kind == "compact" for table in chosen):
         _log.info("Compact tables know no plies to the end, so there the depth is that in quiet plies.")
-    groups = [([table], selection.deepest(table.stats)) for table in chosen] if deepest else [(chosen, selection)]
-    draw = _draw_with_one_good_move if only_move else _draw
-    return _joined(source.variant, [draw(source, group, wanted, count, rng) for group, wanted in groups])
+    groups = [([each], selection.deepest(each.stats)) for each in chosen] if request.deepest else [(chosen, selection)]
+    draw = uniform.draw_with_one_good_move if request.only_move else uniform.draw
+    return joined(database.variant, [draw(database, group, wanted, request.count, rng) for group, wanted in groups])
 
 
-def _as_sector(table: Sector | str) -> Sector:
+def _play(request: Request, wanted: Callable[[Sample], Array], rng: np.random.Generator) -> Play:
+    if request.deepest:
+        raise InputError("the deepest positions come from the tables, so they cannot be drawn from play.")
+    share = RANDOM_SHARE if request.random_share is None else request.random_share
+    if not isinstance(share, Real) or not 0 <= float(share) <= 1:
+        raise wrong_type("random_share", share, "a number from 0 to 1")
+    plies = as_integer("game_plies", GAME_PLIES if request.game_plies is None else request.game_plies, 1, MAX_PLIES)
+    return Play(int(rng.integers(1 << 63)), float(share), plies, request.unique, request.moves, wanted)
+
+
+def _is_wanted(selection: Selection, sectors: list[Sector], only_move: bool, drawn: Sample) -> Array:
+    wanted = selection.matches(drawn.outcome, np.where(drawn.plies < 0, drawn.quiet_plies, drawn.plies))
+    if sectors:
+        on_board = np.bitwise_count(drawn.mover), np.bitwise_count(drawn.other)
+        counts = np.column_stack([*on_board, drawn.mover_in_hand, drawn.other_in_hand])
+        wanted &= (counts[:, None] == sectors).all(axis=2).any(axis=1)
+    if only_move and drawn.moves is not None:
+        wanted &= has_one_good_move(drawn.moves, drawn.moves.optimal)
+    return wanted
+
+
+def _as_sector(variant: Variant, table: Sector | str) -> Sector:
     if isinstance(table, str):
-        return Sector.parse(table)
-    counts = [as_integer("a table's count", count) for count in as_items("a table", table)]
-    if not 2 <= len(counts) <= 4:
-        raise wrong_type("a table", table, "a Sector or its name")
-    return Sector(*counts)
+        sector = Sector.parse(table)
+    else:
+        counts = [as_integer("a table's count", count) for count in as_items("a table", table)]
+        if not 2 <= len(counts) <= 4:
+            raise wrong_type("a table", table, "a Sector or its name")
+        sector = Sector(*counts)
+    if not is_table(variant, sector):
+        raise InputError(f"{variant.name} has no table {sector.name}.")
+    return sector
 
 
 def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
@@ -120,8 +166,6 @@ def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
             return found
     chosen = []
     for sector in dict.fromkeys(sectors or source.sectors()):
-        if not is_table(source.variant, sector):
-            raise InputError(f"{source.variant.name} has no table {sector.name}.")
         reader = source.reader_of(sector)
         with advising(source, sector), reader.folder.open_values(sector) as table:
             chosen.append(Stored(reader, table.stats, True, table.full_size))
@@ -132,52 +176,3 @@ def _can_answer(table: Stored) -> bool:
     """A compact table tells wins from draws only with its successors, which may have been discarded."""
     needed = successors(table.reader.folder.variant, table.stats.sector) if table.stats.kind == "compact" else ()
     return all(map(table.reader.has, needed))
-
-
-def _draw(source: Tables, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator) -> Sample:
-    matching = [selection.count(table.stats) for table in tables]
-    count = min(count, sum(matching))
-    shares = np.diff(np.searchsorted(distinct_numbers(rng, sum(matching), count), np.cumsum([0, *matching])))
-    parts = []
-    for table, total, share in zip(tables, matching, shares.tolist(), strict=True):
-        if share:
-            sector = table.stats.sector
-            mover, other, values = _draw_from(table, selection, share, total, rng)
-            hands = np.full(share, sector.mover_in_hand, np.uint8), np.full(share, sector.other_in_hand, np.uint8)
-            quiet_plies = source.with_many_quiet_plies(values, sector, mover, other).quiet_plies
-            parts.append(Sample(source.variant, mover, other, *hands, values.outcome, values.plies, quiet_plies))
-    return _picked(_joined(source.variant, parts), rng.permutation(count))
-
-
-def _draw_from(
-    table: Stored, selection: Selection, count: int, matching: int, rng: np.random.Generator
-) -> tuple[Array, Array, Values]:
-    if isinstance(table.reader, CompactReader):
-        return CompactSampler(table.reader, table.stats.sector, selection).draw(count, matching, rng)
-    assert isinstance(table.reader, FullReader)
-    with table.reader.folder.open_values(table.stats.sector) as file:
-        return FullSampler(file, selection).draw(count, matching, rng)
-
-
-def _draw_with_one_good_move(
-    source: Tables, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator
-) -> Sample:
-    """Draw ever more positions until `count` of them have a single good move, or there are no more."""
-    limit = min(sum(selection.count(table.stats) for table in tables), _PUZZLE_TRIES * max(count, 20), MAX_COUNT)
-    tried, parts, wanted, size = set[Position](), [], count, 0
-    while wanted and size < limit:
-        size = min(limit, max(4 * size, 8 * count))
-        drawn, good = _draw(source, tables, selection, size, rng), list[int]()
-        for index, position in enumerate(drawn.positions()):
-            if len(good) < wanted and position not in tried:
-                tried.add(position)
-                good += [index] if _has_one_good_move(source, position, drawn.outcome[index]) else []
-        parts.append(_picked(drawn, good))
-        wanted -= len(good)
-    return _joined(source.variant, parts)
-
-
-def _has_one_good_move(source: Tables, position: Position, sign: int) -> bool:
-    moves = position.successors()
-    good = (after for _, after in moves if source.value_of(after).sign == -sign)
-    return len(moves) > 1 and next(good, None) is not None and next(good, None) is None

@@ -6,12 +6,16 @@ from typing import Self
 
 import numpy as np
 
+from muehle.arrays.moves import Moves
 from muehle.game.value import Outcome
 from muehle.support.arguments import as_integer
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError, quoted
 from muehle.tables.stats import TableStats
 
+MAX_COUNT = 20_000_000
+PART = 1 << 17
+"""Positions that are handed on at a time."""
 _MOST_SHUFFLED = 1 << 25
 _DECIDED: tuple[Outcome, ...] = ("win", "loss")
 
@@ -56,6 +60,13 @@ class Selection:
     def _decided(self, table: TableStats) -> list[tuple[int, int]]:
         counts = (enumerate(table.by_distance(outcome)) for outcome in _DECIDED if outcome in self.outcomes)
         return [(distance, n) for each in counts for distance, n in each if self.least <= distance <= self.most]
+
+
+def has_one_good_move(moves: Moves, good: Array) -> Array:
+    """Whether each position has several moves, of which just one is `good`."""
+    counts = np.diff(moves.offsets)
+    found: Array = (counts > 1) & (np.bincount(moves.origin[good], minlength=len(counts)) == 1)
+    return found
 
 
 def distinct_numbers(rng: np.random.Generator, total: int, count: int) -> Array:

@@ -16,3 +16,17 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
         order = np.lexsort((keys.astype(np.uint16), (keys >> 16).astype(np.uint16)))
         for group in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
             yield int(keys[group[0]]), group
+
+
+def offsets_of(counts: Array) -> Array:
+    """Where each part starts in a list of parts with so many items, and where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """So many consecutive numbers from each start, in one list."""
+    offsets = offsets_of(counts)
+    numbers: Array = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
+    return numbers

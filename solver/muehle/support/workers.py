@@ -5,9 +5,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self, TypeVar
 
+from muehle.support.machine import usable_cores
+
 T = TypeVar("T")
+_cores = cache(usable_cores)
 
 
 @dataclass(eq=False)
@@ -44,11 +48,11 @@ class Workers:
     def __exit__(self, *details: object) -> None:
         self.stop()
 
-    def stop(self) -> None:
-        """Make every `map`, running or later, raise CancelledError at its next range."""
+    def stop(self, wait: bool = False) -> None:
+        """Make every `map`, running or later, raise CancelledError at its next range, and perhaps `wait` for that."""
         with self._lock:
             self._stopped.set()
-        self._pool.shutdown(wait=False)
+        self._pool.shutdown(wait=wait)
 
     def check_stopped(self) -> None:
         """For a task that is long, to call now and then."""
@@ -110,6 +114,21 @@ class Workers:
             job = min(wanting, key=lambda job: job.threads)
             job.threads += 1
             return job, job.starts.popleft()
+
+
+def spread(task: Callable[[int, int], object], total: int, step: int, threads: int | None) -> None:
+    """`Workers.map` on a pool of its own, by default with a thread for each core. A small job is simply run.
+
+    No thread outlives the call, even after an error or Ctrl-C. So the caller may free what the task reads, or fork.
+    """
+    if total <= 2 * step:
+        task(0, total)
+        return
+    workers = Workers(threads or _cores())
+    try:
+        workers.map(task, total, step)
+    finally:
+        workers.stop(wait=True)
 
 
 def per_thread(make: Callable[[], T]) -> Callable[[], T]:

@@ -16,6 +16,8 @@ CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
 """The most that a compressed chunk may take."""
 _RUN = 32
+_FEW_READS = 64
+"""Asking HDF5 for so many single chunks takes as long as listing where all of them are."""
 
 
 def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
@@ -99,6 +101,7 @@ class ChunkedDataset:
         if self.length * self.dtype.itemsize > CHUNK_BYTES:
             raise ValueError(f"{dataset.name} has chunks larger than the format allows")
         self.chunk_count = -(-self.size // self.length)
+        self._single_reads = 0
 
     def packed(self, index: int) -> bytes:
         # Left to itself, h5py allocates whatever size it finds, which for a chunk never written is arbitrary.
@@ -125,13 +128,18 @@ class ChunkedDataset:
         self._id.chunk_iter(chunks.append)
         return np.array([chunk[2:] for chunk in chunks], np.int64).reshape(-1, 2).cumsum(axis=1)
 
+    @property
+    def _direct(self) -> int | None:
+        """The descriptor, if the chunks can be read through it."""
+        return self._descriptor if self._descriptor is not None and len(self._spans) == self.chunk_count else None
+
     def packed_run(self, first: int, last: int) -> PackedRun:
         """Several chunks, in one read that goes past HDF5: h5py lets only one thread at a time into that."""
         indices = range(first, min(last, self.chunk_count))
-        if len(indices) > 1 and self._descriptor is not None and len(self._spans) == self.chunk_count:
+        if len(indices) > 1 and (descriptor := self._direct) is not None:
             spans = self._spans[first:last]
             start, size = int(spans.min()), int(spans.max() - spans.min())
-            if size <= len(spans) * PACKED_BYTES and len(data := os.pread(self._descriptor, size, start)) == size:
+            if size <= len(spans) * PACKED_BYTES and len(data := os.pread(descriptor, size, start)) == size:
                 return PackedRun(data, spans - start)
         chunks = [self.packed(index) for index in indices]
         return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
@@ -142,6 +150,11 @@ class ChunkedDataset:
             yield from (self.inflate(run.chunk(index)) for index in range(len(run.spans)))
 
     def chunk(self, index: int) -> Array:
+        self._single_reads += 1
+        if self._single_reads > _FEW_READS and (descriptor := self._direct) is not None:
+            start, stop = self._spans[index].tolist()
+            if stop - start <= PACKED_BYTES:
+                return self.inflate(os.pread(descriptor, stop - start, start))
         return self.inflate(self.packed(index))
 
     def inflate(self, packed: bytes | memoryview) -> Array:

@@ -45,7 +45,7 @@ class Table(ABC):
             try:
                 check_header(self._file, path, self.format, variant, sector)
                 self.has_values = "discarded" not in self._file.attrs
-                self._datasets = self._open_datasets()
+                self.datasets = self._open_datasets()
             except BaseException:
                 self.close()
                 raise
@@ -114,7 +114,7 @@ class Table(ABC):
     def inflates(self) -> bool:
         """Whether every chunk of the values passes its checksum."""
         with suppress(DamagedTableError), self._reading():
-            for dataset in self._datasets.values():
+            for dataset in self.datasets.values():
                 for index in range(dataset.chunk_count):
                     dataset.chunk(index)
             return True
@@ -122,14 +122,14 @@ class Table(ABC):
 
     def chunk(self, name: str, index: int) -> Array:
         with self._reading():
-            return self._datasets[name].chunk(index)
+            return self.datasets[name].chunk(index)
 
     def whole(self, name: str) -> Array:
         """All items of a dataset."""
         with self._reading():
-            return (self._datasets.get(name) or ChunkedDataset(self._file[name])).whole()
+            return (self.datasets.get(name) or ChunkedDataset(self._file[name])).whole()
 
     def copy(self, values: bool) -> PackedTable:
         """For another file, which has to be written while this one is open."""
-        datasets = [dataset.copy() for dataset in self._datasets.values()] if values else None
+        datasets = [dataset.copy() for dataset in self.datasets.values()] if values else None
         return PackedTable(self.stats, datasets, self.full_size)

@@ -16,10 +16,10 @@ from typing import NamedTuple
 from muehle.native.bits import Pointer, at, signed
 from muehle.native.jit import inline, kernel
 from muehle.proof.compact.entries import NOT_LOST, Block
-from muehle.proof.compact.locating import STATES_BITS, Locator, is_set, locate
 from muehle.proof.compact.moves import QUIET, WINS, Moving, list_moves
 from muehle.proof.rules import is_unused
 from muehle.support.arrays import Array
+from muehle.tables.compact.locating import STATES_BITS, Locator, is_set, locate
 
 _NOT_WON = 1 << 62
 """In place of quiet plies, and greater than any limit."""

@@ -19,9 +19,9 @@ from muehle.game.variant import Variant
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.native.bits import Pointer, at, lowest, popcount, signed
 from muehle.native.jit import inline, kernel
-from muehle.proof.compact.locating import STATES_BITS, Locator, digit, states_of
 from muehle.proof.rules import Rules, capturable, rules_of
 from muehle.support.arrays import Array
+from muehle.tables.compact.locating import STATES_BITS, Locator, digit, states_of
 from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture, with_two_captures
 
 # A move's *way* tells the table that it leads to. A move that WINS ends the game by a line or a capture, and has none.

@@ -29,12 +29,12 @@ from muehle.proof.checker import MOST_NAMED, Advance, require_memory
 from muehle.proof.compact.contents import Contents
 from muehle.proof.compact.entries import Block, entries_of
 from muehle.proof.compact.kernels import Scratch, Successors, View, check_losses, find_wins
-from muehle.proof.compact.locating import Locator, locator_of, matrices_of
 from muehle.proof.compact.moves import MOST_MOVES, Moving, line_tables, moving_of, sectors_by_way
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers, per_thread
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.index import index_of
+from muehle.tables.compact.locating import Locator, locator_of, matrices_of
 from muehle.tables.compact.quiet import COMMON_COUNTS
 from muehle.tables.sector import Sector, after_sliding, successors
 

@@ -1,6 +1,5 @@
 """The progress bar of a solve."""
 
-import sys
 import threading
 import time
 from collections import Counter
@@ -9,6 +8,7 @@ from tqdm import tqdm
 
 from muehle.retrograde.planning.plan import Plan
 from muehle.retrograde.planning.unit import Unit
+from muehle.support.progress import progress_bar
 
 
 class SolveProgress:
@@ -20,16 +20,8 @@ class SolveProgress:
         self._done: Counter[Unit] = Counter()
         self._finished, self._entries, self._started = 0, 0.0, time.monotonic()
         self._lock = threading.Lock()
-        self._bar = tqdm(
-            desc=plan.folder.variant.name,
-            total=sum(self._work.values()),
-            disable=not visible,
-            bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}",
-            mininterval=0.2 if sys.stderr.isatty() else 10,
-            miniters=1,
-            smoothing=0,
-            dynamic_ncols=True,
-        )
+        layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
+        self._bar = progress_bar(plan.folder.variant.name, sum(self._work.values()), visible, bar_format=layout)
 
     def report(self, unit: Unit, work: float) -> None:
         self._advance(unit, int(work))

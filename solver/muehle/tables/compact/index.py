@@ -90,36 +90,8 @@ class Index:
         start = starts[class_of[hub] * len(row_bytes) + class_of[row]]
         return 8 * (start + rows * row_bytes[class_of[column]]) + rank[column]
 
-    def locate_many(self, starts: Array, mover: Array, other: Array) -> Array:
-        """`locate`, for arrays."""
-        states, tables = self.states, np.array(self._digit_sums)
-        packed = self._empty + sum(
-            table.take(other >> 8 * n & 255) - table.take(mover >> 8 * n & 255) for n, table in enumerate(tables)
-        )
-        hub, row, column = packed & 0xFFFF, packed >> 16 & 0xFFFF, packed >> 32
-        exchanged = states.class_of.take(row) > states.class_of.take(column)
-        row, column = np.where(exchanged, column, row), np.where(exchanged, row, column)
-
-        def pick(table: Array, first: Array, second: Array) -> Array:
-            picked: Array = table.take(first * table.shape[1] + second)
-            return picked
-
-        turn, hub = self.hub_turn.take(hub), self.least_hub.take(hub)
-        row, column, stabiliser = (
-            pick(states.images, turn, row),
-            pick(states.images, turn, column),
-            self.stabiliser[hub],
-        )
-        turn = pick(self.row_turn, stabiliser, row)
-        row, column = pick(states.images, turn, row), pick(states.images, turn, column)
-        row_class = states.class_of.take(row)
-        rows = pick(self.rows_before, hub, row_class) + pick(self.row_rank, stabiliser, row)
-        start = starts.take(states.class_of.take(hub) * len(self.row_bytes) + row_class)
-        bits: Array = 8 * (start + rows * self.row_bytes.take(states.class_of.take(column))) + states.rank.take(column)
-        return bits
-
     def stones_at(self, movers: int, others: int, bits: Array) -> tuple[Array, Array, Array]:
-        """The inverse of `locate_many`: those of `bits` that are not padding, and both sides' stones there."""
+        """The inverse of `locate`: those of `bits` that are not padding, and both sides' stones there."""
         states, starts = self.states, self.block_starts(movers, others)
         column_classes, found = states.third_classes(movers, others), np.full((3, len(bits)), -1)
         for block, group in groups(np.searchsorted(starts, bits >> 3, side="right") - 1):

@@ -63,7 +63,7 @@ class CompactTable(Table):
             if not np.array_equal(self._file.attrs[name], value):
                 raise ValueError(f"its attribute {name} is not that of its rules")
         digest = Digest()
-        for dataset in self._datasets.values():
+        for dataset in self.datasets.values():
             for index, chunk in enumerate(dataset.chunks(0, dataset.chunk_count)):
                 digest.add(chunk[: dataset.size - index * dataset.length])
                 between_blocks()
@@ -73,7 +73,7 @@ class CompactTable(Table):
     def read(self, name: str, start: int, stop: int, out: Array | None = None) -> Array:
         """Some items of a dataset."""
         with self._reading():
-            dataset = self._datasets[name]
+            dataset = self.datasets[name]
             if stop > dataset.size:
                 raise ValueError(f"its dataset {name} is too short")
             items = np.empty(stop - start, dataset.dtype) if out is None else out[: stop - start]

@@ -13,8 +13,6 @@ from muehle.tables.sector import Sector
 
 SYMMETRY_BITS = 6
 _BINOMIALS = np.array([[comb(n, k) for n in range(25)] for k in range(25)], np.uint32)
-_BLOCK = 1 << 14
-"""Positions at a time, so that the intermediate arrays stay in the cache."""
 
 
 class ArrayIndex:
@@ -40,23 +38,6 @@ class ArrayIndex:
                     self._orbits[look_up(np.array(byte_tables(sources), np.uint32), rows)] = numbers | number
                 self._filled.add(stones)
         return self._orbits
-
-    def entries(self, sector: Sector, mover: Array, other: Array) -> Array:
-        """Where these positions of `sector` stand in its table."""
-        orbits, rows = self.orbits(sector.other_on_board), self._layout.rows(sector.other_on_board)
-        images, entries = self.images.ravel(), np.empty(len(mover), np.int64)
-        for start in range(0, len(mover), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            orbit, stones = orbits.take(other[block]), mover[block]
-            row, tables = orbit >> SYMMETRY_BITS, (orbit & (1 << SYMMETRY_BITS) - 1) * 768
-            left = np.bitwise_or.reduce([images.take(tables + 256 * n + (stones >> 8 * n & 255)) for n in range(3)])
-            free, column = ~rows.take(row), np.zeros_like(row)
-            for count in range(1, sector.mover_on_board + 1):
-                below = left - 1
-                column += _BINOMIALS[count].take(np.bitwise_count(below & ~left & free))
-                left &= below
-            entries[block] = row * np.int64(self._layout.columns(sector)) + column
-        return entries
 
     def stones(self, sector: Sector, entries: Array, symmetries: Array | int = 0) -> tuple[Array, Array]:
         """The mover's and the other side's stones at these entries, each mapped by one of the `symmetries`."""

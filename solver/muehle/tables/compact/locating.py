@@ -1,6 +1,6 @@
 """From a position to its bit, for kernels: "Finding a position" of docs/compact-format.md.
 
-A proof does this for every move, so all that can be is worked out beforehand. The turns that make a hub state least are
+Proofs and probes do this for every move, so all that can be is done beforehand. The turns that make a hub state least are
 its *choice*, and only a few dozen different choices occur. So a bit takes four look-ups and no branch:
 
     hub state                       ->   its orbit and its choice

@@ -1,0 +1,231 @@
+"""The legal moves of packed positions: `turns` of game/position.py as a kernel, with the moves in the same order.
+
+A move is listed as the position that it leads to. Its source, target and captures follow from the two positions, and
+most callers never ask for them. The moves of many positions stand in one array, and `offsets` says whose they are:
+
+    sides      A           B   C
+    offsets    0           3   4       6
+    after      A1  A2  A3  B1  C1  C2
+
+Mills need no loop over the lines. Three look-ups, one for each byte of a bitboard, give the lines that pass through a
+point without a stone. All other lines are complete.
+
+Other kernels can call `list_moves`, `is_lost` and `is_quiet`.
+"""
+
+from functools import lru_cache
+from operator import or_
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.arrays.packing import pack, unpack
+from muehle.game.variant import Variant
+from muehle.native.bits import Pointer, at, lowest, popcount, signed
+from muehle.native.jit import inline, kernel
+from muehle.support.arrays import Array, offsets_of
+from muehle.support.workers import spread
+from muehle.tables.bit_tables import byte_tables
+
+MOST_MOVES = 4096
+"""Stones to lift, times targets, times sets of victims, come to at most 3,318 on 24 points."""
+_STEP = 1 << 13
+"""Positions for one task."""
+
+
+class MoveRules(NamedTuple):
+    """A variant, as the kernels take it."""
+
+    everywhere: int
+    placeable: int
+    neighbours: Array
+    lines_through: Array
+    """Byte tables from a set of points to the set of lines through them."""
+    points_on: Array
+    """Byte tables from a set of lines to their points."""
+    flying: bool
+    slides_while_placing: bool
+    mill_wins: bool
+    mills_safe: bool
+    mills_always_safe: bool
+    takes_two: bool
+    may_decline: bool
+    passes: bool
+
+
+@lru_cache(maxsize=16)
+def move_rules(variant: Variant) -> MoveRules:
+    board, rules = variant.board, variant.rules
+    through = [sum(1 << n for n, line in enumerate(board.line_bits) if line & bit) for bit in board.bit.values()]
+    return MoveRules(
+        everywhere=board.everywhere,
+        placeable=variant.placeable,
+        neighbours=np.array(board.neighbours, np.int64),
+        lines_through=np.array(byte_tables(through, or_), np.int64),
+        points_on=np.array(byte_tables([*board.line_bits], or_, 4), np.int64),
+        flying=rules.flying,
+        slides_while_placing=rules.slide_while_placing,
+        mill_wins=rules.mill == "wins",
+        mills_safe=rules.capture_from_mills != "always",
+        mills_always_safe=rules.capture_from_mills == "never",
+        takes_two=rules.double_mill == "two",
+        may_decline=rules.capture == "optional",
+        passes=rules.blocked == "pass",
+    )
+
+
+@inline
+def mapped(tables: Pointer, bits: int) -> int:
+    """Apply three byte tables to the low 24 bits."""
+    return signed(tables[bits & 255] | tables[256 + (bits >> 8 & 255)] | tables[512 + (bits >> 16 & 255)])
+
+
+@inline
+def _complete_lines(rules: MoveRules, stones: int) -> int:
+    return ~mapped(at(rules.lines_through, 0), ~stones)
+
+
+@inline
+def in_mills(rules: MoveRules, stones: int) -> int:
+    """Those of `stones` that stand in a complete line."""
+    lines, points_on = _complete_lines(rules, stones), at(rules.points_on, 0)
+    return mapped(points_on, lines) | signed(points_on[768 + (lines >> 24 & 255)])
+
+
+@inline
+def is_lost(rules: MoveRules, sides: int) -> bool:
+    """Whether the mover has too few stones, or faces a winning line. Neither needs a table."""
+    mover, other, in_hand, _ = unpack(sides)
+    return popcount(mover) + in_hand < 3 or (rules.mill_wins and in_mills(rules, other) != 0)
+
+
+@inline
+def is_quiet(rules: MoveRules, before: int, after: int) -> bool:
+    """Whether the move between these is a pass, or a slide or flight that neither takes a stone nor wins."""
+    _, other, in_hand, _ = unpack(before)
+    other_after, _, _, in_hand_after = unpack(after)
+    return other == other_after and in_hand == in_hand_after and not is_lost(rules, after)
+
+
+@inline
+def _capturable(rules: MoveRules, stones: int) -> int:
+    exposed = stones & ~in_mills(rules, stones) if rules.mills_safe else stones
+    return exposed if exposed or rules.mills_always_safe else stones
+
+
+@inline
+def _list_captures(rules: MoveRules, moved: int, mills: int, out: Pointer) -> int:
+    """List the ways to capture after a move that closes so many `mills`, and leads to `moved` if it takes nothing.
+
+    The victims are the mover's stones in `moved`, which are its low bits. So `moved ^ victim` takes one away.
+    """
+    stones, count = unpack(moved)[0], 0
+    victims, twice = _capturable(rules, stones), rules.takes_two and mills > 1
+    singles = victims if rules.may_decline or not twice else 0
+    while singles:
+        out[count] = moved ^ singles & -singles
+        count += 1
+        singles &= singles - 1
+    firsts = victims if twice else 0
+    while firsts:
+        first = firsts & -firsts
+        firsts ^= first
+        # Taking the first stone can break a mill, and so change which are safe from the second capture.
+        seconds = _capturable(rules, stones ^ first)
+        if not seconds and not rules.may_decline:
+            out[count] = moved ^ first
+            count += 1
+        while seconds:
+            second = seconds & -seconds
+            seconds ^= second
+            came_in_other_order = second < first and second & victims and first & _capturable(rules, stones ^ second)
+            if not came_in_other_order:
+                out[count] = moved ^ first ^ second
+                count += 1
+    return count
+
+
+@inline
+def _list_arrivals(rules: MoveRules, lifted: int, targets: int, out: Pointer) -> int:
+    """List the moves of one stone to the `targets`. `lifted` is the position while that stone is in the air."""
+    staying, other, in_hand, other_in_hand = unpack(lifted)
+    count = 0
+    while targets:
+        target = targets & -targets
+        targets ^= target
+        moved = pack(other, staying | target, other_in_hand, in_hand)
+        closed = _complete_lines(rules, staying | target) & mapped(at(rules.lines_through, 0), target)
+        captures = 0
+        if closed and not rules.mill_wins:
+            captures = _list_captures(rules, moved, popcount(closed), at(out, count))
+            count += captures
+        if rules.may_decline or not captures:
+            out[count] = moved
+            count += 1
+    return count
+
+
+@inline
+def list_moves(rules: MoveRules, sides: int, out: Pointer) -> int:
+    """Write the position after each legal move to `out`, and return how many there are: at most MOST_MOVES."""
+    if is_lost(rules, sides):
+        return 0
+    mover, other, in_hand, other_in_hand = unpack(sides)
+    empty, count = rules.everywhere & ~mover & ~other, 0
+    if in_hand:
+        count = _list_arrivals(rules, pack(mover, other, in_hand - 1, other_in_hand), empty & rules.placeable, out)
+    flies = rules.flying and popcount(mover) + in_hand == 3
+    sources = mover if rules.slides_while_placing or not in_hand else 0
+    while sources:
+        targets = empty if flies else empty & signed(at(rules.neighbours, lowest(sources))[0])
+        count += _list_arrivals(rules, sides ^ sources & -sources, targets, at(out, count))
+        sources &= sources - 1
+    if rules.passes and empty and not count:
+        out[0] = pack(other, mover, other_in_hand, in_hand)
+        return 1
+    return count
+
+
+@kernel
+def _list_all(rules: MoveRules, sides: Array, starts: Array, out: Array, counts: Array, start: int, stop: int) -> None:
+    for index in range(start, stop):
+        counts[index] = list_moves(rules, sides[index], at(out, starts[index]))
+
+
+def count_moves(variant: Variant, sides: Array, threads: int | None) -> Array:
+    """How many moves each position has."""
+    rules, starts, counts = move_rules(variant), np.zeros(len(sides), np.int64), np.empty(len(sides), np.int64)
+
+    def count(start: int, stop: int) -> None:
+        # Each position's moves are written over those of the one before.
+        _list_all(rules, sides, starts, np.empty(MOST_MOVES, np.int64), counts, start, stop)
+
+    spread(count, len(sides), _STEP, threads)
+    return counts
+
+
+class Successors(NamedTuple):
+    """The moves of position i are the items `offsets[i]` to `offsets[i + 1]` of `after`."""
+
+    offsets: Array
+    after: Array
+
+
+def successors(variant: Variant, sides: Array, threads: int | None, counts: Array | None = None) -> Successors:
+    """The moves of all positions, whatever their quiet plies so far. `counts` is `count_moves`, if that is at hand."""
+    offsets = offsets_of(count_moves(variant, sides, threads) if counts is None else counts)
+    rules, after, again = move_rules(variant), np.empty(offsets[-1], np.int64), np.empty(len(sides), np.int64)
+    spread(lambda *span: _list_all(rules, sides, offsets, after, again, *span), len(sides), _STEP, threads)
+    return Successors(offsets, after)
+
+
+@kernel
+def _find_mills(rules: MoveRules, stones: Array, found: Array) -> None:
+    for index in range(len(stones)):
+        found[index] = in_mills(rules, signed(stones[index]))
+
+
+def stones_in_mills(variant: Variant, stones: Array) -> Array:
+    """`in_mills`, for an array of 32-bit bitboards."""
+    _find_mills(move_rules(variant), np.ascontiguousarray(stones), found := np.empty(len(stones), np.uint32))
+    return found

@@ -1,0 +1,178 @@
+"""The moves of many positions, as the public API gives them."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property, partial
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from muehle.arrays.checking import Positions, checked
+from muehle.arrays.generator import MoveRules, Successors, is_quiet, move_rules, successors
+from muehle.arrays.packing import unpack, unpack_all
+from muehle.game.position import PASS, Move
+from muehle.game.variant import Variant
+from muehle.game.variant_file import VariantLike, load_variant
+from muehle.native.bits import lowest
+from muehle.native.jit import inline, kernel
+from muehle.support.arguments import as_integer
+from muehle.support.arrays import Array, offsets_of, ranges
+from muehle.support.machine import as_threads
+from muehle.support.workers import spread
+
+_STEP = 1 << 13
+_FAR = 1 << 20
+"""More than any distance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moves:
+    """The legal moves of many positions. Those of position i are the items `offsets[i]` to `offsets[i + 1]`.
+
+    Points are bit numbers, and -1 stands for none: a placement has no source, and a pass no target either.
+    """
+
+    variant: Variant
+    offsets: NDArray[np.int64]
+    source: NDArray[np.int8]
+    target: NDArray[np.int8]
+    capture: NDArray[np.int8]
+    second_capture: NDArray[np.int8]
+    _after: Array
+    """The packed position that each move leads to."""
+    _quiet_count: Array
+    """The quiet plies so far in that position."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @cached_property
+    def origin(self) -> NDArray[np.int64]:
+        """For each move, the index of the position that it is made in."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def successors(self) -> tuple[Array, Array, Array, Array, Array]:
+        """The position after each move, as the five arrays that `probe_many` and `legal_moves` take."""
+        return *unpack_all(self._after), self._quiet_count.copy()
+
+    def move(self, index: int) -> Move:
+        """One of the moves, with its points by name."""
+        index, names = as_integer("index", index, 0, len(self) - 1), (*self.variant.board.points, None)
+        points = self.source, self.target, self.capture, self.second_capture
+        source, target, capture, second = (names[array[index]] for array in points)
+        return Move(source=source, target=target, capture=capture, second_capture=second) if target else PASS
+
+    def _columns(self) -> list[Array]:
+        """The arrays that have an item for each move."""
+        return [getattr(self, field.name) for field in fields(self)[2:]]
+
+    def _of_positions(self, indices: Array) -> Self:
+        counts = np.diff(self.offsets)[indices]
+        items = ranges(self.offsets[indices], counts)
+        return type(self)(self.variant, offsets_of(counts), *(column[items] for column in self._columns()))
+
+    @classmethod
+    def _joined(cls, parts: list[Self]) -> Self:
+        offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+        columns = zip(*(part._columns() for part in parts), strict=True)
+        return cls(parts[0].variant, offsets, *map(np.concatenate, columns))
+
+
+@dataclass(frozen=True, eq=False)
+class ValuedMoves(Moves):
+    """Moves with their values for the side that makes them, counting the move itself. See `Values`."""
+
+    outcome: NDArray[np.int8]
+    plies: NDArray[np.int32]
+    quiet_plies: NDArray[np.int32]
+
+    @cached_property
+    def optimal(self) -> NDArray[np.bool_]:
+        """Whether a move keeps the outcome of its position."""
+        return self._is_greatest(self.outcome)
+
+    @cached_property
+    def best(self) -> NDArray[np.bool_]:
+        """Whether it also wins as fast, or loses as slowly, as any. Only such moves are sure to finish a won game."""
+        return self._is_greatest(self._scores(np.where(self.plies < 0, self.quiet_plies, self.plies)))
+
+    def _scores(self, distances: Array) -> Array:
+        """Greater for a better move."""
+        scores: Array = self.outcome * (_FAR - distances)
+        return scores
+
+    def _greatest(self, scores: Array) -> Array:
+        """For each position that has a move."""
+        starts = self.offsets[:-1]
+        return np.maximum.reduceat(scores, starts[starts < self.offsets[1:]])
+
+    def _is_greatest(self, scores: Array) -> NDArray[np.bool_]:
+        counts = np.diff(self.offsets)
+        return np.equal(scores, np.repeat(self._greatest(scores), counts[counts > 0]))
+
+    def _position_values(self) -> tuple[Array, Array, Array]:
+        """The outcome, plies and quiet plies of each position that has a move: those of its best one, by each."""
+        outcome = self._greatest(self.outcome)
+
+        def distance(distances: Array) -> Array:
+            is_unknown = self._greatest(self.optimal & (distances < 0))  # as it is for every draw
+            return np.where(is_unknown, -1, _FAR - np.abs(self._greatest(self._scores(distances))))
+
+        return outcome, distance(self.plies), distance(self.quiet_plies)
+
+
+class _Described(NamedTuple):
+    """What the kernel writes for each move."""
+
+    source: Array
+    target: Array
+    capture: Array
+    second_capture: Array
+    quiet: Array
+
+
+@inline
+def _point(bits: int) -> int:
+    return lowest(bits) if bits else -1
+
+
+@kernel
+def _describe(rules: MoveRules, sides: Array, found: Successors, out: _Described, start: int, stop: int) -> None:
+    for index in range(start, stop):
+        mover, other, _, _ = unpack(sides[index])
+        for move in range(found.offsets[index], found.offsets[index + 1]):
+            other_after, mover_after, _, _ = unpack(found.after[move])
+            taken = other ^ other_after
+            out.source[move], out.target[move] = _point(mover & ~mover_after), _point(mover_after & ~mover)
+            out.capture[move], out.second_capture[move] = _point(taken), _point(taken & taken - 1)
+            out.quiet[move] = is_quiet(rules, sides[index], found.after[move])
+
+
+def moves_of(variant: Variant, positions: Positions, threads: int | None) -> tuple[Moves, Array]:
+    """The legal moves, and whether each is quiet."""
+    (sides, quiet_count), limit = positions, variant.rules.move_limit
+    if limit:  # a game that has reached it has no move, like one without stones
+        sides = np.where(quiet_count < limit, sides, 0)
+    found = successors(variant, sides, threads)
+    source, target, capture, second_capture = np.empty((4, len(found.after)), np.int8)
+    quiet = np.empty(len(found.after), bool)
+    out = _Described(source, target, capture, second_capture, quiet)
+    spread(partial(_describe, move_rules(variant), sides, found, out), len(sides), _STEP, threads)
+    counts = np.repeat(quiet_count + 1, np.diff(found.offsets)) * quiet if limit else np.zeros(len(quiet), np.uint8)
+    return Moves(variant, found.offsets, source, target, capture, second_capture, found.after, counts), quiet
+
+
+def legal_moves(
+    variant: VariantLike,
+    mover: ArrayLike,
+    other: ArrayLike,
+    mover_in_hand: ArrayLike = 0,
+    other_in_hand: ArrayLike = 0,
+    quiet_count: ArrayLike = 0,
+    *,
+    threads: int | None = None,
+) -> Moves:
+    """The moves of arrays of positions, given as for `Database.probe_many` and taken as flat. It needs no table."""
+    variant = load_variant(variant)
+    positions, _ = checked(variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
+    return moves_of(variant, positions, as_threads(threads))[0]

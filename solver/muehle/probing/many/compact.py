@@ -1,0 +1,186 @@
+"""The values of packed positions, from compact tables.
+
+As in probing/compact.py, a position is lost if its bit is set, and else won if the bit of a successor is. Here each
+step is taken for a whole array before the next, so that `Pages` can put its reads in the order of the files:
+
+    1. the positions' own bits
+    2. for the lost ones, their quiet plies
+    3. for the others, the bits of all their successors
+    4. for those that win only by quiet moves, the quiet plies of their lost successors
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from muehle.arrays.generator import MoveRules, Successors, count_moves, is_quiet, move_rules, successors
+from muehle.arrays.packing import unpack
+from muehle.game.variant_schema import MAX_POINTS
+from muehle.native.bits import Pointer, at, popcount, signed, words_at
+from muehle.native.jit import inline, kernel
+from muehle.probing.cache import Cache
+from muehle.probing.many.pages import (
+    INDEX_BITS,
+    NO_TABLE,
+    STEP,
+    Pages,
+    TableNumbers,
+    count_ones,
+    item,
+    number_tables,
+    size_of,
+    table_and_index,
+)
+from muehle.probing.reader import Values
+from muehle.support.arrays import Array, groups
+from muehle.support.workers import spread
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.locating import Locator, locate, locator_of, matrices_of, states_of
+from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES
+
+_DATASETS = ("lost", *LISTS, "starts")
+_LOST, _FIRST_LIST, _STARTS = 0, 1, len(_DATASETS) - 1
+_LISTS, _COMMON = len(LISTS), len(COMMON_COUNTS)
+_STRETCH_BITS = 27
+_BLOCK = 1 << 22
+"""Successors that are listed at a time."""
+_NO_WIN = np.iinfo(np.int32).max
+_COUNTS = MAX_POINTS + 1
+
+
+@kernel
+def _locate(
+    locator: Locator, matrices: Array, sides: Array, numbers: Array, places: Array, start: int, stop: int
+) -> None:
+    for n in range(start, stop):
+        if numbers[n] == NO_TABLE:
+            places[n] = NO_TABLE
+            continue
+        mover, other, _, _ = unpack(sides[n])
+        own_matrices = words_at(at(matrices, popcount(mover) * _COUNTS + popcount(other))[0])
+        places[n] = signed(numbers[n]) << INDEX_BITS | locate(locator, own_matrices, states_of(locator, mover, other))
+
+
+@inline
+def _bit(table: Pointer, dataset: int, bit: int) -> int:
+    byte = item(table, dataset, bit >> 3)
+    return byte if byte < 0 else byte >> (bit & 7) & 1
+
+
+@kernel
+def _read_bits(directory: Array, places: Array, answers: Array, start: int, stop: int) -> None:
+    for n in range(start, stop):
+        if places[n] == NO_TABLE:
+            answers[n] = 1
+            continue
+        table, bit = table_and_index(directory, places[n])
+        answers[n] = _bit(table, _LOST, bit)
+
+
+@inline
+def _quiet_plies(table: Pointer, bit: int) -> int:
+    """`quiet_plies` of tables/compact/quiet.py. A negative answer is handed on at once."""
+    segment = bit // (8 * SEGMENT_BYTES)
+    dataset, start, place = _LOST, segment * SEGMENT_BYTES, bit % (8 * SEGMENT_BYTES)
+    for number in range(_LISTS):
+        place = count_ones(table, dataset, start, place)
+        dataset, start = _FIRST_LIST + number, item(table, _STARTS, segment * _LISTS + number)
+        if place < 0 or start < 0:
+            return min(place, start)
+        if number < _COMMON:
+            differs = _bit(table, dataset, 8 * start + place)
+            if differs <= 0:
+                return differs if differs else COMMON_COUNTS[number]
+    return item(table, dataset, start + place)
+
+
+@kernel
+def _read_quiet_plies(directory: Array, places: Array, answers: Array, start: int, stop: int) -> None:
+    for n in range(start, stop):
+        answers[n] = 0
+        if places[n] != NO_TABLE:
+            table, bit = table_and_index(directory, places[n])
+            if size_of(table, _STARTS):
+                answers[n] = _quiet_plies(table, bit)
+
+
+@kernel
+def _find_wins(
+    rules: MoveRules, sides: Array, found: Successors, lost: Array, soonest: Array, start: int, stop: int
+) -> None:
+    """Give 0 to each position with a winning move that is not quiet, and clear its `lost`: no other move matters."""
+    for n in range(start, stop):
+        for move in range(found.offsets[n], found.offsets[n + 1]):
+            if lost[move] and not is_quiet(rules, sides[n], found.after[move]):
+                soonest[n] = 0
+                for each in range(found.offsets[n], found.offsets[n + 1]):
+                    lost[each] = False
+                break
+
+
+class ManyCompact:
+    """`ready` numbers the tables of some positions, and adds them to the `Pages` that it is given."""
+
+    def __init__(
+        self, folder: CompactFolder, cache: Cache, threads: int | None, ready: Callable[[Pages, Array], TableNumbers]
+    ) -> None:
+        self._variant, self._threads, self._ready = folder.variant, threads, ready
+        self.pages = Pages(folder, cache, _DATASETS, _STRETCH_BITS, threads)
+        self._matrices: dict[tuple[int, ...], Array] = {}
+        """By the two counts of stones on the board."""
+        self._matrix_addresses = np.zeros((_COUNTS, _COUNTS), np.int64)
+
+    def values(self, sides: Array, counted: Array | None = None) -> Values:
+        """The distances of the positions that are not `counted` are left out, and mean nothing."""
+        limit = self._variant.rules.move_limit
+        # Under a move limit, the quiet plies of a win decide whether it is one.
+        counted = np.ones(len(sides), bool) if counted is None or limit else counted
+        lost, places = self.losses(sides)
+        outcome, (plies, quiet_plies) = -lost.astype(np.int8), np.full((2, len(sides)), -1, np.int32)
+        losses = np.flatnonzero(lost & counted)
+        quiet_plies[losses] = self.pages.answer(_read_quiet_plies, places[losses])
+        at_an_end = losses[quiet_plies[losses] == 0]
+        plies[at_an_end[count_moves(self._variant, sides[at_an_end], self._threads) == 0]] = 0
+        for block, found in self._successors_in_blocks(sides, np.flatnonzero(~lost)):
+            soonest = self._soonest_wins(sides[block], found, counted[block])
+            won = soonest < (limit or _NO_WIN)
+            outcome[block[won]], quiet_plies[block[won]] = 1, soonest[won]
+        return Values(outcome, plies, quiet_plies)
+
+    def losses(self, sides: Array) -> tuple[Array, Array]:
+        """Whether each position is lost, and its place."""
+        (numbers, sectors), places = self._ready(self.pages, sides), np.empty(len(sides), np.int64)
+        for sector in sectors.values():
+            if not self._matrix_addresses[stones := sector[:2]]:
+                matrices = self._matrices.setdefault(stones, matrices_of(self._variant, sector))
+                self._matrix_addresses[stones] = matrices.ctypes.data
+        find = partial(_locate, locator_of(self._variant), self._matrix_addresses, sides, numbers, places)
+        spread(find, len(sides), STEP, self._threads)
+        return self.pages.answer(_read_bits, places).astype(bool), places
+
+    def _successors_in_blocks(self, sides: Array, indices: Array) -> Iterator[tuple[Array, Successors]]:
+        """Those of the positions with these indices, table by table, so that a block leads into few tables."""
+        counts = count_moves(self._variant, sides[indices], self._threads)
+        if counts.sum() > _BLOCK:
+            numbers, sectors = number_tables(self._variant, sides[indices], self._threads)
+            members = dict(groups(numbers))
+            order = np.concatenate([members[number] for number in sectors])
+            indices, counts = indices[order], counts[order]
+        cuts = np.cumsum(counts).searchsorted(np.arange(_BLOCK, counts.sum(), _BLOCK))
+        for start, stop in pairwise([0, *cuts, len(indices)]):
+            block = indices[start:stop]
+            yield block, successors(self._variant, sides[block], self._threads, counts[start:stop])
+
+    def _soonest_wins(self, sides: Array, found: Successors, counted: Array) -> Array:
+        """The least quiet plies among each position's winning moves."""
+        (lost, places), soonest = self.losses(found.after), np.full(len(sides), _NO_WIN, np.int32)
+        find = partial(_find_wins, move_rules(self._variant), sides, found, lost, soonest)
+        spread(find, len(sides), STEP, self._threads)
+        moves = np.flatnonzero(lost)
+        origins = found.offsets.searchsorted(moves, side="right") - 1
+        wanted = counted[origins]
+        soonest[origins[~wanted]] = 0
+        np.minimum.at(soonest, origins[wanted], self.pages.answer(_read_quiet_plies, places[moves[wanted]]) + 1)
+        return soonest

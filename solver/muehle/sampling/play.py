@@ -1,0 +1,148 @@
+"""Drawing the positions of games, in which each move is a best one or, by some chance, a random one.
+
+Thousands of games are played at once, as arrays. A game never returns to a *stage* that it has left: a count of stones
+in hand and on the board. So the games in the earliest stage move, and the others wait for them. All games then need
+the same few tables at the same time, and each table is inflated about once for all of them.
+
+A game's random numbers come from its own number and its ply. So a game is the same whichever are played beside it.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.arrays.checking import Positions
+from muehle.arrays.moves import ValuedMoves
+from muehle.arrays.packing import pack_all, unpack_all
+from muehle.arrays.symmetry import least_images
+from muehle.game.position import Position
+from muehle.game.variant_schema import MAX_POINTS
+from muehle.probing.many.prober import Prober
+from muehle.sampling.result import Sample, joined, packed, picked
+from muehle.sampling.selection import PART
+from muehle.support.arrays import Array, groups
+
+_FIRST_ROUND = 32
+"""Games that tell how many positions a game gives."""
+_ROUND = 1_400_000
+"""Positions that are played at a time. More would need fewer passes over the tables, and more memory."""
+_RAREST = 1000
+"""It gives up when fewer than one in so many of the positions played are wanted."""
+
+
+@dataclass(frozen=True)
+class Play:
+    """How the games are played, and which of their positions are kept."""
+
+    key: int
+    """It stands for the seed."""
+    random_share: float
+    game_plies: int
+    unique: bool
+    moves: bool
+    wanted: Callable[[Sample], Array]
+    """Whether to keep each of some positions, which come with their moves."""
+
+
+class _Games(NamedTuple):
+    """Games in progress."""
+
+    sides: Array
+    quiet_count: Array
+    number: Array
+    ply: Array
+
+    def only(self, which: Array) -> "_Games":
+        return _Games(*(array[which] for array in self))
+
+
+def played(prober: Prober, play: Play, count: int, report: Callable[[int], object]) -> Iterator[Sample]:
+    """Up to `count` positions, game by game, in parts. `report` is told how many there are so far, roughly."""
+    seen = _Seen(prober)
+    games, first, found = min(_FIRST_ROUND, count // play.game_plies + 1), 0, 0
+    while True:
+        parts, tried, matching = [], 0, 0
+        for part, moved in _play(prober, play, first, games):
+            parts.append(part)
+            tried, matching = tried + moved, matching + len(part)
+            report(min(count, found + matching))
+        drawn = joined(prober.variant, parts)
+        del parts
+        order = np.argsort(np.asarray(drawn.game), kind="stable")
+        order = (seen.new_among(drawn, order) if play.unique else order)[: count - found]
+        for start in range(0, max(1, len(order)), PART):
+            yield picked(drawn, order[start : start + PART])
+        del drawn
+        report(found := found + len(order))
+        if found == count or not tried or (tried >= 20 * _RAREST and len(order) * _RAREST < tried):
+            return
+        # A round that falls just short costs another pass over the tables, so aim a little high.
+        needed = 1.15 * (count - found) / len(order) if order.size else 8
+        first, games = first + games, ceil(games * min(needed, _ROUND / tried))
+
+
+def _play(prober: Prober, play: Play, first: int, count: int) -> Iterator[tuple[Sample, int]]:
+    """Play so many games to their end. After each step, give the wanted positions, and how many games moved."""
+    start = np.full(count, pack_all(*Position.start(prober.variant).sides))
+    games = _Games(start, np.zeros(count, np.uint8), np.arange(first, first + count), np.zeros(count, np.int32))
+    while len(games.sides):
+        stages = _stages(games.sides)
+        moving, waiting = games.only(stages == stages.max()), games.only(stages < stages.max())
+        moves = prober.valued_moves(Positions(moving.sides, moving.quiet_count))
+        going_on = np.diff(moves.offsets) > 0
+        moving, moves = moving.only(going_on), replace(moves, offsets=moves.offsets[np.append(True, going_on)])
+        here = Sample(prober.variant, *unpack_all(moving.sides), *moves._position_values(), *moving[1:], moves=moves)
+        wanted, here = play.wanted(here), here if play.moves else replace(here, moves=None)
+        yield here if wanted.all() else picked(here, np.flatnonzero(wanted)), len(here)
+        chosen = _choose(play, moving, moves)
+        moved = _Games(moves._after[chosen], moves._quiet_count[chosen], moving.number, moving.ply + 1)
+        games = _Games(*map(np.concatenate, zip(waiting, moved.only(moved.ply < play.game_plies), strict=True)))
+
+
+def _stages(sides: Array) -> Array:
+    """Greater for an earlier stage."""
+    mover, other, mover_in_hand, other_in_hand = unpack_all(sides)
+    in_hand = mover_in_hand.astype(np.int16) + other_in_hand
+    stages: Array = in_hand * (MAX_POINTS + 1) + np.bitwise_count(mover | other)
+    return stages
+
+
+def _choose(play: Play, games: _Games, moves: ValuedMoves) -> Array:
+    """The index of each game's move."""
+    chance, pick = np.divmod(_random_bits(play.key, games.number << 16 | games.ply), 1 << 32)
+    candidates = np.flatnonzero(moves.best | np.repeat(chance < play.random_share * (1 << 32), np.diff(moves.offsets)))
+    starts = candidates.searchsorted(moves.offsets)
+    chosen: Array = candidates[starts[:-1] + pick.astype(np.int64) % np.diff(starts)]
+    return chosen
+
+
+def _random_bits(key: int, counters: Array) -> Array:
+    """The items with these numbers in the stream of SplitMix64. NumPy's generators cannot jump to many at once."""
+    bits: Array = counters.astype(np.uint64) * 0x9E3779B97F4A7C15 + key
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
+    bits ^= bits >> 31
+    return bits
+
+
+class _Seen:
+    """The positions so far, up to symmetry. Under a move limit, the count of quiet plies tells positions apart too."""
+
+    def __init__(self, prober: Prober) -> None:
+        self._prober = prober
+        self._by_count: dict[int, Array] = {}
+
+    def new_among(self, drawn: Sample, order: Array) -> Array:
+        """Those indices of `order` at which a position comes for the first time."""
+        sides, quiet_count = packed(drawn)
+        least = least_images(drawn.variant, sides[order], self._prober.threads)
+        is_new = np.zeros(len(order), bool)
+        for count, group in groups(quiet_count[order].astype(np.uint32)):
+            known = self._by_count.get(count, least[:0])
+            self._by_count[count], firsts = np.unique(np.append(known, least[group]), return_index=True)
+            is_new[group[firsts[firsts >= len(known)] - len(known)]] = True
+        new: Array = order[is_new]
+        return new

@@ -1,0 +1,85 @@
+"""A sample: labelled positions, as arrays."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from muehle.arrays.checking import Positions
+from muehle.arrays.moves import ValuedMoves
+from muehle.arrays.packing import pack_all
+from muehle.game.position import Position, from_sides
+from muehle.game.variant import Variant
+from muehle.probing.reader import fill_quiet_plies
+from muehle.support.arrays import Array
+
+_MOVE_ARRAYS = ("offsets", "source", "target", "capture", "second_capture", "outcome", "plies", "quiet_plies")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Positions as the arrays that `Database.probe_many` takes, and their values as it gives them."""
+
+    variant: Variant
+    mover: NDArray[np.uint32]
+    other: NDArray[np.uint32]
+    mover_in_hand: NDArray[np.uint8]
+    other_in_hand: NDArray[np.uint8]
+    outcome: NDArray[np.int8]
+    plies: NDArray[np.int32]
+    quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    quiet_count: NDArray[np.uint8] | None = None
+    """From play: the quiet plies so far, which are 0 without a move limit."""
+    game: NDArray[np.int64] | None = None
+    """From play: the number of each position's game."""
+    ply: NDArray[np.int32] | None = None
+    """From play: how many plies of that game came before it."""
+    moves: ValuedMoves | None = None
+
+    def __post_init__(self) -> None:
+        fill_quiet_plies(self)
+
+    def __len__(self) -> int:
+        return len(self.mover)
+
+    def arrays(self) -> dict[str, Any]:
+        """All that it has, by the names of an .npz file."""
+        moves = {} if self.moves is None else {f"move_{name}": getattr(self.moves, name) for name in _MOVE_ARRAYS}
+        return _columns(self) | moves
+
+    def positions(self) -> Iterator[Position]:
+        """Unless they come from play, White is to move, or Black if the mover has one more stone in hand."""
+        is_black = self.mover_in_hand == self.other_in_hand + 1 if self.ply is None else self.ply % 2 == 1
+        sides = zip(self.mover.data, self.other.data, self.mover_in_hand.data, self.other_in_hand.data, strict=True)
+        counts = repeat(0) if self.quiet_count is None else self.quiet_count.data
+        for each, black, count in zip(sides, is_black.data, counts, strict=False):
+            yield from_sides(self.variant, each, "black" if black else "white", count)
+
+
+def _columns(drawn: Sample) -> dict[str, Any]:
+    """The arrays that have an item for each position."""
+    return {each.name: array for each in fields(drawn)[1:-1] if (array := getattr(drawn, each.name)) is not None}
+
+
+def packed(drawn: Sample) -> Positions:
+    sides = pack_all(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
+    return Positions(sides, np.zeros(len(sides), np.uint8) if drawn.quiet_count is None else drawn.quiet_count)
+
+
+def picked(drawn: Sample, indices: Array) -> Sample:
+    columns = {name: array[indices] for name, array in _columns(drawn).items()}
+    return Sample(drawn.variant, **columns, moves=None if drawn.moves is None else drawn.moves._of_positions(indices))
+
+
+def joined(variant: Variant, parts: list[Sample]) -> Sample:
+    """The parts must all have the same arrays."""
+    if not parts:
+        kinds = np.uint32, np.uint32, np.uint8, np.uint8, np.int8, np.int32, np.int32
+        empty: list[Any] = [np.zeros(0, kind) for kind in kinds]
+        return Sample(variant, *empty)
+    columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _columns(parts[0])}
+    moves = [part.moves for part in parts if part.moves is not None]
+    return Sample(variant, **columns, moves=ValuedMoves._joined(moves) if moves else None)

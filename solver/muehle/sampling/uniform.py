@@ -1,0 +1,76 @@
+"""Drawing distinct positions from several tables, each matching one as likely as any other."""
+
+import numpy as np
+
+from muehle.arrays.checking import Positions
+from muehle.arrays.moves import moves_of
+from muehle.arrays.packing import pack_all
+from muehle.probing.compact import CompactReader
+from muehle.probing.database import Database, prober_of
+from muehle.probing.full import FullReader
+from muehle.probing.reader import Values
+from muehle.probing.tables import Stored
+from muehle.sampling.compact import CompactSampler
+from muehle.sampling.full import FullSampler
+from muehle.sampling.result import Sample, joined, packed, picked
+from muehle.sampling.selection import MAX_COUNT, PART, Selection, distinct_numbers, has_one_good_move
+from muehle.support.arrays import Array
+
+_PUZZLE_TRIES = 1000
+"""Positions that are tried for each one with a single good move, before giving up."""
+
+
+def draw(
+    database: Database, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator
+) -> Sample:
+    matching = [selection.count(table.stats) for table in tables]
+    count = min(count, sum(matching))
+    shares = np.diff(np.searchsorted(distinct_numbers(rng, sum(matching), count), np.cumsum([0, *matching])))
+    parts = []
+    for table, total, share in zip(tables, matching, shares.tolist(), strict=True):
+        if share:
+            mover, other, values = _draw_from(database, table, selection, share, total, rng)
+            hands = [np.full(share, in_hand, np.uint8) for in_hand in table.stats.sector[2:]]
+            prober_of(database).add_quiet_plies(values, pack_all(mover, other, *hands))
+            parts.append(
+                Sample(database.variant, mover, other, *hands, values.outcome, values.plies, values.quiet_plies)
+            )
+    return picked(joined(database.variant, parts), rng.permutation(count))
+
+
+def _draw_from(
+    database: Database, table: Stored, selection: Selection, count: int, matching: int, rng: np.random.Generator
+) -> tuple[Array, Array, Values]:
+    if isinstance(table.reader, CompactReader):
+        sampler = CompactSampler(table.reader, prober_of(database).compact, table.stats.sector, selection)
+        return sampler.draw(count, matching, rng)
+    assert isinstance(table.reader, FullReader)
+    with table.reader.folder.open_values(table.stats.sector) as file:
+        return FullSampler(file, selection).draw(count, matching, rng)
+
+
+def draw_with_one_good_move(
+    database: Database, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator
+) -> Sample:
+    """Draw ever more positions until `count` of them have a single good move, or there are no more."""
+    limit = min(sum(selection.count(table.stats) for table in tables), _PUZZLE_TRIES * max(count, 20), MAX_COUNT)
+    tried, parts, wanted, size = np.zeros(0, np.int64), [], count, 0
+    while wanted and size < limit:
+        size = min(limit, max(4 * size, 8 * count))
+        drawn = draw(database, tables, selection, size, rng)
+        sides = packed(drawn).sides
+        untried, tried = np.flatnonzero(~np.isin(sides, tried)), np.append(tried, sides)
+        while wanted and len(untried):  # valuing moves is dear, so value only a few more than may be needed
+            some, untried = np.split(untried, [min(4 * wanted + 16, 8 * PART)])
+            good = some[_has_one_good_move(database, picked(drawn, some))][:wanted]
+            parts.append(picked(drawn, good))
+            wanted -= len(good)
+    return joined(database.variant, parts)
+
+
+def _has_one_good_move(database: Database, drawn: Sample) -> Array:
+    """Outcomes are the same in either measure, so each move's may come from whichever table has it."""
+    prober = prober_of(database)
+    moves, _ = moves_of(drawn.variant, packed(drawn), prober.threads)
+    replies = prober.values(Positions(moves._after, moves._quiet_count))
+    return has_one_good_move(moves, replies.outcome == -drawn.outcome[moves.origin])
