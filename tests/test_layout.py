@@ -10,7 +10,7 @@ PACKAGE = Path(muehle.__file__).parent
 LAYERS = [
     "cli",
     "web",
-    "bench",
+    "bench engine",
     "study",
     "sampling proof",
     "probing",

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from muehle.arrays.actions import Actions
     from muehle.arrays.moves import Moves, ValuedMoves, legal_moves
     from muehle.arrays.symmetry import symmetric_images, symmetries
+    from muehle.engine.protocol import Engine
     from muehle.game.board import Board
     from muehle.game.owed_capture import OwedCapture
     from muehle.game.position import Move, Position
@@ -54,6 +55,7 @@ _EXPORTS = {
     "arrays.actions": ("Actions",),
     "arrays.moves": ("Moves", "ValuedMoves", "legal_moves"),
     "arrays.symmetry": ("symmetric_images", "symmetries"),
+    "engine.protocol": ("Engine",),
     "game.position": ("Move", "Position"),
     "game.owed_capture": ("OwedCapture",),
     "game.value": ("Value",),
@@ -82,6 +84,7 @@ __all__ = [
     "Board",
     "DamagedTableError",
     "Database",
+    "Engine",
     "Estimate",
     "Game",
     "InputError",

@@ -53,7 +53,7 @@ def integers(name: str, values: ArrayLike) -> Array:
 
 
 def checked(variant: Variant, *given: ArrayLike) -> tuple[Positions, tuple[int, ...]]:
-    """The positions in the five arrays of `probe_many`, and their shape. One that is none is refused, with the reason."""
+    """The positions in the five arrays of `probe_many`, and their shape. An impossible one is refused."""
     arrays = [integers("bitboards, stones in hand and counts of quiet plies", each) for each in given]
     try:
         shape = np.broadcast_shapes(*(array.shape for array in arrays))

@@ -29,7 +29,7 @@ from muehle.tables.bit_tables import byte_tables
 
 MOST_MOVES = 4096
 """Stones to lift, times targets, times sets of victims, come to at most 3,318 on 24 points."""
-_STEP = 1 << 13
+_STEP = 1 << 12
 """Positions for one task."""
 
 

@@ -108,7 +108,8 @@ class ValuedMoves(Moves):
 
     def _is_greatest(self, scores: Array) -> NDArray[np.bool_]:
         counts = np.diff(self.offsets)
-        return np.equal(scores, np.repeat(self._greatest(scores), counts[counts > 0]))
+        found: Array = scores == np.repeat(self._greatest(scores), counts[counts > 0])
+        return found
 
     def _position_values(self) -> tuple[Array, Array, Array]:
         """The outcome, plies and quiet plies of each position that has a move: those of its best one, by each."""

@@ -23,6 +23,7 @@ _COMMANDS = {
     "query": "Give a position's value, ranked moves and main line.",
     "analyse": "Value every move of recorded games.",
     "play": "Play against the tables in the terminal.",
+    "engine": "Play as an engine, in Sanmill's protocol.",
     "serve": "Serve the board explorer and the JSON API.",
     "stats": "Count wins, draws and losses in each table.",
     "compare": "Set solved variants side by side.",

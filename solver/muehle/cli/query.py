@@ -46,9 +46,12 @@ _USUAL_LIMIT = 40
 @click.option("--position", "start", metavar="POS", help="Start from this position, not from the empty board.")
 @click.option("--solve", "solve_first", is_flag=True, help="Solve missing tables first.")
 @click.option(
-    "--batch", metavar="FILE", help="Answer each position of FILE with one line of JSON; - is standard input."
+    "--batch",
+    metavar="FILE",
+    help="Answer each position or list of moves in FILE with a line of JSON; - is standard input.",
 )
 @click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
+@click.option("--line/--no-line", default=True, help="With --no-line, rank the moves but leave out the main line.")
 @click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
 @numbering_option
 @tables_option
@@ -61,6 +64,7 @@ def command(
     solve_first: bool,
     batch: str | None,
     values_only: bool,
+    line: bool,
     fen: bool,
     numbering: str | None,
     kind: Kind | None,
@@ -80,12 +84,12 @@ def command(
         def ask(position: Position) -> Answer:
             if values_only:
                 return Answer(position, value_in_both_measures(database, position), [], [], False)
-            return database.query(position)
+            return database.query(position, line=line)
 
         def answer(position: Position) -> Answer:
             try:
                 found = ask(position)
-                if not solve_first or values_only or found.line_complete:
+                if not solve_first or values_only or not line or found.line_complete:
                     return found
             except MissingTableError:
                 if not solve_first:
@@ -95,14 +99,18 @@ def command(
 
         def as_data(found: Answer) -> dict[str, Any]:
             data = position_json(found.position, found.value) if values_only else found.to_json()
+            if not line and not values_only:
+                del data["line"], data["line_complete"]
             return data | {"fen": to_fen(found.position)} if fen else data
 
         if batch is not None:
-            at_most_one(batch=True, position=start is not None, numbering=numbering)
+            at_most_one(batch=True, position=start is not None)
             if moves:
                 raise click.UsageError("--batch takes its positions from the file, and no MOVES.")
             with open_input(batch) as stream:
-                status = answer_batch(variant, stream, sys.stdout, lambda position: as_data(answer(position)))
+                status = answer_batch(
+                    variant, stream, sys.stdout, lambda position: as_data(answer(position)), numbering
+                )
             click.get_current_context().exit(status)
         position, notices = _asked_position(variant, start, " ".join(moves), numbering)
         for text in notices:

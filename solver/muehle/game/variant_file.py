@@ -54,6 +54,16 @@ def _with_limit(variant: Variant, limit: int) -> Variant:
     return replace(variant, name=name, title=title, aliases=(), rules=replace(variant.rules, move_limit=limit))
 
 
+def without_limit(variant: Variant) -> Variant:
+    """The variant that a move limit was added to."""
+    if not variant.rules.move_limit:
+        return variant
+    if not (limited := _LIMITED_NAME.fullmatch(variant.name)):
+        raise InputError(f"the move limit is one of the rules of {variant.name}, and cannot be taken away.")
+    title = _LIMITED_TITLE.sub("", variant.title)
+    return replace(variant, name=limited["base"], title=title, rules=replace(variant.rules, move_limit=None))
+
+
 def _is_file(text: str) -> bool:
     return text.lower().endswith(".toml")
 

@@ -1,4 +1,4 @@
-"""Batch files: a position to a row, bare or in a column of a CSV file."""
+"""Batch files: a position or a list of moves to a row, bare or in a column of a CSV file."""
 
 import csv
 import io
@@ -7,13 +7,20 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from muehle.notation.positions import looks_like_position
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.notation.foreign.engine_line import START
+from muehle.notation.games import read_moves
+from muehle.notation.positions import Reading, looks_like_position, read_position
 from muehle.notation.rows import Rows
 from muehle.support.errors import at_line, quoted
 from muehle.support.text import MAX_LINE, plain
 
 MAX_TITLE_ROWS = 100
 _NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
+_MOVE_NAMES = ("moves", "züge", "zuege")
+"""They count only in a header that has none of the others."""
+_MOVE_LIST = re.compile(r"(?:1\s*+\.\s*+)?[a-w][0-9](?![0-9a-wyz])", re.IGNORECASE)
 _FILLER = "\"',; \t\n"
 _ASKS_NOTHING = re.compile(rf"[{_FILLER}]*+(?:\Z|#|(?:```|~~~)[a-z]*+\s*+\Z)")
 """A blank row, a comment, or a fence of Markdown."""
@@ -27,6 +34,13 @@ class _Header(NamedTuple):
     column: int
     """The position's."""
     width: int
+    has_moves: bool
+    """Whether that column is named as one of moves."""
+
+
+def looks_like_moves(text: str) -> bool:
+    """Whether `text` starts with a move by the names of its points, and is no position."""
+    return bool(_MOVE_LIST.match(plain(text).lstrip(_FILLER))) and not looks_like_position(text)
 
 
 def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
@@ -44,7 +58,7 @@ def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
             rows.delimiter = header.delimiter if header.width > 1 else None
         elif (text := _question(row, header)) is not None and not plain(row).lstrip(_FILLER).startswith("sep="):
             unexplained.append((number, text))
-            if looks_like_position(text):
+            if looks_like_position(text) or (header and looks_like_moves(text)):
                 break
         if rows.would_wait or len(unexplained) > MAX_TITLE_ROWS:
             yield from unexplained
@@ -63,9 +77,28 @@ def _question(row: str, header: _Header | None) -> str | None:
         return None
     cell = _cell(row, header) if header and header.width > 1 else ""
     if not _ASKS_NOTHING.match(plain(row)):
-        return cell or row
+        return cell or (_without_cell(row, header) if header and header.width > 1 else row)
     # A first cell may begin with # too, as in "#12".
     return cell if cell and (looks_like_position(cell) or re.match("#[0-9]", row)) else None
+
+
+def _without_cell(row: str, header: _Header) -> str:
+    """The question of a row whose cell is empty. It may be a bare position, but other cells never pass for moves."""
+    if looks_like_position(row) or header.delimiter not in row:
+        return row
+    return START if header.has_moves else ""
+
+
+def read_question(variant: Variant, text: str, numbering: str | None) -> Reading:
+    """The position that a row gives, or that its moves lead to. Moves in numbers need their `numbering`.
+
+    Without it, a stray number would pass for a move.
+    """
+    in_numbers = numbering and text.lstrip(_FILLER + "[")[:1].isdigit() and not looks_like_position(text)
+    if len(text) > MAX_LINE or not (in_numbers or looks_like_moves(text)):
+        return read_position(variant, text)
+    game = read_moves(Position.start(variant), text.strip(_FILLER), numbering)
+    return Reading(game.end, game.notices)
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
@@ -87,8 +120,8 @@ def _cell(row: str, header: _Header) -> str:
 def _header(row: str) -> _Header | None:
     for delimiter in sorted("\t;,", key=row.count, reverse=True):
         names = [plain(cell).strip(_FILLER).lower() for cell in _cells(row, delimiter)]
-        known = [name for name in _NAMES if name in names]
+        known = [name for name in (*_NAMES, *_MOVE_NAMES) if name in names]
         if known and not any(looks_like_position(name) for name in names if not name.isalpha()):
             width = max(place for place, name in enumerate(names, 1) if name)
-            return _Header(row, delimiter, names.index(known[0]), width)
+            return _Header(row, delimiter, names.index(known[0]), width, known[0] in _MOVE_NAMES)
     return None

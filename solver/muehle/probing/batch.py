@@ -8,8 +8,7 @@ from typing import Any, TextIO
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.notation.batch import read_batch
-from muehle.notation.positions import read_position
+from muehle.notation.batch import read_batch, read_question
 from muehle.notation.rows import Rows
 from muehle.probing.answer import notices_json
 from muehle.support.errors import MuehleError, at_line
@@ -17,13 +16,17 @@ from muehle.support.text import stream_lines
 
 
 def answer_batch(
-    variant: Variant, stream: BufferedIOBase, out: TextIO, answer: Callable[[Position], dict[str, Any]]
+    variant: Variant,
+    stream: BufferedIOBase,
+    out: TextIO,
+    answer: Callable[[Position], dict[str, Any]],
+    numbering: str | None = None,
 ) -> int:
     """Answer every position of `stream`, and return the exit status of the first failure."""
     status, number = 0, 0
     for number, text in read_batch(Rows(stream_lines(stream, out.flush), live=not stream.seekable())):
         try:
-            position, notices = read_position(variant, text)
+            position, notices = read_question(variant, text, numbering)
             reply = answer(position)
             reply |= notices_json(notices)
         except MuehleError as error:

@@ -134,17 +134,17 @@ class Database:
         except MissingTableError as error:
             raise missing_for(self._tables, position, error) from None
 
-    def query(self, position: Position | str) -> Answer:
-        """The value, the ranked moves and the main line."""
+    def query(self, position: Position | str, *, line: bool = True) -> Answer:
+        """The value, the ranked moves and the main line. Without `line`, that is left empty, and not complete."""
         position = as_position(self.variant, position, owed=True)
-        moves, line, complete = self.rank_moves(position), [], False
+        moves, followed, complete = self.rank_moves(position), [], False
         with suppress(MissingTableError):
-            for move in main_line(self._tables, position):
-                line.append(move)
-            complete = True
+            for move in main_line(self._tables, position) if line else ():
+                followed.append(move)
+            complete = line
         # The move that ends the game soonest need not be the one that captures soonest.
         value = moves[0].value if moves and moves[0].value.plies is None else value_in_both_measures(self, position)
-        return Answer(position, value, moves, line, complete)
+        return Answer(position, value, moves, followed, complete)
 
     def stats(self) -> list[TableStats]:
         """The statistics of every table in the folder, in solving order. Discarded tables count."""

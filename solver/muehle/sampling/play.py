@@ -124,8 +124,8 @@ def _random_bits(key: int, counters: Array) -> Array:
     bits: Array = counters.astype(np.uint64) * 0x9E3779B97F4A7C15 + key
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
-    bits ^= bits >> 31
-    return bits
+    mixed: Array = bits ^ bits >> 31
+    return mixed
 
 
 class _Seen:

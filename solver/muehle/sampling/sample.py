@@ -162,7 +162,7 @@ def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
     """The tables of these sectors, or without any, all that have their values."""
     if not sectors:
         require_some(source)
-        if found := [table for table in source.stored() if table.has_values and _can_answer(table)]:
+        if found := _able_to_answer([table for table in source.stored() if table.has_values]):
             return found
     chosen = []
     for sector in dict.fromkeys(sectors or source.sectors()):
@@ -172,7 +172,12 @@ def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
     return chosen
 
 
-def _can_answer(table: Stored) -> bool:
+def _able_to_answer(tables: list[Stored]) -> list[Stored]:
     """A compact table tells wins from draws only with its successors, which may have been discarded."""
-    needed = successors(table.reader.folder.variant, table.stats.sector) if table.stats.kind == "compact" else ()
-    return all(map(table.reader.has, needed))
+    compact = {table.stats.sector for table in tables if table.stats.kind == "compact"}
+
+    def can_answer(table: Stored) -> bool:
+        needed = successors(table.reader.folder.variant, table.stats.sector) if table.stats.sector in compact else ()
+        return all(sector in compact or table.reader.has(sector) for sector in needed)  # `has` opens the file
+
+    return list(filter(can_answer, tables))

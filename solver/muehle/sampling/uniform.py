@@ -30,7 +30,8 @@ def draw(
     for table, total, share in zip(tables, matching, shares.tolist(), strict=True):
         if share:
             mover, other, values = _draw_from(database, table, selection, share, total, rng)
-            hands = [np.full(share, in_hand, np.uint8) for in_hand in table.stats.sector[2:]]
+            sector = table.stats.sector
+            hands = np.full(share, sector.mover_in_hand, np.uint8), np.full(share, sector.other_in_hand, np.uint8)
             prober_of(database).add_quiet_plies(values, pack_all(mover, other, *hands))
             parts.append(
                 Sample(database.variant, mover, other, *hands, values.outcome, values.plies, values.quiet_plies)

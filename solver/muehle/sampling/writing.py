@@ -80,7 +80,7 @@ def _distance(plies: int) -> int | None:
 
 def _only_moves(part: Sample) -> list[str]:
     assert part.moves is not None
-    return [str(part.moves.move(index)) for index in np.flatnonzero(part.moves.optimal)]
+    return [str(part.moves.move(index)) for index in np.flatnonzero(part.moves.optimal).tolist()]
 
 
 def _listed(moves: ValuedMoves, spell: Callable[[dict[str, Any]], str]) -> Iterator[list[str]]:

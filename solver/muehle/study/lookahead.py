@@ -32,7 +32,9 @@ def _search(variant: Variant, sides: Sides, plies_left: int | None, plies: int, 
         return _impression(variant, sides)
     options = [after for *_, after in turns(variant, sides)]
     if not options:
-        return 0 if (result := from_sides(variant, sides).result()) and result.outcome == "draw" else -WON - STONE * plies
+        return (
+            0 if (result := from_sides(variant, sides).result()) and result.outcome == "draw" else -WON - STONE * plies
+        )
     options.sort(key=lambda after: after[0].bit_count())  # captures first: they cut the search short most often
     for after in options:
         left = plies_left - 1 if plies_left and is_quiet(variant, sides, after) else variant.rules.move_limit

@@ -79,8 +79,10 @@ def read_file(path: Path, limit: int) -> str:
         return read_stream(stream, str(path), limit)
 
 
-def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -> Iterator[list[str]]:
-    """The lines of `stream` as they arrive, a list for each read. Each is cut to one character more than MAX_LINE.
+def stream_lines(
+    stream: BufferedIOBase, before_waiting: Callable[[], object], longest: int = MAX_LINE
+) -> Iterator[list[str]]:
+    """The lines of `stream` as they arrive, a list for each read. Each is cut to one character more than `longest`.
 
     So the memory is bounded. `before_waiting` is called ahead of every read that may block.
     """
@@ -93,8 +95,8 @@ def stream_lines(stream: BufferedIOBase, before_waiting: Callable[[], object]) -
         # A carriage return ends its line at once, though its newline may come with the next read.
         text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r") if text else after_return
         *lines, rest = (rest + text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        yield [line[: MAX_LINE + 1] for line in lines]
-        rest = rest[: MAX_LINE + 1]
+        yield [line[: longest + 1] for line in lines]
+        rest = rest[: longest + 1]
         before_waiting()
         data = stream.read1(1 << 16)
     if rest := rest + decoder.decode(b"", final=True):

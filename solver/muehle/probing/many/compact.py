@@ -26,6 +26,7 @@ from muehle.probing.many.pages import (
     NO_TABLE,
     STEP,
     Pages,
+    Question,
     TableNumbers,
     count_ones,
     item,
@@ -106,6 +107,9 @@ def _read_quiet_plies(directory: Array, places: Array, answers: Array, start: in
                 answers[n] = _quiet_plies(table, bit)
 
 
+_IS_LOST, _QUIET_PLIES = Question(_read_bits), Question(_read_quiet_plies, STEP // 32)
+
+
 @kernel
 def _find_wins(
     rules: MoveRules, sides: Array, found: Successors, lost: Array, soonest: Array, start: int, stop: int
@@ -140,9 +144,9 @@ class ManyCompact:
         lost, places = self.losses(sides)
         outcome, (plies, quiet_plies) = -lost.astype(np.int8), np.full((2, len(sides)), -1, np.int32)
         losses = np.flatnonzero(lost & counted)
-        quiet_plies[losses] = self.pages.answer(_read_quiet_plies, places[losses])
-        at_an_end = losses[quiet_plies[losses] == 0]
-        plies[at_an_end[count_moves(self._variant, sides[at_an_end], self._threads) == 0]] = 0
+        quiet_plies[losses] = self.pages.answer(_QUIET_PLIES, places[losses])
+        if len(may_be_over := losses[quiet_plies[losses] == 0]):
+            plies[may_be_over[count_moves(self._variant, sides[may_be_over], self._threads) == 0]] = 0
         for block, found in self._successors_in_blocks(sides, np.flatnonzero(~lost)):
             soonest = self._soonest_wins(sides[block], found, counted[block])
             won = soonest < (limit or _NO_WIN)
@@ -158,7 +162,7 @@ class ManyCompact:
                 self._matrix_addresses[stones] = matrices.ctypes.data
         find = partial(_locate, locator_of(self._variant), self._matrix_addresses, sides, numbers, places)
         spread(find, len(sides), STEP, self._threads)
-        return self.pages.answer(_read_bits, places).astype(bool), places
+        return self.pages.answer(_IS_LOST, places).astype(bool), places
 
     def _successors_in_blocks(self, sides: Array, indices: Array) -> Iterator[tuple[Array, Successors]]:
         """Those of the positions with these indices, table by table, so that a block leads into few tables."""
@@ -182,5 +186,5 @@ class ManyCompact:
         origins = found.offsets.searchsorted(moves, side="right") - 1
         wanted = counted[origins]
         soonest[origins[~wanted]] = 0
-        np.minimum.at(soonest, origins[wanted], self.pages.answer(_read_quiet_plies, places[moves[wanted]]) + 1)
+        np.minimum.at(soonest, origins[wanted], self.pages.answer(_QUIET_PLIES, places[moves[wanted]]) + 1)
         return soonest

@@ -17,7 +17,17 @@ from muehle.game.variant_schema import MAX_POINTS
 from muehle.native.bits import at, popcount, signed
 from muehle.native.jit import kernel
 from muehle.probing.cache import Cache
-from muehle.probing.many.pages import INDEX_BITS, NO_TABLE, STEP, Pages, TableNumbers, item, table_and_index, width_of
+from muehle.probing.many.pages import (
+    INDEX_BITS,
+    NO_TABLE,
+    STEP,
+    Pages,
+    Question,
+    TableNumbers,
+    item,
+    table_and_index,
+    width_of,
+)
 from muehle.probing.reader import Values
 from muehle.support.arrays import Array
 from muehle.support.workers import spread
@@ -85,6 +95,6 @@ class ManyFull:
             arrays.orbits(stones)
         index = _Index(len(layout.points), arrays.orbits(0), arrays.images, _BINOMIALS)
         spread(partial(_locate, index, sides, numbers, places), len(sides), STEP, self._threads)
-        plies = self.pages.answer(_read_depths, places) - 1
+        plies = self.pages.answer(Question(_read_depths), places) - 1
         # Wins are odd and losses even.
         return Values(((plies & 1).astype(np.int8) * 2 - 1) * (plies >= 0), plies)

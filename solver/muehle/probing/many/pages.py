@@ -9,12 +9,15 @@ A kernel cannot inflate a chunk. Where it meets an empty slot, its answer is min
 asks about all places at once, which is the whole work if the cache has their chunks. It sorts the rest by table and
 by *stretch* of a table, and for one stretch after another inflates the chunks that were missed and asks again.
 
-So a call inflates no chunk twice, apart from a few that two stretches share, and needs only one stretch of memory
+Where kernels count bits, each chunk has some *marks* behind the slots: how many bits are set before each part of it.
+A kernel notes them when it first counts that far, and later counts start from the nearest one.
+
+A call inflates no chunk twice, apart from a few that two stretches share, and needs only one stretch of memory
 beside the cache, however small that is.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +28,7 @@ from muehle.game.variant import Variant
 from muehle.native.bits import Pointer, at, popcount, signed, words_at
 from muehle.native.jit import inline, kernel
 from muehle.probing.cache import Cache
-from muehle.support.arrays import Array, groups
+from muehle.support.arrays import Array, groups, offsets_of
 from muehle.support.errors import DamagedTableError
 from muehle.support.workers import spread
 from muehle.tables.folder import Folder
@@ -36,15 +39,21 @@ INDEX_BITS = 34
 """A place is `table << INDEX_BITS | index`."""
 NO_TABLE = -1
 """The number, and the place, for a position that is lost without a table."""
-STEP = 1 << 16
+STEP = 1 << 14
 """Places for one task."""
-_FIRST_SLOT, _SIZE, _CHUNK_LENGTH, _WIDTH, _HEADER = range(5)
+_FIRST_SLOT, _SIZE, _CHUNK_LENGTH, _WIDTH, _FIRST_MARK, _HEADER = range(6)
+_MARKS = 32
+"""For each chunk, where bits are counted."""
 _BEYOND_THE_END = -1
 """An answer. Slot 1 is part of a header, so this is never taken for a missed chunk."""
 _CHUNKS_PER_TASK = 8
 
-Question = Callable[[Array, Array, Array, int, int], None]
-"""A kernel that takes the directory, places, an array for the answers, and the range to work on."""
+
+class Question(NamedTuple):
+    kernel: Callable[[Array, Array, Array, int, int], None]
+    """It takes the directory, the places, an array for the answers, and the range to work on."""
+    step: int = STEP
+    """Places for one task."""
 
 
 @kernel
@@ -72,13 +81,16 @@ class TableNumbers(NamedTuple):
 
 def number_tables(variant: Variant, sides: Array, threads: int | None) -> TableNumbers:
     base = variant.rules.stones + 1
-    numbers, met = np.empty(len(sides), np.int32), np.zeros((base,) * 4, bool)
-    spread(partial(_number_tables, move_rules(variant), base, sides, numbers, met.ravel()), len(sides), STEP, threads)
-    found = np.flatnonzero(met)
-    sectors = zip(
-        found.tolist(), map(Sector._make, np.transpose(np.unravel_index(found, met.shape)).tolist()), strict=True
-    )
-    return TableNumbers(numbers, dict(sorted(sectors, key=lambda item: solving_order(item[1]), reverse=True)))
+    numbers, met = np.empty(len(sides), np.int32), np.zeros(base**4, bool)
+    spread(partial(_number_tables, move_rules(variant), base, sides, numbers, met), len(sides), STEP, threads)
+    found = sorted((_numbered(base, number) for number in met.nonzero()[0].tolist()), reverse=True)
+    return TableNumbers(numbers, {number: sector for _, number, sector in found})
+
+
+@cache
+def _numbered(base: int, number: int) -> tuple[tuple[int, ...], int, Sector]:
+    sector = Sector(*(number // base**place % base for place in (3, 2, 1, 0)))
+    return solving_order(sector), number, sector
 
 
 @inline
@@ -121,7 +133,9 @@ def item(table: Pointer, dataset: int, index: int) -> int:
 
 @inline
 def _ones_in_memory(address: int, bits: int) -> int:
-    """How many of the `bits` from a byte's address on are set. There must be at least one."""
+    """How many of so many `bits` are set, from a byte's address on."""
+    if not bits:
+        return 0
     words, first = words_at(address & ~7), 8 * (address & 7)
     last = first + bits - 1
     count = popcount(words[last >> 6] << 63 - (last & 63)) - popcount(words[0] & (1 << first) - 1)
@@ -131,15 +145,35 @@ def _ones_in_memory(address: int, bits: int) -> int:
 
 
 @inline
+def _ones_in_chunk(address: int, length: int, marks: Pointer, bits: int) -> int:
+    """How many of a chunk's first `bits` are set. A mark is one more than its count, or 0 while that is unknown.
+
+    Threads may note the same mark at once, since they write the same number.
+    """
+    part_bytes = length // _MARKS + 1
+    part = known = bits // (8 * part_bytes)
+    while known and not marks[known]:
+        known -= 1
+    count = signed(marks[known] - 1 if known else 0)
+    for each in range(known, part):
+        count += _ones_in_memory(address + each * part_bytes, 8 * part_bytes)
+        marks[each + 1] = count + 1
+    return count + _ones_in_memory(address + part * part_bytes, bits - 8 * part * part_bytes)
+
+
+@inline
 def count_ones(table: Pointer, dataset: int, start: int, bits: int) -> int:
     """How many of so many `bits` are set, from the byte `start` of a list of bytes on. Or a negative answer."""
-    length, count = signed(table[dataset * _HEADER + _CHUNK_LENGTH]), 0
+    header, count = at(table, dataset * _HEADER), 0
+    length = signed(header[_CHUNK_LENGTH])
+    chunk, first = start // length, 8 * (start % length)
     while bits > 0:
-        address, left_in_chunk = _address(table, dataset, start), length - start % length
+        address, last = _address(table, dataset, chunk * length), min(first + bits, 8 * length)
         if address < 0:
             return address
-        count += _ones_in_memory(address, min(bits, 8 * left_in_chunk))
-        start, bits = start + left_in_chunk, bits - 8 * left_in_chunk
+        marks = at(table, header[_FIRST_MARK] + chunk * _MARKS)
+        count += _ones_in_chunk(address, length, marks, last) - _ones_in_chunk(address, length, marks, first)
+        chunk, first, bits = chunk + 1, 0, bits - (last - first)
     return count
 
 
@@ -148,7 +182,7 @@ class _Listed(NamedTuple):
 
     sector: Sector
     words: Array
-    """Its headers and slots."""
+    """Its headers, slots and marks."""
     first_slots: Array
     chunk_bytes: dict[str, int]
     """By dataset."""
@@ -175,17 +209,27 @@ class Pages:
     def _list(self, number: int, table: Table) -> None:
         if number in self._listed:  # another thread was quicker
             return
-        headers, slots = np.zeros((len(self._datasets), _HEADER), np.int64), len(self._datasets) * _HEADER
-        for header, dataset in zip(headers, map(table.datasets.get, self._datasets), strict=True):
-            header[:] = (slots, dataset.size, dataset.length, dataset.dtype.itemsize) if dataset else (slots, 0, 1, 1)
-            slots += dataset.chunk_count if dataset else 0
-        words = np.append(headers, np.zeros(slots - headers.size, np.int64))
+        headers = np.ones((len(self._datasets), _HEADER), np.int64)
+        for header, each in zip(headers, map(table.datasets.get, self._datasets), strict=True):
+            header[[_SIZE, _CHUNK_LENGTH, _WIDTH]] = (
+                (each.size, each.length, each.dtype.itemsize) if each else (0, 1, 1)
+            )
+        chunks_before = offsets_of(-(-headers[:, _SIZE] // headers[:, _CHUNK_LENGTH]))
+        slots = headers.size + chunks_before
+        marks = slots[-1] + _MARKS * chunks_before * (
+            len(table.datasets) > 1
+        )  # only bits that index a list are counted
+        headers[:, _FIRST_SLOT], headers[:, _FIRST_MARK] = slots[:-1], marks[:-1]
+        words = np.zeros(marks[-1], np.int64)
+        words[: headers.size] = headers.ravel()
         sizes = dict(zip(self._datasets, (headers[:, _CHUNK_LENGTH] * headers[:, _WIDTH]).tolist(), strict=True))
         self._directory[number] = words.ctypes.data
         self._listed[number] = _Listed(table.sector, words, headers[:, _FIRST_SLOT], sizes)
 
     def answer(self, question: Question, places: Array) -> Array:
         """The answer for each place. Their tables must have been added."""
+        if not len(places):
+            return np.zeros(0, np.int32)
         with self._cache.lock:  # no other thread may drop a chunk while a kernel reads it
             answers = self._ask(question, places)
             waiting = np.flatnonzero(answers < 0)
@@ -195,7 +239,7 @@ class Pages:
 
     def _ask(self, question: Question, places: Array) -> Array:
         answers = np.empty(len(places), np.int32)
-        spread(partial(question, self._directory, places, answers), len(places), STEP, self._threads)
+        spread(partial(question.kernel, self._directory, places, answers), len(places), question.step, self._threads)
         return answers
 
     def _complete(self, question: Question, places: Array, answers: Array, waiting: Array) -> None:

@@ -56,9 +56,8 @@ class Prober:
         quiet_plies = np.where(decided & (replies.quiet_plies >= 0), (replies.quiet_plies + 1) * quiet, -1)
         values = Values(-replies.outcome, replies.plies + (replies.plies >= 0), quiet_plies)
         self._apply_limit(values, np.repeat(positions.quiet_count, counts))
-        return ValuedMoves(
-            self.variant, moves.offsets, *moves._columns(), values.outcome, values.plies, values.quiet_plies
-        )
+        columns = *moves._columns(), values.outcome, values.plies, values.quiet_plies
+        return ValuedMoves(self.variant, moves.offsets, *columns)
 
     def add_quiet_plies(self, values: Values, sides: Array, counted: Array | None = None) -> None:
         """To the wins and losses that came from full tables, as far as compact ones know them."""

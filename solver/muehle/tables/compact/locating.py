@@ -1,7 +1,7 @@
 """From a position to its bit, for kernels: "Finding a position" of docs/compact-format.md.
 
-Proofs and probes do this for every move, so all that can be is done beforehand. The turns that make a hub state least are
-its *choice*, and only a few dozen different choices occur. So a bit takes four look-ups and no branch:
+Proofs and probes do this for every move, so all that can be is worked out beforehand. The turns that make a hub state
+least are its *choice*, and only a few dozen different choices occur. So a bit takes four look-ups and no branch:
 
     hub state                       ->   its orbit and its choice
     the choice, first wing state    ->   the row, and the one turn that leads to it

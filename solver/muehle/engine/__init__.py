@@ -1,0 +1,1 @@
+"""An engine for match runners, in Sanmill's protocol."""
