@@ -5,6 +5,7 @@ Without a command it runs all that need neither a peer nor a large database, in 
 
 import click
 
+from arrays import arrays, ranking, samples
 from querying import batch, cold_query, serve
 from solving import critical_path, paths, peer, solve
 from storing import chunk_size, point_order
@@ -24,6 +25,8 @@ def main(context: click.Context) -> None:
 
 
 for each in (solve, paths, peer, critical_path, many_cores, point_order, chunk_size, cold_query, batch, serve, traps):
+    main.add_command(each)
+for each in (arrays, samples, ranking):
     main.add_command(each)
 
 if __name__ == "__main__":

@@ -68,6 +68,28 @@ def stored_plies(database, states):
     return [None if plies < 0 else plies for plies in database.probe_many(*sides).plies.tolist()]
 
 
+def as_arrays(positions):
+    """The five arrays of `probe_many`."""
+    return np.array([(*position.sides, position.quiet_count) for position in positions], int).reshape(-1, 5).T
+
+
+def assert_valued_as_ranked(database, positions):
+    """`value_moves` and `probe_many` give what `rank_moves` and `probe` do."""
+
+    def numbers(value):
+        return value.sign, *(-1 if plies is None else plies for plies in (value.plies, value.quiet_plies))
+
+    moves, values = database.value_moves(*as_arrays(positions)), database.probe_many(*as_arrays(positions))
+    for index, position in enumerate(positions):
+        ranked, own = database.rank_moves(position), range(*moves.offsets[index : index + 2])
+        found = {moves.move(n): (moves.outcome[n], moves.plies[n], moves.quiet_plies[n]) for n in own}
+        assert found == {entry.move: numbers(entry.value) for entry in ranked}, position
+        optimal, best = ({moves.move(n) for n in own if mask[n]} for mask in (moves.optimal, moves.best))
+        assert optimal == {entry.move for entry in ranked if entry.value.sign == ranked[0].value.sign}
+        assert best == {entry.move for entry in ranked if entry.value == ranked[0].value}
+        assert (values.outcome[index], values.plies[index]) == numbers(database.probe(position))[:2]
+
+
 def assert_equals_reference(toml, variant, db, sectors=None, given=None):
     """Every position of every table has the reference solver's value, and every table its counts."""
     reference = Reference(toml)

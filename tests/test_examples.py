@@ -71,3 +71,15 @@ def test_the_openspiel_script_does_better_with_tables_than_without(db, tmp_path)
     assert blind_steps == 0 < steps
     assert wins > blind[0]
     assert losses <= blind[2]
+
+
+def test_a_deeper_search_makes_fewer_errors(db):
+    def errors(depth):
+        script = ROOT / "scripts" / "error_rates.py"
+        command = [sys.executable, script, "six", "--db", db, "--positions", "600", "--depth", str(depth)]
+        rows = re.findall(r"(\w+): (\d+) errors in (\d+) positions", subprocess.check_output(command, text=True))
+        assert [phase for phase, *_ in rows] == ["placing", "sliding"]
+        assert all(0 < int(wrong) < int(tried) for _, wrong, tried in rows)
+        return sum(int(wrong) for _, wrong, _ in rows)
+
+    assert errors(3) < errors(1)

@@ -7,15 +7,12 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from hypothesis import given
-from muehle.probing.array_moves import is_blocked, successors
 
 import muehle
 from helpers import run, run_json, save_variant, variant_toml
-from muehle import MissingTableError, Sector, Value
-from muehle.game.position import is_lost
+from muehle import MissingTableError, Value
 from strategies import positions
 
 DEEP = "W:Wa1,a3,c2,e5:Bb2,b3,c4"
@@ -125,20 +122,6 @@ def test_arrays_and_single_probes_agree_on_a_mix(mixed, six):
     for name in ("plies", "quiet_plies"):
         assert getattr(values, name).tolist() == [-1 if getattr(v, name) is None else getattr(v, name) for v in single]
         assert (getattr(values, name) > 0).any()
-
-
-@given(positions())
-def test_array_moves_are_the_plain_ones(position):
-    if is_lost(position.variant, position.sides):
-        return
-    sector, (mover, other) = Sector.of(position.sides), np.array([position.sides[:2]], np.uint32).T
-    found = [
-        (int(a), int(b))
-        for each in successors(position.variant, sector, mover, other)
-        for a, b in zip(*each[2:4], strict=True)
-    ]
-    assert sorted(found) == sorted(after.sides[:2] for _, after in position.successors())
-    assert is_blocked(position.variant, sector, mover, other)[0] == (not found)
 
 
 def test_analyse_play_and_stats(compact_db, db, tmp_path):

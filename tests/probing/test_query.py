@@ -157,6 +157,35 @@ def test_each_row_of_a_csv_file_gets_one_answer_and_errors_name_its_line(db):
     assert [reply.get("position") or reply["error"][:6] for reply in replies] == [WIN, "line 4", "line 5", OTHER]
 
 
+@pytest.mark.parametrize(
+    "data",
+    [
+        f"a1 a3 b1 b3\n{OTHER}\nstartpos",
+        f"1. A1 a3 2. b1 b3\n{OTHER}\nW:W:B:H3,3",
+        f'My games\nnr,Moves,note\n1,"a1, a3, b1, b3",a2\n2,"{OTHER}"\n3,,a2',
+        f"Züge\na1,a3,b1,b3\n{OTHER}\nstartpos",
+    ],
+)
+def test_a_batch_takes_lists_of_moves(db, data):
+    assert [reply["position"] for reply in batch(db, data.encode())] == [WIN, OTHER, "W:W:B:H3,3"]
+
+
+def test_a_batch_takes_nothing_else_for_moves(db):
+    illegal, empty, number = batch(db, "id,position\n1,a1 a1\na1,\n3,5", status=2)
+    assert illegal["error"].startswith("line 2: Black's move 1 (a1): a1 is taken")
+    assert ["is not a position" in reply["error"] for reply in (empty, number)] == [True, True]
+    reply = run_json("query", "nine", "--batch", "-", "--numbering", "playok", "--db", db, stdin="5 13", status=3)
+    assert "1 v 1 stones with 8 and 8 in hand" in reply["error"]
+
+
+def test_moves_can_be_ranked_without_the_main_line(kind, monkeypatch):
+    whole = run_json("query", "three", "a1", "--db", kind.db)
+    assert whole.pop("line")
+    assert whole.pop("line_complete")
+    monkeypatch.delattr("muehle.probing.database.main_line")
+    assert run_json("query", "three", "--batch", "-", "--no-line", "--db", kind.db, stdin="a1") == whole
+
+
 def test_a_batch_answer_carries_its_notices(db):
     fen = "OO*O****/@@*@****/******** w m s 3 0 3 0 0 0 1"
     lines = run("query", "nine", "--batch", "-", "--db", db, stdin=f"{fen}\n{fen} d5-d6").stdout.splitlines()

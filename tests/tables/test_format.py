@@ -171,4 +171,4 @@ def test_an_index_leads_back_to_an_image_and_symmetry_keeps_the_row(position, nu
     images = list(zip(movers.tolist(), others.tolist(), strict=True))
     assert (mover, other) in images
     assert layout.locate(*images[number % len(images)])[0] == row
-    assert {layout.stones_at(sector, found) for found in index.entries(sector, movers, others).tolist()} <= set(images)
+    assert layout.stones_at(sector, entry) in images

@@ -1,0 +1,124 @@
+"""Values of whole arrays, held against the plain API."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import h5py
+import numpy as np
+import pytest
+
+import muehle
+from helpers import as_arrays, assert_valued_as_ranked, save_variant
+from muehle.arrays import generator
+from muehle.probing.many import compact
+from muehle.tables.chunks import ChunkedDataset, PackedDataset, deflate
+
+
+def drawn_positions(database, count, **options):
+    return list(muehle.sample(database, count, seed=0, **options).positions())
+
+
+@pytest.mark.parametrize("name", ["three", "six", "nine"])
+def test_each_move_has_the_value_that_it_is_ranked_by(kind, name):
+    with muehle.open_database(name, kind.db) as database:
+        decided = drawn_positions(database, 15, value="win") + drawn_positions(database, 10, value="loss")
+        assert_valued_as_ranked(database, decided + drawn_positions(database, 15))
+
+
+@pytest.mark.parametrize("missing", ["3-4-0-0.h5", "compact/4-4-0-0.h5"])
+def test_a_mix_of_both_kinds(db, compact_db, tmp_path, missing):
+    shutil.copytree(compact_db / "five", tmp_path / "five")
+    for name in ("3-3", "3-4", "4-3", "4-4"):
+        shutil.copy(db / "five" / f"{name}-0-0.h5", tmp_path / "five")
+    (tmp_path / "five" / missing).unlink()
+    tables = ["3-3", "4-3", "4-4"] + ["5-4"] * ("/" not in missing)
+    positions = drawn_positions(muehle.open_database("five", db), 80, tables=tables, min_plies=0)
+    with muehle.open_database("five", tmp_path) as database:
+        assert_valued_as_ranked(database, positions)
+
+
+@pytest.fixture(scope="module")
+def house(tmp_path_factory):
+    root = tmp_path_factory.mktemp("house")
+    rules = 'double_mill = "two"\ncapture = "optional"\nblocked = "pass"\nstones = 5\nmove_limit = 6'
+    muehle.solve(variant := save_variant(root, f'name = "house"\nextends = "seven"\n[rules]\n{rules}'), root)
+    with muehle.open_database(variant, root) as database:
+        yield database
+
+
+def test_under_a_move_limit_and_house_rules(house):
+    positions = drawn_positions(house, 70, min_plies=1) + drawn_positions(house, 70)
+    assert_valued_as_ranked(house, [replace(each, quiet_count=n % 7) for n, each in enumerate(positions)])
+
+
+def test_games_under_a_move_limit_count_their_quiet_plies(house):
+    drawn = muehle.sample(house, 150, seed=0, from_play=True, moves=True)
+    positions = list(drawn.positions())
+    assert drawn.quiet_count.max() == 5
+    assert drawn.outcome.tolist() == [house.probe(position).sign for position in positions]
+    for before, after, ply in zip(positions, positions[1:], drawn.ply[1:], strict=False):
+        assert not ply or after in dict(before.successors()).values()
+
+
+def in_short_chunks(path, change=lambda name, items: items):
+    """Store a table's values as another writer might, in chunks that suit no word and no segment."""
+    with h5py.File(path, "r+") as file:
+        for name in {"values", "lost", "not_1", "not_3", "not_5", "rest", "starts"} & set(file):
+            items = change(name, file[name][:])
+            del file[name]
+            PackedDataset(name, len(items), items.itemsize, 1001, deflate(items, 1001)).write(file)
+
+
+@pytest.mark.parametrize("cache", [0, 100_000])
+def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, monkeypatch, cache):
+    database = muehle.open_database("nine", kind.db)
+    arrays = as_arrays(drawn_positions(database, 200) + drawn_positions(database, 200, min_plies=2))
+    expected = database.value_moves(*arrays)
+    shutil.copytree(kind.db / "nine", tmp_path / "nine")
+    for path in tmp_path.glob("nine/**/*.h5"):
+        in_short_chunks(path)
+    monkeypatch.setattr(generator, "_STEP", 500)
+    monkeypatch.setattr(compact, "_BLOCK", 40_000)
+    monkeypatch.setattr(compact, "_STRETCH_BITS", 20)
+    with muehle.open_database("nine", tmp_path, cache=cache, threads=2) as other, ThreadPoolExecutor(2) as pool:
+        for found in pool.map(lambda _: other.value_moves(*arrays), range(2)):
+            for name in ("outcome", "plies", "quiet_plies"):
+                assert np.array_equal(getattr(found, name), getattr(expected, name))
+        assert sum(chunk.nbytes for chunk in other._tables.cache._arrays.values()) <= cache
+
+
+def test_a_call_inflates_each_chunk_once_even_without_a_cache(db, six, monkeypatch):
+    drawn, inflated, inflate = muehle.sample(six, 5000, seed=0), [], ChunkedDataset.chunk
+    monkeypatch.setattr(ChunkedDataset, "chunk", lambda *key: inflated.append(key) or inflate(*key))
+    with muehle.open_database("six", db, cache=0) as database:
+        values = database.probe_many(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
+    assert np.array_equal(values.plies, drawn.plies)
+    assert len(inflated) == len(set(inflated)) > 20
+
+
+def test_a_table_that_points_beyond_its_end_is_damaged(compact_db, tmp_path):
+    arrays = as_arrays(drawn_positions(muehle.open_database("five", compact_db), 50, tables="4-4", value="loss"))
+    shutil.copytree(compact_db / "five", tmp_path / "five")
+    in_short_chunks(
+        tmp_path / "five/compact/4-4-0-0.h5", lambda name, items: items + 10**6 if name == "starts" else items
+    )
+    with pytest.raises(muehle.DamagedTableError, match=r"4-4-0-0\.h5 is damaged: it points beyond"):
+        muehle.open_database("five", tmp_path).probe_many(*arrays)
+
+
+def test_arrays_go_over_to_compact_tables_when_full_ones_are_removed(own_db, compact_db, monkeypatch):
+    shutil.copytree(compact_db / "five" / "compact", own_db / "five" / "compact")
+    monkeypatch.setattr("muehle.probing.cache.MAX_OPEN_FILES", 1)
+    with muehle.open_database("five", own_db, cache=0) as database:
+        arrays = as_arrays(drawn_positions(database, 30, value="win"))
+        assert (database.probe_many(*arrays).plies > 0).all()
+        muehle.prune("five", own_db, above=2)
+        values = database.probe_many(*arrays)
+    assert (values.outcome.tolist(), values.plies.tolist()) == ([1] * 30, [-1] * 30)
+
+
+def test_a_missing_table_is_named_with_its_command(kind):
+    with pytest.raises(muehle.MissingTableError, match=r"0 v 0 stones with 9 and 9 in hand.*muehle solve nine"):
+        muehle.open_database("nine", kind.db).value_moves(0, 0, 9, 9)
+    assert len(muehle.open_database("nine", kind.db).value_moves([], [])) == 0
