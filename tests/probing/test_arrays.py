@@ -80,6 +80,7 @@ def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, mon
         in_short_chunks(path)
     monkeypatch.setattr(generator, "_STEP", 500)
     monkeypatch.setattr(compact, "_BLOCK", 40_000)
+    monkeypatch.setattr(compact, "_FEW", 100)
     monkeypatch.setattr(compact, "_STRETCH_BITS", 20)
     with muehle.open_database("nine", tmp_path, cache=cache, threads=2) as other, ThreadPoolExecutor(2) as pool:
         for found in pool.map(lambda _: other.value_moves(*arrays), range(2)):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from muehle.game.position import Sides
 from muehle.game.value import Value
+from muehle.support.arrays import Array
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 from muehle.tables.table import Table
@@ -27,6 +28,14 @@ class Values:
 
     def __post_init__(self) -> None:
         fill_quiet_plies(self)
+
+
+def blank_values(count: int) -> Values:
+    return Values(np.empty(count, np.int8), np.empty(count, np.int32), np.empty(count, np.int32))
+
+
+def copy_values(found: Values, into: Values, part: Array | slice) -> None:
+    into.outcome[part], into.plies[part], into.quiet_plies[part] = found.outcome, found.plies, found.quiet_plies
 
 
 def fill_quiet_plies(values: Any) -> None:

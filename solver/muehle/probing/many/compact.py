@@ -7,6 +7,9 @@ step is taken for a whole array before the next, so that `Pages` can put its rea
     2. for the lost ones, their quiet plies
     3. for the others, the bits of all their successors
     4. for those that win only by quiet moves, the quiet plies of their lost successors
+
+Those steps come back to the same tables. So a large array is taken a table at a time, in an order in which the next
+table is mostly one that the last has led to, and is still in the cache.
 """
 
 from collections.abc import Callable, Iterator
@@ -30,16 +33,16 @@ from muehle.probing.many.pages import (
     TableNumbers,
     count_ones,
     item,
-    number_tables,
     size_of,
     table_and_index,
 )
-from muehle.probing.reader import Values
+from muehle.probing.reader import Values, blank_values, copy_values
 from muehle.support.arrays import Array, groups
 from muehle.support.workers import spread
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.locating import Locator, locate, locator_of, matrices_of, states_of
 from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES
+from muehle.tables.sector import Sector
 
 _DATASETS = ("lost", *LISTS, "starts")
 _LOST, _FIRST_LIST, _STARTS = 0, 1, len(_DATASETS) - 1
@@ -47,6 +50,8 @@ _LISTS, _COMMON = len(LISTS), len(COMMON_COUNTS)
 _STRETCH_BITS = 27
 _BLOCK = 1 << 22
 """Successors that are listed at a time."""
+_FEW, _LEAST_PART = 1 << 14, 1 << 10
+"""So few positions are taken all at once. Of more, small tables are joined into parts of at least this size."""
 _NO_WIN = np.iinfo(np.int32).max
 _COUNTS = MAX_POINTS + 1
 
@@ -124,6 +129,13 @@ def _find_wins(
                 break
 
 
+def _line_of_play(sector: Sector) -> tuple[int, ...]:
+    """A key by which each table comes right after the one that it leads to without a capture."""
+    totals = sector.mover_on_board + sector.mover_in_hand, sector.other_on_board + sector.other_in_hand
+    whites = totals[sector.mover_in_hand > sector.other_in_hand]
+    return max(totals), min(totals), sector.in_hand > 0, whites, sector.in_hand
+
+
 class ManyCompact:
     """`ready` numbers the tables of some positions, and adds them to the `Pages` that it is given."""
 
@@ -138,9 +150,28 @@ class ManyCompact:
 
     def values(self, sides: Array, counted: Array | None = None) -> Values:
         """The distances of the positions that are not `counted` are left out, and mean nothing."""
-        limit = self._variant.rules.move_limit
         # Under a move limit, the quiet plies of a win decide whether it is one.
-        counted = np.ones(len(sides), bool) if counted is None or limit else counted
+        counted = np.ones(len(sides), bool) if counted is None or self._variant.rules.move_limit else counted
+        if len(sides) <= _FEW:
+            return self._values(sides, counted)
+        values = blank_values(len(sides))
+        for part in self._parts(sides):
+            copy_values(self._values(sides[part], counted[part]), values, part)
+        return values
+
+    def _parts(self, sides: Array) -> Iterator[Array]:
+        """The indices of the positions, table by table."""
+        numbers, sectors = self._ready(self.pages, sides)
+        members = dict(groups(numbers - NO_TABLE))
+        part = [members.get(0, np.zeros(0, np.int64))]
+        for number in sorted(sectors, key=lambda number: _line_of_play(sectors[number]), reverse=True):
+            if sum(map(len, part)) >= _LEAST_PART:
+                yield np.concatenate(part)
+                part = []
+            part.append(members[number - NO_TABLE])
+        yield np.concatenate(part)
+
+    def _values(self, sides: Array, counted: Array) -> Values:
         lost, places = self.losses(sides)
         outcome, (plies, quiet_plies) = -lost.astype(np.int8), np.full((2, len(sides)), -1, np.int32)
         losses = np.flatnonzero(lost & counted)
@@ -149,7 +180,7 @@ class ManyCompact:
             plies[may_be_over[count_moves(self._variant, sides[may_be_over], self._threads) == 0]] = 0
         for block, found in self._successors_in_blocks(sides, np.flatnonzero(~lost)):
             soonest = self._soonest_wins(sides[block], found, counted[block])
-            won = soonest < (limit or _NO_WIN)
+            won = soonest < (self._variant.rules.move_limit or _NO_WIN)
             outcome[block[won]], quiet_plies[block[won]] = 1, soonest[won]
         return Values(outcome, plies, quiet_plies)
 
@@ -165,13 +196,8 @@ class ManyCompact:
         return self.pages.answer(_IS_LOST, places).astype(bool), places
 
     def _successors_in_blocks(self, sides: Array, indices: Array) -> Iterator[tuple[Array, Successors]]:
-        """Those of the positions with these indices, table by table, so that a block leads into few tables."""
+        """Those of the positions with these indices, in bounded memory."""
         counts = count_moves(self._variant, sides[indices], self._threads)
-        if counts.sum() > _BLOCK:
-            numbers, sectors = number_tables(self._variant, sides[indices], self._threads)
-            members = dict(groups(numbers))
-            order = np.concatenate([members[number] for number in sectors])
-            indices, counts = indices[order], counts[order]
         cuts = np.cumsum(counts).searchsorted(np.arange(_BLOCK, counts.sum(), _BLOCK))
         for start, stop in pairwise([0, *cuts, len(indices)]):
             block = indices[start:stop]

@@ -12,7 +12,7 @@ from muehle.probing.advice import advising
 from muehle.probing.many.compact import ManyCompact
 from muehle.probing.many.full import ManyFull
 from muehle.probing.many.pages import NO_TABLE, Pages, TableNumbers, number_tables
-from muehle.probing.reader import Reader, Values
+from muehle.probing.reader import Reader, Values, blank_values, copy_values
 from muehle.probing.tables import Tables
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MissingTableError
@@ -84,16 +84,16 @@ class Prober:
                     add(wanting[numbers == number])
 
     def _values(self, sides: Array) -> Values:
-        values, tables = _unknown(len(sides)), number_tables(self.variant, sides, self.threads)
+        values, tables = blank_values(len(sides)), number_tables(self.variant, sides, self.threads)
         for reader, part in self._by_reader(tables, self._tables.reader_of):
-            _fill(values, part, reader.values(sides[part]))
+            copy_values(reader.values(sides[part]), values, part)
         if self._tables.has_compact:
             values.quiet_plies[tables.numbers == NO_TABLE] = 0
         return values
 
     def _replies(self, sides: Array, counts: Array, after: Array, quiet: Array) -> Values:
         """The values of the positions `after` the moves, of which each of `sides` has so many."""
-        replies, tables = _unknown(len(after)), number_tables(self.variant, sides, self.threads)
+        replies, tables = blank_values(len(after)), number_tables(self.variant, sides, self.threads)
         for reader, part in self._by_reader(tables, self._tables.ranking_reader):
             self._ready(reader.pages, sides[part])  # if a position's own table is missing, that is the one to solve
             moves = part if isinstance(part, slice) else np.repeat(part, counts)
@@ -102,7 +102,7 @@ class Prober:
             if isinstance(reader, ManyCompact):
                 found.plies[:] = -1
                 np.maximum(found.quiet_plies, 0, out=found.quiet_plies)
-            _fill(replies, moves, found)
+            copy_values(found, replies, moves)
         return replies
 
     def _by_reader(
@@ -136,11 +136,3 @@ class Prober:
         if limit := self.variant.rules.move_limit:
             too_late = quiet_count + np.maximum(values.quiet_plies, 0) >= limit
             values.outcome[too_late], values.plies[too_late], values.quiet_plies[too_late] = 0, -1, -1
-
-
-def _unknown(count: int) -> Values:
-    return Values(np.empty(count, np.int8), np.empty(count, np.int32), np.empty(count, np.int32))
-
-
-def _fill(values: Values, part: _Part, found: Values) -> None:
-    values.outcome[part], values.plies[part], values.quiet_plies[part] = found.outcome, found.plies, found.quiet_plies
