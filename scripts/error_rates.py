@@ -68,7 +68,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     try:
-        with muehle.open_database(options.variant, options.db, cache="2G") as database:
+        with muehle.open_database(options.variant, options.db, cache="1.5G") as database:
             drawn = muehle.sample(
                 database, options.positions, seed=options.seed, from_play=True, unique=True, moves=True
             )

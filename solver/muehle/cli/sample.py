@@ -27,7 +27,7 @@ from muehle.support.machine import usable_memory
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 
-_CACHE = 2 << 30
+_CACHE = 1536 << 20
 """It holds all that games of nine need at a time."""
 _SUFFIXES = {
     "": "csv",
@@ -62,7 +62,7 @@ _SUFFIXES = {
 @seed_option
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "npz"]), help="[default: by the suffix, else csv]")
 @click.option("--output", "-o", type=OUTPUT_FILE, metavar="FILE", help="[default: standard output]")
-@click.option("--cache", metavar="SIZE", help="For inflated tables.  [default: 2G, or half the memory]")
+@click.option("--cache", metavar="SIZE", help="For inflated tables.  [default: 1.5G, or half the memory]")
 @threads_option
 @tables_option
 @db_option

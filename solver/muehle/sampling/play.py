@@ -27,7 +27,7 @@ from muehle.support.arrays import Array, groups
 
 _FIRST_ROUND = 32
 """Games that tell how many positions a game gives."""
-_ROUND = 1_400_000
+_ROUND = 1_500_000
 """Positions that are played at a time. More would need fewer passes over the tables, and more memory."""
 _RAREST = 1000
 """It gives up when fewer than one in so many of the positions played are wanted."""
@@ -79,8 +79,8 @@ def played(prober: Prober, play: Play, count: int, report: Callable[[int], objec
         report(found := found + len(order))
         if found == count or not tried or (tried >= 20 * _RAREST and len(order) * _RAREST < tried):
             return
-        # A round that falls just short costs another pass over the tables, so aim a little high.
-        needed = 1.15 * (count - found) / len(order) if order.size else 8
+        # A round that falls just short costs another pass over the tables, and games vary much, so aim high.
+        needed = 1.3 * (count - found) / len(order) if order.size else 8
         first, games = first + games, ceil(games * min(needed, _ROUND / tried))
 
 

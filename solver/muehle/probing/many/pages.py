@@ -209,16 +209,14 @@ class Pages:
     def _list(self, number: int, table: Table) -> None:
         if number in self._listed:  # another thread was quicker
             return
-        headers = np.ones((len(self._datasets), _HEADER), np.int64)
-        for header, each in zip(headers, map(table.datasets.get, self._datasets), strict=True):
-            header[[_SIZE, _CHUNK_LENGTH, _WIDTH]] = (
-                (each.size, each.length, each.dtype.itemsize) if each else (0, 1, 1)
-            )
+        headers = np.zeros((len(self._datasets), _HEADER), np.int64)
+        for header, dataset in zip(headers, map(table.datasets.get, self._datasets), strict=True):
+            shape = (dataset.size, dataset.length, dataset.dtype.itemsize) if dataset else (0, 1, 1)
+            header[[_SIZE, _CHUNK_LENGTH, _WIDTH]] = shape
         chunks_before = offsets_of(-(-headers[:, _SIZE] // headers[:, _CHUNK_LENGTH]))
         slots = headers.size + chunks_before
-        marks = slots[-1] + _MARKS * chunks_before * (
-            len(table.datasets) > 1
-        )  # only bits that index a list are counted
+        # Bits are counted only to find an item of another dataset.
+        marks = slots[-1] + chunks_before * (_MARKS if len(table.datasets) > 1 else 0)
         headers[:, _FIRST_SLOT], headers[:, _FIRST_MARK] = slots[:-1], marks[:-1]
         words = np.zeros(marks[-1], np.int64)
         words[: headers.size] = headers.ravel()
