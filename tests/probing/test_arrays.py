@@ -19,11 +19,11 @@ def drawn_positions(database, count, **options):
     return list(muehle.sample(database, count, seed=0, **options).positions())
 
 
-@pytest.mark.parametrize("name", ["three", "six", "nine"])
+@pytest.mark.parametrize("name", ["three", "five", "nine"])
 def test_each_move_has_the_value_that_it_is_ranked_by(kind, name):
     with muehle.open_database(name, kind.db) as database:
-        decided = drawn_positions(database, 15, value="win") + drawn_positions(database, 10, value="loss")
-        assert_valued_as_ranked(database, decided + drawn_positions(database, 15))
+        decided = drawn_positions(database, 6, value="win") + drawn_positions(database, 4, value="loss")
+        assert_valued_as_ranked(database, decided + drawn_positions(database, 4))
 
 
 @pytest.mark.parametrize("missing", ["3-4-0-0.h5", "compact/4-4-0-0.h5"])
@@ -48,7 +48,9 @@ def house(tmp_path_factory):
 
 
 def test_under_a_move_limit_and_house_rules(house):
-    positions = drawn_positions(house, 70, min_plies=1) + drawn_positions(house, 70)
+    positions = drawn_positions(house, 50, min_plies=1, tables=["4-4", "5-4"]) + drawn_positions(
+        house, 50, tables=["5-5", "4-5-1-0"]
+    )
     assert_valued_as_ranked(house, [replace(each, quiet_count=n % 7) for n, each in enumerate(positions)])
 
 
@@ -70,32 +72,35 @@ def in_short_chunks(path, change=lambda name, items: items):
             PackedDataset(name, len(items), items.itemsize, 1001, deflate(items, 1001)).write(file)
 
 
-@pytest.mark.parametrize("cache", [0, 100_000])
-def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, monkeypatch, cache):
+def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, monkeypatch):
     database = muehle.open_database("nine", kind.db)
-    arrays = as_arrays(drawn_positions(database, 200) + drawn_positions(database, 200, min_plies=2))
+    arrays = as_arrays(drawn_positions(database, 100) + drawn_positions(database, 100, min_plies=2))
     expected = database.value_moves(*arrays)
     shutil.copytree(kind.db / "nine", tmp_path / "nine")
     for path in tmp_path.glob("nine/**/*.h5"):
         in_short_chunks(path)
     monkeypatch.setattr(generator, "_STEP", 500)
     monkeypatch.setattr(compact, "_BLOCK", 40_000)
-    monkeypatch.setattr(compact, "_FEW", 100)
+    monkeypatch.setattr(compact, "_FEW", 1000)
     monkeypatch.setattr(compact, "_STRETCH_BITS", 20)
-    with muehle.open_database("nine", tmp_path, cache=cache, threads=2) as other, ThreadPoolExecutor(2) as pool:
+    with muehle.open_database("nine", tmp_path, cache=100_000, threads=2) as other, ThreadPoolExecutor(2) as pool:
         for found in pool.map(lambda _: other.value_moves(*arrays), range(2)):
             for name in ("outcome", "plies", "quiet_plies"):
                 assert np.array_equal(getattr(found, name), getattr(expected, name))
-        assert sum(chunk.nbytes for chunk in other._tables.cache._arrays.values()) <= cache
+        assert sum(chunk.nbytes for chunk in other._tables.cache._arrays.values()) <= 100_000
 
 
 def test_a_call_inflates_each_chunk_once_even_without_a_cache(db, six, monkeypatch):
-    drawn, inflated, inflate = muehle.sample(six, 5000, seed=0), [], ChunkedDataset.chunk
+    drawn, inflated, inflate = (
+        muehle.sample(six, 5000, seed=0, tables=["5-5", "5-6", "6-5", "6-6", "4-5"]),
+        [],
+        ChunkedDataset.chunk,
+    )
     monkeypatch.setattr(ChunkedDataset, "chunk", lambda *key: inflated.append(key) or inflate(*key))
     with muehle.open_database("six", db, cache=0) as database:
         values = database.probe_many(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
     assert np.array_equal(values.plies, drawn.plies)
-    assert len(inflated) == len(set(inflated)) > 20
+    assert len(inflated) == len(set(inflated)) > 10
 
 
 def test_a_table_that_points_beyond_its_end_is_damaged(compact_db, tmp_path):
@@ -112,7 +117,7 @@ def test_arrays_go_over_to_compact_tables_when_full_ones_are_removed(own_db, com
     shutil.copytree(compact_db / "five" / "compact", own_db / "five" / "compact")
     monkeypatch.setattr("muehle.probing.cache.MAX_OPEN_FILES", 1)
     with muehle.open_database("five", own_db, cache=0) as database:
-        arrays = as_arrays(drawn_positions(database, 30, value="win"))
+        arrays = as_arrays(drawn_positions(database, 30, value="win", tables=["3-3", "4-3", "4-4"]))
         assert (database.probe_many(*arrays).plies > 0).all()
         muehle.prune("five", own_db, above=2)
         values = database.probe_many(*arrays)

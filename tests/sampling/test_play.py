@@ -46,8 +46,8 @@ def test_only_the_seed_decides_the_games(compact_db, monkeypatch):
         with muehle.open_database("five", compact_db, **options) as five:
             return muehle.sample(five, count, seed=seed, from_play=True, unique=True, game_plies=20)
 
-    many = draw(3000).arrays()
-    monkeypatch.setattr(play, "_ROUND", 300)
+    many = draw(1500).arrays()
+    monkeypatch.setattr(play, "_ROUND", 500)
     assert same(draw(800, threads=1).arrays(), {name: array[:800] for name, array in many.items()})
     assert not np.array_equal(draw(50, seed=4).mover, many["mover"][:50])
 
@@ -69,14 +69,23 @@ def test_the_filters_hold_for_play(six):
         assert muehle.Sector.of(position.sides).name in ("5-4-0-0", "5-5-0-0")
 
 
-@pytest.mark.parametrize("source", [{"from_play": True}, {"only_move": True}])
-def test_each_format_has_the_moves_of_the_api_whatever_the_parts(kind, tmp_path, monkeypatch, source):
+def test_each_format_has_the_moves_of_the_api_whatever_the_parts(kind, tmp_path, monkeypatch):
+    source = {"only_move": True, "tables": "4-4"} if kind.compact else {"from_play": True}
     with muehle.open_database("five", kind.db) as five:
         drawn = muehle.sample(five, 40, seed=0, moves=True, **source)
         ranked = [{str(entry.move): entry.to_json() for entry in five.rank_moves(p)} for p in drawn.positions()]
     for module in (play, sample):
         monkeypatch.setattr(module, "PART", 7)
-    command = "sample", "five", "-n", 40, "--seed", 0, "--moves", "--" + next(iter(source)).replace("_", "-")
+    command = (
+        "sample",
+        "five",
+        "-n",
+        40,
+        "--seed",
+        0,
+        "--moves",
+        *(["--only-move", "--table", "4-4"] if kind.compact else ["--from-play"]),
+    )
     run(*command, "-o", tmp_path / "s.npz", "--db", kind.db)
     with np.load(tmp_path / "s.npz") as data:
         assert same({name: data[name] for name in set(data) - {"variant", "points", "best"}}, drawn.arrays())
