@@ -10,7 +10,7 @@ PACKAGE = Path(muehle.__file__).parent
 LAYERS = [
     "cli",
     "web",
-    "bench",
+    "bench engine",
     "study",
     "sampling proof",
     "probing",
@@ -18,6 +18,7 @@ LAYERS = [
     "retrograde.depths retrograde.sets",
     "retrograde.running",
     "retrograde.planning retrograde.huffman",
+    "arrays",
     "tables",
     "notation",
     "game",

@@ -7,6 +7,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from muehle.arrays.actions import Actions
+    from muehle.arrays.moves import Moves, ValuedMoves, legal_moves
+    from muehle.arrays.symmetry import symmetric_images, symmetries
+    from muehle.engine.protocol import Engine
     from muehle.game.board import Board
     from muehle.game.owed_capture import OwedCapture
     from muehle.game.position import Move, Position
@@ -26,7 +30,8 @@ if TYPE_CHECKING:
     from muehle.retrograde.planning.estimate import Estimate
     from muehle.retrograde.prune import PruneReport, prune
     from muehle.retrograde.solve import SolveReport, solve
-    from muehle.sampling.sample import Sample, sample
+    from muehle.sampling.result import Sample
+    from muehle.sampling.sample import sample
     from muehle.study.annotation import AnalysedMove, Analysis, analyse
     from muehle.study.comparison import VariantSummary, compare_variants
     from muehle.study.drills import drill_position
@@ -49,6 +54,8 @@ _EXPORTS = {
     "probing.database": ("Database", "open_database"),
     "study.comparison": ("VariantSummary", "compare_variants"),
     "study.player": ("PerfectPlayer",),
+    "sampling.result": ("Sample",),
+    "sampling.sample": ("sample",),
     "study.drills": ("drill_position",),
     "study.levels": ("LEVELS", "player_at"),
     "study.openings": ("OpeningMove", "OpeningTree", "Trap", "opening_tree"),
@@ -56,10 +63,13 @@ _EXPORTS = {
     "study.sheet": ("puzzle_sheet",),
     "study.totals": ("PlayerTotals", "player_totals"),
     "study.training": ("Ending", "TrainingGame"),
-    "sampling.sample": ("Sample", "sample"),
     "probing.reader": ("Values",),
     "proof.verification": ("Problem", "Verification", "verify"),
     "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
+    "arrays.actions": ("Actions",),
+    "arrays.moves": ("Moves", "ValuedMoves", "legal_moves"),
+    "arrays.symmetry": ("symmetric_images", "symmetries"),
+    "engine.protocol": ("Engine",),
     "game.position": ("Move", "Position"),
     "game.owed_capture": ("OwedCapture",),
     "game.value": ("Value",),
@@ -82,6 +92,7 @@ _EXPORTS = {
 __all__ = [
     "BUILT_IN",
     "LEVELS",
+    "Actions",
     "AnalysedMove",
     "Analysis",
     "Answer",
@@ -89,11 +100,13 @@ __all__ = [
     "DamagedTableError",
     "Database",
     "Ending",
+    "Engine",
     "Estimate",
     "Game",
     "InputError",
     "MissingTableError",
     "Move",
+    "Moves",
     "MuehleError",
     "OpeningMove",
     "OpeningTree",
@@ -114,6 +127,7 @@ __all__ = [
     "TrainingGame",
     "Trap",
     "Value",
+    "ValuedMoves",
     "Values",
     "Variant",
     "VariantSummary",
@@ -123,6 +137,7 @@ __all__ = [
     "diagram",
     "drill_position",
     "find_puzzles",
+    "legal_moves",
     "load_variant",
     "open_database",
     "opening_tree",
@@ -136,6 +151,8 @@ __all__ = [
     "read_games",
     "sample",
     "solve",
+    "symmetric_images",
+    "symmetries",
     "to_fen",
     "verify",
     "write_pgn",

@@ -25,6 +25,7 @@ _COMMANDS = {
     "openings": "Show the tree of sound moves, with its traps.",
     "play": "Play or train against the tables in the terminal.",
     "puzzles": "Make a sheet of puzzles to print.",
+    "engine": "Play as an engine, in Sanmill's protocol.",
     "serve": "Serve the board explorer and the JSON API.",
     "stats": "Count wins, draws and losses in each table.",
     "compare": "Set solved variants side by side.",

@@ -30,6 +30,14 @@ class Values:
         fill_quiet_plies(self)
 
 
+def blank_values(count: int) -> Values:
+    return Values(np.empty(count, np.int8), np.empty(count, np.int32), np.empty(count, np.int32))
+
+
+def copy_values(found: Values, into: Values, part: Array | slice) -> None:
+    into.outcome[part], into.plies[part], into.quiet_plies[part] = found.outcome, found.plies, found.quiet_plies
+
+
 def fill_quiet_plies(values: Any) -> None:
     """For a frozen dataclass of arrays that was made without `quiet_plies`: none is known."""
     if not np.size(values.quiet_plies):
@@ -60,9 +68,6 @@ class Reader(Protocol):
 
     def is_won(self, sides: Sides) -> bool:
         """Whether the side to move wins. That can be quicker to tell than the value."""
-
-    def values(self, sector: Sector, mover: Array, other: Array) -> Values:
-        """The values of positions of one sector that has a table."""
 
     def forget(self, sector: Sector | None = None) -> None:
         """Drop what is known of one sector's file, or of all."""
