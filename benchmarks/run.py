@@ -24,9 +24,8 @@ def main(context: click.Context) -> None:
             context.invoke(command)
 
 
-for each in (solve, paths, peer, critical_path, many_cores, point_order, chunk_size, cold_query, batch, serve, traps):
-    main.add_command(each)
-for each in (arrays, samples, ranking):
+of_solving = solve, paths, peer, critical_path, many_cores, point_order, chunk_size
+for each in (*of_solving, cold_query, batch, serve, arrays, samples, ranking, traps):
     main.add_command(each)
 
 if __name__ == "__main__":

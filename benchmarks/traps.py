@@ -1,73 +1,95 @@
-"""How often setting traps wins a drawn game, against an opponent that looks a few plies ahead."""
+"""How often setting traps wins a drawn game, against engines that have no tables."""
 
 import random
+import time
 from collections import Counter
 
 import click
+import numpy as np
 
 import muehle
 from muehle.game.match import Match
-from muehle.game.position import Sides, turns
 
 MAX_PLIES = 200
+RANDOM_PLIES = 2
+"""Each game opens with so many random moves that keep the draw, so that one good trap cannot win them all."""
 
 
-def search(variant: muehle.Variant, sides: Sides, depth: int, floor: int = -999, ceiling: int = 999) -> int:
-    """Alpha-beta on the difference in stones, for the side to move."""
-    mover, other, mover_in_hand, other_in_hand = sides
-    if mover.bit_count() + mover_in_hand < 3:
-        return -100 - depth
-    if not depth:
-        return mover.bit_count() + mover_in_hand - other.bit_count() - other_in_hand
-    best = -100 - depth
-    for *_, after in turns(variant, sides):
-        best = max(best, -search(variant, after, depth - 1, -ceiling, -max(floor, best)))
-        if best >= ceiling:
-            break
-    return best
+class LosingShare:
+    """The player to compare with: of the draws that the game has seen least, one after which most replies lose."""
+
+    def __init__(self, database: muehle.Database, seed: int) -> None:
+        self._database, self._random = database, random.Random(seed)
+
+    def choose(self, position: muehle.Position, history: list[muehle.Position]) -> muehle.Move:
+        moves = self._database.rank_moves(position)
+        if moves[0].value.outcome != "draw":
+            return moves[0].move
+        keys = {
+            entry.move: (-history.count(entry.position), self._database.losing_share(entry.position))
+            for entry in moves
+            if entry.value.outcome == "draw"
+        }
+        return self._random.choice([move for move, key in keys.items() if key == max(keys.values())])
 
 
-def shallow_move(position: muehle.Position, depth: int, rng: random.Random) -> muehle.Move:
-    """A random one of the moves that look best."""
-    successors = position.successors()
-    rng.shuffle(successors)
-    best, chosen = -999, successors[0][0]
-    for move, after in successors:
-        if (score := -search(position.variant, after.sides, depth - 1, -999, -best)) > best:
-            best, chosen = score, move
-    return chosen
+PLAYERS = {
+    "traps": muehle.PerfectPlayer,
+    "losing-share": LosingShare,
+    "plain": lambda database, seed: muehle.PerfectPlayer(database, seed, traps=False),
+}
 
 
-def play(database: muehle.Database, seed: int, set_traps: bool, depth: int) -> str:
-    """One game's outcome for the perfect side. It fails if that side ever lets its value drop."""
-    side, rng = ("white", "black")[seed % 2], random.Random(seed)
-    match, player = (
-        Match(muehle.Position.start(database.variant)),
-        muehle.PerfectPlayer(database, seed, traps=set_traps),
-    )
-    value = muehle.Value("draw")
-    while not match.result() and (len(match.moves) < MAX_PLIES or value.outcome == "win"):
+def play(database: muehle.Database, player, opponent, seed: int, seconds: list[float]) -> str:
+    """One game's outcome for the perfect `player`. It fails if that ever lets its value drop."""
+    side, match = ("white", "black")[seed % 2], Match(muehle.Position.start(database.variant))
+    opener = muehle.PerfectPlayer(database, seed, traps=False)
+    for _ in range(RANDOM_PLIES):
+        match.play(opener.choose(match.position))
+    is_won = False
+    while not match.result() and (len(match.moves) < MAX_PLIES or is_won):
         if match.position.turn == side:
-            before = database.probe(match.position)
+            before, started = database.probe(match.position), time.process_time()
             match.play(player.choose(match.position, match.positions))
-            value = database.probe(match.position).one_ply_earlier()
-            assert value == before, f"seed {seed}: a {before} became a {value}"
+            seconds += [time.process_time() - started] * (before.outcome == "draw")
+            assert database.probe(match.position).sign == -before.sign, f"seed {seed}: a {before} was given away"
+            is_won = before.outcome == "win"
         else:
-            match.play(shallow_move(match.position, depth, rng))
+            match.play(opponent.choose(match.position, match.positions))
     over = match.result()
     outcome = "draw" if not over or not over.sign else "loss" if match.position.turn == side else "win"
-    assert value.outcome != "win" or outcome == "win", f"seed {seed}: a won game was not won"
+    assert outcome == "win" or not is_won, f"seed {seed}: a won game was not won"
     return outcome
+
+
+def interval(wins: int, games: int) -> str:
+    """Wilson's, at 95%."""
+    share, spread = wins / games, 1.96**2 / games
+    middle, half = share + spread / 2, np.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    return f"{(middle - half) / (1 + spread):.1%} to {(middle + half) / (1 + spread):.1%}"
 
 
 @click.command()
 @click.argument("variant", default="six")
-@click.option("--games", default=1000)
-@click.option("--depth", default=4, help="The plies that the opponent looks ahead.")
-def traps(variant: str, games: int, depth: int) -> None:
-    """The perfect player with and without traps, against a shallow search, on the same seeds."""
-    muehle.solve(variant, progress=True)
-    with muehle.open_database(variant) as database:
-        for set_traps, name in ((True, "traps"), (False, "random value-keeping moves")):
-            outcomes = Counter(play(database, seed, set_traps, depth) for seed in range(games))
-            print(f"{variant}, {name}: {outcomes['win']} wins, {outcomes['draw']} draws, {outcomes['loss']} losses")
+@click.option("--games", default=400)
+@click.option("--budget", default=100_000, help="The positions that an opponent looks at for a move.")
+@click.option("--opponent", "opponents", multiple=True, default=["AlphaBeta", "MonteCarlo"])
+@click.option("--player", "players", multiple=True, default=["traps", "losing-share"], type=click.Choice(list(PLAYERS)))
+def traps(variant: str, games: int, budget: int, opponents: list[str], players: list[str]) -> None:
+    """Ways to choose among draws against each opponent, on the same seeds and one thread, from compact tables."""
+    import opponents as engines
+
+    muehle.solve(variant, progress=True, compact=True)
+    with muehle.open_database(variant, tables="compact", threads=1) as database:
+        muehle.PerfectPlayer(database).choose(muehle.Position.start(variant))  # loads the kernels
+        for opponent, player in ((opponent, player) for opponent in opponents for player in players):
+            outcomes, seconds = Counter[str](), list[float]()
+            for seed in range(games):
+                engine = getattr(engines, opponent)(database.variant, budget, seed)
+                outcomes[play(database, PLAYERS[player](database, seed), engine, seed, seconds)] += 1
+            wins, milliseconds = outcomes["win"], np.percentile(seconds, [50, 99, 100]) * 1000
+            print(
+                f"{player} v {opponent}: {wins} wins ({interval(wins, games)}), {outcomes['draw']} draws, "
+                f"{outcomes['loss']} losses; median, 99% and longest move in ms: {milliseconds.round().tolist()}",
+                flush=True,
+            )

@@ -95,9 +95,8 @@ def test_the_seed_decides_among_equal_moves_and_traps_come_first(six):
     moves = [PerfectPlayer(six, seed).choose(start) for seed in (*range(8), 0)]
     assert moves[0] == moves[-1]
     assert len(set(moves)) > 1
-    assert {six.losing_share(start.play(move)) for move in moves} == {
-        six.losing_share(six.rank_moves(start)[0].position)
-    }
+    traps = {entry.move: entry.trap for entry in six.rank_moves(start, traps=True)}
+    assert min(map(traps.get, moves)) >= 0.97 * max(trap or 0 for trap in traps.values()) > 0
 
 
 def test_a_sitting(tmp_path):

@@ -29,7 +29,7 @@ from muehle.notation.games import read_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
-from muehle.probing.answer import Answer, notices_json, position_json, verdict
+from muehle.probing.answer import Answer, RankedMove, notices_json, position_json, verdict
 from muehle.probing.batch import answer_batch
 from muehle.probing.database import Database, value_in_both_measures
 from muehle.probing.tables import Tables
@@ -52,6 +52,7 @@ _USUAL_LIMIT = 40
 )
 @click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
 @click.option("--line/--no-line", default=True, help="With --no-line, rank the moves but leave out the main line.")
+@click.option("--traps", is_flag=True, help="Rank the draws by the chance that an opponent goes wrong, and show it.")
 @click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
 @numbering_option
 @tables_option
@@ -65,6 +66,7 @@ def command(
     batch: str | None,
     values_only: bool,
     line: bool,
+    traps: bool,
     fen: bool,
     numbering: str | None,
     kind: Kind | None,
@@ -77,6 +79,7 @@ def command(
     muehle query nine d6 f4 d2
     muehle query nine --position W:Wa1,d1,g4:Bb2,d2,f4
     """
+    at_most_one(traps=traps, values_only=values_only)
     if fen:
         require_three_rings(variant)
     with Database(variant, db, tables=kind) as database:
@@ -84,7 +87,7 @@ def command(
         def ask(position: Position) -> Answer:
             if values_only:
                 return Answer(position, value_in_both_measures(database, position), [], [], False)
-            return database.query(position, line=line)
+            return database.query(position, line=line, traps=traps)
 
         def answer(position: Position) -> Answer:
             try:
@@ -165,11 +168,17 @@ def _print_answer(answer: Answer, fen: bool) -> None:
         print()
     width = max([13, *(len(str(ranked.value)) + 2 for ranked in answer.moves)])
     for value, moves in itertools.groupby(answer.moves, lambda ranked: ranked.value):
-        _print_wrapped(f"  {value!s:{width}}", " ".join(str(ranked.move) for ranked in moves))
+        _print_wrapped(f"  {value!s:{width}}", " ".join(map(_with_trap, moves)))
+    if any(ranked.trap is not None for ranked in answer.moves):
+        print("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
     if answer.line:
         print()
         ending = "" if answer.line_complete else " ... (later tables are missing)"
         _print_wrapped("Main line: ", numbered(answer.position, map(str, answer.line)) + ending)
+
+
+def _with_trap(ranked: RankedMove) -> str:
+    return str(ranked.move) if ranked.trap is None else f"{ranked.move}({ranked.trap:.0%})"
 
 
 def _print_wrapped(label: str, text: str) -> None:

@@ -1,7 +1,7 @@
 """What a query answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from muehle.game.position import Move, Position, is_quiet
@@ -16,9 +16,12 @@ class RankedMove:
     move: Move
     value: Value
     position: Position
+    trap: float | None = field(default=None, repr=False)
+    """For a draw, if traps were asked for: the chance that a plausible opponent goes wrong now or soon."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"move": str(self.move), **value_json(self.value), "position": str(self.position)}
+        trap = {} if self.trap is None else {"trap": round(self.trap, 4)}
+        return {"move": str(self.move), **value_json(self.value), "position": str(self.position), **trap}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,8 @@
 """A variant's tables, opened for reading: the public face of probing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -15,7 +17,7 @@ from muehle.notation.positions import as_position
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import Answer, RankedMove
 from muehle.probing.draws import losing_share
-from muehle.probing.ranking import main_line, ranked_moves
+from muehle.probing.ranking import main_line, ranked_moves, valued_moves, with_quiet_plies
 from muehle.probing.reader import Values
 from muehle.probing.tables import Tables
 from muehle.support.arguments import as_instance
@@ -119,12 +121,16 @@ class Database:
         positions, _ = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
         return self._prober.valued_moves(positions)
 
-    def rank_moves(self, position: Position | str) -> list[RankedMove]:
+    def rank_moves(self, position: Position | str, *, traps: bool = False) -> list[RankedMove]:
         """Every legal move: fastest wins, then draws, then slowest losses.
 
-        Among draws, those that leave the opponent the largest share of losing replies come first.
+        Among draws, those that leave the opponent the largest share of losing replies come first. With `traps`, which
+        takes longer, each draw gets its trap figure, and they are ranked by that.
         """
-        return ranked_moves(self._tables, as_position(self.variant, position, owed=True))
+        position = as_position(self.variant, position, owed=True)
+        if not traps:
+            return ranked_moves(self._tables, position)
+        return with_traps(self, with_quiet_plies(self._tables, position, valued_moves(self._tables, position)))
 
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
         """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
@@ -134,10 +140,10 @@ class Database:
         except MissingTableError as error:
             raise missing_for(self._tables, position, error) from None
 
-    def query(self, position: Position | str, *, line: bool = True) -> Answer:
+    def query(self, position: Position | str, *, line: bool = True, traps: bool = False) -> Answer:
         """The value, the ranked moves and the main line. Without `line`, that is left empty, and not complete."""
         position = as_position(self.variant, position, owed=True)
-        moves, followed, complete = self.rank_moves(position), [], False
+        moves, followed, complete = self.rank_moves(position, traps=traps), [], False
         with suppress(MissingTableError):
             for move in main_line(self._tables, position) if line else ():
                 followed.append(move)
@@ -159,6 +165,19 @@ def tables_of(database: Database) -> Tables:
 def prober_of(database: Database) -> "Prober":
     """Likewise, for those that work on packed positions."""
     return as_instance("database", database, Database)._prober
+
+
+def with_traps(
+    database: Database, moves: list[RankedMove], history: Sequence[Position] = (), *, at_once: bool = False
+) -> list[RankedMove]:
+    """The `moves` of one position, each draw with its trap figure, and best first. See `trap_figures`."""
+    if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
+        return moves
+    from muehle.probing.traps.search import trap_figures
+
+    figures = dict(zip(drawn, trap_figures(prober_of(database), drawn, history, at_once=at_once), strict=True))
+    moves = [replace(move, trap=figures.get(move.position)) for move in moves]
+    return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
 
 
 def value_in_both_measures(database: Database, position: Position) -> Value:

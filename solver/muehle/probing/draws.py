@@ -1,9 +1,6 @@
-"""Choosing among moves that all draw. The move list, the player and the explorer all follow this one order."""
+"""A quick measure of a drawn position, which needs no Numba. `traps/` has the better and dearer one."""
 
-from collections import Counter
-from collections.abc import Iterable
-
-from muehle.game.position import Position, Sides, for_repetition, turns
+from muehle.game.position import Position, Sides, turns
 from muehle.probing.reader import Reader
 from muehle.probing.tables import Tables
 from muehle.support.errors import MissingTableError
@@ -32,15 +29,3 @@ def losing_share(tables: Tables, position: Position, partial: bool) -> float:
             return 0
 
     return sum(map(losing, by_sector)) / max(1, len(replies))
-
-
-def promise(tables: Tables, drawn: list[Position], history: Iterable[Position] = ()) -> list[tuple[int, float]]:
-    """For each of the `drawn` positions that a side can move to, a key that is greater the more it promises.
-
-    A position that the game has seen less often comes first, since a trap that failed once will fail again. Then
-    comes the one in which the largest share of the replies lose.
-    """
-    if len(drawn) < 2:
-        return [(0, 0.0)] * len(drawn)
-    seen = Counter(map(for_repetition, history))
-    return [(-seen[for_repetition(position)], losing_share(tables, position, partial=True)) for position in drawn]

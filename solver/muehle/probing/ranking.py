@@ -9,7 +9,7 @@ from muehle.game.position import Move, Position, is_lost
 from muehle.game.value import Value
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import RankedMove
-from muehle.probing.draws import promise
+from muehle.probing.draws import losing_share
 from muehle.probing.reader import Reader
 from muehle.probing.tables import Tables
 from muehle.support.errors import DamagedTableError, MissingTableError
@@ -34,11 +34,11 @@ def valued_moves(tables: Tables, position: Position) -> list[RankedMove]:
 
 
 def ranked_moves(tables: Tables, position: Position) -> list[RankedMove]:
-    """`valued_moves`, with the most promising draws first."""
+    """`valued_moves`, with those draws first that leave the largest share of losing replies."""
     moves = with_quiet_plies(tables, position, valued_moves(tables, position))
     drawn = [move.position for move in moves if move.value.outcome == "draw"]
-    promises = dict(zip(drawn, promise(tables, drawn), strict=True))
-    return sorted(moves, key=lambda move: (move.value, promises.get(move.position, ())), reverse=True)
+    shares = {after: losing_share(tables, after, partial=True) for after in drawn} if len(drawn) > 1 else {}
+    return sorted(moves, key=lambda move: (move.value, shares.get(move.position, 0)), reverse=True)
 
 
 def with_quiet_plies(tables: Tables, position: Position, moves: list[RankedMove]) -> list[RankedMove]:

@@ -11,8 +11,7 @@ from muehle.game.value import Value
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered, write_pgn
 from muehle.probing.answer import RankedMove, notices_json, position_json
-from muehle.probing.database import Database, tables_of, value_in_both_measures
-from muehle.probing.draws import losing_share
+from muehle.probing.database import Database, tables_of, value_in_both_measures, with_traps
 from muehle.probing.ranking import valued_moves, with_quiet_plies
 from muehle.probing.tables import Tables
 from muehle.study.alike import alike_moves, normal_form
@@ -39,7 +38,7 @@ class OpeningMove:
     only_move: bool
     """Whether all other moves are mistakes."""
     trap: float | None
-    """For a sound move that draws, how likely the opponent is to go wrong, from 0 to 1."""
+    """For a sound move that draws, how likely a plausible opponent is to go wrong at once, from 0 to 1."""
     transposes_to: Line | None
     """The line under which the tree has this position already, or an image of it."""
     replies: list["OpeningMove"] = field(default_factory=list, repr=False)
@@ -111,7 +110,7 @@ class OpeningTree:
 
     def _comment(self, move: OpeningMove) -> str:
         remarks = [str(move.value)]
-        if move.trap:
+        if move.trap and round(move.trap, 2):
             remarks.append(f"trap {move.trap:.0%}")
         if move.symmetric:
             remarks.append(f"same as {' '.join(_texts(move.symmetric))}")
@@ -135,7 +134,7 @@ def opening_tree(
     """All moves for `depth` plies from a position, the end of a game, or the empty board."""
     tables, depth = tables_of(database), as_integer("depth", depth, 1, MAX_DEPTH)
     game = as_game(database.variant, start)
-    value, grower = value_in_both_measures(database, game.end), _Grower(tables, game.end)
+    value, grower = value_in_both_measures(database, game.end), _Grower(database, game.end)
     ends = moves = grower.moves_in(game.end, ())
     # It grows a ply at a time, so that each position is followed from the shortest line that reaches it.
     for ply in range(2, depth + 1):
@@ -148,26 +147,22 @@ def opening_tree(
     return OpeningTree(game, depth, value, moves, _best_traps(tables, moves))
 
 
-class _Reached(NamedTuple):
-    line: Line
-    trap: float | None
-
-
 class _Grower:
     """It remembers each position that a sound move has reached, so that a transposition costs nothing."""
 
-    def __init__(self, tables: Tables, root: Position) -> None:
-        self._tables = tables
-        self._reached: dict[tuple[Sides, str, int], _Reached] = {}
-        self._reach(root, (), tables.value_of(root))
+    def __init__(self, database: Database, root: Position) -> None:
+        self._database, self._tables = database, tables_of(database)
+        self._reached: dict[tuple[Sides, str, int], Line] = {}
+        self._reach(root, ())
 
     def moves_in(self, position: Position, line: Line) -> list[OpeningMove]:
         groups = alike_moves(with_quiet_plies(self._tables, position, valued_moves(self._tables, position)))
-        sound = sum(group[0].value.sign == groups[0][0].value.sign for group in groups)
+        sound = [group[0] for group in groups if group[0].value.sign == groups[0][0].value.sign]
+        traps = {entry.move: entry.trap for entry in with_traps(self._database, sound, at_once=True)}
         moves = []
-        for rank, (entry, *images) in enumerate(groups):
-            own_line, mistake = (*line, entry.move), rank >= sound
-            first = _Reached(own_line, None) if mistake else self._reach(entry.position, own_line, entry.value)
+        for entry, *images in groups:
+            own_line, mistake = (*line, entry.move), entry.move not in traps
+            first_line = own_line if mistake else self._reach(entry.position, own_line)
             moves.append(
                 OpeningMove(
                     own_line,
@@ -175,21 +170,16 @@ class _Grower:
                     entry.value,
                     entry.position,
                     mistake,
-                    only_move=not mistake and sound == 1 < len(groups),
-                    trap=first.trap,
-                    transposes_to=None if first.line == own_line else first.line,
+                    only_move=not mistake and len(sound) == 1 < len(groups),
+                    trap=traps.get(entry.move),
+                    transposes_to=None if first_line == own_line else first_line,
                 )
             )
         return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
 
-    def _reach(self, position: Position, line: Line, value: Value) -> _Reached:
-        key = normal_form(position), position.turn, position.quiet_count
-        if key not in self._reached:
-            self._reached[key] = _Reached(line, self._trap(position) if value.outcome == "draw" else None)
-        return self._reached[key]
-
-    def _trap(self, position: Position) -> float:
-        return 0.0 if position.result() else losing_share(self._tables, position, partial=False)
+    def _reach(self, position: Position, line: Line) -> Line:
+        """The first line that has led to this position, or to an image of it."""
+        return self._reached.setdefault((normal_form(position), position.turn, position.quiet_count), line)
 
 
 def _best_traps(tables: Tables, moves: list[OpeningMove]) -> list[Trap]:

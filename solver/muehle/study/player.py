@@ -1,16 +1,21 @@
 """A player that never gives anything away."""
 
 import random
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
-from muehle.game.position import Move, Position
+from muehle.game.position import Move, Position, for_repetition
 from muehle.game.value import DRAW
 from muehle.notation.positions import as_position
-from muehle.probing.database import Database, tables_of
-from muehle.probing.draws import promise
+from muehle.probing.answer import RankedMove
+from muehle.probing.database import Database, tables_of, with_traps
 from muehle.probing.ranking import ranked_moves, valued_moves
-from muehle.support.arguments import as_integer, as_items
-from muehle.support.errors import InputError
+from muehle.support.arguments import as_instance, as_integer, as_items
+from muehle.support.errors import InputError, MissingTableError
+
+_AS_SHARP = 0.97
+"""A trap that comes this close to the best is as good, which varies the games."""
 
 
 def seeded(seed: int | None) -> random.Random:
@@ -21,16 +26,16 @@ def seeded(seed: int | None) -> random.Random:
 class PerfectPlayer:
     """It wins fastest, loses slowest, and picks at random among equally good moves.
 
-    With `traps`, in a drawn position it picks among the drawing moves after which the most replies lose.
+    With `traps`, in a drawn position it picks among the drawing moves that have the highest trap figure.
     """
 
     def __init__(self, database: Database, seed: int | None = None, *, traps: bool = True) -> None:
-        self._tables, self._traps = tables_of(database), traps
+        self._database, self._tables, self._traps = database, tables_of(database), traps
         self._random = seeded(seed)
 
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
         """A best move. Given the game's `history`, a trap-setter prefers positions that have not yet been tried."""
-        history = as_items("history", history or ())
+        history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._tables.variant, position, owed=True)
         # Without traps the order of draws only serves the seed, which keeps giving the same game.
         moves = (valued_moves if self._traps else ranked_moves)(self._tables, position)
@@ -39,7 +44,14 @@ class PerfectPlayer:
         best = [entry for entry in moves if entry.value == moves[0].value]
         if moves[0].value.outcome == "win":  # quiet plies cannot tell a win at once from a later one
             best = [entry for entry in best if entry.position.result()] or best
-        if self._traps and moves[0].value == DRAW:
-            promises = promise(self._tables, [entry.position for entry in best], history)
-            best = [entry for entry, key in zip(best, promises, strict=True) if key == max(promises)]
+        if self._traps and moves[0].value == DRAW and len(best) > 1:
+            best = self._sharpest(best, history)
         return self._random.choice(best).move
+
+    def _sharpest(self, draws: list[RankedMove], history: Sequence[Position]) -> list[RankedMove]:
+        with suppress(MissingTableError):  # any draw will do
+            draws = with_traps(self._database, draws, history)
+        draws = [entry for entry in draws if (entry.trap or 0) >= _AS_SHARP * (draws[0].trap or 0)]
+        seen = Counter(map(for_repetition, history))
+        fewest = min(seen[for_repetition(entry.position)] for entry in draws)
+        return [entry for entry in draws if seen[for_repetition(entry.position)] == fewest]

@@ -1,0 +1,99 @@
+"""The trap figure of a drawn position: the chance that the side to move goes wrong within its next few moves.
+
+The opponent chooses as `opponent.py` has it, the tables say which of those choices lose, and in between we always
+take the drawing move that has the highest figure:
+
+    figure = the chance of a losing reply + the chance of each other reply * the best figure after our next move
+
+That tree is too wide to follow everywhere. So each turn follows only the replies that are likeliest to be reached,
+and lets them speak for the others. A turn's positions are taken as one array, to be valued at array speed.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from muehle.arrays.checking import Positions
+from muehle.arrays.generator import Successors
+from muehle.arrays.moves import Moves, moves_of
+from muehle.arrays.packing import pack_all
+from muehle.game.position import Position
+from muehle.probing.many.prober import Prober
+from muehle.probing.traps.opponent import Style, move_chances
+from muehle.support.arrays import Array
+from muehle.support.errors import MissingTableError
+
+_STYLES = [Style(plies, free_step=14, vagueness=10) for plies in (4, 4, 3)]
+"""For each of the opponent's turns. The last has the most positions, so there a shorter sight has to do."""
+_FOLLOWED = 100
+"""The replies of one turn, over all its positions."""
+_LATER = 0.9
+"""What a mistake is worth for each turn that it lies ahead. Otherwise a trap could be put off for ever."""
+_AGAIN = 0.3
+"""What is left of the figure of a position that the game has seen before, and that the opponent has held."""
+_LEAST_INTEREST = 0.1
+"""Even a position without an immediate trap is worth following, as if it had this figure."""
+
+
+def trap_figures(
+    prober: Prober, drawn: Sequence[Position], history: Sequence[Position] = (), *, at_once: bool = False
+) -> list[float]:
+    """From 0 to 1, for each of the `drawn` positions that one side can move to. `at_once` looks at the reply alone."""
+    search = _Search(prober, _packed(history).sides, _STYLES[:1] if at_once else _STYLES)
+    figures: list[float] = search.figures(_packed(drawn), np.ones(len(drawn)), 0).tolist()
+    return figures
+
+
+def _packed(positions: Sequence[Position]) -> Positions:
+    *sides, counts = np.array([(*each.sides, each.quiet_count) for each in positions], np.int64).reshape(-1, 5).T
+    return Positions(pack_all(*sides), counts.astype(np.uint8))
+
+
+def _after(moves: Moves, chosen: Array) -> Positions:
+    return Positions(moves._after[chosen], moves._quiet_count[chosen])
+
+
+def _sums(owners: Array, items: Array, count: int) -> Array:
+    return np.bincount(owners, items, count).astype(float)
+
+
+class _Search:
+    """A position's `interest` is how much it matters, which decides whether its replies are followed."""
+
+    def __init__(self, prober: Prober, history: Array, styles: list[Style]) -> None:
+        self._prober, self._history, self._styles = prober, history, styles
+
+    def figures(self, positions: Positions, interest: Array, turn: int) -> Array:
+        """For drawn positions with the opponent to move."""
+        prober, count = self._prober, len(positions.sides)
+        replies = moves_of(prober.variant, positions, prober.threads)[0]
+        found = Successors(replies.offsets, replies._after)
+        chances = move_chances(prober.variant, found, self._styles[turn], prober.threads)
+        likely = np.flatnonzero(chances)
+        loses = prober.values(_after(replies, likely)).outcome > 0
+        figures, holding = _sums(replies.origin[likely], chances[likely] * loses, count), likely[~loses]
+        if turn + 1 < len(self._styles) and len(holding):
+            # The moves that are to be ranked all get the same attention. Further on, the sharper ones get more.
+            interest = interest * (figures + _LEAST_INTEREST) if turn else interest
+            interest = interest[replies.origin[holding]] * chances[holding]
+            order = np.argsort(-interest, kind="stable")[:_FOLLOWED]
+            followed, origins = holding[order], replies.origin[holding[order]]
+            with suppress(MissingTableError):  # it sees as far as the tables go
+                later = self._best_figures(_after(replies, followed), interest[order], turn + 1)
+                shares = chances[followed] / _sums(origins, chances[followed], count)[origins]
+                figures += _LATER * (1 - figures) * _sums(origins, shares * later, count)
+        # The third occurrence of a position ends the game.
+        occurred = (positions.sides[:, None] == self._history).sum(axis=1)
+        discounted: Array = np.clip(figures, 0, 1) * np.where(occurred < 2, _AGAIN**occurred, 0)
+        return discounted
+
+    def _best_figures(self, positions: Positions, interest: Array, turn: int) -> Array:
+        """For drawn positions with us to move, the highest figure after a move that draws."""
+        moves, best = self._prober.valued_moves(positions), np.zeros(len(positions.sides))
+        drawing = np.flatnonzero(moves.outcome == 0)
+        _, distinct, alike = np.unique(moves._after[drawing], return_index=True, return_inverse=True)
+        interest = _sums(alike, interest[moves.origin[drawing]], len(distinct))
+        figures = self.figures(_after(moves, drawing[distinct]), interest, turn)
+        np.maximum.at(best, moves.origin[drawing], figures[alike])
+        return best
