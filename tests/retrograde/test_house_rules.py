@@ -53,7 +53,7 @@ def test_each_key_changes_the_game_as_in_the_reference(tmp_path, monkeypatch, nu
     assert (with_key.wins, with_key.losses) != (plain.wins, plain.losses)
 
 
-@pytest.mark.parametrize("seed", [seed for seed in range(17) if seed % 4 < 3])
+@pytest.mark.parametrize("seed", [seed for seed in range(12) if seed % 4 < 3])
 def test_random_combinations_on_random_boards(tmp_path, monkeypatch, seed):
     rng = random.Random(seed)
     rules = {

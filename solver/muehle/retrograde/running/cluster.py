@@ -10,7 +10,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,17 @@ def _solve_on_worker(solver: Solver, marker: Path, unit: Unit, block: int, threa
         solver.solve_unit(Job(workers, Block(np.empty(block, np.uint8))), unit)
 
 
+@contextmanager
+def _silenced(name: str) -> Iterator[None]:
+    """Dask logs a traceback if the scheduler goes while a message is sent, or if a client that seeks it is closed."""
+    log = logging.getLogger(name)
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
+
+
 class ClusterRunner:
     def __init__(self, plan: Plan, address: str, threads: int | None, memory: int | None) -> None:
         self._solver, self._threads, self._memory = plan.solver, threads, memory
@@ -56,6 +67,8 @@ class ClusterRunner:
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+        self._quiet = ExitStack()
+        self._quiet.enter_context(_silenced("distributed.batched"))
         self._running: dict[str, tuple[Unit, Any]] = {}
         self._losses: Counter[Unit] = Counter()
         self._last_fit = time.monotonic()
@@ -149,11 +162,6 @@ class ClusterRunner:
     def close(self) -> None:
         with suppress(OSError):
             self._marker.unlink()
-        # A client that is trying to find its scheduler again logs a traceback when it is closed.
-        dask_log = logging.getLogger("distributed.client")
-        was_disabled, dask_log.disabled = dask_log.disabled, True
-        try:
-            with suppress(OSError):
-                self._client.close(timeout=1)
-        finally:
-            dask_log.disabled = was_disabled
+        with self._quiet, suppress(OSError):
+            self._quiet.enter_context(_silenced("distributed.client"))
+            self._client.close(timeout=1)
