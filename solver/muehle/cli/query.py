@@ -15,6 +15,7 @@ from muehle.cli.common import (
     notice,
     numbering_option,
     open_input,
+    position_option,
     print_json,
     print_position,
     tables_option,
@@ -43,7 +44,7 @@ _USUAL_LIMIT = 40
 @click.command()
 @variant_argument
 @click.argument("moves", nargs=-1)
-@click.option("--position", "start", metavar="POS", help="Start from this position, not from the empty board.")
+@position_option
 @click.option("--solve", "solve_first", is_flag=True, help="Solve missing tables first.")
 @click.option(
     "--batch",
