@@ -4,7 +4,7 @@ KIND ?= full
 PYTEST ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test test-lowest test-browser lint bench catalogue clean
+.PHONY: run test test-lowest test-browser lint bench catalogue translations clean
 
 run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about the opening
 	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant --compact || exit; done
@@ -34,6 +34,9 @@ catalogue: $(VENV)/has-web  ## Write a catalogue from its tables: make catalogue
 	$(BIN)/muehle verify $(VARIANT) --complete --tables $(KIND)
 	$(BIN)/muehle stats $(VARIANT) --catalogue --tables $(KIND) > databases/catalogue.new
 	mv databases/catalogue.new databases/catalogue/$(filter compact,$(KIND))/$(VARIANT).csv
+
+translations: $(VENV)/has-dev  ## List new messages in solver/muehle/locale/, and compile what is translated there
+	$(BIN)/python scripts/translations.py
 
 clean:  ## Leaves the tables alone
 	rm -rf $(VENV) $(VENV)-lowest dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -79,5 +79,7 @@ def six(db):
 
 
 @pytest.fixture(autouse=True)
-def _no_ambient_database(monkeypatch):
+def _no_ambient_settings(monkeypatch):
     monkeypatch.delenv("MUEHLE_DB", raising=False)
+    monkeypatch.delenv("MUEHLE_LANG", raising=False)
+    muehle.set_language("en")

@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from muehle.study.totals import PlayerTotals, player_totals
     from muehle.study.training import Ending, TrainingGame
     from muehle.support.errors import DamagedTableError, InputError, MissingTableError, MuehleError, ResourceError
+    from muehle.support.language import set_language, translate
     from muehle.tables.sector import Sector
     from muehle.tables.stats import TableStats
 
@@ -66,6 +67,7 @@ _EXPORTS = {
     "probing.reader": ("Values",),
     "proof.verification": ("Problem", "Verification", "verify"),
     "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
+    "support.language": ("set_language", "translate"),
     "arrays.actions": ("Actions",),
     "arrays.moves": ("Moves", "ValuedMoves", "legal_moves"),
     "arrays.symmetry": ("symmetric_images", "symmetries"),
@@ -150,10 +152,12 @@ __all__ = [
     "puzzle_sheet",
     "read_games",
     "sample",
+    "set_language",
     "solve",
     "symmetric_images",
     "symmetries",
     "to_fen",
+    "translate",
     "verify",
     "write_pgn",
 ]

@@ -12,47 +12,60 @@ from typing import Any, NoReturn
 
 import click
 
-from muehle.support.errors import MuehleError, ResourceError, suggestion
+from muehle.cli.language import LANGUAGE_OPTION, choose_language, in_language
+from muehle.support.errors import MuehleError, ResourceError, as_error, reason_of, suggestion
+from muehle.support.language import Message, translate, words
 from muehle.support.output import closed_pipes
 
 __all__ = ["main"]
 
 _COMMANDS = {
-    "variants": "List the variants, or show one's board and rules.",
-    "solve": "Solve a variant's tables.",
-    "query": "Give a position's value, ranked moves and main line.",
-    "analyse": "Value every move of recorded games.",
-    "openings": "Show the tree of sound moves, with its traps.",
-    "play": "Play or train against the tables in the terminal.",
-    "puzzles": "Make a sheet of puzzles to print.",
-    "engine": "Play as an engine, in Sanmill's protocol.",
-    "serve": "Serve the board explorer and the JSON API.",
-    "stats": "Count wins, draws and losses in each table.",
-    "compare": "Set solved variants side by side.",
-    "sample": "Draw positions for training data and puzzles.",
-    "verify": "Check the tables, or prove every entry.",
-    "prune": "Free disk: remove full tables that compact ones cover.",
-    "bench": "Measure solving and probing on this machine.",
+    "variants": Message("List the variants, or show one's board and rules."),
+    "solve": Message("Solve a variant's tables."),
+    "query": Message("Give a position's value, ranked moves and main line."),
+    "analyse": Message("Value every move of recorded games."),
+    "openings": Message("Show the tree of sound moves, with its traps."),
+    "play": Message("Play or train against the tables in the terminal."),
+    "puzzles": Message("Make a sheet of puzzles to print."),
+    "engine": Message("Play as an engine, in Sanmill's protocol."),
+    "serve": Message("Serve the board explorer and the JSON API."),
+    "stats": Message("Count wins, draws and losses in each table."),
+    "compare": Message("Set solved variants side by side."),
+    "sample": Message("Draw positions for training data and puzzles."),
+    "verify": Message("Check the tables, or prove every entry."),
+    "prune": Message("Free disk: remove full tables that compact ones cover."),
+    "bench": Message("Measure solving and probing on this machine."),
 }
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        choose_language(args)
+        return super().parse_args(ctx, args)
+
+    def get_help(self, ctx: click.Context) -> str:
+        return click.Group.get_help(in_language(self), ctx)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = "analyse" if cmd_name == "analyze" else cmd_name
         if name not in _COMMANDS:
-            ctx.fail(f"No such command {cmd_name!r}.{suggestion(cmd_name, _COMMANDS)}")
+            ctx.fail(words("No such command {name!r}.", name=cmd_name) + translate(suggestion(cmd_name, _COMMANDS)))
         command: click.Command = importlib.import_module(f"muehle.cli.{name}").command
-        return command
+        return in_language(command)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        with formatter.section(words("Commands")):
+            formatter.write_dl([(name, translate(purpose)) for name, purpose in _COMMANDS.items()])
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands,
+    params=[LANGUAGE_OPTION],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 @click.version_option(package_name="muehle")
 def cli() -> None:
     """Solve the games of the Mill (Morris) family, and ask the tables for perfect play."""
@@ -61,11 +74,13 @@ def cli() -> None:
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         bars = sys.modules.get("tqdm")  # a notice must not run into a progress bar
-        (bars.tqdm.write if bars else print)(record.getMessage(), file=sys.stderr)
+        (bars.tqdm.write if bars else print)(
+            record.getMessage() if record.args else translate(record.msg), file=sys.stderr
+        )
 
 
 def _fail(error: MuehleError) -> int:
-    click.echo(f"Error: {error}", err=True)
+    click.echo(translate(as_error(error)), err=True)
     return error.status
 
 
@@ -120,11 +135,12 @@ def main() -> NoReturn:
             status = _run(sys.argv[1:])
             sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort):
-        _leave(130, "\nInterrupted.")
+        _leave(130, words("\nInterrupted."))
     except BrokenPipeError:  # the reader has seen enough
         os._exit(status)
     except OSError as error:
-        _leave(4, f"Error: cannot write {error.filename or 'the output'}: {error.strerror or error}.")
+        path = error.filename or Message("the output")
+        _leave(4, translate(as_error(Message("cannot write {path}: {reason}.", path=path, reason=reason_of(error)))))
     gc.freeze()  # nor is there any need to collect on the way out
     sys.exit(status)
 

@@ -29,8 +29,8 @@ from muehle.notation.records import MAX_FILE_BYTES, Record, split_records
 from muehle.probing.database import Database
 from muehle.study.annotation import Analysis, analyse
 from muehle.study.totals import player_totals
-from muehle.support.errors import InputError
-from muehle.support.formatting import counted
+from muehle.support.errors import InputError, as_error, as_notice
+from muehle.support.language import Message, Plural, joined, translate
 from muehle.support.text import read_stream
 from muehle.tables.sector import Sector
 from muehle.tables.solved_variants import solved_variants
@@ -93,9 +93,12 @@ def command(
         _report_gaps(of_variant)
     if plot and (shown := report.first_games):
         plots.plot_games(shown, plot)
-        notice(
-            f"Wrote {plot}" + (f", with {len(shown)} of {report.games} games." if len(shown) < report.games else ".")
-        )
+        if len(shown) < report.games:
+            notice(
+                Message("Wrote {path}, with {shown} of {games} games.", path=plot, shown=len(shown), games=report.games)
+            )
+        else:
+            notice(Message("Wrote {path}.", path=plot))
     click.get_current_context().exit(report.status)
 
 
@@ -129,13 +132,13 @@ class _Report:
 
     def on_files(self, files: Iterable[str], analyser: _Analyser) -> Iterator[Analysis]:
         for file in files:
-            source = "standard input" if file == "-" else file
+            source = Message("standard input") if file == "-" else file
             origin = {"file": file} if self._several_files else {}
             try:
                 with open_input(file) as stream:
                     text = read_stream(stream, file, MAX_FILE_BYTES)
                 if not next(split_records(text), None):
-                    raise InputError(f"there is no game in {source}.")
+                    raise InputError("there is no game in {source}.", source=source)
             except InputError as error:
                 if not self._several_files:
                     raise
@@ -143,17 +146,18 @@ class _Report:
                 continue
             for number, record in enumerate(split_records(text), 1):
                 self.games += 1
-                place = f"{source}, game {number}"
+                place = Message("{source}, game {number}", source=source, number=number)
                 if isinstance(analysis := analyser.analyse(record), InputError):
-                    self._fail(InputError(f"{place}: {analysis}"), origin)
+                    self._fail(InputError("{place}: {analysis}", place=place, analysis=analysis), origin)
                 else:
-                    self._on_game(place, place if self._several_files else f"Game {number}", origin, record, analysis)
+                    heading = place if self._several_files else Message("Game {number}", number=number)
+                    self._on_game(place, heading, origin, record, analysis)
                     yield analysis
 
     def _on_game(self, place: str, heading: str, origin: dict[str, str], record: Record, analysis: Analysis) -> None:
         game = analysis.game
         for message in game.notices:
-            notice(f"Notice: {place}: {message}")
+            notice(as_notice(joined(": ", [place, message])))
         if analysis.moves or not game.error:
             if self._form == "pgn":
                 _print_pgn(place, record, analysis)
@@ -161,16 +165,16 @@ class _Report:
                 print_analysis(heading, analysis)
             self.first_games += [analysis] if len(self.first_games) < _PLOTTED_GAMES else []
         if game.error:
-            self._fail(InputError(f"{place}: {game.error}"), origin | analysis.to_json())
+            self._fail(InputError("{place}: {error}", place=place, error=game.error), origin | analysis.to_json())
         elif self._form == "json":
             print_json(origin | analysis.to_json())
         if analysis.missing:
-            gap = _Gap(sum(Sector.of(game.start.sides)), analysis.unvalued_plies, str(analysis.missing))
+            gap = _Gap(sum(Sector.of(game.start.sides)), analysis.unvalued_plies, translate(analysis.missing))
             self.gaps.setdefault(game.start.variant, []).append(gap)
 
     def _fail(self, error: InputError, data: dict[str, Any]) -> None:
         """Say what is wrong. In JSON, it joins the `data` that there is on the game."""
-        notice(f"Error: {error}")
+        notice(as_error(error))
         if self._form == "json":
             print_json(data | error.to_json())
         self.status = error.status
@@ -180,12 +184,25 @@ def _report_gaps(gaps: list[_Gap]) -> None:
     """One notice for all games of a variant. The game with the most stones needs what the others need."""
     advice = max(gaps).advice
     if plies := sum(gap.plies for gap in gaps):
-        notice(f"{counted(plies, 'ply has', 'plies have')} no value: {advice}")
+        notice(
+            Plural(
+                "{count:,} ply has no value: {advice}", "{count:,} plies have no value: {advice}", plies, advice=advice
+            )
+        )
     else:
-        notice(f"{counted(len(gaps), 'position has', 'positions have')} no value: {advice}")
+        notice(
+            Plural(
+                "{count:,} position has no value: {advice}",
+                "{count:,} positions have no value: {advice}",
+                len(gaps),
+                advice=advice,
+            )
+        )
 
 
 def _print_pgn(place: str, record: Record, analysis: Analysis) -> None:
     click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
     if record.has_comments:
-        notice(f"Notice: {place}: the record's own comments and variations are not carried over.")
+        notice(
+            as_notice(Message("{place}: the record's own comments and variations are not carried over.", place=place))
+        )

@@ -12,7 +12,8 @@ from typing import Any, cast
 import click
 
 from muehle.game.owed_capture import OwedCapture
-from muehle.game.position import Position
+from muehle.game.position import SIDE_NAMES, Position
+from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
 from muehle.game.variant_schema import MOVE_LIMITS
@@ -20,6 +21,10 @@ from muehle.notation.diagram import diagram
 from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.games import Game, read_moves
 from muehle.notation.positions import parse_position
+from muehle.probing.answer import verdict
+from muehle.support.errors import as_notice
+from muehle.support.formatting import figure
+from muehle.support.language import translate, words
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
 from muehle.tables.solved_variants import find_variant
@@ -62,7 +67,7 @@ def variant_argument(command: Callable[..., None]) -> Callable[..., None]:
 def not_empty(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
     """An empty value is nearly always a shell variable that was never set."""
     if text == "":
-        raise click.BadParameter("it is empty.")
+        raise click.BadParameter(words("it is empty."))
     return text
 
 
@@ -105,7 +110,7 @@ def starting_line(variant: Variant, start: str | None, moves: Sequence[str], num
     position = Position.start(variant) if start is None else parse_position(variant, start)
     game = read_moves(position, " ".join(moves), numbering)
     for text in game.notices:
-        notice(f"Notice: {text}")
+        notice(as_notice(text))
     return game
 
 
@@ -113,36 +118,57 @@ def print_json(data: Any) -> None:
     print(json.dumps(data))
 
 
-def notice(text: str) -> None:
-    click.echo(text, err=True)
+def say(template: str, /, **values: object) -> None:
+    """Print a message in the user's language."""
+    print(words(template, **values))
+
+
+def notice(message: str) -> None:
+    click.echo(translate(message), err=True)
 
 
 def at_most_one(**options: object) -> None:
     given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
     if len(given) > 1:
-        raise click.UsageError(f"{' and '.join(given)} do not go together.")
+        raise click.UsageError(words("{first} and {second} do not go together.", first=given[0], second=given[1]))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
     """Aligned columns: the first ones to the left, and the figures after them to the right."""
-    cells = [[f"{c:,}" if isinstance(c, int) else "" if c is None else str(c) for c in row] for row in (header, *rows)]
+    cells = [[_cell(item) for item in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         aligned = (cell.ljust(widths[n]) if n < text_columns else cell.rjust(widths[n]) for n, cell in enumerate(row))
         print("  ".join(aligned).rstrip())
 
 
-def print_wrapped(text: str, indent: str = "") -> None:
-    """Text with moves in it, which must not break at their hyphens."""
-    print(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False))
+def _cell(item: object) -> str:
+    return "" if item is None else translate(figure(item) if isinstance(item, int) else item)
+
+
+def print_wrapped(text: str, lead: str = "") -> None:
+    """Text with moves in it, which must not break at their hyphens. Later lines are indented beyond the `lead`."""
+    indent = " " * len(lead) + ("" if lead.strip() else "  ")
+    print(textwrap.fill(text, 100, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False))
 
 
 def print_position(position: Position) -> None:
     print(diagram(position), end="\n\n")
-    hands = position.white_in_hand, position.black_in_hand
-    in_hand = f" In hand: White {hands[0]}, Black {hands[1]}." if any(hands) else ""
-    side = position.turn.title()
-    turn = f"{side} has closed a mill, and is to capture." if isinstance(position, OwedCapture) else f"{side} to move."
-    limit = position.variant.rules.move_limit
-    count = f" Quiet plies so far: {position.quiet_count} of {limit}." if limit else ""
-    print(f"{position}\n{turn}{in_hand}{count}")
+    side, white, black = SIDE_NAMES[position.turn], position.white_in_hand, position.black_in_hand
+    is_owed = isinstance(position, OwedCapture)
+    facts = [
+        words("{side} has closed a mill, and is to capture.", side=side)
+        if is_owed
+        else words("{side} to move.", side=side)
+    ]
+    if white or black:
+        facts.append(words("In hand: White {white}, Black {black}.", white=white, black=black))
+    if limit := position.variant.rules.move_limit:
+        facts.append(
+            words("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
+        )
+    print(position, " ".join(facts), sep="\n")
+
+
+def print_verdict(position: Position, value: Value) -> None:
+    print(f"\n{translate(verdict(position, value))}.")

@@ -5,8 +5,13 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import VARIANT, db_option, json_option, limit_option, notice, print_json, print_table
+from muehle.game.position import SIDE_NAMES
+from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.study.comparison import VariantSummary, compare_variants
+from muehle.support.errors import as_notice
+from muehle.support.formatting import figure
+from muehle.support.language import Message, translate, words
 
 
 @click.command()
@@ -26,25 +31,43 @@ def command(
     muehle compare nine nine-limit40 nine-limit100
     """
     if limit and not variants:
-        raise click.UsageError("--limit needs VARIANTS.")
+        raise click.UsageError(words("--limit needs VARIANTS."))
     summaries = compare_variants(variants, db, up_to=up_to)
     if as_json:
         print_json({"variants": [summary.to_json() for summary in summaries]})
         return
-    header = "Variant", "Empty board", "Tables", "Wins", "Draws", "Losses", "Longest win", "Most quiet plies"
+    outcomes, longest = (
+        (words("Wins"), words("Draws"), words("Losses")),
+        (words("Longest win"), words("Most quiet plies")),
+    )
+    header = words("Variant"), words("Empty board"), words("Tables"), *outcomes, *longest
     print_table(header, map(_row, summaries), text_columns=2)
     if any(summary.solved_tables < summary.tables for summary in summaries):
-        notice("Notice: the shares are of the tables that are solved. --up-to compares the same endgames of each.")
+        notice(
+            as_notice(
+                Message("the shares are of the tables that are solved. --up-to compares the same endgames of each.")
+            )
+        )
 
 
 def _row(summary: VariantSummary) -> list[object]:
     start, counts = summary.start, (summary.wins, summary.draws, summary.losses)
-    value = "not solved" if start is None else ("draw", "White wins", "Black wins")[start.sign]
     return [
         summary.variant.name,
-        value + (f" in {start.plies}" if start and start.plies else ""),
-        f"{summary.solved_tables:,} of {summary.tables:,}",
-        *(f"{count / sum(counts):.2%}" if any(counts) else None for count in counts),
+        _empty_board(start),
+        words("{part:,} of {whole:,}", part=summary.solved_tables, whole=summary.tables),
+        *(figure(count / sum(counts), ".2%") if any(counts) else None for count in counts),
         summary.longest_win,
         summary.most_quiet_plies,
     ]
+
+
+def _empty_board(value: Value | None) -> str:
+    if not value or value.outcome == "draw":
+        return translate(value) if value else words("not solved")
+    winner = SIDE_NAMES["white" if value.outcome == "win" else "black"]
+    return (
+        words("{winner} wins in {plies}", winner=winner, plies=value.plies)
+        if value.plies
+        else words("{winner} wins", winner=winner)
+    )

@@ -12,16 +12,18 @@ from muehle.cli.common import (
     position_option,
     print_json,
     print_position,
+    print_verdict,
     print_wrapped,
+    say,
     starting_line,
     tables_option,
     variant_argument,
 )
 from muehle.game.variant import Variant
 from muehle.notation.pgn import numbered
-from muehle.probing.answer import verdict
 from muehle.probing.database import Database
 from muehle.study.openings import MAX_DEPTH, OpeningMove, OpeningTree, numbered_on, opening_tree, transposition
+from muehle.support.language import translate, words
 from muehle.tables.stats import Kind
 
 
@@ -66,33 +68,33 @@ def command(
 
 def _print_tree(tree: OpeningTree) -> None:
     print_position(tree.game.end)
-    print(f"\n{verdict(tree.game.end, tree.value)}.")
+    print_verdict(tree.game.end, tree.value)
     if tree.moves:
-        print("Symmetric moves follow in brackets, and ! marks an only move. A value is for the side that moves.\n")
+        say("Symmetric moves follow in brackets, and ! marks an only move. A value is for the side that moves.\n")
         _print_moves(tree, tree.moves, "")
     if tree.only_moves:
-        print("\nOnly moves:")
+        say("\nOnly moves:")
         for move in tree.only_moves:
             print(f"  {numbered_on(tree.game, move.line)}!")
     if tree.best_traps:
-        print("\nBest traps:")
+        say("\nBest traps:")
         for trap in tree.best_traps:
             print(f"  {trap.trap:4.0%}  {numbered_on(tree.game, trap.line)}")
             if trap.losing_replies:
-                print_wrapped(f"Losing replies: {' '.join(map(str, trap.losing_replies))}", " " * 8)
+                print_wrapped(words("Losing replies: {moves}", moves=" ".join(map(str, trap.losing_replies))), " " * 8)
 
 
 def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> None:
     """The mistakes come first, so that they stand right below the move that they answer."""
     if losing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "loss"]:
-        print_wrapped(f"Losing: {', '.join(losing)}", indent)
+        print_wrapped(words("Losing: {moves}", moves=", ".join(losing)), indent)
     if drawing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "draw"]:
-        print_wrapped(f"Only drawing: {', '.join(drawing)}", indent)
+        print_wrapped(words("Only drawing: {moves}", moves=", ".join(drawing)), indent)
     for move in (move for move in moves if not move.mistake):
         name = numbered(tree.game.start, [_with_images(move)], after=len(tree.game.moves) + len(move.line) - 1)
-        trap = f", trap {move.trap:.0%}" if move.trap else ""
+        trap = ", " + words("trap {trap:.0%}", trap=move.trap) if move.trap else ""
         known = "" if move.transposes_to is None else f", {transposition(tree.game, move.transposes_to)}"
-        print(f"{indent + name:39} {move.value}{trap}{known}")
+        print(f"{indent + name:39} {translate(move.value)}{trap}{known}")
         _print_moves(tree, move.replies, indent + "    ")
 
 

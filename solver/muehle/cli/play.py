@@ -25,6 +25,7 @@ from muehle.probing.database import Database
 from muehle.study.drills import GOALS, Goal, drill_position
 from muehle.study.levels import LEVELS
 from muehle.study.training import TrainingGame
+from muehle.support.language import words
 from muehle.tables.stats import Kind
 
 
@@ -77,9 +78,9 @@ def command(
     """
     at_most_one(drill=drill is not None, position=start is not None)
     if drill is not None and moves:
-        raise click.UsageError("--drill starts from a random position, and takes no MOVES.")
+        raise click.UsageError(words("--drill starts from a random position, and takes no MOVES."))
     if goal and drill is None:
-        raise click.UsageError("--goal is the task of a drill. Add one, like: --drill 6v6")
+        raise click.UsageError(words("--goal is the task of a drill. Add one, like: --drill 6v6"))
     line = starting_line(variant, start, moves, numbering)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")

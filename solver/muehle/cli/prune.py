@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from muehle.cli.common import db_option, json_option, print_json, variant_argument
+from muehle.cli.common import db_option, json_option, print_json, say, variant_argument
 from muehle.game.variant import Variant
 from muehle.retrograde.prune import prune
 from muehle.support.formatting import counted, disk_size
+from muehle.support.language import words
 
 
 @click.command()
@@ -28,9 +29,13 @@ def command(variant: Variant, above: int, dry_run: bool, db: Path | None, as_jso
         names = {name: [sector.name for sector in getattr(report, name)] for name in ("removed", "uncovered")}
         print_json({"variant": variant.name, "freed_disk": report.freed_disk, **names})
     elif not report.removed:
-        print(f"Nothing to remove: no full table has more than {counted(above, 'stone')} a side.")
+        say("Nothing to remove: no full table has more than {stones} a side.", stones=counted(above, "stone"))
     else:
         tables, size = counted(len(report.removed), "full table"), disk_size(report.freed_disk)
-        print(f"Would remove {tables} and free {size}." if dry_run else f"Removed {tables} and freed {size}.")
+        print(
+            words("Would remove {tables} and free {size}.", tables=tables, size=size)
+            if dry_run
+            else words("Removed {tables} and freed {size}.", tables=tables, size=size)
+        )
         if report.uncovered:
-            print(f"{len(report.uncovered):,} more must stay, for want of compact tables.")
+            say("{count:,} more must stay, for want of compact tables.", count=len(report.uncovered))

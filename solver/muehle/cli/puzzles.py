@@ -22,6 +22,7 @@ from muehle.probing.database import Database
 from muehle.study.puzzles import DIFFICULTIES, MAX_PUZZLES, Difficulty, find_puzzles
 from muehle.study.sheet import puzzle_sheet
 from muehle.support.errors import InputError
+from muehle.support.language import Message, words
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 
@@ -54,7 +55,7 @@ def command(
     """
     at_most_one(title=title, json=as_json)
     if not (output or as_json) and sys.stdout.isatty():
-        raise click.UsageError("the sheet is a page for a browser. Name its file, like: --output sheet.html")
+        raise click.UsageError(words("the sheet is a page for a browser. Name its file, like: --output sheet.html"))
     # The file is opened first, so that a wrong path is said before the search and not after it.
     with (
         Database(variant, db, tables=kind) as database,
@@ -66,7 +67,9 @@ def command(
         elif puzzles:
             text = puzzle_sheet(puzzles, title)
         else:
-            raise InputError(f"no such puzzle turned up in games of {variant.name}, so there is no sheet.")
+            raise InputError(
+                "no such puzzle turned up in games of {variant}, so there is no sheet.", variant=variant.name
+            )
         file.write(text.encode("utf-8", "replace"))
     if output:
-        notice(f"Wrote {output}.")
+        notice(Message("Wrote {path}.", path=output))

@@ -2,7 +2,6 @@
 
 import itertools
 import sys
-import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,8 @@ from muehle.cli.common import (
     position_option,
     print_json,
     print_position,
+    print_wrapped,
+    say,
     tables_option,
     variant_argument,
 )
@@ -32,9 +33,10 @@ from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
 from muehle.probing.answer import Answer, RankedMove, notices_json, position_json, verdict
 from muehle.probing.batch import answer_batch
-from muehle.probing.database import Database, value_in_both_measures
+from muehle.probing.database import Database, tables_of, value_in_both_measures
 from muehle.probing.tables import Tables
-from muehle.support.errors import MissingTableError
+from muehle.support.errors import MissingTableError, as_notice
+from muehle.support.language import Message, translate, words
 from muehle.tables.stats import Kind
 
 _USUAL_LIMIT = 40
@@ -110,7 +112,7 @@ def command(
         if batch is not None:
             at_most_one(batch=True, position=start is not None)
             if moves:
-                raise click.UsageError("--batch takes its positions from the file, and no MOVES.")
+                raise click.UsageError(words("--batch takes its positions from the file, and no MOVES."))
             with open_input(batch) as stream:
                 status = answer_batch(
                     variant, stream, sys.stdout, lambda position: as_data(answer(position)), numbering
@@ -118,8 +120,8 @@ def command(
             click.get_current_context().exit(status)
         position, notices = _asked_position(variant, start, " ".join(moves), numbering)
         for text in notices:
-            notice(f"Notice: {text}")
-        if solve_first and not _has_compact(variant, kind, db):
+            notice(as_notice(text))
+        if solve_first and not tables_of(database).has_compact:
             _solve(position, kind, db)
         found = answer(position)
         remarks = _on_a_slow_win(found)
@@ -127,15 +129,19 @@ def command(
             print_json(as_data(found) | notices_json([*notices, *remarks]))
         else:
             _print_answer(found, fen)
-            print("".join(f"\nNotice: {remark}\n" for remark in remarks), end="")
+            print("".join(f"\n{translate(as_notice(remark))}\n" for remark in remarks), end="")
 
 
 def _on_a_slow_win(answer: Answer) -> list[str]:
     if answer.position.variant.rules.move_limit or (plies := answer.longest_quiet_run) < _USUAL_LIMIT:
         return []
     return [
-        f"this win takes {plies} plies in a row without a capture, so under a move limit it may be a draw. "
-        f"To find out, add --limit {_USUAL_LIMIT}, or the limit that you play by."
+        Message(
+            "this win takes {plies} plies in a row without a capture, so under a move limit it may be a draw. "
+            "To find out, add --limit {limit}, or the limit that you play by.",
+            plies=plies,
+            limit=_USUAL_LIMIT,
+        )
     ]
 
 
@@ -147,16 +153,11 @@ def _asked_position(variant: Variant, start: str | None, moves: str, numbering: 
     return Reading(game.end, notices + game.notices)
 
 
-def _has_compact(variant: Variant, kind: Kind | None, db: Path | None) -> bool:
-    compact = Tables(variant, db, kind).compact
-    return bool(compact and compact.folder.sectors())
-
-
 def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     """Solve what `position` needs: full tables, unless compact ones are asked for or have been begun."""
     from muehle.retrograde.solve import solve
 
-    compact = kind == "compact" or _has_compact(position.variant, kind, db)
+    compact = kind == "compact" or Tables(position.variant, db, kind).has_compact
     solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)
 
 
@@ -164,23 +165,20 @@ def _print_answer(answer: Answer, fen: bool) -> None:
     print_position(answer.position)
     if fen:
         print(f"FEN: {to_fen(answer.position)}")
-    print(f"\n{verdict(answer.position, answer.value)}." + (f" Best move: {answer.best}" if answer.best else ""))
+    best = words(" Best move: {move}", move=answer.best) if answer.best else ""
+    print(f"\n{translate(verdict(answer.position, answer.value))}.{best}")
     if answer.moves:
         print()
-    width = max([13, *(len(str(ranked.value)) + 2 for ranked in answer.moves)])
+    width = max([13, *(len(translate(ranked.value)) + 2 for ranked in answer.moves)])
     for value, moves in itertools.groupby(answer.moves, lambda ranked: ranked.value):
-        _print_wrapped(f"  {value!s:{width}}", " ".join(map(_with_trap, moves)))
+        print_wrapped(" ".join(map(_with_trap, moves)), f"  {translate(value):{width}}")
     if any(ranked.trap is not None for ranked in answer.moves):
-        print("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
+        say("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
     if answer.line:
         print()
-        ending = "" if answer.line_complete else " ... (later tables are missing)"
-        _print_wrapped("Main line: ", numbered(answer.position, map(str, answer.line)) + ending)
+        ending = "" if answer.line_complete else words(" ... (later tables are missing)")
+        print_wrapped(numbered(answer.position, map(str, answer.line)) + ending, words("Main line: "))
 
 
 def _with_trap(ranked: RankedMove) -> str:
     return str(ranked.move) if ranked.trap is None else f"{ranked.move}({ranked.trap:.0%})"
-
-
-def _print_wrapped(label: str, text: str) -> None:
-    print(textwrap.fill(text, 100, initial_indent=label, subsequent_indent=" " * len(label), break_on_hyphens=False))

@@ -2,27 +2,38 @@
 
 from collections.abc import Sequence
 
-from muehle.cli.common import print_position, print_table, print_wrapped
-from muehle.game.position import Position
+from muehle.cli.common import print_position, print_table, print_verdict, print_wrapped, say
+from muehle.game.position import SIDE_NAMES, Position
+from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
 from muehle.probing.answer import verdict
 from muehle.study.annotation import AnalysedMove, Analysis
+from muehle.study.lines import gains_running_mill
 from muehle.study.totals import PlayerTotals
+from muehle.support.language import Message, translate, words
 from muehle.support.text import without_controls
+
+_VERDICTS: dict[str | None, str] = {"best": Message("best"), "slower": Message("slower"), "mistake": Message("mistake")}
 
 
 def print_analysis(heading: str, analysis: Analysis) -> None:
     game, variant = analysis.game, analysis.game.start.variant
-    names = (game.tags.get(side, "?") for side in ("White", "Black"))
-    players = ", {} v {}".format(*names) if {"White", "Black"} & game.tags.keys() else ""
-    print(without_controls(f"{heading}: {variant.title} ({variant.name}){players}"), end="\n\n")
+    title = f"{translate(heading)}: {translate(title_of(variant))} ({variant.name})"
+    if {"White", "Black"} & game.tags.keys():
+        title += ", " + words(
+            "{first} v {second}", first=game.tags.get("White", "?"), second=game.tags.get("Black", "?")
+        )
+    print(without_controls(title), end="\n\n")
     if analysis.moves:
         _print_moves(analysis)
         _print_mistakes(analysis)
         _print_summary(analysis)
     else:
         print_position(game.start)
-        print(f"\n{verdict(game.start, analysis.value)}." if analysis.value else "\nNo table has its value.")
+        if analysis.value:
+            print_verdict(game.start, analysis.value)
+        else:
+            say("\nNo table has its value.")
     print(flush=True)  # an error in the record follows on the other stream
 
 
@@ -30,40 +41,53 @@ def print_reasons(start: Position, mistake: AnalysedMove) -> None:
     """The moves that held, and the line that punishes a mistake in a game from `start`."""
     held, line = " ".join(map(str, mistake.held)), numbered(start, map(str, mistake.refutation), after=mistake.ply)
     was_won = mistake.best_value and mistake.best_value.outcome == "win"
-    print_wrapped(f"The win was kept by: {held}" if was_won else f"The draw was held by: {held}", "  ")
+    print_wrapped(
+        words("The win was kept by: {held}", held=held)
+        if was_won
+        else words("The draw was held by: {held}", held=held),
+        "  ",
+    )
     if line:
         is_lost = mistake.value and mistake.value.outcome == "loss"
-        print_wrapped(f"It is punished by: {line}" if is_lost else f"The opponent escapes by: {line}", "  ")
+        reason = (
+            words("It is punished by: {line}", line=line)
+            if is_lost
+            else words("The opponent escapes by: {line}", line=line)
+        )
+        print_wrapped(reason, "  ")
+        if is_lost and gains_running_mill(mistake.position, (mistake.move, *mistake.refutation)):
+            say("  That gives {side} a running mill.", side=SIDE_NAMES[mistake.position.play(mistake.move).turn])
 
 
 def print_totals(totals: Sequence[PlayerTotals]) -> None:
     columns = {
-        "Games": "games",
-        "Moves": "moves",
-        "Best": "best",
-        "Slower": "slower",
-        **({"No table": "unvalued"} if any(player.unvalued for player in totals) else {}),
-        "Mistakes": "mistakes",
-        "Wins given away": "wins_given_away",
-        "Draws given away": "draws_given_away",
-        "Decisive": "decisive_mistakes",
+        words("Games"): "games",
+        words("Moves"): "moves",
+        words("Best"): "best",
+        words("Slower"): "slower",
+        **({words("No table"): "unvalued"} if any(player.unvalued for player in totals) else {}),
+        words("Mistakes"): "mistakes",
+        words("Wins given away"): "wins_given_away",
+        words("Draws given away"): "draws_given_away",
+        words("Decisive"): "decisive_mistakes",
     }
     rows = [(_name(player), *(getattr(player, count) for count in columns.values())) for player in totals]
-    print_table(("Player", *columns), rows)
+    print_table((words("Player"), *columns), rows)
 
 
 def _name(player: PlayerTotals) -> str:
-    return without_controls(player.name) if player.name else "White" if player.colour == "white" else "Black"
+    return without_controls(player.name) if player.name else SIDE_NAMES[player.colour or "white"]
 
 
 def _print_moves(analysis: Analysis) -> None:
     rows = [
-        (str(move.ply), move.position.turn.title(), move.move, move.value or "no table", judged, better)
+        (str(move.ply), SIDE_NAMES[move.position.turn], move.move, move.value or words("no table"), judged, better)
         for move in analysis.moves
-        for judged in ["mistake: the count runs out" if move.ran_out else move.verdict]
-        for better in [None if move.verdict in (None, "best") else f"{move.best} ({move.best_value})"]
+        for judged in [words("mistake: the count runs out") if move.ran_out else _VERDICTS.get(move.verdict)]
+        for better in [None if move.verdict in (None, "best") else f"{move.best} ({translate(move.best_value)})"]
     ]
-    print_table(("Ply", "Side", "Move", "Value", "Verdict", "Better"), rows, text_columns=6)
+    header = words("Ply"), words("Side"), words("Move"), words("Value"), words("Verdict"), words("Better")
+    print_table(header, rows, text_columns=6)
 
 
 def _print_mistakes(analysis: Analysis) -> None:
@@ -75,33 +99,42 @@ def _print_mistakes(analysis: Analysis) -> None:
 def _what_happened(start: Position, mistake: AnalysedMove) -> str:
     assert mistake.value
     assert mistake.best_value
-    ply, side = mistake.ply, mistake.position.turn.title()
+    ply, side = mistake.ply, SIDE_NAMES[mistake.position.turn]
     move = numbered(start, [f"{mistake.move}?"], after=ply - 1)
     return {
-        ("win", "draw"): f"Ply {ply}, {move} {side} turns a win into a draw.",
-        ("win", "loss"): f"Ply {ply}, {move} {side} turns a win into a loss.",
-        ("draw", "loss"): f"Ply {ply}, {move} {side} turns a draw into a loss.",
+        ("win", "draw"): words("Ply {ply}, {move} {side} turns a win into a draw.", ply=ply, move=move, side=side),
+        ("win", "loss"): words("Ply {ply}, {move} {side} turns a win into a loss.", ply=ply, move=move, side=side),
+        ("draw", "loss"): words("Ply {ply}, {move} {side} turns a draw into a loss.", ply=ply, move=move, side=side),
     }[mistake.best_value.outcome, mistake.value.outcome]
 
 
 def _print_summary(analysis: Analysis) -> None:
     first, decisive, is_partial = analysis.first_mistake, analysis.decisive_mistake, analysis.unvalued_plies > 0
     if first:
-        ply, side, move = first.ply, first.position.turn.title(), first.move
+        ply, side, move = first.ply, SIDE_NAMES[first.position.turn], first.move
         if is_partial:
-            print(f"\nThe first valued mistake is ply {ply}: {side} played {move}.\n")
+            say("\nThe first valued mistake is ply {ply}: {side} played {move}.\n", ply=ply, side=side, move=move)
         else:
-            print(f"\nThe first mistake is ply {ply}: {side} played {move}.\n")
+            say("\nThe first mistake is ply {ply}: {side} played {move}.\n", ply=ply, side=side, move=move)
         print_position(first.position)
         if not decisive:
-            print("\nNo mistake is known to have decided the game.")
+            say("\nNo mistake is known to have decided the game.")
         elif decisive is first:
-            print("\nThat mistake decided the game.")
+            say("\nThat mistake decided the game.")
         else:
-            ply, side, move = decisive.ply, decisive.position.turn.title(), decisive.move
-            print(f"\nThe mistake that decided the game is ply {ply}: {side} played {move}.\n")
+            ply, side, move = decisive.ply, SIDE_NAMES[decisive.position.turn], decisive.move
+            say(
+                "\nThe mistake that decided the game is ply {ply}: {side} played {move}.\n",
+                ply=ply,
+                side=side,
+                move=move,
+            )
             print_position(decisive.position)
     elif analysis.unvalued_plies < len(analysis.moves):
-        print("\nNo valued move threw away the result." if is_partial else "\nNo move threw away the result.")
+        print(
+            words("\nNo valued move threw away the result.")
+            if is_partial
+            else words("\nNo move threw away the result.")
+        )
     if result := (end := analysis.game.end).result():
-        print(f"\nGame over: {verdict(end, result)}.")
+        say("\nGame over: {verdict}.", verdict=verdict(end, result))

@@ -23,6 +23,7 @@ from muehle.probing.database import Database, tables_of
 from muehle.sampling.result import Sample
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
 from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz
+from muehle.support.language import Message, words
 from muehle.support.machine import usable_memory
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
@@ -82,12 +83,12 @@ def command(
 ) -> None:
     """Draw distinct positions of VARIANT, each matching one as likely as any other, or those of games."""
     if as_json and form not in (None, "jsonl"):
-        raise click.UsageError(f"--json and --format {form} do not go together.")
+        raise click.UsageError(words("--json and --format {form} do not go together.", form=form))
     form = "jsonl" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "")
     if not form:
-        raise click.UsageError("the output's suffix is none of .csv, .jsonl and .npz. Give --format.")
+        raise click.UsageError(words("the output's suffix is none of .csv, .jsonl and .npz. Give --format."))
     if form == "npz" and not output:
-        raise click.UsageError("--format npz needs --output.")
+        raise click.UsageError(words("--format npz needs --output."))
     count = (1 if options["deepest"] else 10) if count is None else count
     request, written = Request(count, moves=moves or options["only_move"], **options), 0
 
@@ -103,9 +104,13 @@ def command(
         columns = Columns(request.only_move, moves, tables_of(database).has_compact)
         _write(variant, parts(), columns, form, output)
     if written < (min(count, 1) if request.deepest else count):
-        notice(f"Found only {written:,} matching positions, of the {count:,} asked for.")
+        notice(
+            Message(
+                "Found only {written:,} matching positions, of the {count:,} asked for.", written=written, count=count
+            )
+        )
     if output:
-        notice(f"Wrote {written:,} positions to {output}.")
+        notice(Message("Wrote {written:,} positions to {output}.", written=written, output=output))
 
 
 def _write(variant: Variant, parts: Iterator[Sample], columns: Columns, form: str, output: Path | None) -> None:

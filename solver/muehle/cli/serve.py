@@ -8,7 +8,8 @@ import click
 from muehle.cli.common import VARIANT, db_option, limit_option, notice, tables_option
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
-from muehle.support.errors import InputError, needs_extra, quoted
+from muehle.support.errors import InputError, needs_extra, quoted, reason_of
+from muehle.support.language import Message
 from muehle.tables.stats import Kind
 
 
@@ -33,9 +34,15 @@ def command(
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address[:2], family=family)
     except (OSError, UnicodeError) as error:
-        raise InputError(f"cannot listen on {quoted(host)}, port {port}: {error}. Try another --port.") from None
+        raise InputError(
+            "cannot listen on {host}, port {port}: {reason}. Try another --port.",
+            host=quoted(host),
+            port=port,
+            reason=reason_of(error),
+        ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     name = f"[{host}]" if ":" in host else host
-    notice(f"The explorer is at http://{name}:{listener.getsockname()[1]}/ (Ctrl-C stops it).")
+    url = f"http://{name}:{listener.getsockname()[1]}/"
+    notice(Message("The explorer is at {url} (Ctrl-C stops it).", url=url))
     config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=1)
     uvicorn.Server(config).run([listener])

@@ -6,14 +6,25 @@ from typing import Any
 
 import click
 
-from muehle.cli.common import db_option, json_option, not_empty, notice, print_json, threads_option, variant_argument
+from muehle.cli.common import (
+    db_option,
+    json_option,
+    not_empty,
+    notice,
+    print_json,
+    say,
+    threads_option,
+    variant_argument,
+)
 from muehle.game.position import Position
 from muehle.game.variant import Variant
+from muehle.game.variant_file import title_of
 from muehle.notation.positions import parse_position
 from muehle.probing.answer import position_json, verdict
 from muehle.probing.database import Database, value_in_both_measures
 from muehle.retrograde.solve import SolveReport, solve
 from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
+from muehle.support.language import Message, translate, words
 
 
 @click.command()
@@ -37,7 +48,7 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
     if options["dry_run"]:
         _print_estimate(variant, report, as_json)
         if options["scheduler"]:
-            notice("The cluster was not asked: memory and time are those of this machine.")
+            notice(Message("The cluster was not asked: memory and time are those of this machine."))
         return
     done = report.estimate
     facts = {"variant": variant.name, "tables": done.tables, "entries": done.entries}
@@ -46,20 +57,20 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
         "discarded_tables": done.discarded_tables,
         "seconds": round(report.seconds, 3),
     }
-    lines = [f"Nothing to solve: the tables exist ({done.existing_tables:,})."]
+    lines = [words("Nothing to solve: the tables exist ({count:,}).", count=done.existing_tables)]
     if done.tables:
-        lines = [
-            f"Solved {counted(done.tables, 'table')}, {amount(done.entries)} entries, in {duration(report.seconds)}."
-        ]
+        tables, entries, time = counted(done.tables, "table"), amount(done.entries), duration(report.seconds)
+        lines = [words("Solved {tables}, {entries} entries, in {time}.", tables=tables, entries=entries, time=time)]
     if done.discarded_tables:
-        lines.append(f"Discarded the values of {counted(done.discarded_tables, 'table')}.")
+        lines.append(words("Discarded the values of {tables}.", tables=counted(done.discarded_tables, "table")))
     if options["up_to"] is None:
         text = options["position"]
         position = Position.start(variant) if text is None else parse_position(variant, text)
         with Database(variant, db, tables="compact" if options["compact"] else None) as database:
             value = value_in_both_measures(database, position)
         facts |= position_json(position, value)
-        lines.append(f"{variant.title if text is None else position}: {verdict(position, value)}.")
+        subject = title_of(variant) if text is None else position
+        lines.append(f"{translate(subject)}: {translate(verdict(position, value))}.")
     if as_json:
         print_json(facts)
     else:
@@ -71,14 +82,21 @@ def _print_estimate(variant: Variant, report: SolveReport, as_json: bool) -> Non
     if as_json:
         print_json({"variant": variant.name, **asdict(cost), "refusal": report.refusal})
     else:
-        print(f"Tables   {cost.tables:,} to solve, {cost.existing_tables:,} exist")
+        say(
+            "Tables   {tables:,} to solve, {existing_tables:,} exist",
+            tables=cost.tables,
+            existing_tables=cost.existing_tables,
+        )
         if cost.discarded_tables:
-            freed = f", which frees {disk_size(cost.freed_disk)} that is in use now" if cost.freed_disk else ""
-            print(f"Discards the values of {counted(cost.discarded_tables, 'table')}{freed}")
-        print(f"Entries  {cost.entries:,}")
-        print(f"Memory   {memory_size(cost.memory)} (at least {memory_size(cost.least_memory)})")
-        meanwhile = f", and up to {disk_size(cost.temporary_disk)} more while it runs" if cost.temporary_disk else ""
-        print(f"Disk     {disk_size(cost.disk)}{meanwhile}")
-        print(f"Time     {duration(cost.seconds)} on {counted(cost.threads, 'thread')}, once the kernels are compiled")
+            size = disk_size(cost.freed_disk)
+            freed = words(", which frees {size} that is in use now", size=size) if cost.freed_disk else ""
+            print(words("Discards the values of {tables}", tables=counted(cost.discarded_tables, "table")) + freed)
+        say("Entries  {entries:,}", entries=cost.entries)
+        say("Memory   {size} (at least {least})", size=memory_size(cost.memory), least=memory_size(cost.least_memory))
+        size = disk_size(cost.temporary_disk)
+        meanwhile = words(", and up to {size} more while it runs", size=size) if cost.temporary_disk else ""
+        print(words("Disk     {size}", size=disk_size(cost.disk)) + meanwhile)
+        time, threads = duration(cost.seconds), counted(cost.threads, "thread")
+        say("Time     {time} on {threads}, once the kernels are compiled", time=time, threads=threads)
     if report.refusal:
-        notice(f"A solve would be refused: {report.refusal}")
+        notice(Message("A solve would be refused: {refusal}", refusal=report.refusal))

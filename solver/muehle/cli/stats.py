@@ -20,6 +20,7 @@ from muehle.cli.common import (
 from muehle.game.variant import Variant
 from muehle.probing.advice import require_some
 from muehle.probing.tables import Tables
+from muehle.support.language import Message, words
 from muehle.tables.catalogue import write_catalogue
 from muehle.tables.stats import Kind, TableStats
 
@@ -54,7 +55,7 @@ def command(
         from muehle.study.plots import plot_stats
 
         plot_stats(variant, tables, plot)
-        notice(f"Wrote {plot}.")
+        notice(Message("Wrote {path}.", path=plot))
     if catalogue:
         write_catalogue([(table.stats, table.full_size) for table in stored], sys.stdout)
     elif as_csv:
@@ -71,15 +72,17 @@ def command(
 
 def _print_text(tables: list[TableStats]) -> None:
     longest: dict[str, list[int | None]] = {
-        "Longest win": [stats.longest_win for stats in tables],
-        "Longest loss": [stats.longest_loss for stats in tables],
+        words("Longest win"): [stats.longest_win for stats in tables],
+        words("Longest loss"): [stats.longest_loss for stats in tables],
     }
     if any(stats.kind == "compact" for stats in tables):
         longest = longest if any(stats.kind == "full" for stats in tables) else {}
-        longest["Most quiet plies"] = [stats.deepest if stats.kind == "compact" else None for stats in tables]
-    counts = {name.title(): [getattr(stats, name) for stats in tables] for name in ("wins", "draws", "losses")}
-    names = [("{} v {}".format(*t.sector[:2]), "{}, {}".format(*t.sector[2:])) for t in tables]
+        longest[words("Most quiet plies")] = [stats.deepest if stats.kind == "compact" else None for stats in tables]
+    outcomes = {words("Wins"): "wins", words("Draws"): "draws", words("Losses"): "losses"}
+    counts = {title: [getattr(stats, name) for stats in tables] for title, name in outcomes.items()}
+    sectors = [stats.sector for stats in tables]
+    names = [(words("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}") for s in sectors]
     rows = [(*name, *row) for name, *row in zip(names, *counts.values(), *longest.values(), strict=True)]
     greatest = (max((n for n in column if n is not None), default=None) for column in longest.values())
-    totals = ("All", "", *map(sum, counts.values()), *greatest)
-    print_table(("On board", "In hand", *counts, *longest), [*rows, totals], text_columns=2)
+    totals = (words("All"), "", *map(sum, counts.values()), *greatest)
+    print_table((words("On board"), words("In hand"), *counts, *longest), [*rows, totals], text_columns=2)

@@ -4,20 +4,36 @@ import os
 import sys
 from pathlib import Path
 
-from muehle.cli.common import print_position
+from muehle.cli.common import print_position, say
 from muehle.cli.review import print_reasons
 from muehle.game.owed_capture import completions, in_the_middle_of
-from muehle.game.position import PASS, Move, Position, capturable, taking
+from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, taking
+from muehle.game.variant_file import title_of
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.notation.pgn import write_pgn
 from muehle.probing.answer import verdict
 from muehle.probing.database import Database
 from muehle.study.annotation import AnalysedMove
 from muehle.study.training import Ending, TrainingGame
-from muehle.support.errors import InputError, ResourceError
+from muehle.support.errors import InputError, ResourceError, reason_of
+from muehle.support.language import Message, translate, words
 from muehle.support.text import plain
 
-_HELP = "Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, draw, resign, board, save FILE, help, quit."
+_HELP = Message("Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, draw, resign, board, save FILE, help, quit.")
+_KEYWORDS = (
+    *(Message("hint"), Message("moves"), Message("undo"), Message("draw"), Message("resign"), Message("board")),
+    *(
+        Message("save"),
+        Message("help"),
+        Message("quit"),
+        Message("yes"),
+        Message("no"),
+        Message("why"),
+        Message("none"),
+    ),
+    Message("y"),
+)
+"""What can be typed at a prompt, in English or in the user's language."""
 
 
 def append(path: Path, text: str) -> None:
@@ -25,7 +41,7 @@ def append(path: Path, text: str) -> None:
         with path.open("a", encoding="utf-8") as file:
             file.write("\n" + text if text and file.tell() else text)
     except (OSError, ValueError) as error:
-        raise ResourceError(f"cannot write {path}: {getattr(error, 'strerror', error)}.") from None
+        raise ResourceError("cannot write {path}: {reason}.", path=path, reason=reason_of(error)) from None
 
 
 class TerminalGame:
@@ -36,43 +52,48 @@ class TerminalGame:
 
     def run(self) -> None:
         training = self._training
-        print(f"{self._database.variant.title}. You are {training.colour.title()}.\n{_HELP}")
+        say("{title}. You are {side}.", title=title_of(self._database.variant), side=SIDE_NAMES[training.colour])
+        print(translate(_HELP))
         if training.goal == "win":
-            print("Drill: this position is won. Win it.")
+            say("Drill: this position is won. Win it.")
         elif training.goal == "draw":
-            print(f"Drill: this position is drawn. Hold it for {training.moves_to_hold} moves, then type: draw")
+            say(
+                "Drill: this position is drawn. Hold it for {moves_to_hold} moves, then type: draw",
+                moves_to_hold=training.moves_to_hold,
+            )
         self._reply()
         while True:
             try:
-                prompt = "undo, save FILE or quit> " if training.ending else f"{training.colour.title()}> "
+                side = translate(SIDE_NAMES[training.colour])
+                prompt = words("undo, save FILE or quit> ") if training.ending else f"{side}> "
                 if not self._obey(_ask(prompt)):
                     return
             except (InputError, ResourceError) as error:
-                print(f"Not possible: {error}")
+                say("Not possible: {error}", error=error)
             except EOFError:
                 print()
                 return
 
     def save(self, path: Path) -> None:
         append(path, write_pgn(self._training.game))
-        print(f"Added the game to {path}.")
+        say("Added the game to {path}.", path=path)
 
     def _obey(self, line: str) -> bool:
         """Carry out one line of input, and return whether to go on."""
         word, _, rest = line.partition(" ")
         training, position = self._training, self._training.position
-        match word.lower():
+        match _keyword(word):
             case "quit" | "exit" | "q":
                 return False
             case "help" | "?" | "":
-                print(_HELP)
+                print(translate(_HELP))
             case "board":
                 self._show()
             case "undo":
                 training.take_back()
                 self._show()
             case "save":
-                if not (name := rest.strip(" \"'") or _ask("File name> ")):
+                if not (name := rest.strip(" \"'") or _ask(words("File name> "))):
                     raise InputError("give a file name, like: save game.pgn")
                 self.save(Path(os.path.expanduser(name)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
             case _ if training.ending:
@@ -87,7 +108,7 @@ class TerminalGame:
             case "hint":
                 ranked = self._database.rank_moves(position)
                 best = " ".join(str(entry.move) for entry in ranked if entry.value == ranked[0].value)
-                print(f"{verdict(position, self._database.probe(position))}. Best: {best}")
+                say("{verdict}. Best: {best}", verdict=verdict(position, self._database.probe(position)), best=best)
             case _:
                 if move := _read_move(position, line):
                     self._play(move)
@@ -95,7 +116,7 @@ class TerminalGame:
 
     def _play(self, move: Move) -> None:
         if self._coach and (judged := self._training.judge(move)).verdict == "mistake" and self._takes_back(judged):
-            print("It is taken back. Try again.")
+            say("It is taken back. Try again.")
             return
         self._training.play(move)
         self._reply()
@@ -104,7 +125,7 @@ class TerminalGame:
         """The right moves are kept back until they are asked for, so that one can find them oneself."""
         print(_warning(mistake))
         while True:
-            match _ask("Take it back (yes, no or why; Enter is yes)> ").lower():
+            match _keyword(_ask(words("Take it back (yes, no or why; Enter is yes)> "))):
                 case "yes" | "y" | "undo" | "":
                     return True
                 case "no" | "n":
@@ -118,14 +139,14 @@ class TerminalGame:
         if self._training.offer_draw():
             self._show_ending()
         elif moves := self._training.moves_to_hold:
-            print(f"Your opponent plays on. Moves still to hold: {moves}.")
+            say("Your opponent plays on. Moves still to hold: {moves}.", moves=moves)
         else:
-            print("Your opponent declines the draw.")
+            say("Your opponent declines the draw.")
 
     def _reply(self) -> None:
-        side = self._training.position.turn.title()
+        side = SIDE_NAMES[self._training.position.turn]
         if move := self._training.reply():
-            print(f"{side} plays {move}.")
+            say("{side} plays {move}.", side=side, move=move)
         self._show()
 
     def _show(self) -> None:
@@ -133,22 +154,22 @@ class TerminalGame:
         print_position(self._training.position)
         self._show_ending()
         if not self._training.ending and self._training.position.legal_moves() == [PASS]:
-            print("You have no move. Type: pass")
+            say("You have no move. Type: pass")
 
     def _show_ending(self) -> None:
         if ending := self._training.ending:
             print(_last_words(self._training.position, ending))
         if (passed := self._training.reached_goal) is not None:
-            print("You have passed the drill." if passed else "You have not passed the drill.")
+            print(words("You have passed the drill.") if passed else words("You have not passed the drill."))
 
 
 def _last_words(position: Position, ending: Ending) -> str:
     if result := position.result():
-        return f"Game over: {verdict(position, result)}."
+        return words("Game over: {verdict}.", verdict=verdict(position, result))
     return {
-        "repetition": "Game over: Draw by the third repetition.",
-        "agreement": "Game over: Draw by agreement.",
-        "resignation": "Game over: You have resigned.",
+        "repetition": words("Game over: Draw by the third repetition."),
+        "agreement": words("Game over: Draw by agreement."),
+        "resignation": words("Game over: You have resigned."),
     }[ending.reason]
 
 
@@ -156,12 +177,21 @@ def _warning(mistake: AnalysedMove) -> str:
     assert mistake.value
     assert mistake.best_value
     if mistake.ran_out:
-        return f"Coach: {mistake.move} throws away the win. It is too slow for the move limit."
+        return words("Coach: {move} throws away the win. It is too slow for the move limit.", move=mistake.move)
     if mistake.value.outcome == "draw":
-        return f"Coach: {mistake.move} throws away the win. It only draws."
+        return words("Coach: {move} throws away the win. It only draws.", move=mistake.move)
     if mistake.best_value.outcome == "win":
-        return f"Coach: {mistake.move} throws away the win. It even loses."
-    return f"Coach: {mistake.move} throws away the draw. It loses."
+        return words("Coach: {move} throws away the win. It even loses.", move=mistake.move)
+    return words("Coach: {move} throws away the draw. It loses.", move=mistake.move)
+
+
+def _keyword(text: str) -> str:
+    """The English keyword that `text` stands for, or else the text in lower case. An umlaut may be typed as ue."""
+
+    def folded(word: str) -> str:
+        return word.lower().replace("ü", "ue")
+
+    return next((keyword for keyword in _KEYWORDS if folded(translate(keyword)) == folded(text)), text.lower())
 
 
 def _ask(prompt: str) -> str:
@@ -179,11 +209,12 @@ def _read_move(position: Position, text: str) -> Move | None:
         move = error.begun
     while choices := completions(position, move):
         victims = position.variant.board.names(capturable(position.variant, in_the_middle_of(position, move).sides[1]))
-        declining = "; none takes nothing" if move in position.legal_moves() else ""
-        answer = _ask(f"A mill! Take which stone ({' '.join(victims)}{declining}; Enter takes the move back)> ")
+        declining = words("; none takes nothing") if move in position.legal_moves() else ""
+        stones = " ".join(victims) + declining
+        answer = _ask(words("A mill! Take which stone ({stones}; Enter takes the move back)> ", stones=stones))
         if not (answer := answer.lower().replace(" ", "").strip("\"'")):
             return None
-        if declining and answer == "none":
+        if declining and _keyword(answer) == "none":
             break
         named = (choice for choice in choices if answer in (str(choice), str(choice).removeprefix(str(move))))
         if (victim := answer.removeprefix("x")) in victims:
@@ -191,5 +222,5 @@ def _read_move(position: Position, text: str) -> Move | None:
         elif whole := next(named, None):
             return whole
         else:
-            print("That is not one of the stones that you may take.")
+            say("That is not one of the stones that you may take.")
     return move

@@ -6,14 +6,15 @@ from typing import Any
 
 import click
 
-from muehle.cli.common import VARIANT, db_option, json_option, limit_option, print_json, print_table
+from muehle.cli.common import VARIANT, db_option, json_option, limit_option, print_json, print_table, say
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.game.variant_file import BUILT_IN, load_variant
+from muehle.game.variant_file import BUILT_IN, load_variant, title_of
 from muehle.notation.diagram import diagram
 from muehle.probing.tables import Tables
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, disk_size
+from muehle.support.language import translate, words
 from muehle.tables.folder import Folder
 from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import Sector, whole_game
@@ -34,14 +35,31 @@ def command(variant: Variant | None, limit: int | None, db: Path | None, as_json
     if as_json:
         print_json(facts[0] if variant else {"variants": facts})
     elif variant:
-        print(f"{variant.name}: {', '.join((variant.title, *variant.aliases))}\n\n{diagram(Position.start(variant))}\n")
-        print("\n".join(variant.describe()))
-        print(f"Lines: {', '.join(' '.join(line) for line in variant.board.lines)}.\n")
-        print(f"The whole game has {amount(facts[0]['entries'])} entries in {counted(facts[0]['tables'], 'table')}.")
-        print("Full tables solved: {}. Compact tables solved: {}.".format(*_solved(facts[0])))
+        _print_variant(variant, facts[0])
     else:
-        rows = [(f["name"], f["title"], f["rules"]["stones"], amount(f["entries"]), *_solved(f)) for f in facts]
-        print_table(("Variant", "Title", "Stones", "Entries", "Full tables", "Compact tables"), rows, text_columns=2)
+        header = (
+            words("Variant"),
+            words("Title"),
+            words("Stones"),
+            words("Entries"),
+            words("Full tables"),
+            words("Compact tables"),
+        )
+        rows = [
+            (each.name, title_of(each), each.rules.stones, amount(known["entries"]), *_solved(known))
+            for each, known in zip(listed, facts, strict=True)
+        ]
+        print_table(header, rows, text_columns=2)
+
+
+def _print_variant(variant: Variant, facts: dict[str, Any]) -> None:
+    names = dict.fromkeys([translate(title_of(variant)), variant.title, *variant.aliases])
+    print(f"{variant.name}: {', '.join(names)}\n\n{diagram(Position.start(variant))}\n")
+    print("\n".join(map(translate, variant.describe())))
+    say("Lines: {lines}.\n", lines=", ".join(" ".join(line) for line in variant.board.lines))
+    entries, tables, (full, compact) = amount(facts["entries"]), counted(facts["tables"], "table"), _solved(facts)
+    say("The whole game has {entries} entries in {tables}.", entries=entries, tables=tables)
+    say("Full tables solved: {full}. Compact tables solved: {compact}.", full=full, compact=compact)
 
 
 def _facts(tables: Tables) -> dict[str, Any]:
@@ -77,8 +95,9 @@ def _solved(facts: dict[str, Any]) -> list[str]:
     """For each kind, in words."""
 
     def in_words(state: dict[str, int]) -> str:
-        others = "".join(f", {state[name]:,} {name}" for name in ("discarded", "damaged") if state[name])
-        size = f" ({disk_size(state['disk'])})" if state["disk"] else ""
-        return f"{state['solved']:,} of {facts['tables']:,}{others}{size}"
+        counts = [words("{part:,} of {whole:,}", part=state["solved"], whole=facts["tables"])]
+        counts += [words("{count:,} discarded", count=state["discarded"])] if state["discarded"] else []
+        counts += [words("{count:,} damaged", count=state["damaged"])] if state["damaged"] else []
+        return ", ".join(counts) + (f" ({translate(disk_size(state['disk']))})" if state["disk"] else "")
 
     return [in_words(facts), in_words(facts["compact"])]

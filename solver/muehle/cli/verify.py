@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from muehle.cli.common import db_option, json_option, print_json, tables_option, threads_option, variant_argument
+from muehle.cli.common import db_option, json_option, print_json, say, tables_option, threads_option, variant_argument
 from muehle.game.variant import Variant
 from muehle.probing.tables import Tables
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, duration
+from muehle.support.language import Message, translate, words
 from muehle.support.output import closed_pipes
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Kind
@@ -46,38 +47,59 @@ def command(variant: Variant, db: Path | None, as_json: bool, kind: Kind | None,
     if result.problems:
         home = folders["full"].path
         files = dict.fromkeys(str(folders[p.kind].file(p.sector).relative_to(home)) for p in result.problems)
-        raise DamagedTableError(f"damaged or wrong in {home}: {', '.join(list(files)[:_SHOWN])}.")
+        raise DamagedTableError(
+            "damaged or wrong in {path}: {files}.", path=home, files=", ".join(list(files)[:_SHOWN])
+        )
     for checked, holding in result.kinds.items():
         if holding.gaps:
             raise folders[checked].missing(holding.gaps[-1], discarded=holding.gaps[-1] in holding.discarded)
 
 
 def _names(sectors: list[Sector]) -> str:
-    more = f" and {len(sectors) - 10:,} more" if len(sectors) > 10 else ""
+    more = words(" and {count:,} more", count=len(sectors) - 10) if len(sectors) > 10 else ""
     return ", ".join(sector.name for sector in sectors[:10]) + more
+
+
+def _tables(count: int, kind: Kind | None) -> str:
+    if not kind:
+        return counted(count, "table")
+    return counted(count, "full table") if kind == "full" else counted(count, "compact table")
 
 
 def _print_report(result: Verification, full: bool) -> None:
     for problem in result.problems[:_SHOWN]:
-        print(problem.message)
+        print(translate(problem.message))
     if len(result.problems) > _SHOWN:
-        print(f"... and {len(result.problems) - _SHOWN:,} more; --json lists them.")
+        say("... and {count:,} more; --json lists them.", count=len(result.problems) - _SHOWN)
     if any(problem.position for problem in result.problems):
-        print("A wrong entry makes those that rest on it look wrong. So begin with the first file named.")
-    listed = f"{result.catalogued:,} agree with the catalogue" if result.catalogued else "none held against a catalogue"
+        say("A wrong entry makes those that rest on it look wrong. So begin with the first file named.")
     # The kinds are only named where there is another than the usual one.
-    labels = {kind: f"{kind} " if "compact" in result.kinds else "" for kind in result.kinds}
-    read = " and ".join(counted(holding.tables, f"{labels[kind]}table") for kind, holding in result.kinds.items())
-    print(f"Read {read}; {listed}.")
+    names_kinds = "compact" in result.kinds
+    read = [_tables(holding.tables, kind if names_kinds else None) for kind, holding in result.kinds.items()]
+    tables = Message("{first} and {second}", first=read[0], second=read[1]) if read[1:] else read[0]
+    if result.catalogued:
+        say("Read {tables}; {catalogued:,} agree with the catalogue.", tables=tables, catalogued=result.catalogued)
+    else:
+        say("Read {tables}; none held against a catalogue.", tables=tables)
     entries, seconds = counted(result.checked_entries, "entry", "entries"), result.checking_seconds
-    rate = f" in {duration(seconds)}, {amount(result.checked_entries / max(seconds, 1e-6))} a second" if full else ""
-    print(f"Checked {entries} against their successors{rate}.")
+    if full:
+        time, rate = duration(seconds), amount(result.checked_entries / max(seconds, 1e-6))
+        say(
+            "Checked {entries} against their successors in {time}, {rate} a second.",
+            entries=entries,
+            time=time,
+            rate=rate,
+        )
+    else:
+        say("Checked {entries} against their successors.", entries=entries)
     if result.compared_entries:
-        print(f"Compared {counted(result.compared_entries, 'entry', 'entries')} of full tables with the compact ones.")
+        entries = counted(result.compared_entries, "entry", "entries")
+        say("Compared {entries} of full tables with the compact ones.", entries=entries)
     for kind, holding in result.kinds.items():
         if holding.discarded:
-            print(f"Discarded, so only statistics are left: {labels[kind]}{_names(holding.discarded)}.")
+            label = "" if not names_kinds else words("full ") if kind == "full" else words("compact ")
+            say("Discarded, so only statistics are left: {tables}.", tables=label + _names(holding.discarded))
     if result.missing:
-        print(f"Missing: {_names(result.missing)}.")
+        say("Missing: {tables}.", tables=_names(result.missing))
     if result.ok:
-        print("Every entry is proved." if full else "No fault found.")
+        print(words("Every entry is proved.") if full else words("No fault found."))

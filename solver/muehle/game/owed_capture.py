@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from muehle.game.position import Move, Position, capturable, mills_through, taking, takings
+from muehle.game.position import SIDE_NAMES, Move, Position, capturable, mills_through, taking, takings
 from muehle.support.errors import InputError, quoted
 
 
@@ -25,14 +25,18 @@ class OwedCapture(Position):
         takes_two = self.variant.rules.double_mill == "two"
         if self.stones_owed not in ((1, 2) if takes_two else (1,)):
             if self.stones_owed == 2:
-                raise InputError(f"a double capture is owed, but in {self.variant.name} a move takes only one stone.")
-            raise InputError(f"{quoted(self.stones_owed)} captures cannot be owed.")
+                raise InputError(
+                    "a double capture is owed, but in {variant} a move takes only one stone.", variant=self.variant.name
+                )
+            raise InputError("{stones_owed} captures cannot be owed.", stones_owed=quoted(self.stones_owed))
         if other.bit_count() + other_in_hand < 3 and not (takes_two and self.stones_owed == 1):
             raise InputError("a capture is still owed, but the other side has fewer than three stones already.")
         if not self.variant.board.in_mills(mover):
-            raise InputError(f"a capture is still owed, but {self.turn.title()} has no mill.")
+            raise InputError("a capture is still owed, but {side} has no mill.", side=SIDE_NAMES[self.turn])
         if not capturable(self.variant, other):
-            raise InputError(f"a capture is still owed, but there is no stone that {self.turn.title()} may take.")
+            raise InputError(
+                "a capture is still owed, but there is no stone that {side} may take.", side=SIDE_NAMES[self.turn]
+            )
         object.__setattr__(self, "quiet_count", 0)  # the capture starts the count afresh
 
     def __str__(self) -> str:
@@ -55,7 +59,7 @@ class OwedCapture(Position):
         for capture, after in self.successors():
             if str(capture) == str(move):
                 return after
-        raise InputError(f"{quoted(move)} is not legal in {self}.")
+        raise InputError("{move} is not legal in {position}.", move=quoted(move), position=self)
 
     def result(self) -> None:
         """The game goes on until the stone is taken."""

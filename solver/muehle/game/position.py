@@ -11,9 +11,11 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.support.arguments import as_integer
 from muehle.support.errors import InputError, quoted
+from muehle.support.language import Message
 
 Colour = Literal["white", "black"]
 COLOURS: tuple[Colour, ...] = ("white", "black")
+SIDE_NAMES: dict[str, Message] = {"white": Message("White"), "black": Message("Black")}
 Sides = tuple[int, int, int, int]
 """A position without colours: the mover's stones, the other side's, and their stones in hand."""
 Turn = tuple[int, int, int, Sides]
@@ -81,35 +83,56 @@ class Position:
         if not (type(self.white) is type(self.black) is type(self.white_in_hand) is type(self.black_in_hand) is int):
             for name in ("white", "black", "white_in_hand", "black_in_hand"):
                 if not isinstance(number := getattr(self, name), Integral):  # NumPy's integers are
-                    raise InputError(f"{name} must be an integer, not {quoted(number)}.")
+                    raise InputError("{name} must be an integer, not {number}.", name=name, number=quoted(number))
                 object.__setattr__(self, name, int(number))
         board, rules = self.variant.board, self.variant.rules
         if type(self.quiet_count) is not int or self.quiet_count:
             self._check_quiet_count()
         if self.turn not in ("white", "black"):
-            raise InputError(f"the turn must be 'white' or 'black', not {self.turn!r}.")
+            raise InputError("the turn must be 'white' or 'black', not {turn!r}.", turn=self.turn)
         if (self.white | self.black) & ~board.everywhere:
-            raise InputError(f"a bitboard has a bit beyond the {len(board.points)} points of {self.variant.name}.")
+            raise InputError(
+                "a bitboard has a bit beyond the {count} points of {variant}.",
+                count=len(board.points),
+                variant=self.variant.name,
+            )
         if both := self.white & self.black:
-            raise InputError(f"{board.names(both)[0]} is used by both sides.")
+            raise InputError("{point} is used by both sides.", point=board.names(both)[0])
         for colour, stones, in_hand in (
             ("white", self.white, self.white_in_hand),
             ("black", self.black, self.black_in_hand),
         ):
             total = stones.bit_count() + in_hand
             if in_hand < 0:
-                raise InputError(f"{colour.title()} cannot have {in_hand} stones in hand.")
+                raise InputError(
+                    "{side} cannot have {in_hand} stones in hand.", side=SIDE_NAMES[colour], in_hand=in_hand
+                )
             if total > rules.stones:
-                raise InputError(f"{colour.title()} has {total} stones, but {self.variant.name} has {rules.stones}.")
+                raise InputError(
+                    "{side} has {total} stones, but {variant} has {stones}.",
+                    side=SIDE_NAMES[colour],
+                    total=total,
+                    variant=self.variant.name,
+                    stones=rules.stones,
+                )
             if colour != self.turn and total < self._FEWEST_OF_THE_OTHER_SIDE:
-                raise InputError(f"{colour.title()} is not to move and has fewer than three stones, hand included.")
+                raise InputError(
+                    "{side} is not to move and has fewer than three stones, hand included.", side=SIDE_NAMES[colour]
+                )
             if colour == self.turn and rules.mill == "wins" and board.in_mills(stones):
-                raise InputError(f"{colour.title()} is to move but already holds a line, which ended the game.")
+                raise InputError(
+                    "{side} is to move but already holds a line, which ended the game.", side=SIDE_NAMES[colour]
+                )
 
     def _check_quiet_count(self) -> None:
         count, limit = as_integer("quiet_count", self.quiet_count, 0), self.variant.rules.move_limit
         if limit and count > limit:
-            raise InputError(f"there cannot have been {count} quiet plies: {limit} draw a game of {self.variant.name}.")
+            raise InputError(
+                "there cannot have been {count} quiet plies: {limit} draw a game of {variant}.",
+                count=count,
+                limit=limit,
+                variant=self.variant.name,
+            )
         object.__setattr__(self, "quiet_count", count if limit else 0)
 
     def __str__(self) -> str:
@@ -147,7 +170,7 @@ class Position:
         for source, target, taken, sides in self._turns():
             if (target < 0 or names[target] in text) and str(self._name(source, target, taken)) == text:
                 return self._after(sides)
-        raise InputError(f"{quoted(move)} is not legal in {self}.")
+        raise InputError("{move} is not legal in {position}.", move=quoted(move), position=self)
 
     def result(self) -> Value | None:
         """The value for the side to move if the game is over, else None."""

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import total_ordering
 from typing import Literal
 
+from muehle.support.language import Message, Plural
+
 Outcome = Literal["win", "draw", "loss"]
 _SIGN = {"win": 1, "draw": 0, "loss": -1}
+_NAMES = {"win": Message("win"), "draw": Message("draw"), "loss": Message("loss")}
 
 
 @total_ordering
@@ -33,11 +36,18 @@ class Value:
         return self._order() < other._order()
 
     def __str__(self) -> str:
+        return str(self._message)
+
+    @property
+    def _message(self) -> Message:
+        outcome = _NAMES[self.outcome]
         if self.plies is not None:
-            return f"{self.outcome} in {self.plies}"
+            return Message("{outcome} in {plies}", outcome=outcome, plies=self.plies)
         if self.quiet_plies:
-            return f"{self.outcome}, {self.quiet_plies} quiet {'ply' if self.quiet_plies == 1 else 'plies'}"
-        return self.outcome
+            return Plural(
+                "{outcome}, {count} quiet ply", "{outcome}, {count} quiet plies", self.quiet_plies, outcome=outcome
+            )
+        return outcome
 
     def __repr__(self) -> str:
         quiet = f", quiet_plies={self.quiet_plies}" if self.plies is None and self.quiet_plies is not None else ""

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from muehle.game.board import Board
+from muehle.support.language import Message
 
 _FIRST_KEYS = ("stones", "flying", "slide_while_placing", "mill", "capture_from_mills", "full_board", "no_placing_on")
 
@@ -33,7 +34,7 @@ class Rules:
         values = ((key, getattr(self, key.name)) for key in fields(self))
         return {key.name: value for key, value in values if key.name in _FIRST_KEYS or value != key.default}
 
-    @property
+    @cached_property
     def needs_compact_tables(self) -> bool:
         """Whether it has a move limit or a house rule. Full tables know neither."""
         return len(self.recorded()) > len(_FIRST_KEYS)
@@ -71,40 +72,52 @@ class Variant:
     def describe(self) -> list[str]:
         """The rules, a sentence each."""
         rules = self.rules
-        said = [f"Each side has {rules.stones} stones. White starts."]
+        said: list[str] = [Message("Each side has {stones} stones. White starts.", stones=rules.stones)]
         if rules.slide_while_placing:
-            said.append("Each turn, place a stone from the hand or slide one along an edge.")
+            said.append(Message("Each turn, place a stone from the hand or slide one along an edge."))
         else:
-            said.append("Place all stones first, then slide them along the edges.")
+            said.append(Message("Place all stones first, then slide them along the edges."))
         if rules.no_placing_on:
-            said.append(f"No stone may be placed on {', '.join(rules.no_placing_on)}.")
+            said.append(Message("No stone may be placed on {points}.", points=", ".join(rules.no_placing_on)))
         if rules.flying:
-            said.append("A side with three stones left flies to any empty point.")
+            said.append(Message("A side with three stones left flies to any empty point."))
         if rules.mill == "wins":
-            said.append("Three in a line win at once.")
+            said.append(Message("Three in a line win at once."))
         else:
-            verb = "may capture" if rules.capture == "optional" else "capture"
-            said.append(f"Three in a line (a mill) {verb} one enemy stone.")
+            said.append(_ONE_MILL[rules.capture])
             if rules.double_mill == "two":
-                said.append(f"Two mills at once {verb} two stones, one after the other.")
+                said.append(_TWO_MILLS[rules.capture])
             said.append(_CAPTURES[rules.capture_from_mills])
         said.append(_ENDINGS[rules.blocked])
         if rules.full_board == "draw":
-            said.append("A full board is a draw.")
+            said.append(Message("A full board is a draw."))
         elif rules.blocked != "loss" and 2 * rules.stones >= len(self.board.points):
-            said.append("On a full board, the side to move loses.")
+            said.append(Message("On a full board, the side to move loses."))
         if rules.move_limit:
-            said.append(f"After {rules.move_limit} plies in a row without a capture or a placement, it is a draw.")
+            said.append(
+                Message(
+                    "After {move_limit} plies in a row without a capture or a placement, it is a draw.",
+                    move_limit=rules.move_limit,
+                )
+            )
         return said
 
 
+_ONE_MILL = {
+    "compulsory": Message("Three in a line (a mill) capture one enemy stone."),
+    "optional": Message("Three in a line (a mill) may capture one enemy stone."),
+}
+_TWO_MILLS = {
+    "compulsory": Message("Two mills at once capture two stones, one after the other."),
+    "optional": Message("Two mills at once may capture two stones, one after the other."),
+}
 _CAPTURES = {
-    "when-all": "Stones in a mill are safe, unless all enemy stones stand in mills.",
-    "never": "Stones in a mill are always safe.",
-    "always": "Stones in a mill may be taken too.",
+    "when-all": Message("Stones in a mill are safe, unless all enemy stones stand in mills."),
+    "never": Message("Stones in a mill are always safe."),
+    "always": Message("Stones in a mill may be taken too."),
 }
 _ENDINGS = {
-    "loss": "A side with fewer than three stones, or with no move, loses.",
-    "pass": "A side with fewer than three stones loses. One with no move passes.",
-    "draw": "A side with fewer than three stones loses. If one has no move, it is a draw.",
+    "loss": Message("A side with fewer than three stones, or with no move, loses."),
+    "pass": Message("A side with fewer than three stones loses. One with no move passes."),
+    "draw": Message("A side with fewer than three stones loses. If one has no move, it is a draw."),
 }

@@ -13,6 +13,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_schema import build_variant, check_keys, check_limit, check_name
 from muehle.support.arguments import as_integer, as_path
 from muehle.support.errors import InputError, quoted, suggestion
+from muehle.support.language import Message
 from muehle.support.text import plain, read_file
 
 BUILT_IN = ("round", "three", "five", "six", "seven", "nine", "lasker", "morabaraba", "morabaraba-draw")
@@ -54,12 +55,23 @@ def _with_limit(variant: Variant, limit: int) -> Variant:
     return replace(variant, name=name, title=title, aliases=(), rules=replace(variant.rules, move_limit=limit))
 
 
+def title_of(variant: Variant) -> str:
+    """The title, such that a built-in one can be translated. A user's own stays as it is."""
+    title = _LIMITED_TITLE.sub("", variant.title)
+    if variant.source not in BUILT_IN or title != _load_built_in(variant.source).title:
+        return variant.title
+    limit = variant.rules.move_limit
+    return Message("{title}, limit {limit}", title=Message(title), limit=limit) if limit else Message(title)
+
+
 def without_limit(variant: Variant) -> Variant:
     """The variant that a move limit was added to."""
     if not variant.rules.move_limit:
         return variant
     if not (limited := _LIMITED_NAME.fullmatch(variant.name)):
-        raise InputError(f"the move limit is one of the rules of {variant.name}, and cannot be taken away.")
+        raise InputError(
+            "the move limit is one of the rules of {variant}, and cannot be taken away.", variant=variant.name
+        )
     title = _LIMITED_TITLE.sub("", variant.title)
     return replace(variant, name=limited["base"], title=title, rules=replace(variant.rules, move_limit=None))
 
@@ -90,7 +102,12 @@ def _built_in_name(name: str) -> str:
         if _key(alias) == _key(name):
             return known
     hint = suggestion(name, (alias.lower() for alias in _aliases()))
-    raise InputError(f"unknown variant {quoted(name)}.{hint} Give one of {', '.join(BUILT_IN)}, or a .toml file.")
+    raise InputError(
+        "unknown variant {name}.{hint} Give one of {names}, or a .toml file.",
+        name=quoted(name),
+        hint=hint,
+        names=", ".join(BUILT_IN),
+    )
 
 
 @cache
@@ -103,10 +120,14 @@ def _load_file(path: Path) -> Variant:
     try:
         variant = build_variant(data, source=str(path))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError("{path}: {error}", path=path, error=error) from None
     known = _load_built_in(variant.name.lower()) if variant.name.lower() in BUILT_IN else None
     if known and (known.board, known.rules) != (variant.board, variant.rules):
-        raise InputError(f"{path}: {variant.name!r} is a built-in variant with other rules. Give yours another name.")
+        raise InputError(
+            "{path}: {variant!r} is a built-in variant with other rules. Give yours another name.",
+            path=path,
+            variant=variant.name,
+        )
     return variant
 
 
@@ -122,11 +143,11 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         return check_keys(_parse(text))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError("{path}: {error}", path=path, error=error) from None
     except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        raise InputError("{path} is not valid TOML: {error}.", path=path, error=error) from None
     except RecursionError:
-        raise InputError(f"{path} is not a variant file: its brackets nest too deeply.") from None
+        raise InputError("{path} is not a variant file: its brackets nest too deeply.", path=path) from None
 
 
 def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
@@ -134,18 +155,18 @@ def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     data = _read(path)
     chain = (*children, path.resolve())
     if chain[-1] in children:
-        raise InputError(f"'extends' goes in a circle: {' -> '.join(link.name for link in chain)}.")
+        raise InputError("'extends' goes in a circle: {files}.", files=" -> ".join(link.name for link in chain))
     if len(children) > MAX_EXTENDS:
-        raise InputError(f"{children[0]}: 'extends' goes more than {MAX_EXTENDS} files deep.")
+        raise InputError("{path}: 'extends' goes more than {limit} files deep.", path=children[0], limit=MAX_EXTENDS)
     if "extends" not in data:
         return data
     base = data["extends"]
     try:
         base_path = path.parent / base if _is_file(base) else _FOLDER / f"{_built_in_name(base)}.toml"
     except InputError as error:
-        raise InputError(f"{path}: 'extends' names an {error}") from None
+        raise InputError("{path}: in 'extends': {error}", path=path, error=error) from None
     if not os.path.isfile(base_path):  # noqa: PTH113 - Path.is_file raises on some bad names
-        raise InputError(f"{path}: cannot read {quoted(base)}, which 'extends' names.")
+        raise InputError("{path}: cannot read {base}, which 'extends' names.", path=path, base=quoted(base))
     parent = _resolve(base_path, chain)
     inherited = {"board": parent["board"]} if "board" in parent else {}
     return inherited | data | {"rules": parent.get("rules", {}) | data.get("rules", {})}

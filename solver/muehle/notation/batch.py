@@ -13,7 +13,8 @@ from muehle.notation.foreign.engine_line import START
 from muehle.notation.games import read_moves
 from muehle.notation.positions import Reading, looks_like_position, read_position
 from muehle.notation.rows import Rows
-from muehle.support.errors import at_line, quoted
+from muehle.support.errors import as_notice, at_line, quoted
+from muehle.support.language import Message
 from muehle.support.text import MAX_LINE, plain
 
 MAX_TITLE_ROWS = 100
@@ -53,7 +54,8 @@ def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
     for number, row in rows:
         if len(row) <= MAX_LINE and (found := _header(row)) and found != header:
             for line, title in unexplained:
-                _log.warning("Notice: %s", at_line(line, f"{quoted(title)} was taken for a title, and gets no answer."))
+                skipped = Message("{title} was taken for a title, and gets no answer.", title=quoted(title))
+                _log.warning(as_notice(at_line(line, skipped)))
             header, unexplained = found, []
             rows.delimiter = header.delimiter if header.width > 1 else None
         elif (text := _question(row, header)) is not None and not plain(row).lstrip(_FILLER).startswith("sep="):

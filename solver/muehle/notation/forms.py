@@ -43,15 +43,28 @@ def check_counts(white: int, black: int, counts: tuple[int, int]) -> None:
     """Hold the bitboards against the numbers of stones that the text states beside them."""
     if (on_board := (white.bit_count(), black.bit_count())) != counts:
         raise InputError(
-            f"the position counts {counts[0]} white and {counts[1]} black stones, "
-            f"but its board shows {on_board[0]} and {on_board[1]}."
+            "the position counts {white} white and {black} black stones, but its board shows {white_shown} and "
+            "{black_shown}.",
+            white=counts[0],
+            black=counts[1],
+            white_shown=on_board[0],
+            black_shown=on_board[1],
         )
 
 
 def left_in_hand(variant: Variant, stones: int, placed: int) -> int:
     """The hand of a side that has placed so many stones, of which those in the bitboard `stones` are left."""
     if placed > variant.rules.stones:
-        raise InputError(f"a side has placed {placed} stones, but {variant.name} has {variant.rules.stones}.")
+        raise InputError(
+            "a side has placed {placed} stones, but {variant} has {stones}.",
+            placed=placed,
+            variant=variant.name,
+            stones=variant.rules.stones,
+        )
     if placed < stones.bit_count():
-        raise InputError(f"a side has {stones.bit_count()} stones on the board, but has placed only {placed}.")
+        raise InputError(
+            "a side has {stones} stones on the board, but has placed only {placed}.",
+            stones=stones.bit_count(),
+            placed=placed,
+        )
     return variant.rules.stones - placed

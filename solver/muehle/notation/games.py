@@ -15,7 +15,8 @@ from muehle.notation.records import Record, split_records
 from muehle.notation.replay import Replay
 from muehle.notation.variant_tags import fits, notices_on_rules, tagged_variant
 from muehle.support.arguments import as_instance, as_items, wrong_type
-from muehle.support.errors import InputError, at_line
+from muehle.support.errors import InputError, as_notice, at_line
+from muehle.support.language import Message
 from muehle.support.text import decode
 
 _log = logging.getLogger("muehle")
@@ -76,7 +77,7 @@ def read_games(
             if game.error and not partial:
                 raise game.error
         except InputError as error:
-            raise InputError(f"game {number}: {error}") from None
+            raise InputError("game {number}: {error}", number=number, error=error) from None
     return games
 
 
@@ -112,15 +113,19 @@ def read_moves(start: Position, text: str, numbering: str | None = None) -> Game
     records = split_records(text, first_line=int("\n" in text.strip()))
     record = next(records, Record())
     if next(records, None):
-        raise InputError(record.fault or "this is more than one game. `muehle analyse` reads several.")
+        raise InputError(record.fault or Message("this is more than one game. `muehle analyse` reads several."))
     tagged = None
     with suppress(InputError):  # a tag that names some variant of the user's
         tagged = tagged_variant(record, [start.variant])
     if tagged and not fits(tagged, start.variant):
-        raise InputError(f"the Variant tag says {tagged.name}, not {start.variant.name}.")
+        raise InputError(
+            "the Variant tag says {tagged}, not {variant}.", tagged=tagged.name, variant=start.variant.name
+        )
     own_start = _start(record, start.variant) if record.start else Reading(start)
     if start not in (own_start.position, Position.start(start.variant)):
-        raise InputError(f"the record starts the game from {own_start.position}, not from {start}.")
+        raise InputError(
+            "the record starts the game from {given}, not from {start}.", given=own_start.position, start=start
+        )
     played, notices = _play(record, own_start, numbering)
     if error := played.error or played.unfinished:
         raise error
@@ -137,7 +142,7 @@ def play_moves(start: Position, moves: str | Iterable[Move | str], *, numbering:
     check_numbering(numbering)
     game = read_moves(as_instance("start", start, Position), text, numbering)
     for notice in game.notices:
-        _log.warning("Notice: %s", notice)
+        _log.warning(as_notice(notice))
     return game.end
 
 
@@ -150,7 +155,10 @@ def _game(record: Record, variant: Variant, numbering: str | None, by_tag: bool 
     played, notices = _play(record, start, numbering)
     if played.unfinished and not played.error:
         last = record.moves[-1]
-        message = f"the last move ({last.text}) closes a mill, but the record ends before its capture. It is left out."
+        message = Message(
+            "the last move ({text}) closes a mill, but the record ends before its capture. It is left out.",
+            text=last.text,
+        )
         notices.append(at_line(last.line, message))
     notices += notices_on_rules(record, variant, by_tag=by_tag)
     return Game(start.position, tuple(played.moves), record.tags, tuple(notices), played.error)
@@ -163,7 +171,9 @@ def _play(record: Record, start: Reading, numbering: str | None) -> tuple[Replay
     if fitting < len(record.numbers):
         # The slip lies somewhere behind the last number that fits.
         wrong, moves = record.numbers[fitting], moves[: record.numbers[fitting - 1].ply if fitting else 0]
-        message = f"the number {wrong.number} does not fit. A move before it is missing, doubled or mistyped."
+        message = Message(
+            "the number {number} does not fit. A move before it is missing, doubled or mistyped.", number=wrong.number
+        )
         fault = at_line(wrong.line, message)
     played, on_numbering = replay_in_best_numbering(record, start.position, moves, counting, numbering)
     if fault and not played.error:
@@ -175,9 +185,15 @@ def _on_first_number(record: Record, start: Position) -> Iterator[str]:
     """Notices on a record that seems to lack its beginning."""
     if record.numbers and (first := record.numbers[0]).ply == 0:
         if first.number > 1 and start == Position.start(start.variant):
-            yield at_line(first.line, f"the record begins at move {first.number}, but is played from the empty board.")
+            yield at_line(
+                first.line,
+                Message("the record begins at move {number}, but is played from the empty board.", number=first.number),
+            )
         if first.resumes and start.turn == "white":
-            yield at_line(first.line, f"{first.number}... announces a move of Black's, but it was read as White's.")
+            yield at_line(
+                first.line,
+                Message("{number}... announces a move of Black's, but it was read as White's.", number=first.number),
+            )
 
 
 def _with_guessed_rules(error: InputError, record: Record, numbering: str | None) -> InputError:
@@ -188,9 +204,9 @@ def _with_guessed_rules(error: InputError, record: Record, numbering: str | None
             return _play(record, _start(record, built_in_variant(name)), numbering)[0].words_read
         return -1
 
-    message = f"{error} The record names no variant, so it was read as nine."
+    message = Message("{error} The record names no variant, so it was read as nine.", error=error)
     if (name := max(("nine", "morabaraba", *BUILT_IN), key=legal_moves)) == "nine":
         return InputError(message)
     if legal_moves(name) == len(record.moves):
-        return InputError(f"{message} With --variant {name}, its moves are legal.")
-    return InputError(f"{message} With --variant {name}, more of its moves are legal.")
+        return InputError("{message} With --variant {name}, its moves are legal.", message=message, name=name)
+    return InputError("{message} With --variant {name}, more of its moves are legal.", message=message, name=name)

@@ -5,13 +5,18 @@ from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.records import Record
 from muehle.notation.replay import Counting, Replay, Written, replay
 from muehle.support.errors import InputError, quoted
+from muehle.support.language import Message
 
 _USUAL = "playok"
 
 
 def check_numbering(numbering: str | None) -> None:
     if numbering not in (None, *NUMBERINGS):
-        raise InputError(f"numbering must be one of {', '.join(NUMBERINGS)}, not {quoted(numbering)}.")
+        raise InputError(
+            "numbering must be one of {names}, not {numbering}.",
+            names=", ".join(NUMBERINGS),
+            numbering=quoted(numbering),
+        )
 
 
 def replay_in_best_numbering(
@@ -24,16 +29,28 @@ def replay_in_best_numbering(
         return replay(start, moves, counting, NUMBERINGS[numbering or _USUAL]), []
     replays = {name: replay(start, moves, counting, numbers) for name, numbers in NUMBERINGS.items()}
     best = max(replays, key=lambda name: replays[name].words_read)
-    notices = []
+    notices: list[str] = []
     for name in (name for name in replays if name != best):
         taken, other = NUMBERINGS[best].TITLE, NUMBERINGS[name].TITLE
         if not replays[name].error:
             notices.append(
-                f"the numbers were read as {taken}'s. They are legal as {other}'s too, which is another game. "
-                f"For that one, give --numbering {name}."
+                Message(
+                    "the numbers were read as {taken}'s. They are legal as {other}'s too, which is another game. For "
+                    "that one, give --numbering {name}.",
+                    taken=taken,
+                    other=other,
+                    name=name,
+                )
             )
         elif best != _USUAL or replays[best].error:
-            notices.append(f"the numbers were read as {taken}'s. To read them as {other}'s, give --numbering {name}.")
+            notices.append(
+                Message(
+                    "the numbers were read as {taken}'s. To read them as {other}'s, give --numbering {name}.",
+                    taken=taken,
+                    other=other,
+                    name=name,
+                )
+            )
     return replays[best], notices
 
 

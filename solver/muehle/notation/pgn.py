@@ -61,7 +61,9 @@ def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
     variant = as_instance("game", game, Game).start.variant
     notes = list(as_items("notes", notes or ()))
     if 0 < len(notes) < len(game.moves):
-        raise InputError(f"there are {len(game.moves)} moves, but notes for only {len(notes)}.")
+        raise InputError(
+            "there are {count} moves, but notes for only {notes}.", count=len(game.moves), notes=len(notes)
+        )
     ours = {"Variant": variant_tag(variant)}
     if game.start != Position.start(variant):
         ours |= {"SetUp": "1", "FEN": to_fen(game.start) if has_three_rings(variant) else str(game.start)}

@@ -24,11 +24,18 @@ def has_three_rings(variant: Variant) -> bool:
 
 def require_three_rings(variant: Variant) -> None:
     if not has_three_rings(variant):
-        raise InputError(f"this notation fits only a board with three rings, which {variant.name} does not have.")
+        raise InputError(
+            "this notation fits only a board with three rings, which {variant} does not have.", variant=variant.name
+        )
 
 
 def unknown_point(variant: Variant, name: str) -> InputError:
-    return InputError(f"{quoted(name)} is not a point of {variant.name}, which has {' '.join(variant.board.points)}.")
+    return InputError(
+        "{name} is not a point of {variant}, which has {points}.",
+        name=quoted(name),
+        variant=variant.name,
+        points=" ".join(variant.board.points),
+    )
 
 
 def named_stones(variant: Variant, names: Iterable[str]) -> int:
@@ -38,7 +45,7 @@ def named_stones(variant: Variant, names: Iterable[str]) -> int:
         if name not in known:
             raise unknown_point(variant, name)
         if bits & known[name]:
-            raise InputError(f"{name} is given twice.")
+            raise InputError("{name} is given twice.", name=name)
         bits |= known[name]
     return bits
 

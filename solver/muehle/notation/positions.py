@@ -13,7 +13,8 @@ from muehle.notation.forms import Parsed
 from muehle.notation.points import named_stones
 from muehle.notation.replay import Written, replay
 from muehle.support.arguments import as_instance, wrong_type
-from muehle.support.errors import InputError, quoted
+from muehle.support.errors import InputError, as_notice, quoted
+from muehle.support.language import Message
 from muehle.support.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"
@@ -48,7 +49,7 @@ def parse_position(variant: VariantLike, text: str, *, owed: bool = False) -> Po
     """
     position, notices = read_position(load_variant(variant), as_instance("a position", text, str))
     for notice in notices:
-        _log.warning("Notice: %s", notice)
+        _log.warning(as_notice(notice))
     return position if owed else _without_owed_capture(position)
 
 
@@ -59,28 +60,35 @@ def as_position(variant: Variant, position: Position | str, *, owed: bool = Fals
     if not isinstance(position, Position):
         raise wrong_type("position", position, "a Position or its text")
     if position.variant is not variant and position.variant != variant:
-        raise InputError(f"the position belongs to {position.variant.name}, not to {variant.name}.")
+        raise InputError(
+            "the position belongs to {other}, not to {variant}.", other=position.variant.name, variant=variant.name
+        )
     return position if owed else _without_owed_capture(position)
 
 
 def read_position(variant: Variant, text: str) -> Reading:
     """The position that `text` gives, which may owe a capture, and what there is to say about reading it."""
     if len(text) > MAX_LINE:
-        raise InputError(f"a position may have at most {MAX_LINE} characters.")
+        raise InputError("a position may have at most {limit} characters.", limit=MAX_LINE)
     clean = _cleaned(text)
     if (match := _FORM.fullmatch(clean)) and match[4]:  # as we print it, and as batches have it by the million
         return Reading(_our_position(variant, match))
     line = engine_line.split(clean)
     if not (parsed := _parse(variant, line.start)):
         raise InputError(
-            f"{quoted(text)} is not a position. Write the side to move, White's points, Black's points and the "
-            f"stones in hand, like {_EXAMPLE}."
+            "{text} is not a position. Write the side to move, White's points, Black's points and the stones in "
+            "hand, like {example}.",
+            text=quoted(text),
+            example=_EXAMPLE,
         )
     played = replay(parsed.position, map(Written, engine_line.whole_moves(line.moves)))
     if played.error:
         raise played.error
     if unread := parsed.unread.strip(_WRAPPING):
-        notice = f"{quoted(unread)} behind the position was not read. Moves are played if 'moves' stands before them."
+        notice = Message(
+            "{unread} behind the position was not read. Moves are played if 'moves' stands before them.",
+            unread=quoted(unread),
+        )
         return Reading(played.end, (notice,))
     return Reading(played.end)
 
@@ -104,9 +112,9 @@ def _our_position(variant: Variant, match: re.Match[str]) -> Position:
     turn, white, black, hands, count, owed = match.groups()
     hands, count = "0,0" if hands is None else hands, "0" if count is None else count
     if not _COUNT.fullmatch(count):
-        raise InputError(f"{quoted('Q' + count)} must give the quiet plies so far, like Q12.")
+        raise InputError("{text} must give the quiet plies so far, like Q12.", text=quoted("Q" + count))
     if not (in_hand := _HANDS.fullmatch(hands)):
-        raise InputError(f"{quoted('H' + hands)} must give White's and Black's stones in hand, like H2,3.")
+        raise InputError("{text} must give White's and Black's stones in hand, like H2,3.", text=quoted("H" + hands))
     stones = named_stones(variant, _POINT.findall(white)), named_stones(variant, _POINT.findall(black))
     colour: Colour = "white" if turn == "w" else "black"
     if owed:
@@ -117,7 +125,8 @@ def _our_position(variant: Variant, match: re.Match[str]) -> Position:
 def _without_owed_capture(position: Position) -> Position:
     if isinstance(position, OwedCapture):
         raise InputError(
-            f"a capture is still owed in {position}. Give the position before or after the turn, "
-            "or rank the captures with `muehle query`."
+            "a capture is still owed in {position}. Give the position before or after the turn, or rank the captures "
+            "with `muehle query`.",
+            position=position,
         )
     return position

@@ -10,6 +10,7 @@ from muehle.notation.replay import Written
 from muehle.notation.results import DECIDED, pgn_result
 from muehle.notation.tokens import Token, not_a_token, tokens
 from muehle.support.errors import InputError, at_line, quoted
+from muehle.support.language import Message
 from muehle.support.text import plain
 
 MAX_FILE_BYTES = 16 << 20
@@ -126,7 +127,12 @@ class _Draft:
             case "comment":
                 self.record.has_comments = True
                 if _COMMENTED_MOVE.match(token.text):
-                    self._notice(token, f"{quoted(token.text)} was skipped: in a game with tags, ; begins a comment.")
+                    self._notice(
+                        token,
+                        Message(
+                            "{text} was skipped: in a game with tags, ; begins a comment.", text=quoted(token.text)
+                        ),
+                    )
             case "divider":
                 self._is_divided = self._has_moves
             case "fault":
@@ -169,7 +175,7 @@ class _Draft:
             return
         self.asides.append(token)
         if len(self.asides) > MAX_REMARKS:
-            raise InputError(f"more than {MAX_REMARKS:,} lines in a row are no part of a game.")
+            raise InputError("more than {limit:,} lines in a row are no part of a game.", limit=MAX_REMARKS)
 
     def _keep_asides(self) -> None:
         """A setting becomes a tag, and a remark a notice."""
@@ -179,16 +185,19 @@ class _Draft:
                 self.record.settings.append(aside.text)
             else:
                 text = f"{aside.text}: {aside.value}" if aside.value else aside.text
-                self._notice(aside, f"{quoted(text)} was taken for a remark, and skipped.")
+                self._notice(aside, Message("{text} was taken for a remark, and skipped.", text=quoted(text)))
         self.asides = []
 
     def _add_to_moves(self, token: Token) -> None:
         record = self.record
         if self._has_ended:
-            self._fail(token.line, "the moves go on after the result.")
+            self._fail(token.line, Message("the moves go on after the result."))
         elif self.asides and self._has_moves:
             aside, self.asides = self.asides[0], []
-            self._fail(aside.line, f"{quoted(aside.text)} is not a move. Between moves, put a remark in {{braces}}.")
+            self._fail(
+                aside.line,
+                Message("{text} is not a move. Between moves, put a remark in {{braces}}.", text=quoted(aside.text)),
+            )
         self._keep_asides()
         self._has_moves |= token.kind != "number"
         self._is_divided = False
@@ -224,7 +233,14 @@ class _Draft:
             if stated not in DECIDED:
                 tags[name] = stated = result
             elif result not in (stated, "*"):
-                self._notice(token, f"the result {result} was skipped, since the record has given {stated} before.")
+                self._notice(
+                    token,
+                    Message(
+                        "the result {result} was skipped, since the record has given {stated} before.",
+                        result=result,
+                        stated=stated,
+                    ),
+                )
 
     def _settle_bare_numbers(self) -> None:
         """A number without a dot is a move if all moves are numbers. Among named points, it is a move number."""
@@ -235,7 +251,7 @@ class _Draft:
         if record.numbers or bare[0]:
             word, record.moves = written[bare[0]], written[: bare[0]]
             record.numbers = [number for number in record.numbers if number.ply <= bare[0]]
-            record.fault = at_line(word.line, f"{word.text} is neither a move nor a move number.")
+            record.fault = at_line(word.line, Message("{text} is neither a move nor a move number.", text=word.text))
         else:
             record.moves = [word for word in written if not word.text.isdigit()]
             for before, index in enumerate(bare):
@@ -243,4 +259,4 @@ class _Draft:
 
 
 def _too_long() -> InputError:
-    return InputError(f"a game has more than {MAX_PLIES:,} plies.")
+    return InputError("a game has more than {limit:,} plies.", limit=MAX_PLIES)

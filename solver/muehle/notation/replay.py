@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from muehle.game.owed_capture import in_the_middle_of
-from muehle.game.position import Move, Position, taking
+from muehle.game.position import SIDE_NAMES, Move, Position, taking
 from muehle.notation.forms import PointNumbers
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.support.errors import InputError, at_line, quoted
+from muehle.support.language import Message
 
 
 class Written(NamedTuple):
@@ -77,6 +78,10 @@ def _continued(begun: Move | None, more: Move) -> Move:
 
 
 def _about(position: Position, number: int, word: Written, error: InputError) -> InputError:
+    side, move = SIDE_NAMES[position.turn], quoted(word.text)[1:-1]
     return InputError(
-        at_line(word.line, f"{position.turn.title()}'s move {number} ({quoted(word.text)[1:-1]}): {error}")
+        at_line(
+            word.line,
+            Message("{side}'s move {number} ({move}): {error}", side=side, number=number, move=move, error=error),
+        )
     )

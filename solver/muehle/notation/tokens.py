@@ -9,6 +9,7 @@ from muehle.notation.positions import looks_like_position
 from muehle.notation.prose import OPENS_MOVES, end_of_prose, is_remark
 from muehle.notation.results import RESULT
 from muehle.support.errors import InputError, quoted
+from muehle.support.language import Message
 from muehle.support.text import plain
 
 MAX_NESTING = 64
@@ -147,7 +148,7 @@ class _Scanner:
             case "tag":
                 return self._token("tag", match["name"], re.sub(r'\\([\\"])', r"\1", match["value"]))
             case "comment" if match["comment_end"] == "":
-                return self._token("fault", "a { opens a comment that never ends.")
+                return self._token("fault", Message("a { opens a comment that never ends."))
             case "comment":
                 return self._token("comment", match[0])
             case "semicolon":  # PGN's comment to the end of the line, but a separator in a plain list
@@ -167,18 +168,18 @@ class _Scanner:
 
     def _bracket(self, bracket: str) -> Token | None:
         if bracket == ")" and not self._nesting:
-            return self._token("fault", "a ) closes no variation.")
+            return self._token("fault", Message("a ) closes no variation."))
         if not self._nesting:
             self._variation_line = self._line
         self._nesting += 1 if bracket == "(" else -1
         if self._nesting > MAX_NESTING:
-            raise InputError(f"variations nest more than {MAX_NESTING} deep.")
+            raise InputError("variations nest more than {limit} deep.", limit=MAX_NESTING)
         return None if self._nesting else self._token("comment", "()")
 
     def _close_variations(self) -> Iterator[Token]:
         if self._nesting:
             self._nesting = 0
-            yield Token("fault", self._variation_line, "a ( opens a variation that never ends.")
+            yield Token("fault", self._variation_line, Message("a ( opens a variation that never ends."))
 
     def _prose(self, word: re.Match[str]) -> Token:
         """A word that is no token, with the words behind it."""
@@ -192,4 +193,4 @@ class _Scanner:
 
 
 def not_a_token(text: str) -> str:
-    return f"{quoted(text)} is not a move, a move number, a comment or a tag."
+    return Message("{text} is not a move, a move number, a comment or a tag.", text=quoted(text))

@@ -6,6 +6,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant, load_variant
 from muehle.notation.records import Record
 from muehle.support.errors import InputError, quoted
+from muehle.support.language import Message
 
 # Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
 _SANMILL_TITLES = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}
@@ -36,7 +37,7 @@ def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | Non
     if tag.lower() in ("", "?", "-", _CUSTOM):
         return built_in_variant("nine") if record.tag("Site").lower() == "playok" else None
     if not (built_in := _built_in(tag)):
-        raise InputError(f"the Variant tag {quoted(tag)} names no built-in variant. Give --variant.")
+        raise InputError("the Variant tag {tag} names no built-in variant. Give --variant.", tag=quoted(tag))
     return built_in
 
 
@@ -47,21 +48,40 @@ def fits(tagged: Variant, variant: Variant) -> bool:
 
 def notices_on_rules(record: Record, variant: Variant, *, by_tag: bool) -> list[str]:
     """Whatever the record says about its rules that reading it as `variant` might not honour."""
-    tag, notices = _tag(record), []
+    tag, notices = _tag(record), list[str]()
     if by_tag and variant.name in _SANMILL_TITLES:
         notices.append(
-            f"by its Variant tag, the game is read as {variant.name}: a full board is a draw."
+            Message("by its Variant tag, the game is read as {variant}: a full board is a draw.", variant=variant.name)
             if variant.rules.full_board == "draw"
-            else f"by its Variant tag, the game is read as {variant.name}: a full board loses for the side to move."
+            else Message(
+                "by its Variant tag, the game is read as {variant}: a full board loses for the side to move.",
+                variant=variant.name,
+            )
         )
     elif tag.lower() == _CUSTOM and tag != variant.name:
-        notices.append(f"the Variant tag {quoted(tag)} does not say which rules differ, so {variant.name} was used.")
+        notices.append(
+            Message(
+                "the Variant tag {tag} does not say which rules differ, so {variant} was used.",
+                tag=quoted(tag),
+                variant=variant.name,
+            )
+        )
     elif not by_tag and tag != variant.name and (named := _built_in(tag)) and not fits(named, variant):
-        notices.append(f"the Variant tag says {quoted(tag)}, but the game is read as {variant.name}, as you asked.")
+        notices.append(
+            Message(
+                "the Variant tag says {tag}, but the game is read as {variant}, as you asked.",
+                tag=quoted(tag),
+                variant=variant.name,
+            )
+        )
     if unused := [name for name in record.settings if name.lower() not in _NO_RULES]:
         notices.append(
-            f"the settings {quoted(', '.join(unused))} are kept as tags, and do not change the rules of "
-            f"{variant.name}. Other rules need --variant."
+            Message(
+                "the settings {names} are kept as tags, and do not change the rules of {variant}. Other rules need "
+                "--variant.",
+                names=quoted(", ".join(unused)),
+                variant=variant.name,
+            )
         )
     return notices
 

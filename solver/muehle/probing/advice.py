@@ -11,6 +11,7 @@ from muehle.probing.tables import Tables
 from muehle.support import machine
 from muehle.support.errors import InputError, MissingTableError
 from muehle.support.formatting import disk_size, duration
+from muehle.support.language import Message
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector, endgames, reachable
@@ -28,8 +29,13 @@ def missing_for(tables: Tables, position: Position, error: MissingTableError) ->
     # The catalogue's table of the empty board has a single position: a win, a draw or a loss.
     listings = (folder.catalogue[sector] for folder in tables.folders if sector in folder.catalogue)
     if position == Position.start(tables.variant) and (known := next(listings, None)):
-        value = ("a win for White", "a draw", "a win for Black")[known.counts.index(1)]
-        problem += f". The empty board of {tables.variant.name} is known to be {value}"
+        value = (Message("a win for White"), Message("a draw"), Message("a win for Black"))[known.counts.index(1)]
+        problem = Message(
+            "{problem}. The empty board of {variant} is known to be {value}",
+            problem=problem,
+            variant=tables.variant.name,
+            value=value,
+        )
     return cheapest(tables, problem, sector, position)
 
 
@@ -46,7 +52,7 @@ def require_some(tables: Tables) -> None:
     """Raise unless there is a table, of whatever kind."""
     if not tables.sectors():
         start = Position.start(tables.variant)
-        problem = f"no table of {tables.variant.name} in {tables.folders[0].path}"
+        problem = Message("no table of {variant} in {path}", variant=tables.variant.name, path=tables.folders[0].path)
         raise cheapest(tables, problem, Sector.of(start.sides), start)
 
 
@@ -80,7 +86,7 @@ def _cheapest(
         rings_of(folders[0].variant)  # it raises, with the reason
     folder, size, nanoseconds = options[0] if options[0][1] <= _SMALL else min(options, key=lambda option: option[2])
     seconds = _START_SECONDS + nanoseconds / machine.gain(machine.usable_cores()) / 1e9
-    return folder, f"about {duration(seconds)}, {disk_size(size)}"
+    return folder, Message("about {time}, {size}", time=duration(seconds), size=disk_size(size))
 
 
 @lru_cache(maxsize=64)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from muehle.game.position import Move, Position, is_quiet
+from muehle.game.position import SIDE_NAMES, Move, Position, is_quiet
 from muehle.game.value import Value
-from muehle.support.formatting import counted
+from muehle.support.language import Message, Plural, joined
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,19 +69,19 @@ def position_json(position: Position, value: Value) -> dict[str, Any]:
 
 def notices_json(notices: Sequence[str]) -> dict[str, Any]:
     """The field for notices on reading the input. It is left out if there are none."""
-    return {"notices": list(notices)} if notices else {}
+    return {"notices": list(map(str, notices))} if notices else {}
 
 
 def verdict(position: Position, value: Value) -> str:
     """The value in words, such as "White wins in 25 plies"."""
     if value.outcome == "draw":
-        return "Draw by the move limit" if position.plies_left == 0 else "Draw"
-    winner = "White" if (position.turn == "white") == (value.outcome == "win") else "Black"
+        return Message("Draw by the move limit") if position.plies_left == 0 else Message("Draw")
+    winner = SIDE_NAMES["white" if (position.turn == "white") == (value.outcome == "win") else "black"]
     if value.plies is None:
-        return f"{winner} wins{_progress(position, value.quiet_plies or 0)}"
+        return joined(". ", [Message("{winner} wins", winner=winner), _progress(position, value.quiet_plies or 0)])
     if value.plies == 0:
-        return f"{winner} has won"
-    return f"{winner} wins in {counted(value.plies, 'ply', 'plies')}"
+        return Message("{winner} has won", winner=winner)
+    return Plural("{winner} wins in {count} ply", "{winner} wins in {count} plies", value.plies, winner=winner)
 
 
 def _progress(position: Position, quiet_plies: int) -> str:
@@ -89,6 +89,13 @@ def _progress(position: Position, quiet_plies: int) -> str:
     rules, hands = position.variant.rules, position.sides[2:]
     if not rules.may_slide(hands[0]):
         return ""
-    event = ("mill" if rules.mill == "wins" else "capture") + (" or placement" if any(hands) else "")
-    when = f"within {quiet_plies + 1} plies" if quiet_plies else "with this move"
-    return f". The next {event} comes {when}"
+    when = Message("within {plies} plies", plies=quiet_plies + 1) if quiet_plies else Message("with this move")
+    if rules.mill == "wins":
+        return (
+            Message("The next mill or placement comes {when}", when=when)
+            if any(hands)
+            else Message("The next mill comes {when}", when=when)
+        )
+    if any(hands):
+        return Message("The next capture or placement comes {when}", when=when)
+    return Message("The next capture comes {when}", when=when)

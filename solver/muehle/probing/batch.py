@@ -11,7 +11,8 @@ from muehle.game.variant import Variant
 from muehle.notation.batch import read_batch, read_question
 from muehle.notation.rows import Rows
 from muehle.probing.answer import notices_json
-from muehle.support.errors import MuehleError, at_line
+from muehle.support.errors import MuehleError, as_notice, at_line
+from muehle.support.language import Message
 from muehle.support.text import stream_lines
 
 
@@ -33,5 +34,5 @@ def answer_batch(
             reply, status = error.to_json() | {"error": at_line(number, str(error))}, status or error.status
         out.write(json.dumps(reply) + "\n")
     if not number:
-        logging.getLogger("muehle").warning("Notice: the batch has no position.")
+        logging.getLogger("muehle").warning(as_notice(Message("the batch has no position.")))
     return status

@@ -92,7 +92,10 @@ def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:
 
 def _contradiction(reader: Reader, position: Position, value: Value) -> DamagedTableError:
     return DamagedTableError(
-        f"{reader.folder.file(Sector.of(position.sides))} says that {position} is a {value}, but its moves do not "
-        "bear that out. It, or a table that it leads to, is wrong. "
-        f"Find which: {reader.folder.commands.line('verify', '--full')}"
+        "{path} says that {position} is a {value}, but its moves do not bear that out. It, or a table that it leads "
+        "to, is wrong. Find which: {command}",
+        path=reader.folder.file(Sector.of(position.sides)),
+        position=position,
+        value=value,
+        command=reader.folder.commands.line("verify", "--full"),
     )

@@ -39,9 +39,11 @@ class Tables:
 
     def __init__(self, variant: Variant, db: PathLike | None, kind: Kind | None = None, cache: int = 0) -> None:
         if kind not in (None, "full", "compact"):
-            raise InputError(f"tables must be 'full' or 'compact', not {quoted(kind)}.")
+            raise InputError("tables must be 'full' or 'compact', not {kind}.", kind=quoted(kind))
         if kind == "full" and variant.rules.needs_compact_tables:
-            raise InputError(f"{variant.name} has a move limit or a house rule, so it has only compact tables.")
+            raise InputError(
+                "{variant} has a move limit or a house rule, so it has only compact tables.", variant=variant.name
+            )
         if kind == "compact":
             rings_of(variant)  # a board of the wrong shape is refused at once
         self.variant, self.cache = variant, Cache(cache)
@@ -118,8 +120,11 @@ class Tables:
                 if compact.outcome != value.outcome:
                     folder, position = self.folders[0], from_sides(self.variant, sides)
                     raise DamagedTableError(
-                        f"the full and the compact tables in {folder.path} disagree on {position}. "
-                        f"Find which is wrong: {folder.commands.line('verify', '--full')}"
+                        "the full and the compact tables in {path} disagree on {position}. Find which is wrong: "
+                        "{command}",
+                        path=folder.path,
+                        position=position,
+                        command=folder.commands.line("verify", "--full"),
                     )
                 return replace(value, quiet_plies=compact.quiet_plies)
         return value

@@ -86,5 +86,8 @@ def wrong_counts(folder: Folder[Table], sector: Sector) -> Problem:
 def require_memory(sector: Sector, size: int) -> int:
     """Raise unless the `size` bytes that the sector's proof takes are free. Return how many are left beside them."""
     if size > (memory := machine.usable_memory()):
-        raise ResourceError(f"proving {sector} needs {memory_size(size)} of memory, and {memory_size(memory)} is free.")
+        needed, free = memory_size(size), memory_size(memory)
+        raise ResourceError(
+            "proving {sector} needs {needed} of memory, and {free} is free.", sector=sector, needed=needed, free=free
+        )
     return memory - size

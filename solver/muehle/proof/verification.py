@@ -1,7 +1,6 @@
 """`verify`: checksums, the catalogue, missing tables, entries against the rules, and one kind against the other."""
 
 import logging
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
@@ -21,6 +19,8 @@ from muehle.proof.full.checker import FullChecker
 from muehle.support import machine
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError
+from muehle.support.language import Message, joined, words
+from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import Folder, PathLike
@@ -81,7 +81,7 @@ class Verification:
             **{name: getattr(self, name) for name in counts},
             "checking_seconds": round(self.checking_seconds, 3),
             "problems": [
-                {"table": p.sector.name, "table_kind": p.kind, "error": p.message, "position": p.position}
+                {"table": p.sector.name, "table_kind": p.kind, "error": str(p.message), "position": p.position}
                 for p in self.problems
             ],
             **{name: _names(getattr(self, name)) for name in ("missing", "gaps", "discarded")},
@@ -154,7 +154,7 @@ def _note_gaps(result: Verification, present: dict[Kind, list[Sector]], proved: 
 def _telling_of_compiling() -> Iterator[None]:
     from muehle.native.jit import on_compiling  # a sample needs no Numba
 
-    with on_compiling(lambda: _log.info("Compiling the checker for this CPU; it is then kept.")):
+    with on_compiling(lambda: _log.info(Message("Compiling the checker for this CPU; it is then kept."))):
         yield
 
 
@@ -176,7 +176,7 @@ class _Run:
                 checker.check_file(sector, self._workers.check_stopped)
                 sound.add(sector)
             except DamagedTableError as error:
-                result.problems.append(Problem(sector, str(error), kind=folder.kind))
+                result.problems.append(Problem(sector, joined("", [error]), kind=folder.kind))
             with suppress(DamagedTableError), folder.open(sector) as table:
                 if not table.has_values:
                     discarded.append(sector)
@@ -184,7 +184,7 @@ class _Run:
                     self._readable[folder.kind].add(sector)
             advance(folder.entries(sector))
 
-        with self._bar("checksums", folder, sectors) as advance:
+        with self._bar(words("checksums"), folder, sectors) as advance:
             self._workers.map(check, len(sectors), 1)
         result.kinds[folder.kind] = Holding(len(sectors), discarded=sorted(discarded, key=solving_order))
         result.tables += len(sectors)
@@ -196,7 +196,7 @@ class _Run:
         if not checkable:
             return
         started = time.perf_counter()
-        with self._bar("proof" if samples is None else "samples", checker.folder, checkable) as advance:
+        with self._bar(words("proof") if samples is None else words("samples"), checker.folder, checkable) as advance:
             if samples is None:
                 with _telling_of_compiling():
                     found = list(checker.prove(checkable, self._workers, advance))
@@ -214,7 +214,7 @@ class _Run:
         from muehle.proof.agreement import disagreements  # it needs Numba
 
         faulty = {(problem.kind, problem.sector) for problem in self.result.problems}
-        with self._bar("comparison", full_folder, sectors) as advance, _telling_of_compiling():
+        with self._bar(words("comparison"), full_folder, sectors) as advance, _telling_of_compiling():
             for sector in sectors:
                 # A disagreement does not tell which table is wrong, but the earlier steps may have.
                 suspect: Kind = "full" if ("full", sector) in faulty else "compact"
@@ -228,12 +228,7 @@ class _Run:
 
     @contextmanager
     def _bar(self, what: str, folder: Folder[Table], sectors: list[Sector]) -> Iterator[Advance]:
-        with tqdm(
-            desc=what if folder.kind == "full" else f"{what} ({folder.kind})",
-            total=sum(map(folder.entries, sectors)),
-            unit=" entries",
-            unit_scale=True,
-            disable=not self._progress,
-            mininterval=0.2 if sys.stderr.isatty() else 10,
-        ) as bar:
+        title = what if folder.kind == "full" else words("{what} (compact)", what=what)
+        total = sum(map(folder.entries, sectors))
+        with progress_bar(title, total, self._progress, unit=words(" entries"), unit_scale=True) as bar:
             yield bar.update

@@ -1,15 +1,14 @@
 """`prune`: freeing the disk of full tables that compact ones can stand in for."""
 
-import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
-
-from tqdm import tqdm
 
 from muehle.game.variant_file import VariantLike
 from muehle.retrograde.running.lock import locked
 from muehle.support.arguments import as_integer
-from muehle.support.errors import DamagedTableError, IncompatibleTableError, MissingTableError, ResourceError
+from muehle.support.errors import DamagedTableError, IncompatibleTableError, MissingTableError, ResourceError, reason_of
+from muehle.support.language import Message, words
+from muehle.support.progress import progress_bar
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
@@ -44,15 +43,17 @@ def prune(
         removed = [sector for sector in sizes if sector not in kept]
         if large and not removed:
             raise MissingTableError(
-                f"nothing was removed, since {compact.path} lacks the compact tables that would stand in",
+                Message(
+                    "nothing was removed, since {path} lacks the compact tables that would stand in", path=compact.path
+                ),
                 compact.commands.solve(),
             )
         for sector in removed:
             _compare(full, compact, sector)
         if removed and not dry_run:
-            interval = 0.2 if sys.stderr.isatty() else 10
-            for sector in tqdm(
-                reachable(variant, removed), "checking", unit=" tables", disable=not progress, mininterval=interval
+            needed = reachable(variant, removed)
+            for sector in progress_bar(
+                words("checking"), len(needed), progress, iterable=needed, unit=words(" tables")
             ):
                 with compact.open_values(sector) as table:
                     table.check()
@@ -86,8 +87,10 @@ def _compare(full: FullFolder, compact: CompactFolder, sector: Sector) -> None:
     with compact.open(sector) as table:
         if (ours.wins, ours.draws, ours.losses) != (table.stats.wins, table.stats.draws, table.stats.losses):
             raise DamagedTableError(
-                f"nothing was removed, since {full.file(sector)} and {table.path} disagree. "
-                f"Find which is wrong: {full.commands.line('verify', '--full')}"
+                "nothing was removed, since {first} and {second} disagree. Find which is wrong: {command}",
+                first=full.file(sector),
+                second=table.path,
+                command=full.commands.line("verify", "--full"),
             )
 
 
@@ -97,4 +100,4 @@ def _remove(full: FullFolder, sectors: list[Sector]) -> None:
         try:
             path.unlink()
         except OSError as error:
-            raise ResourceError(f"cannot remove {path}: {error.strerror}.") from None
+            raise ResourceError("cannot remove {path}: {reason}.", path=path, reason=reason_of(error)) from None

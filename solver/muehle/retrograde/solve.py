@@ -23,6 +23,7 @@ from muehle.support import machine
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError, InputError, ResourceError
 from muehle.support.formatting import counted, disk_size, memory_size
+from muehle.support.language import Message, joined
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
@@ -31,7 +32,7 @@ from muehle.tables.solved_variants import find_variant
 
 _log = logging.getLogger("muehle")
 _MANY_TABLES = 5000
-_NOTHING_FITS = "Nothing smaller that is left to solve would fit."
+_NOTHING_FITS = Message("Nothing smaller that is left to solve would fit.")
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def solve(
     resources = _Resources(machine.as_threads(threads), memory, scheduler)
     goal = _goal(solver, up_to, position, discard)
     if len(goal.sectors) > _MANY_TABLES:
-        _log.info("Planning %s. That takes a while.", counted(len(goal.sectors), "table"))
+        _log.info(Message("Planning {tables}. That takes a while.", tables=counted(len(goal.sectors), "table")))
     before = folder.state()
     plan = make_plan(solver, goal, survey(folder, goal, repair))
     cost = resources.estimate(plan)
@@ -103,7 +104,11 @@ def solve(
 
 def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
     if variant.rules.needs_compact_tables and not compact:
-        _log.info("Only compact tables know a move limit or a house rule, so %s gets those.", variant.name)
+        _log.info(
+            Message(
+                "Only compact tables know a move limit or a house rule, so {variant} gets those.", variant=variant.name
+            )
+        )
         compact = True
     return SetSolver(CompactFolder(variant, db)) if compact else DepthSolver(FullFolder(variant, db))
 
@@ -121,9 +126,9 @@ def _goal(solver: Solver, up_to: int | None, position: Position | str | None, di
     if position is not None:
         raise InputError("give --up-to or --position, not both.")
     if (up_to := as_integer("up_to", up_to)) < 3:
-        raise InputError(f"--up-to must be at least 3, not {up_to}: a side with fewer stones has lost.")
+        raise InputError("--up-to must be at least 3, not {up_to}: a side with fewer stones has lost.", up_to=up_to)
     if discard:
-        _log.info("Nothing is discarded: --up-to asks for every table that it solves.")
+        _log.info(Message("Nothing is discarded: --up-to asks for every table that it solves."))
     sectors = endgames(variant, up_to)
     return Goal(sectors, discard, frozenset(sectors))
 
@@ -132,9 +137,13 @@ def _shortage(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
     if not (plan.units or plan.borrowed):
         return None
     if not resources.scheduler and cost.least_memory > (memory := resources.local()[1]):
-        return f"this needs {memory_size(cost.least_memory)} of memory, and {memory_size(memory)} may be used."
+        needed, usable = memory_size(cost.least_memory), memory_size(memory)
+        return Message("this needs {needed} of memory, and {usable} may be used.", needed=needed, usable=usable)
     if cost.disk > (free := machine.free_disk(plan.folder.path)):
-        return f"this needs {disk_size(cost.disk)} of disk in {plan.folder.path}, and {disk_size(free)} is free."
+        needed, path = disk_size(cost.disk), plan.folder.path
+        return Message(
+            "this needs {needed} of disk in {path}, and {size} is free.", needed=needed, path=path, size=disk_size(free)
+        )
     return None
 
 
@@ -149,32 +158,41 @@ def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
         other = make_plan(plan.solver, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
         if _shortage(other, other_cost := resources.estimate(other), resources):
             return None
-        needs = f"{memory_size(other_cost.least_memory)} of memory, {disk_size(other_cost.disk)} of disk"
-        return f"With {option} it would fit ({needs})." if other.units else _NOTHING_FITS
+        if not other.units:
+            return _NOTHING_FITS
+        memory, disk = memory_size(other_cost.least_memory), disk_size(other_cost.disk)
+        return Message(
+            "With {option} it would fit ({memory} of memory, {disk} of disk).", option=option, memory=memory, disk=disk
+        )
 
     lacks_only_disk = resources.scheduler or cost.least_memory <= resources.local()[1]
     if lacks_only_disk and (found := advice("--discard", replace(plan.goal, discard=True))):
-        return f"{shortage} {found}"
-    largest, wanted = _NOTHING_FITS, set(plan.goal.sectors)
+        return joined(" ", [shortage, found])
+    largest: str = _NOTHING_FITS
+    wanted = set(plan.goal.sectors)
     for stones in range(3, variant.rules.stones + 1):
         goal = Goal(endgames(variant, stones))
         if not wanted.issuperset(goal.sectors) or not (found := advice(f"--up-to {stones}", goal)):
             break
         largest = found
-    return f"{shortage} {largest}"
+    return joined(" ", [shortage, largest])
 
 
 def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
     if doomed := plan.discarded_from_earlier():
         tables, size = counted(len(doomed), "table"), disk_size(freed_disk(plan))
-        _log.info("Discarding the values of %s from earlier runs, which frees %s.", tables, size)
+        _log.info(
+            Message(
+                "Discarding the values of {tables} from earlier runs, which frees {size}.", tables=tables, size=size
+            )
+        )
     spare = plan.spare()
     for sector in spare:
         plan.folder.discard(sector)
     try:
         _borrow(plan)
     except DamagedTableError as error:
-        _log.info("%s\nWhat is left is solved instead of copied.", error)
+        _log.info(joined("\n", [error, Message("What is left is solved instead of copied.")]))
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
         plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
     if plan.units:
@@ -189,7 +207,8 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
 def _borrow(plan: Plan) -> None:
     if plan.borrowed:
         lenders = ", ".join(sorted({lender.variant.name for lender, _ in plan.borrowed.values()}))
-        _log.info("Copying %s from %s, where they are the same.", counted(len(plan.borrowed), "table"), lenders)
+        tables = counted(len(plan.borrowed), "table")
+        _log.info(Message("Copying {tables} from {lenders}, where they are the same.", tables=tables, lenders=lenders))
     for sector, (lender, values) in plan.borrowed.items():
         with lender.open(sector) as table:
             if values:

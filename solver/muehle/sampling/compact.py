@@ -121,8 +121,12 @@ class CompactSampler:
         if passed != matching:
             folder = self._reader.folder
             raise DamagedTableError(
-                f"{folder.file(self._sector)} counts {matching:,} such positions, but has {passed:,}. It, or a table "
-                f"that it leads to, is wrong. Find which: {folder.commands.line('verify', '--full')}"
+                "{path} counts {matching:,} such positions, but has {passed:,}. It, or a table that it leads to, is "
+                "wrong. Find which: {command}",
+                path=folder.file(self._sector),
+                matching=matching,
+                passed=passed,
+                command=folder.commands.line("verify", "--full"),
             )
         return np.concatenate(picked)
 

@@ -21,6 +21,7 @@ from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_m
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
+from muehle.support.language import Message, words
 from muehle.support.progress import progress_bar
 from muehle.tables.sector import Sector, is_table, successors
 
@@ -93,13 +94,13 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     sectors = [_as_sector(variant, name) for name in names]
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
-        with progress_bar(variant.name, count, progress, unit=" positions", unit_scale=True, delay=1) as bar:
+        with progress_bar(variant.name, count, progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
             yield from played(prober_of(database), play, count, lambda so_far: bar.update(so_far - bar.n))
         return
     if request.unique or request.random_share is not None or request.game_plies is not None:
         raise InputError("a share of random moves, a length of games and unique positions need a sample from play.")
     drawn = _from_tables(database, replace(request, count=count), selection, sectors, rng)
-    with progress_bar(variant.name, len(drawn), progress, unit=" positions", unit_scale=True, delay=1) as bar:
+    with progress_bar(variant.name, len(drawn), progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
         for labelled in _in_parts(drawn, _LABELLED):
             if request.moves:
                 labelled = replace(labelled, moves=prober_of(database).valued_moves(packed(labelled)))
@@ -118,7 +119,7 @@ def _from_tables(
 ) -> Sample:
     chosen, by_depth = _chosen(tables_of(database), sectors), (request.min_plies, request.max_plies) != (None, None)
     if (request.deepest or by_depth) and any(table.stats.kind == "compact" for table in chosen):
-        _log.info("Compact tables know no plies to the end, so there the depth is that in quiet plies.")
+        _log.info(Message("Compact tables know no plies to the end, so there the depth is that in quiet plies."))
     groups = [([each], selection.deepest(each.stats)) for each in chosen] if request.deepest else [(chosen, selection)]
     draw = uniform.draw_with_one_good_move if request.only_move else uniform.draw
     return joined(database.variant, [draw(database, group, wanted, request.count, rng) for group, wanted in groups])
@@ -154,7 +155,7 @@ def _as_sector(variant: Variant, table: Sector | str) -> Sector:
             raise wrong_type("a table", table, "a Sector or its name")
         sector = Sector(*counts)
     if not is_table(variant, sector):
-        raise InputError(f"{variant.name} has no table {sector.name}.")
+        raise InputError("{variant} has no table {sector}.", variant=variant.name, sector=sector.name)
     return sector
 
 

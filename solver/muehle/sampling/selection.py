@@ -31,7 +31,7 @@ class Selection:
     @classmethod
     def of(cls, value: Outcome | None, least: int | None, most: int | None) -> Self:
         if value not in (None, "win", "draw", "loss"):
-            raise InputError(f"the value must be win, draw or loss, not {quoted(value)}.")
+            raise InputError("the value must be win, draw or loss, not {value}.", value=quoted(value))
         if least is None and most is None:
             return cls(frozenset([value] if value else ["draw", *_DECIDED]))
         if value == "draw":
@@ -39,7 +39,7 @@ class Selection:
         low = 0 if least is None else as_integer("min_plies", least)
         high = sys.maxsize if most is None else as_integer("max_plies", most)
         if low > high:
-            raise InputError(f"the range of plies from {low} to {high} is empty.")
+            raise InputError("the range of plies from {low} to {high} is empty.", low=low, high=high)
         return cls(frozenset([value] if value else _DECIDED), low, high)
 
     def matches(self, signs: Array, distances: Array) -> Array:

@@ -13,6 +13,7 @@ from muehle.probing.database import Database, tables_of, value_in_both_measures
 from muehle.study.lines import continuation
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
+from muehle.support.language import translate, words
 
 Verdict = Literal["best", "slower", "mistake"]
 
@@ -102,7 +103,9 @@ class Analysis:
         A mistake's refutation is a variation.
         """
         if self.value:
-            return write_pgn(replace(self.game, tags=self.game.tags | {"Value": verdict(self.game.start, self.value)}))
+            return write_pgn(
+                replace(self.game, tags=self.game.tags | {"Value": translate(verdict(self.game.start, self.value))})
+            )
         return write_pgn(self.game, [_note(self.game.start, move) for move in self.moves])
 
 
@@ -112,14 +115,15 @@ def _value_or_nulls(value: Value | None) -> dict[str, Any]:
 
 def _note(start: Position, move: AnalysedMove) -> str:
     if move.verdict in (None, "best"):
-        return f" {{{move.value}}}" if move.value else ""
-    reason = ", as the count runs out" if move.ran_out else ""
-    comment = f"{move.value}{reason}; best {move.best}, {move.best_value}"
+        return f" {{{translate(move.value)}}}" if move.value else ""
+    value = words("{value}, as the count runs out", value=move.value) if move.ran_out else translate(move.value)
+    remarks = [value, words("best {move}, {value}", move=move.best, value=move.best_value)]
     if move.verdict == "slower":
-        return f"?! {{{comment}}}"
-    others = f"; also {' '.join(map(str, move.held[1:]))}" if move.held[1:] else ""
+        return f"?! {{{'; '.join(remarks)}}}"
+    if others := move.held[1:]:
+        remarks.append(words("also {moves}", moves=" ".join(map(str, others))))
     line = numbered(start, map(str, (move.move, *move.refutation)), after=move.ply - 1)
-    return f"? {{{comment}{others}}}" + (f" ({line})" if move.refutation else "")
+    return f"? {{{'; '.join(remarks)}}}" + (f" ({line})" if move.refutation else "")
 
 
 def analyse(database: Database, game: Game) -> Analysis:

@@ -54,7 +54,9 @@ def compare_variants(
     if not chosen:
         known = [*map(built_in_variant, BUILT_IN), *solved_variants(db)]
         if not (chosen := [variant for variant in known if Tables(variant, db).sectors()]):
-            raise InputError(f"no variant has tables in {resolve_root(db)}. Solve some first: muehle solve --help")
+            raise InputError(
+                "no variant has tables in {path}. Solve some first: muehle solve --help", path=resolve_root(db)
+            )
     return [_summary(variant, db, up_to) for variant in chosen]
 
 

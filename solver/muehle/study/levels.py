@@ -55,7 +55,7 @@ class _FalliblePlayer:
         seen = Counter(map(for_repetition, as_items("history", history or ())))
         position = as_position(self._tables.variant, position, owed=True)
         if not (options := self._options(position)):
-            raise InputError(f"the game is over in {position}.")
+            raise InputError("the game is over in {position}.", position=position)
         plies = self._random.choice(self._strength.plies)
         best, best_score = options[0][0], -BEYOND_ALL
         for move, after in options:

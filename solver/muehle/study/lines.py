@@ -1,10 +1,11 @@
 """Lines that show why a move is right or wrong. They stop once the point is made, long before the end of the game."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 
-from muehle.game.position import Colour, Move, Position
+from muehle.game.board import members
+from muehle.game.position import Colour, Move, Position, mills_through
 from muehle.probing.answer import RankedMove
 from muehle.probing.ranking import valued_moves
 from muehle.probing.tables import Tables
@@ -54,3 +55,21 @@ def _lead(position: Position, colour: Colour) -> int:
     mover, other, in_hand, other_in_hand = position.sides
     lead = mover.bit_count() + in_hand - other.bit_count() - other_in_hand
     return lead if position.turn == colour else -lead
+
+
+def gains_running_mill(position: Position, line: Iterable[Move]) -> bool:
+    """Whether the opponent of the side to move has no running mill now, and gets one along the `line`."""
+    opponent: Colour = "black" if position.turn == "white" else "white"
+    positions = accumulate(line, Position.play, initial=position)
+    before, *later = (_has_running_mill(each, opponent) for each in positions)
+    return not before and any(later)
+
+
+def _has_running_mill(position: Position, colour: Colour) -> bool:
+    """Whether a stone can slide out of one mill into another, so that each move to and fro captures."""
+    board, stones = position.variant.board, position.white if colour == "white" else position.black
+    return any(
+        mills_through(position.variant, stones ^ 1 << source | 1 << target, target)
+        for source in members(board.in_mills(stones) if position.variant.rules.mill == "captures" else 0)
+        for target in members(board.neighbours[source] & ~position.white & ~position.black)
+    )

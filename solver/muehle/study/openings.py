@@ -16,6 +16,7 @@ from muehle.probing.ranking import valued_moves, with_quiet_plies
 from muehle.probing.tables import Tables
 from muehle.study.alike import alike_moves, normal_form
 from muehle.support.arguments import as_integer
+from muehle.support.language import translate, words
 
 MAX_DEPTH = 32
 _BEST_TRAPS = 10
@@ -109,11 +110,11 @@ class OpeningTree:
         return numbered(self.game.start, moves, after=len(self.game.moves) + len(first.line) - 1)
 
     def _comment(self, move: OpeningMove) -> str:
-        remarks = [str(move.value)]
+        remarks = [translate(move.value)]
         if move.trap and round(move.trap, 2):
-            remarks.append(f"trap {move.trap:.0%}")
+            remarks.append(words("trap {trap:.0%}", trap=move.trap))
         if move.symmetric:
-            remarks.append(f"same as {' '.join(_texts(move.symmetric))}")
+            remarks.append(words("same as {moves}", moves=" ".join(_texts(move.symmetric))))
         if move.transposes_to is not None:
             remarks.append(transposition(self.game, move.transposes_to))
         return f"{'?' if move.mistake else '!' if move.only_move else ''} {{{'; '.join(remarks)}}}"
@@ -125,7 +126,7 @@ def numbered_on(game: Game, line: Line) -> str:
 
 
 def transposition(game: Game, line: Line) -> str:
-    return f"transposes to {numbered_on(game, line)}" if line else "returns to the start"
+    return words("transposes to {line}", line=numbered_on(game, line)) if line else words("returns to the start")
 
 
 def opening_tree(
@@ -139,9 +140,8 @@ def opening_tree(
     # It grows a ply at a time, so that each position is followed from the shortest line that reaches it.
     for ply in range(2, depth + 1):
         growing = [move for move in ends if _is_followed(move)]
-        for move in tqdm(
-            growing, f"Ply {ply} of {depth}", disable=None if progress else True, leave=False, delay=1, unit=""
-        ):
+        title = words("Ply {ply} of {depth}", ply=ply, depth=depth)
+        for move in tqdm(growing, title, disable=None if progress else True, leave=False, delay=1, unit=""):
             move.replies.extend(grower.moves_in(move.position, move.line))
         ends = [reply for move in growing for reply in move.replies]
     return OpeningTree(game, depth, value, moves, _best_traps(tables, moves))

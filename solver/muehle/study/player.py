@@ -40,7 +40,7 @@ class PerfectPlayer:
         # Without traps the order of draws only serves the seed, which keeps giving the same game.
         moves = (valued_moves if self._traps else ranked_moves)(self._tables, position)
         if not moves:
-            raise InputError(f"the game is over in {position}.")
+            raise InputError("the game is over in {position}.", position=position)
         best = [entry for entry in moves if entry.value == moves[0].value]
         if moves[0].value.outcome == "win":  # quiet plies cannot tell a win at once from a later one
             best = [entry for entry in best if entry.position.result()] or best

@@ -22,6 +22,8 @@ from muehle.study.lines import continuation
 from muehle.study.lookahead import STONE, foresee
 from muehle.study.player import seeded
 from muehle.support.arguments import as_choice, as_integer
+from muehle.support.errors import as_notice
+from muehle.support.language import Message, words
 
 _log = logging.getLogger("muehle")
 Difficulty = Literal["easy", "medium", "hard"]
@@ -80,7 +82,9 @@ def find_puzzles(
     shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
     found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
     search, filled, fruitless = _Search(database, seeded(seed)), 0, 0
-    with tqdm(desc="Puzzles", total=count, disable=None if progress else True, leave=False, delay=1, unit="") as bar:
+    with tqdm(
+        desc=words("Puzzles"), total=count, disable=None if progress else True, leave=False, delay=1, unit=""
+    ) as bar:
         while filled < count and fruitless < _PATIENCE:
             for puzzle in search.in_a_new_game(wanted):
                 found[puzzle.difficulty].append(puzzle)
@@ -90,7 +94,7 @@ def find_puzzles(
     # Taking them in turns lets the other difficulties make up for one that a small game lacks.
     puzzles = [puzzle for puzzle in chain(*zip_longest(*found.values())) if puzzle][:count]
     if len(puzzles) < count:
-        _log.warning("Notice: only %d of %d puzzles were found.", len(puzzles), count)
+        _log.warning(as_notice(Message("only {found} of {count} puzzles were found.", found=len(puzzles), count=count)))
     return sorted(puzzles, key=lambda puzzle: DIFFICULTIES.index(puzzle.difficulty))
 
 

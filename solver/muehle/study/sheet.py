@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from html import escape
 
+from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
 from muehle.notation.svg import svg_diagram
 from muehle.study.puzzles import Puzzle
 from muehle.support.arguments import as_instance, as_items
 from muehle.support.errors import InputError
+from muehle.support.language import language, translate, words
 from muehle.support.text import without_controls
 
 _STYLE = """
@@ -34,20 +36,23 @@ def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
     if len(variants := {puzzle.position.variant for puzzle in chosen}) != 1:
         raise InputError("a sheet needs at least one puzzle, and all its puzzles must be of one variant.")
     [variant] = variants
-    heading = _text(f"Puzzles: {variant.title}" if title is None else as_instance("title", title, str))
-    task = "Each position has one right move."
+    heading = _text(
+        words("Puzzles: {title}", title=title_of(variant)) if title is None else as_instance("title", title, str)
+    )
+    task = words("Each position has one right move.")
     if variant.rules.mill == "captures":
-        task += " If it closes a mill, find the stone to take too."
+        task += words(" If it closes a mill, find the stone to take too.")
+    name, rules = translate(title_of(variant)), " ".join(map(translate, variant.describe()))
     return "\n".join(
         [
-            '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+            f'<!DOCTYPE html>\n<html lang="{language()}">\n<head>\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{heading}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
             f"<h1>{heading}</h1>\n<p>{_text(task)}</p>\n<main>",
             *(_figure(number, puzzle) for number, puzzle in enumerate(chosen, 1)),
-            f"</main>\n<section>\n<h2>{_text('Solutions')}</h2>\n<ol>",
+            f"</main>\n<section>\n<h2>{_text(words('Solutions'))}</h2>\n<ol>",
             *map(_solution, chosen),
-            f"</ol>\n<footer><b>{_text(variant.title)}.</b> {_text(' '.join(variant.describe()))}</footer>",
+            f"</ol>\n<footer><b>{_text(name)}.</b> {_text(rules)}</footer>",
             "</section>\n</body>\n</html>\n",
         ]
     )
@@ -56,16 +61,20 @@ def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
 def _figure(number: int, puzzle: Puzzle) -> str:
     position = puzzle.position
     task = {
-        ("white", "win"): "White to move and win",
-        ("black", "win"): "Black to move and win",
-        ("white", "draw"): "White to move and hold the draw",
-        ("black", "draw"): "Black to move and hold the draw",
+        ("white", "win"): words("White to move and win"),
+        ("black", "win"): words("Black to move and win"),
+        ("white", "draw"): words("White to move and hold the draw"),
+        ("black", "draw"): words("Black to move and hold the draw"),
     }[position.turn, puzzle.value.outcome]
-    facts = [{"easy": "Easy.", "medium": "Medium.", "hard": "Hard."}[puzzle.difficulty]]
+    facts = [{"easy": words("Easy."), "medium": words("Medium."), "hard": words("Hard.")}[puzzle.difficulty]]
     if position.white_in_hand or position.black_in_hand:
-        facts.append(f"In hand: White {position.white_in_hand}, Black {position.black_in_hand}.")
+        facts.append(
+            words("In hand: White {white}, Black {black}.", white=position.white_in_hand, black=position.black_in_hand)
+        )
     if limit := position.variant.rules.move_limit:
-        facts.append(f"Quiet plies so far: {position.quiet_count} of {limit}.")
+        facts.append(
+            words("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
+        )
     caption = f"<b>{number}. {_text(task)}</b><small>{_text(' '.join(facts))}</small>"
     return f"<figure><figcaption>{caption}</figcaption>{svg_diagram(position)}</figure>"
 
@@ -79,13 +88,13 @@ def _solution(puzzle: Puzzle) -> str:
 
     said = [f"<b>{puzzle.solution}</b>."]
     if puzzle.symmetric:
-        said.append(f"By symmetry, also {' '.join(map(str, puzzle.symmetric))}.")
+        said.append(words("By symmetry, also {moves}.", moves=" ".join(map(str, puzzle.symmetric))))
     if puzzle.value.outcome == "win":
-        said.append(f"The win begins: {line('!')}.")
+        said.append(words("The win begins: {line}.", line=line("!")))
     else:
-        said.append(f"Every other move loses, for example: {line('?')}.")
+        said.append(words("Every other move loses, for example: {line}.", line=line("?")))
     return f"<li>{' '.join(said)}</li>"
 
 
-def _text(words: str) -> str:
-    return escape(without_controls(words))
+def _text(text: str) -> str:
+    return escape(without_controls(text))

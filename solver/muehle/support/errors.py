@@ -4,12 +4,24 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from muehle.support.language import Message
+
 
 class MuehleError(Exception):
     """Base of every error that muehle raises on purpose."""
 
     status = 1
     kind = "error"
+
+    def __init__(self, *args: object, **values: object) -> None:
+        """The first argument is a `Message`, or the template of one for the `values`."""
+        if args and type(args[0]) is str:
+            args = Message(args[0], **values), *args[1:]
+        super().__init__(*args)
+
+    @property
+    def _message(self) -> object:
+        return self.args[0] if len(self.args) == 1 else str(self)
 
     def to_json(self) -> dict[str, str]:
         return {"error": str(self), "kind": self.kind}
@@ -44,7 +56,12 @@ class MissingTableError(MuehleError, LookupError):
         self.command, self._cost = command, cost
 
     def __str__(self) -> str:
-        return f"{self.args[0]}. Solve it{self._cost and f' ({self._cost})'}: {self.command}"
+        return str(self._message)
+
+    @property
+    def _message(self) -> Message:
+        cost = self._cost and Message(" ({cost})", cost=self._cost)
+        return Message("{problem}. Solve it{cost}: {command}", problem=self.args[0], cost=cost, command=self.command)
 
     def to_json(self) -> dict[str, str]:
         return super().to_json() | {"command": self.command}
@@ -64,7 +81,10 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InputError(
-            f"{purpose} needs the package {error.name}, from the extra {extra!r}. In a clone: pip install '.[{extra}]'"
+            "{purpose} needs the package {error}, from the extra {extra!r}. In a clone: pip install '.[{extra}]'",
+            purpose=purpose,
+            error=error.name,
+            extra=extra,
         ) from None
 
 
@@ -77,12 +97,25 @@ def quoted(text: object, limit: int = 60) -> str:
     return repr(text if len(text) <= limit else text[:limit] + "...")
 
 
+def reason_of(error: Exception) -> Message:
+    """What the system says went wrong. The usual reasons have a translation."""
+    return Message(getattr(error, "strerror", None) or str(error))
+
+
 def at_line(line: int, message: str) -> str:
     """The message with the line that it is about. Line 0 stands for text that has no lines to speak of."""
-    return f"line {line}: {message}" if line else message
+    return Message("line {line}: {message}", line=line, message=message) if line else message
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that proposes the choice nearest to `word`, or nothing."""
     near = difflib.get_close_matches(word[:100].lower(), list(choices), n=1)
-    return f" Did you mean {near[0]!r}?" if near else ""
+    return Message(" Did you mean {word!r}?", word=near[0]) if near else ""
+
+
+def as_notice(text: str) -> Message:
+    return Message("Notice: {text}", text=text)
+
+
+def as_error(error: object) -> Message:
+    return Message("Error: {error}", error=error)

@@ -1,30 +1,41 @@
 """Numbers for people to read."""
 
+from muehle.support.language import Message, Plural, joined
+
+
+def figure(number: float, form: str = ",") -> Message:
+    """The number in a `form` as for `format`, with the marks between its digits that each language uses."""
+    return Message(f"{{number:{form}}}", number=number)
+
 
 def _scaled(number: float, base: int, units: tuple[str, ...]) -> str:
     power = 0
     while number >= 999.5 and power < len(units) - 1:
         number, power = number / base, power + 1
-    return f"{number:.{int(power > 0 and number < 99.95)}f} {units[power]}".strip()
+    return joined(" ", [figure(number, ".1f" if power > 0 and number < 99.95 else ".0f"), units[power]])
 
 
 def disk_size(size: float) -> str:
-    return _scaled(size, 1000, ("bytes", "kB", "MB", "GB", "TB"))
+    return _scaled(size, 1000, (Message("bytes"), "kB", "MB", "GB", "TB"))
 
 
 def memory_size(size: float) -> str:
-    return _scaled(size, 1024, ("bytes", "KiB", "MiB", "GiB", "TiB"))
+    return _scaled(size, 1024, (Message("bytes"), "KiB", "MiB", "GiB", "TiB"))
 
 
 def amount(number: float) -> str:
-    return _scaled(number, 1000, ("", "thousand", "million", "billion", "trillion"))
+    return _scaled(number, 1000, ("", Message("thousand"), Message("million"), Message("billion"), Message("trillion")))
 
 
 def duration(seconds: float) -> str:
     if seconds < 120:
-        return f"{seconds:.{int(seconds < 10)}f} s"
-    return f"{seconds / 60:.{int(seconds < 600)}f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+        number, unit, is_small = seconds, "s", seconds < 10
+    elif seconds < 7200:
+        number, unit, is_small = seconds / 60, "min", seconds < 600
+    else:
+        number, unit, is_small = seconds / 3600, "h", True
+    return joined(" ", [figure(number, ".1f" if is_small else ".0f"), unit])
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return joined(" ", [figure(number), Plural(noun, plural or noun + "s", number)])

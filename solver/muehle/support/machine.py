@@ -66,6 +66,6 @@ def parse_size(size: float | str, name: str = "memory") -> int:
         return int(max(0, min(size, sys.maxsize)))
     match = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?)\s*(?:([kmgt])(ib|i|b)?|b)?", str(size).strip().lower())
     if not match:
-        raise InputError(f"{name}: {quoted(size)} is not a size. Write it like 4G or 512M.")
+        raise InputError("{name}: {size} is not a size. Write it like 4G or 512M.", name=name, size=quoted(size))
     number, prefix, suffix = match.groups()
     return int(float(number) * (1000 if suffix == "b" else 1024) ** " kmgt".index(prefix or " "))

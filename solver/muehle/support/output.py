@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from muehle.support.errors import ResourceError
+from muehle.support.errors import ResourceError, reason_of
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise ResourceError(f"cannot write {path}: {error.strerror}.") from None
+        raise ResourceError("cannot write {path}: {reason}.", path=path, reason=reason_of(error)) from None
     finally:
         if not direct:
             with suppress(OSError):

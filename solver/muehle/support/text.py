@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from io import BufferedIOBase
 from pathlib import Path
 
-from muehle.support.errors import InputError, quoted
+from muehle.support.errors import InputError, quoted, reason_of
 
 MAX_LINE = 4096
 
@@ -63,7 +63,7 @@ def read_stream(stream: BufferedIOBase, name: str, limit: int) -> str:
     """All text of `stream`, which may hold at most `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
-        raise InputError(f"{name} is larger than the limit of {limit:,} bytes.")
+        raise InputError("{name} is larger than the limit of {limit:,} bytes.", name=name, limit=limit)
     return decode(data)
 
 
@@ -71,7 +71,7 @@ def open_file(path: Path) -> BufferedIOBase:
     try:
         return path.open("rb")
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {quoted(path, 200)}: {getattr(error, 'strerror', error)}.") from None
+        raise InputError("cannot read {path}: {reason}.", path=quoted(path, 200), reason=reason_of(error)) from None
 
 
 def read_file(path: Path, limit: int) -> str:

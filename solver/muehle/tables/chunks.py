@@ -11,6 +11,7 @@ import numpy as np
 from isal import isal_zlib
 
 from muehle.support.arrays import Array
+from muehle.support.language import Message
 
 CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
@@ -97,9 +98,9 @@ class ChunkedDataset:
         (self.length,) = dataset.chunks
         self.dtype: np.dtype[Any] = dataset.dtype
         if self.dtype.str[:2] not in ("|u", "<u") or dataset.shuffle != (self.dtype.itemsize > 1):
-            raise ValueError(f"{dataset.name} is not stored as the format prescribes")
+            raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
         if self.length * self.dtype.itemsize > CHUNK_BYTES:
-            raise ValueError(f"{dataset.name} has chunks larger than the format allows")
+            raise ValueError(Message("{dataset} has chunks larger than the format allows", dataset=dataset.name))
         self.chunk_count = -(-self.size // self.length)
         self._single_reads = 0
 
@@ -169,7 +170,7 @@ class ChunkedDataset:
             out[done : done + len(part)] = part
             done += len(part)
         if done < len(out):
-            raise ValueError(f"its dataset {self._name} is too short")
+            raise ValueError(Message("its dataset {name} is too short", name=self._name))
 
     def whole(self) -> Array:
         items = np.empty(self.size, self.dtype)

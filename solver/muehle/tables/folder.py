@@ -12,7 +12,8 @@ import h5py
 
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_path
-from muehle.support.errors import DamagedTableError, InputError, MissingTableError
+from muehle.support.errors import DamagedTableError, InputError, MissingTableError, reason_of
+from muehle.support.language import Message
 from muehle.tables.catalogue import Listing, catalogue_of
 from muehle.tables.commands import Commands
 from muehle.tables.full.layout import layout_of
@@ -101,7 +102,9 @@ class Folder(ABC, Generic[T_co]):
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
-            raise InputError(f"cannot read the folder {self.path}: {error.strerror}.") from None
+            raise InputError(
+                "cannot read the folder {path}: {reason}.", path=self.path, reason=reason_of(error)
+            ) from None
         found = (Sector(*map(int, match.groups())) for match in map(_FILE_NAME.fullmatch, names) if match)
         return sorted(
             (s for s in found if s.on_board <= len(self.variant.board.points) and not s.is_lost), key=solving_order
@@ -133,9 +136,11 @@ class Folder(ABC, Generic[T_co]):
         listing = self.catalogue.get(sector)
         if listing and not listing.matches(table.stats):
             raise DamagedTableError(
-                f"the table for {sector} came out other than the catalogue has it, so it was not stored. Either a "
-                "table that it rests on is wrong, or this machine miscalculated. "
-                f"Check the tables and try again: {self.commands.solve(sector, '--repair')}"
+                "the table for {sector} came out other than the catalogue has it, so it was not stored. Either a "
+                "table that it rests on is wrong, or this machine miscalculated. Check the tables and try again: "
+                "{command}",
+                sector=sector,
+                command=self.commands.solve(sector, "--repair"),
             )
         write_table(self.file(sector), table, self._describe)
 
@@ -147,5 +152,8 @@ class Folder(ABC, Generic[T_co]):
             self.write(stub)
 
     def missing(self, sector: Sector, discarded: bool = False) -> MissingTableError:
-        note = " (its values were discarded)" if discarded else ""
-        return MissingTableError(f"no table for {sector} in {self.path}{note}", self.commands.solve(sector))
+        note = Message(" (its values were discarded)") if discarded else ""
+        return MissingTableError(
+            Message("no table for {sector} in {path}{note}", sector=sector, path=self.path, note=note),
+            self.commands.solve(sector),
+        )

@@ -11,6 +11,7 @@ import numpy as np
 
 from muehle.game.variant import Variant
 from muehle.support.errors import IncompatibleTableError
+from muehle.support.language import Message, joined
 from muehle.tables.sector import Sector
 from muehle.tables.stats import TableStats
 
@@ -55,30 +56,41 @@ def write_header(file: h5py.File, form: Format, variant: Variant, stats: TableSt
 def check_header(file: h5py.File, path: Path, form: Format, variant: Variant, sector: Sector) -> None:
     """Raise unless `file` is this sector's table, under these rules, in a format that we read."""
     if "format" not in file.attrs or get_text(file, "format") != form.name:
-        raise ValueError(f"it is an HDF5 file, but not a {form.name.replace('-', ' ')}")
+        raise ValueError(Message("it is an HDF5 file, but not a {kind}", kind=form.name.replace("-", " ")))
     if (version := int(file.attrs["format_version"])) > form.version:
         raise IncompatibleTableError(
-            f"{path} has format version {version}, and this muehle reads up to {form.version}. Upgrade muehle."
+            "{path} has format version {version}, and this muehle reads up to {newest}. Upgrade muehle.",
+            path=path,
+            version=version,
+            newest=form.version,
         )
     if (rules := get_text(file, "rules")) != rules_json(variant):
         differences = _differences(json.loads(rules), json.loads(rules_json(variant)))
         if (name := get_text(file, "variant")) != variant.name:
-            raise ValueError(f"it is a table of {name}, made under other rules ({differences})")
+            raise ValueError(
+                Message(
+                    "it is a table of {name}, made under other rules ({differences})",
+                    name=name,
+                    differences=differences,
+                )
+            )
         raise IncompatibleTableError(
-            f"{path} was solved under other rules ({differences}). "
-            f"Give the variant a new name, or move {path.parent} away."
+            "{path} was solved under other rules ({differences}). Give the variant a new name, or move {folder} away.",
+            path=path,
+            differences=differences,
+            folder=path.parent,
         )
     if get_text(file, "rules_fingerprint") != fingerprint(variant):
-        raise ValueError("its fingerprint is not that of its rules")
+        raise ValueError(Message("its fingerprint is not that of its rules"))
     if (found := Sector(*file.attrs["sector"].tolist())) != sector:
-        raise ValueError(f"it holds the table {found.name}, so it was renamed")
+        raise ValueError(Message("it holds the table {found}, so it was renamed", found=found.name))
 
 
 def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> str:
     def describe(key: str) -> str:
         if key in ("lines", "edges"):
-            return f"other {key}"
-        was, now = (json.dumps(rules[key]) if key in rules else "not set" for rules in (stored, wanted))
-        return f"{key} was {was}, now {now}"
+            return Message("other {key}", key=key)
+        was, now = (json.dumps(rules[key]) if key in rules else Message("not set") for rules in (stored, wanted))
+        return Message("{key} was {was}, now {now}", key=key, was=was, now=now)
 
-    return "; ".join(describe(key) for key in sorted(stored | wanted) if stored.get(key) != wanted.get(key))
+    return joined("; ", (describe(key) for key in sorted(stored | wanted) if stored.get(key) != wanted.get(key)))

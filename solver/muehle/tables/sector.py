@@ -8,6 +8,7 @@ from muehle.game.position import Sides
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_instance
 from muehle.support.errors import InputError, quoted
+from muehle.support.language import Message
 from muehle.support.text import plain
 
 
@@ -31,7 +32,9 @@ class Sector(NamedTuple):
             r"\s*[-,v]\s*", plain(as_instance("a table", text, str)[:100]).strip().lower().removesuffix(".h5")
         )
         if len(counts) not in (2, 4) or not all(re.fullmatch("[0-9]{1,2}", count) for count in counts):
-            raise InputError(f"{quoted(text)} is not a table. Write 5-4, or 5-4-1-2 with 1 and 2 stones in hand.")
+            raise InputError(
+                "{text} is not a table. Write 5-4, or 5-4-1-2 with 1 and 2 stones in hand.", text=quoted(text)
+            )
         return cls(*map(int, counts))
 
     @property
@@ -57,8 +60,19 @@ class Sector(NamedTuple):
         return self.mover_on_board + self.mover_in_hand < 3
 
     def __str__(self) -> str:
-        hands = f" with {self.mover_in_hand} and {self.other_in_hand} in hand" if self.in_hand else ""
-        return f"{self.mover_on_board} v {self.other_on_board} stones{hands}"
+        return str(self._message)
+
+    @property
+    def _message(self) -> Message:
+        stones = Message("{mover} v {other} stones", mover=self.mover_on_board, other=self.other_on_board)
+        if not self.in_hand:
+            return stones
+        return Message(
+            "{stones} with {mover} and {other} in hand",
+            stones=stones,
+            mover=self.mover_in_hand,
+            other=self.other_in_hand,
+        )
 
 
 def is_table(variant: Variant, sector: Sector) -> bool:

@@ -10,6 +10,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError
+from muehle.support.language import Message
 from muehle.tables.folder import PathLike, resolve_root
 from muehle.tables.header import get_text, rules_json
 from muehle.tables.table import open_hdf5
@@ -28,7 +29,13 @@ def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
     if found.rules.move_limit:  # a variant of the user's own may have a name like nine-limit40
         return _named(variant, db) or found
     if found.source in BUILT_IN and variant != found.name and (own := _named(variant, db)):
-        _log.info("%s means the built-in %s. For your own variant of that name, give its file.", own.name, found.name)
+        _log.info(
+            Message(
+                "{name} means the built-in {variant}. For your own variant of that name, give its file.",
+                name=own.name,
+                variant=found.name,
+            )
+        )
     return found
 
 

@@ -13,6 +13,7 @@ import h5py
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MuehleError
+from muehle.support.language import Message
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.header import Format, check_header
@@ -71,7 +72,12 @@ class Table(ABC):
         self.close()
 
     def damaged(self, reason: object) -> DamagedTableError:
-        return DamagedTableError(f"{self.path} is damaged: {reason}. Solve it again: {self._remedy}")
+        return DamagedTableError(
+            "{path} is damaged: {reason}. Solve it again: {command}",
+            path=self.path,
+            reason=reason,
+            command=self._remedy,
+        )
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -80,9 +86,10 @@ class Table(ABC):
         except (MuehleError, MemoryError, CancelledError):
             raise
         except PermissionError as error:
-            raise DamagedTableError(f"{self.path} cannot be read: permission denied.") from error
+            raise DamagedTableError("{path} cannot be read: permission denied.", path=self.path) from error
         except Exception as error:  # h5py and the inflater raise many kinds
-            raise self.damaged(" ".join(str(error).split()).rstrip(".")[:300]) from error
+            ours = next((reason for reason in error.args if isinstance(reason, Message)), None)
+            raise self.damaged(ours or " ".join(str(error).split()).rstrip(".")[:300]) from error
 
     @cached_property
     def stats(self) -> TableStats:
@@ -101,7 +108,7 @@ class Table(ABC):
             self._check_contents(between_blocks)
         listing = catalogue_of(self.variant, self.stats.kind).get(self.sector)
         if listing and not listing.matches(self.stats):
-            raise self.damaged("its digest or its counts differ from the catalogue's")
+            raise self.damaged(Message("its digest or its counts differ from the catalogue's"))
 
     def read_ahead(self, start: int, stop: int) -> None:
         """Bring some of the file's bytes into the system's cache: a disk serves long reads far faster than chunks."""

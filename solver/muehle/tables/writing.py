@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
-from muehle.support.errors import ResourceError
+from muehle.support.errors import ResourceError, reason_of
 from muehle.tables.chunks import PackedDataset
 from muehle.tables.stats import TableStats
 
@@ -97,7 +97,9 @@ def _replacing(path: Path) -> Iterator[h5py.File]:
         _sync_folder(path.parent)
     except OSError as error:
         raise ResourceError(
-            f"cannot write {path}: {error.strerror or error}. Finished tables are kept, and the same command resumes."
+            "cannot write {path}: {reason}. Finished tables are kept, and the same command resumes.",
+            path=path,
+            reason=reason_of(error),
         ) from error
     finally:
         with suppress(OSError):

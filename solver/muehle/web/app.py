@@ -36,7 +36,7 @@ def _json(data: Any, status: int = 200) -> Response:
 
 async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return _json(InputError(f"{error.detail}.").to_json(), error.status_code)
+        return _json(InputError("{detail}.", detail=error.detail).to_json(), error.status_code)
     assert isinstance(error, MuehleError)
     return _json(
         error.to_json(), 400 if isinstance(error, InputError) else 404 if isinstance(error, MissingTableError) else 500
@@ -45,10 +45,12 @@ async def _refused(request: Request, error: Exception) -> Response:
 
 def _parameters(request: Request, *names: str) -> list[str]:
     if len(request.scope["query_string"]) > MAX_QUERY_BYTES:
-        raise InputError(f"the query string is longer than the limit of {MAX_QUERY_BYTES:,} bytes.")
+        raise InputError("the query string is longer than the limit of {limit:,} bytes.", limit=MAX_QUERY_BYTES)
     given = request.query_params
     if unknown := set(given) - set(names):
-        raise InputError(f"unknown parameter {quoted(min(unknown))}. This route takes {' and '.join(names)}.")
+        raise InputError(
+            "unknown parameter {name}. This route takes {names}.", name=quoted(min(unknown)), names=" and ".join(names)
+        )
     if len(given.multi_items()) > len(given):
         raise InputError("a parameter is given twice.")
     return [given.get(name, "") for name in names]

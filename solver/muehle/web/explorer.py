@@ -38,7 +38,7 @@ class Explorer:
         self._db, self._variants = db, {name: built_in_variant(name) for name in BUILT_IN}
         for variant in variants:
             if self._variants.setdefault(variant.name, variant) != variant:
-                raise InputError(f"two different variants are named {variant.name}.")
+                raise InputError("two different variants are named {variant}.", variant=variant.name)
         self._variants |= {own.name: own for own in solved_variants(db) if own.name not in self._variants}
         self._databases: dict[str, Database] = {}
         self._lock = threading.Lock()
@@ -96,7 +96,7 @@ class Explorer:
                 return {"games": [_game_json(Game(position))]}
         records = list(itertools.islice(split_records(text), MAX_GAMES + 1))
         if not 0 < len(records) <= MAX_GAMES:
-            raise InputError(f"paste a position, or from 1 to {MAX_GAMES} games.")
+            raise InputError("paste a position, or from 1 to {limit} games.", limit=MAX_GAMES)
         games = []
         for number, record in enumerate(records, 1):
             check_wanted()
@@ -106,7 +106,9 @@ class Explorer:
                 if game.error:
                     raise game.error
             except InputError as error:
-                raise InputError(f"game {number}: {error}" if len(records) > 1 else str(error)) from None
+                raise (
+                    InputError("game {number}: {error}", number=number, error=error) if len(records) > 1 else error
+                ) from None
         return {"games": [_game_json(game) | {"tags": game.tags} for game in games]}
 
     def _variant(self, name: str) -> Variant:
@@ -118,7 +120,12 @@ class Explorer:
             return built_in_variant(name)
         except InputError:
             hint = suggestion(name, self._variants)
-            raise InputError(f"unknown variant {quoted(name)}.{hint} Served are {', '.join(self._variants)}.") from None
+            raise InputError(
+                "unknown variant {name}.{hint} Served are {names}.",
+                name=quoted(name),
+                hint=hint,
+                names=", ".join(self._variants),
+            ) from None
 
     def _database(self, name: str) -> Database:
         variant = self._variant(name)
@@ -137,7 +144,7 @@ class Explorer:
 
 def _check_length(plies: int) -> None:
     if plies > MAX_PLIES:
-        raise InputError(f"the explorer takes games of up to {MAX_PLIES:,} plies.")
+        raise InputError("the explorer takes games of up to {limit:,} plies.", limit=MAX_PLIES)
 
 
 def _game_json(game: Game) -> Json:

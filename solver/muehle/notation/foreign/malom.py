@@ -33,8 +33,12 @@ def parse(variant: Variant, text: str) -> Parsed:
     hands = left_in_hand(variant, white, white_placed), left_in_hand(variant, black, black_placed)
     if match["phase"] == "2" and any(hands):
         raise InputError(
-            f"Malom says that placing is over after {white_placed} and {black_placed} stones, "
-            f"but {variant.name} has {variant.rules.stones} a side."
+            "Malom says that placing is over after {white_placed} and {black_placed} stones, but {variant} has "
+            "{stones} a side.",
+            white_placed=white_placed,
+            black_placed=black_placed,
+            variant=variant.name,
+            stones=variant.rules.stones,
         )
     position = Position(variant, white, black, *hands, "white" if match["side"] == "0" else "black")
     return Parsed(owing(position) if match["owed"] == "true" else replace(position, quiet_count=int(match["quiet"])))

@@ -14,7 +14,9 @@ OPENING = re.compile(r"([wb])\s*+:\s*+w([^:]*+):\s*+b([^:]*+):\s*+([0-9]{1,6})$"
 def parse(variant: Variant, text: str) -> Parsed:
     side, *lists, turn = OPENING.findall(text)[0]
     if variant.rules.slide_while_placing:
-        raise InputError(f"in {variant.name}, a turn number does not tell the stones in hand. Give them, like :H2,3.")
+        raise InputError(
+            "in {variant}, a turn number does not tell the stones in hand. Give them, like :H2,3.", variant=variant.name
+        )
     if not int(turn):
         raise InputError("the turns count from 1. Stones in hand are given like :H2,3.")
     white, black = (named_stones(variant, re.findall(r"[^\s,;]+", points)) for points in lists)

@@ -15,7 +15,7 @@ TITLE = "OpenSpiel"
 def spell(position: Position, word: str) -> str:
     require_three_rings(position.variant)
     if not word.isdigit() or int(word) >= 24 + 24 * 24:
-        raise InputError(f"{word} is not one of OpenSpiel's actions, 0 to 599.")
+        raise InputError("{word} is not one of OpenSpiel's actions, 0 to 599.", word=word)
     source, target = divmod(int(word) - 24, 24)
     if source >= 0:
         return f"{READING_ORDER[source]}-{READING_ORDER[target]}"

@@ -16,5 +16,5 @@ def spell(position: Position, word: str) -> str:
 
 def _name(number: re.Match[str]) -> str:
     if not 1 <= int(number[0]) <= len(READING_ORDER):
-        raise InputError(f"{number[0]} is not one of PlayOK's points, 1 to 24.")
+        raise InputError("{number} is not one of PlayOK's points, 1 to 24.", number=number[0])
     return READING_ORDER[int(number[0]) - 1]

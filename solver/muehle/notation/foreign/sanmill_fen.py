@@ -29,7 +29,9 @@ def parse(variant: Variant, text: str) -> Parsed:
         raise InputError("this is an MFEN, which muehle does not read. Export the position as Sanmill's plain FEN.")
     board, _, rest = re.sub(" ?/ ?", "/", " ".join(text.split())).partition(" ")
     if not re.fullmatch(r"[o@*x]{8}(/[o@*x]{8}){2}", board):
-        raise InputError(f"{quoted(board)} is not the board of a Sanmill FEN: three rings of eight O, @ or *.")
+        raise InputError(
+            "{board} is not the board of a Sanmill FEN: three rings of eight O, @ or *.", board=quoted(board)
+        )
     white, black = (marked_stones(variant, _ORDER, board.replace("/", ""), mark) for mark in "o@")
     if "x" in board:
         raise InputError("the FEN marks a banned point (X), a rule that muehle does not have.")
@@ -40,8 +42,10 @@ def parse(variant: Variant, text: str) -> Parsed:
     white_count, white_in_hand, black_count, black_in_hand = map(int, fields["counts"].split())
     if black_count == white.bit_count() != black.bit_count() == white_count:
         raise InputError(
-            f"the FEN counts {white_count} white and {black_count} black stones, but its board shows "
-            f"{black_count} and {white_count}. Old Sanmill versions put Black's counts first."
+            "the FEN counts {white_count} white and {black_count} black stones, but its board shows {black_count} "
+            "and {white_count}. Old Sanmill versions put Black's counts first.",
+            white_count=white_count,
+            black_count=black_count,
         )
     check_counts(white, black, (white_count, black_count))
     turn: Colour = "white" if fields["side"] == "w" else "black"

@@ -70,8 +70,9 @@ class Prober:
             if (found.outcome != values.outcome[indices]).any():
                 folder = self._tables.folders[0]
                 raise DamagedTableError(
-                    f"the full and the compact tables in {folder.path} disagree. "
-                    f"Find which is wrong: {folder.commands.line('verify', '--full')}"
+                    "the full and the compact tables in {path} disagree. Find which is wrong: {command}",
+                    path=folder.path,
+                    command=folder.commands.line("verify", "--full"),
                 )
             values.quiet_plies[indices] = np.maximum(found.quiet_plies, 0)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from muehle.proof.compact.entries import Block
 from muehle.support.arrays import Array
+from muehle.support.language import Message
 from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES
 from muehle.tables.compact.table import CompactTable, dataset_names
 
@@ -24,7 +25,7 @@ class Contents:
         datasets = {name: table.whole(name) for name in dataset_names(table.variant, table.sector)}
         for name, widths in _WIDTHS.items():
             if name in datasets and datasets[name].itemsize not in widths:
-                raise table.damaged(f"its dataset {name} has items of the wrong size")
+                raise table.damaged(Message("its dataset {name} has items of the wrong size", name=name))
         self.lost = datasets["lost"]
         self._lists = {name: datasets[name] for name in LISTS if name in datasets}
         self._starts = datasets["starts"].reshape(-1, len(LISTS)).tolist() if self._lists else []

@@ -24,6 +24,7 @@ from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import Unit
 from muehle.support.errors import InputError, ResourceError, needs_extra, quoted
 from muehle.support.formatting import memory_size
+from muehle.support.language import Message
 from muehle.support.output import write_file
 from muehle.support.workers import Workers
 from muehle.tables.writing import TEMPORARY
@@ -37,12 +38,14 @@ _USABLE = 0.8
 _TRIES = 3
 _PATIENCE = 10
 """Seconds to wait for a scheduler, or for a large enough worker to come back."""
-_SCHEDULER_GONE = "the Dask scheduler is gone. Finished tables are kept, and the same command resumes."
+_SCHEDULER_GONE = Message("the Dask scheduler is gone. Finished tables are kept, and the same command resumes.")
 
 
 def _solve_on_worker(solver: Solver, marker: Path, unit: Unit, block: int, threads: int) -> None:
     if not marker.exists():
-        raise ResourceError(f"a worker cannot see {marker.parent}. All workers must share that folder, by that path.")
+        raise ResourceError(
+            "a worker cannot see {folder}. All workers must share that folder, by that path.", folder=marker.parent
+        )
     with Workers(threads) as workers:
         solver.solve_unit(Job(workers, Block(np.empty(block, np.uint8))), unit)
 
@@ -66,7 +69,9 @@ class ClusterRunner:
         try:
             self._client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
-            raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
+            raise InputError(
+                "no Dask scheduler answers at {address}: {error}", address=quoted(address), error=error
+            ) from None
         self._quiet = ExitStack()
         self._quiet.enter_context(_silenced("distributed.batched"))
         self._running: dict[str, tuple[Unit, Any]] = {}
@@ -76,7 +81,7 @@ class ClusterRunner:
             write_file(self._marker, b"")
             self._look()
             if not self._workers:
-                _log.info("Waiting for a worker to join %s.", address)
+                _log.info(Message("Waiting for a worker to join {address}.", address=address))
             for unit in plan.units:
                 self._check(unit, plan.solver.block_size(unit))
         except ResourceError:
@@ -109,9 +114,13 @@ class ClusterRunner:
         """Refuse a unit that fits none of the workers, if there are any."""
         spare = max((self._spare(worker, unit, block) for worker in self._workers.values()), default=0)
         if spare < 0:
+            options = "--memory, --memory-limit" if self._memory else "--memory-limit"
             raise ResourceError(
-                f"no worker has the memory for {unit[0]}: the largest lacks {memory_size(-spare / _USABLE)}. "
-                f"Raise {'--memory or ' if self._memory else ''}its --memory-limit, or solve less with --up-to."
+                "no worker has the memory for {sector}: the largest lacks {size}. Raise its limit ({options}), or "
+                "solve less with --up-to.",
+                sector=unit[0],
+                size=memory_size(-spare / _USABLE),
+                options=options,
             )
 
     def start(self, unit: Unit, block: int) -> bool:
@@ -156,8 +165,10 @@ class ClusterRunner:
             future.cancel()
         self._losses[unit] += 1
         if self._losses[unit] >= _TRIES:
-            raise ResourceError(f"{_TRIES} workers died while solving {unit[0]}. Their logs may say why.")
-        _log.info("A worker was lost while solving %s. It runs again.", unit[0])
+            raise ResourceError(
+                "{count} workers died while solving {sector}. Their logs may say why.", count=_TRIES, sector=unit[0]
+            )
+        _log.info(Message("A worker was lost while solving {sector}. It runs again.", sector=unit[0]))
 
     def close(self) -> None:
         with suppress(OSError):

@@ -14,6 +14,7 @@ from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import Unit
 from muehle.support.errors import ResourceError
 from muehle.support.formatting import memory_size
+from muehle.support.language import Message
 from muehle.support.workers import Workers
 
 _log = logging.getLogger("muehle")
@@ -34,14 +35,16 @@ class LocalRunner:
         """The memory of the running units that are not only writing, by a future that is done once they are."""
         self._stack = ExitStack()
         self._stack.enter_context(
-            on_compiling(lambda: _log.info("Compiling kernels for this CPU; they are then kept."))
+            on_compiling(lambda: _log.info(Message("Compiling kernels for this CPU; they are then kept.")))
         )
 
     def start(self, unit: Unit, block: int) -> bool:
         if block > self._limit:
             raise ResourceError(
-                f"the table for {unit[0]} is deeper than expected, and so needs {memory_size(block - self._limit)} "
-                "more memory than there is. Finished tables are kept."
+                "the table for {sector} is deeper than expected, and so needs {size} more memory than there is. "
+                "Finished tables are kept.",
+                sector=unit[0],
+                size=memory_size(block - self._limit),
             )
         if block > self._arena.size and not self._computing:
             self._arena = Arena(block)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import filelock
 
-from muehle.support.errors import ResourceError
+from muehle.support.errors import ResourceError, reason_of
+from muehle.support.language import Message
 from muehle.tables.folder import Folder
 from muehle.tables.table import Table
 from muehle.tables.writing import TEMPORARY
@@ -33,10 +34,14 @@ def _acquire(lock: filelock.BaseFileLock, folder: Folder[Table]) -> bool:
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
-            _log.info("Waiting for another solve in %s to finish.", folder.path)
+            _log.info(Message("Waiting for another solve in {path} to finish.", path=folder.path))
             lock.acquire()
     except (OSError, NotImplementedError):
-        _log.info("%s cannot be locked. A second solve there would do no harm, but repeat the work.", folder.path)
+        _log.info(
+            Message(
+                "{path} cannot be locked. A second solve there would do no harm, but repeat the work.", path=folder.path
+            )
+        )
         return False
     return True
 
@@ -47,9 +52,11 @@ def locked(folder: Folder[Table]) -> Iterator[None]:
     try:
         folder.path.mkdir(parents=True, exist_ok=True)
         if not os.access(folder.path, os.W_OK):
-            raise PermissionError(0, "it is read-only")
+            raise PermissionError(0, Message("it is read-only"))
     except OSError as error:
-        raise ResourceError(f"cannot write to {folder.path}: {error.strerror}. Choose a folder with --db.") from None
+        raise ResourceError(
+            "cannot write to {path}: {reason}. Choose a folder with --db.", path=folder.path, reason=reason_of(error)
+        ) from None
     # The fallback, a file that stands for the lock, would outlive a solve that is killed on another machine.
     lock = filelock.FileLock(folder.lock_file, fallback_to_soft=False)
     if not _acquire(lock, folder):

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from muehle.retrograde.planning.plan import Plan
 from muehle.retrograde.planning.unit import Unit
+from muehle.support.language import words
 from muehle.support.progress import progress_bar
 
 
@@ -20,7 +21,7 @@ class SolveProgress:
         self._done: Counter[Unit] = Counter()
         self._finished, self._entries, self._started = 0, 0.0, time.monotonic()
         self._lock = threading.Lock()
-        layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"
+        layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, " + words("{remaining} left") + "{postfix}"
         self._bar = progress_bar(plan.folder.variant.name, sum(self._work.values()), visible, bar_format=layout)
 
     def report(self, unit: Unit, work: float) -> None:
@@ -39,5 +40,6 @@ class SolveProgress:
             self._done[unit] += cost
             self._entries += sum(map(self._folder.entries, unit)) * cost / self._work[unit]
             rate = tqdm.format_sizeof(self._entries / max(time.monotonic() - self._started, 1e-3))
-            self._bar.set_postfix_str(f"{rate} entries/s, {self._finished}/{self._tables} tables", refresh=False)
+            so_far = words("{rate} entries/s, {done}/{all} tables", rate=rate, done=self._finished, all=self._tables)
+            self._bar.set_postfix_str(so_far, refresh=False)
             self._bar.update(cost)

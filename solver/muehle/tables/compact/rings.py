@@ -19,6 +19,7 @@ from muehle.game.board import Board, members
 from muehle.game.symmetry import Permutation, symmetries
 from muehle.game.variant import Variant
 from muehle.support.errors import InputError
+from muehle.support.language import Message
 
 TURNS = 8
 RING_POINTS = 8
@@ -116,12 +117,20 @@ def rings_of(variant: Variant) -> Rings:
     found = [_arranged(variant, group, turns, split) for turns in subgroups for split in _splits(variant.board, turns)]
     if not found:
         reason = (
-            "its points do not fall into a middle ring and two others, of at most eight points each, such that those "
-            "two do not touch and no line has just two points in one of them"
+            Message(
+                "its points do not fall into a middle ring and two others, of at most eight points each, such that "
+                "those two do not touch and no line has just two points in one of them"
+            )
             if subgroups
-            else "they need eight symmetries like those of a square, and none were found for its board and rules"
+            else Message(
+                "they need eight symmetries like those of a square, and none were found for its board and rules"
+            )
         )
-        raise InputError(f"{variant.name} cannot have compact tables: {reason}. Solve it without --compact.")
+        raise InputError(
+            "{variant} cannot have compact tables: {reason}. Solve it without --compact.",
+            variant=variant.name,
+            reason=reason,
+        )
 
     def drawbacks(rings: Rings) -> tuple[object, ...]:
         ring_of = [rings.bit_of[point] // 8 for point in range(len(variant.board.points))]

@@ -7,6 +7,7 @@ import numpy as np
 
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
+from muehle.support.language import Message
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES
@@ -39,7 +40,7 @@ class CompactTable(Table):
     def _open_datasets(self) -> dict[str, ChunkedDataset]:
         self.index = index_of(self.variant)
         if get_text(self._file, "points") != ring_attributes(self.index.rings)[0]:
-            raise ValueError("its point order is not that of the format")
+            raise ValueError(Message("its point order is not that of the format"))
         if not self.has_values:
             return {}
         datasets = {name: ChunkedDataset(self._file[name]) for name in dataset_names(self.variant, self.sector)}
@@ -48,9 +49,9 @@ class CompactTable(Table):
         """The bytes of `lost`."""
         self.chunk_lengths = {name: dataset.length for name, dataset in datasets.items()}
         if (datasets["lost"].size, datasets["lost"].dtype.itemsize) != (self.size, 1):
-            raise ValueError("its bits have the wrong size")
+            raise ValueError(Message("its bits have the wrong size"))
         if "starts" in datasets and datasets["starts"].size != -(-self.size // SEGMENT_BYTES) * len(LISTS):
-            raise ValueError("its quiet plies have the wrong size")
+            raise ValueError(Message("its quiet plies have the wrong size"))
         return datasets
 
     def _read_stats(self) -> TableStats:
@@ -61,21 +62,21 @@ class CompactTable(Table):
     def _check_contents(self, between_blocks: Callable[[], object]) -> None:
         for name, value in ring_attributes(self.index.rings)[1].items():
             if not np.array_equal(self._file.attrs[name], value):
-                raise ValueError(f"its attribute {name} is not that of its rules")
+                raise ValueError(Message("its attribute {name} is not that of its rules", name=name))
         digest = Digest()
         for dataset in self.datasets.values():
             for index, chunk in enumerate(dataset.chunks(0, dataset.chunk_count)):
                 digest.add(chunk[: dataset.size - index * dataset.length])
                 between_blocks()
         if self.has_values and str(digest) != self.stats.digest:
-            raise ValueError("its values do not have the digest that it states")
+            raise ValueError(Message("its values do not have the digest that it states"))
 
     def read(self, name: str, start: int, stop: int, out: Array | None = None) -> Array:
         """Some items of a dataset."""
         with self._reading():
             dataset = self.datasets[name]
             if stop > dataset.size:
-                raise ValueError(f"its dataset {name} is too short")
+                raise ValueError(Message("its dataset {name} is too short", name=name))
             items = np.empty(stop - start, dataset.dtype) if out is None else out[: stop - start]
             dataset.read(start, items)
             return items

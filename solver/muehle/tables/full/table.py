@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from muehle.support.arrays import Array
+from muehle.support.language import Message
 from muehle.tables.chunks import ChunkedDataset, PackedRun
 from muehle.tables.full.layout import layout_of
 from muehle.tables.header import Format, get_text
@@ -19,13 +20,13 @@ class FullTable(Table):
         self.layout = layout_of(self.variant)
         self.columns, self.entries = self.layout.columns(self.sector), self.layout.entries(self.sector)
         if get_text(self._file, "points").split() != list(self.layout.points):
-            raise ValueError("its point order is not that of the format")
+            raise ValueError(Message("its point order is not that of the format"))
         if not self.has_values:
             return {}
         self._values = ChunkedDataset(self._file["values"])
         self.width, self.chunk_length = self._values.dtype.itemsize, self._values.length
         if self._values.size != self.entries or self.width > 2:
-            raise ValueError("its values have the wrong size")
+            raise ValueError(Message("its values have the wrong size"))
         return {"values": self._values}
 
     def _read_stats(self) -> TableStats:
@@ -36,12 +37,12 @@ class FullTable(Table):
     def _check_contents(self, between_blocks: Callable[[], object]) -> None:
         layout, attributes = self.layout, dict(self._file.attrs)
         if attributes["symmetries"].tolist() != [list(symmetry) for symmetry in layout.symmetries]:
-            raise ValueError("its symmetries are not those of its rules")
+            raise ValueError(Message("its symmetries are not those of its rules"))
         if attributes["shape"].tolist() != [layout.row_count(self.sector.other_on_board), self.columns]:
-            raise ValueError("its shape is not that of its sector")
+            raise ValueError(Message("its shape is not that of its sector"))
         if self.has_values:
             if not np.array_equal(self.rows(), layout.rows(self.sector.other_on_board)):
-                raise ValueError("its rows are not those of the format")
+                raise ValueError(Message("its rows are not those of the format"))
             for _ in self.blocks():
                 between_blocks()
 
@@ -49,7 +50,7 @@ class FullTable(Table):
         """The other side's stones in each row."""
         rows = self.whole("rows")
         if len(rows) * self.columns != self.entries:
-            raise self.damaged("it has the wrong number of rows")
+            raise self.damaged(Message("it has the wrong number of rows"))
         return rows
 
     def packed_run(self, first: int, last: int) -> PackedRun:
@@ -77,4 +78,4 @@ class FullTable(Table):
             digest.add(block)
             yield start, block
         if check_digest and str(digest) != self.stats.digest:
-            raise self.damaged("its values do not have the digest that it states")
+            raise self.damaged(Message("its values do not have the digest that it states"))
