@@ -149,6 +149,11 @@ def _describe(rules: MoveRules, sides: Array, found: Successors, out: _Described
             out.quiet[move] = is_quiet(rules, sides[index], found.after[move])
 
 
+def positions_after(moves: Moves, which: Array | slice = slice(None)) -> Positions:
+    """Where some of the moves lead, packed."""
+    return Positions(moves._after[which], moves._quiet_count[which])
+
+
 def moves_of(variant: Variant, positions: Positions, threads: int | None) -> tuple[Moves, Array]:
     """The legal moves, and whether each is quiet."""
     (sides, quiet_count), limit = positions, variant.rules.move_limit

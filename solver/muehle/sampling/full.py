@@ -9,6 +9,7 @@ from muehle.arrays.generator import stones_in_mills
 from muehle.probing.reader import Values
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
+from muehle.support.language import Message
 from muehle.tables.bit_tables import look_up
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import depths, signs
@@ -65,7 +66,7 @@ class FullSampler:
             if not len(numbers):
                 mover, other, found = map(np.concatenate, zip(*parts, strict=True))
                 return mover, other, found
-        raise self._table.damaged("its counts are not those of its values")
+        raise self._table.damaged(Message("its counts are not those of its values"))
 
     def _matching(self, start: int, codes: Array) -> Array:
         entries: Array = start + np.flatnonzero(self._matches.take(codes))

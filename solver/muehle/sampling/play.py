@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from muehle.arrays.checking import Positions
-from muehle.arrays.moves import ValuedMoves
+from muehle.arrays.moves import ValuedMoves, positions_after
 from muehle.arrays.packing import pack_all, unpack_all
 from muehle.arrays.symmetry import least_images
 from muehle.game.position import Position
@@ -98,7 +98,7 @@ def _play(prober: Prober, play: Play, first: int, count: int) -> Iterator[tuple[
         wanted, here = play.wanted(here), here if play.moves else replace(here, moves=None)
         yield here if wanted.all() else picked(here, np.flatnonzero(wanted)), len(here)
         chosen = _choose(play, moving, moves)
-        moved = _Games(moves._after[chosen], moves._quiet_count[chosen], moving.number, moving.ply + 1)
+        moved = _Games(*positions_after(moves, chosen), moving.number, moving.ply + 1)
         games = _Games(*map(np.concatenate, zip(waiting, moved.only(moved.ply < play.game_plies), strict=True)))
 
 

@@ -1,9 +1,11 @@
 """Drawing distinct positions from several tables, each matching one as likely as any other."""
 
+from itertools import pairwise
+from math import ceil
+
 import numpy as np
 
-from muehle.arrays.checking import Positions
-from muehle.arrays.moves import moves_of
+from muehle.arrays.moves import moves_of, positions_after
 from muehle.arrays.packing import pack_all
 from muehle.probing.compact import CompactReader
 from muehle.probing.database import Database, prober_of
@@ -55,14 +57,16 @@ def draw_with_one_good_move(
 ) -> Sample:
     """Draw ever more positions until `count` of them have a single good move, or there are no more."""
     limit = min(sum(selection.count(table.stats) for table in tables), _PUZZLE_TRIES * max(count, 20), MAX_COUNT)
-    tried, parts, wanted, size = np.zeros(0, np.int64), [], count, 0
+    tried, parts, wanted, size, so_far = np.zeros(0, np.int64), [], count, 0, 0
     while wanted and size < limit:
-        size = min(limit, max(4 * size, 8 * count))
+        likely_enough = ceil(1.3 * wanted * so_far / (count - wanted)) if wanted < count else limit
+        size = min(limit, max(min(4 * so_far, likely_enough), 8 * count))
+        so_far += size
         drawn = draw(database, tables, selection, size, rng)
         sides = packed(drawn).sides
         untried, tried = np.flatnonzero(~np.isin(sides, tried)), np.append(tried, sides)
         while wanted and len(untried):  # valuing moves is dear, so value only a few more than may be needed
-            some, untried = np.split(untried, [min(4 * wanted + 16, 8 * PART)])
+            some, untried = np.split(untried, [min(max(4 * wanted + 16, len(untried) // 4), 8 * PART)])
             good = some[_has_one_good_move(database, picked(drawn, some))][:wanted]
             parts.append(picked(drawn, good))
             wanted -= len(good)
@@ -73,5 +77,10 @@ def _has_one_good_move(database: Database, drawn: Sample) -> Array:
     """Outcomes are the same in either measure, so each move's may come from whichever table has it."""
     prober = prober_of(database)
     moves, _ = moves_of(drawn.variant, packed(drawn), prober.threads)
-    replies = prober.values(Positions(moves._after, moves._quiet_count))
-    return has_one_good_move(moves, replies.outcome == -drawn.outcome[moves.origin])
+    good, place = np.zeros(len(moves), bool), np.arange(len(moves)) - moves.offsets[moves.origin]
+    # Most positions have many good moves, and are ruled out by their first few.
+    for first, last in pairwise([0, 2, 4, 8, 16, len(moves)]):
+        is_open = np.bincount(moves.origin[good], minlength=len(drawn)) < 2
+        asked = np.flatnonzero((first <= place) & (place < last) & is_open[moves.origin])
+        good[asked] = prober.values(positions_after(moves, asked)).outcome == -drawn.outcome[moves.origin[asked]]
+    return has_one_good_move(moves, good)

@@ -30,6 +30,7 @@ from muehle.native.jit import inline, kernel
 from muehle.probing.cache import Cache
 from muehle.support.arrays import Array, groups, offsets_of
 from muehle.support.errors import DamagedTableError
+from muehle.support.language import Message
 from muehle.support.workers import spread
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector, solving_order
@@ -251,7 +252,7 @@ class Pages:
                 keys = self._keys(listed, slots)
                 for slot, key, chunk in zip(slots.tolist(), keys, self._chunks(listed.sector, keys), strict=True):
                     if chunk.nbytes != listed.chunk_bytes[key[1]]:  # a kernel would read past its end
-                        raise self._damaged(listed, "it has changed since the database was opened")
+                        raise self._damaged(listed, Message("it has changed since the database was opened"))
                     inflated[slot] = key, chunk
                     listed.words[slot] = chunk.__array_interface__["data"][0]
                 answers[waiting] = self._ask(question, places[waiting])
@@ -262,7 +263,7 @@ class Pages:
     def _keys(self, listed: _Listed, slots: Array) -> list[tuple[Sector, str, int]]:
         """The cache's keys for the chunks of these ascending slots."""
         if slots[0] == -_BEYOND_THE_END:
-            raise self._damaged(listed, "it points beyond the end of one of its datasets")
+            raise self._damaged(listed, Message("it points beyond the end of one of its datasets"))
         datasets = listed.first_slots.searchsorted(slots, side="right") - 1
         chunks = zip(datasets.tolist(), (slots - listed.first_slots[datasets]).tolist(), strict=True)
         return [(listed.sector, self._datasets[dataset], chunk) for dataset, chunk in chunks]

@@ -16,7 +16,7 @@ import numpy as np
 
 from muehle.arrays.checking import Positions
 from muehle.arrays.generator import Successors
-from muehle.arrays.moves import Moves, moves_of
+from muehle.arrays.moves import moves_of, positions_after
 from muehle.arrays.packing import pack_all
 from muehle.game.position import Position
 from muehle.probing.many.prober import Prober
@@ -50,10 +50,6 @@ def _packed(positions: Sequence[Position]) -> Positions:
     return Positions(pack_all(*sides), counts.astype(np.uint8))
 
 
-def _after(moves: Moves, chosen: Array) -> Positions:
-    return Positions(moves._after[chosen], moves._quiet_count[chosen])
-
-
 def _sums(owners: Array, items: Array, count: int) -> Array:
     return np.bincount(owners, items, count).astype(float)
 
@@ -68,10 +64,10 @@ class _Search:
         """For drawn positions with the opponent to move."""
         prober, count = self._prober, len(positions.sides)
         replies = moves_of(prober.variant, positions, prober.threads)[0]
-        found = Successors(replies.offsets, replies._after)
+        found = Successors(replies.offsets, positions_after(replies).sides)
         chances = move_chances(prober.variant, found, self._styles[turn], prober.threads)
         likely = np.flatnonzero(chances)
-        loses = prober.values(_after(replies, likely)).outcome > 0
+        loses = prober.values(positions_after(replies, likely)).outcome > 0
         figures, holding = _sums(replies.origin[likely], chances[likely] * loses, count), likely[~loses]
         if turn + 1 < len(self._styles) and len(holding):
             # The moves that are to be ranked all get the same attention. Further on, the sharper ones get more.
@@ -80,7 +76,7 @@ class _Search:
             order = np.argsort(-interest, kind="stable")[:_FOLLOWED]
             followed, origins = holding[order], replies.origin[holding[order]]
             with suppress(MissingTableError):  # it sees as far as the tables go
-                later = self._best_figures(_after(replies, followed), interest[order], turn + 1)
+                later = self._best_figures(positions_after(replies, followed), interest[order], turn + 1)
                 shares = chances[followed] / _sums(origins, chances[followed], count)[origins]
                 figures += _LATER * (1 - figures) * _sums(origins, shares * later, count)
         # The third occurrence of a position ends the game.
@@ -92,8 +88,8 @@ class _Search:
         """For drawn positions with us to move, the highest figure after a move that draws."""
         moves, best = self._prober.valued_moves(positions), np.zeros(len(positions.sides))
         drawing = np.flatnonzero(moves.outcome == 0)
-        _, distinct, alike = np.unique(moves._after[drawing], return_index=True, return_inverse=True)
+        _, distinct, alike = np.unique(positions_after(moves, drawing).sides, return_index=True, return_inverse=True)
         interest = _sums(alike, interest[moves.origin[drawing]], len(distinct))
-        figures = self.figures(_after(moves, drawing[distinct]), interest, turn)
+        figures = self.figures(positions_after(moves, drawing[distinct]), interest, turn)
         np.maximum.at(best, moves.origin[drawing], figures[alike])
         return best
