@@ -20,7 +20,7 @@ test-lowest:  ## The tests, with each dependency at the lower bound that pyproje
 	$(VENV)-lowest/$(notdir $(BIN))/python -m pytest $(PYTEST)
 
 test-browser: $(VENV)/has-dev  ## Needs Chromium: on PATH, in $CHROMIUM, or from `playwright install chromium`
-	$(BIN)/python -m pytest tests/browser/test_explorer.py
+	$(BIN)/python -m pytest --override-ini addopts=--import-mode=importlib tests/browser
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .

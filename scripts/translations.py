@@ -16,6 +16,7 @@ import muehle
 from muehle.cli import cli
 from muehle.cli.language import paragraphs
 from muehle.support.language import DOMAIN, LANGUAGES, LOCALE
+from muehle.web.texts import page_messages
 
 PACKAGE = Path(muehle.__file__).parent
 TAKE_A_TEMPLATE = {
@@ -63,7 +64,7 @@ def in_help() -> Iterator[Forms]:
 def messages() -> dict[str, str]:
     """Each message that has words of its own, with its plural."""
     titles = ((muehle.load_variant(name).title, "") for name in muehle.BUILT_IN)
-    found = (*titles, *in_code(), *in_help())
+    found = (*titles, *in_code(), *in_help(), *((message, "") for message in page_messages()))
     return {one.strip(): many for one, many in found if re.search("[a-z]", re.sub(r"\{.*?\}", "", one))}
 
 

@@ -95,3 +95,11 @@ def test_drills_at_the_prompt(db):
         (["--goal", "win"], "--drill"),
     ]:
         assert said in run("play", "six", *options, "--db", db, status=2).message
+
+
+def test_the_coach_sees_that_the_opponent_can_repeat_for_the_third_time(six):
+    start, there_and_back = muehle.parse_position("six", "W:Wa1,a3,c5,e1:Bb2,d4,d2"), "e1-e3 d4-c4 e3-e1 c4-d4"
+    [line] = muehle.read_games(f"{start}\n{there_and_back} e1-e3 d4-c4", "six")
+    assert six.probe(line.end.play("e3-e1")).outcome == "loss"
+    judged = muehle.TrainingGame(six, line).judge("e3-e1")
+    assert (judged.verdict, judged.value.outcome, judged.refutation) == ("mistake", "draw", ())

@@ -92,3 +92,31 @@ def test_answers_carry_the_notices_on_their_input(ask):
 def test_the_rules_need_no_table(ask):
     game = ask("api/nine/game", position="W:Wa1,c3,e5,g7:Bb2,d6,f2,g4", moves="a1-a4 b2-b4 a4-a1 b4-b2 " * 2)[1]
     assert game["result"] == {"value": "draw", "plies": None, "quiet_plies": None, "repetition": True}
+
+
+def test_a_refusal_comes_in_each_language(ask):
+    error = ask("api/six", moves="a1,a1")[1]
+    assert error["text"]["en"] == error["error"]
+    assert "a1 ist von Weiß besetzt" in error["text"]["de"]
+
+
+def test_traps_and_levels(ask, db):
+    assert ask("api/six", moves="a1", traps=1)[1] == run_json("query", "six", "a1", "--traps", "--db", db)
+    assert ask("api/six/reply", moves="a1,b2,a3,e5", level=2)[1]["move"].startswith("a5x")
+    assert ask("api/six/reply", level=9)[0] == ask("api/six", traps="yes")[0] == 400
+
+
+@pytest.mark.parametrize("body", [b"", b"[]", b'{"position": 1, "moves": "", "tags": {}}', b"[" * 100_000])
+def test_the_pages_own_routes_refuse_nonsense(ask, body):
+    assert ask("page/six/tree", body)[0] == ask("page/six/review", moves="a1", known=body[:2])[0] == 400
+
+
+def test_variations_are_kept_as_far_as_they_are_legal(ask):
+    text = "1. a1 (1. c5 b2 (1... e5 {why}) 2. c5) (1. e1) b2 (a remark) 2. a3"
+    [game] = ask("page/six/read", text.encode())[1]["games"]
+    assert game["moves"] == "1. a1 (1. c5 b2 (1... e5)) (1. e1) 1... b2 2. a3"
+    assert [fault["en"].split(":")[0] for fault in game["faults"]] == [
+        "in the variation '1. c5 b2 (1... e5 {why}) 2. c5'",
+        "in the variation 'a remark'",
+    ]
+    assert game["notices"][0]["en"] == "the record's comments are not carried over."

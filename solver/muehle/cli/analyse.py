@@ -202,7 +202,7 @@ def _report_gaps(gaps: list[_Gap]) -> None:
 
 def _print_pgn(place: str, record: Record, analysis: Analysis) -> None:
     click.echo(analysis.to_pgn().encode("utf-8", "replace"))  # a file to keep, whatever the terminal
-    if record.has_comments:
+    if record.has_comments or record.has_variations:
         notice(
             as_notice(Message("{place}: the record's own comments and variations are not carried over.", place=place))
         )

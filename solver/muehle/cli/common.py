@@ -11,8 +11,7 @@ from typing import Any, cast
 
 import click
 
-from muehle.game.owed_capture import OwedCapture
-from muehle.game.position import SIDE_NAMES, Position
+from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
@@ -21,7 +20,7 @@ from muehle.notation.diagram import diagram
 from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.games import Game, read_moves
 from muehle.notation.positions import parse_position
-from muehle.probing.answer import verdict
+from muehle.probing.answer import facts_of, verdict
 from muehle.support.errors import as_notice
 from muehle.support.formatting import figure
 from muehle.support.language import translate, words
@@ -154,20 +153,7 @@ def print_wrapped(text: str, lead: str = "") -> None:
 
 def print_position(position: Position) -> None:
     print(diagram(position), end="\n\n")
-    side, white, black = SIDE_NAMES[position.turn], position.white_in_hand, position.black_in_hand
-    is_owed = isinstance(position, OwedCapture)
-    facts = [
-        words("{side} has closed a mill, and is to capture.", side=side)
-        if is_owed
-        else words("{side} to move.", side=side)
-    ]
-    if white or black:
-        facts.append(words("In hand: White {white}, Black {black}.", white=white, black=black))
-    if limit := position.variant.rules.move_limit:
-        facts.append(
-            words("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
-        )
-    print(position, " ".join(facts), sep="\n")
+    print(position, translate(facts_of(position)), sep="\n")
 
 
 def print_verdict(position: Position, value: Value) -> None:

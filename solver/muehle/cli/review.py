@@ -8,7 +8,7 @@ from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
 from muehle.probing.answer import verdict
 from muehle.study.annotation import AnalysedMove, Analysis
-from muehle.study.lines import gains_running_mill
+from muehle.study.remarks import on_running_mill
 from muehle.study.totals import PlayerTotals
 from muehle.support.language import Message, translate, words
 from muehle.support.text import without_controls
@@ -55,8 +55,8 @@ def print_reasons(start: Position, mistake: AnalysedMove) -> None:
             else words("The opponent escapes by: {line}", line=line)
         )
         print_wrapped(reason, "  ")
-        if is_lost and gains_running_mill(mistake.position, (mistake.move, *mistake.refutation)):
-            say("  That gives {side} a running mill.", side=SIDE_NAMES[mistake.position.play(mistake.move).turn])
+    if remark := on_running_mill(mistake):
+        print_wrapped(translate(remark), "  ")
 
 
 def print_totals(totals: Sequence[PlayerTotals]) -> None:

@@ -14,6 +14,7 @@ from muehle.notation.pgn import write_pgn
 from muehle.probing.answer import verdict
 from muehle.probing.database import Database
 from muehle.study.annotation import AnalysedMove
+from muehle.study.remarks import warning
 from muehle.study.training import Ending, TrainingGame
 from muehle.support.errors import InputError, ResourceError, reason_of
 from muehle.support.language import Message, translate, words
@@ -123,7 +124,7 @@ class TerminalGame:
 
     def _takes_back(self, mistake: AnalysedMove) -> bool:
         """The right moves are kept back until they are asked for, so that one can find them oneself."""
-        print(_warning(mistake))
+        say("Coach: {warning}", warning=warning(mistake))
         while True:
             match _keyword(_ask(words("Take it back (yes, no or why; Enter is yes)> "))):
                 case "yes" | "y" | "undo" | "":
@@ -171,18 +172,6 @@ def _last_words(position: Position, ending: Ending) -> str:
         "agreement": words("Game over: Draw by agreement."),
         "resignation": words("Game over: You have resigned."),
     }[ending.reason]
-
-
-def _warning(mistake: AnalysedMove) -> str:
-    assert mistake.value
-    assert mistake.best_value
-    if mistake.ran_out:
-        return words("Coach: {move} throws away the win. It is too slow for the move limit.", move=mistake.move)
-    if mistake.value.outcome == "draw":
-        return words("Coach: {move} throws away the win. It only draws.", move=mistake.move)
-    if mistake.best_value.outcome == "win":
-        return words("Coach: {move} throws away the win. It even loses.", move=mistake.move)
-    return words("Coach: {move} throws away the draw. It loses.", move=mistake.move)
 
 
 def _keyword(text: str) -> str:

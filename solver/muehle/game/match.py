@@ -17,10 +17,6 @@ class Match:
     def is_repeated(self) -> bool:
         return list(map(for_repetition, self.positions)).count(for_repetition(self.position)) >= 3
 
-    def repeats_with(self, move: Move) -> bool:
-        """Whether `move` would bring about a position for the third time."""
-        return list(map(for_repetition, self.positions)).count(for_repetition(self.position.play(move))) >= 2
-
     def play(self, move: Move) -> None:
         self.positions.append(self.position.play(move))
         self.moves.append(move)

@@ -19,6 +19,8 @@ MAX_REMARKS = 10_000
 
 _LONGEST_MOVE = 64
 """Only an endless row of captures is longer, and its start is enough to refuse it."""
+_MOST_VARIATIONS = 1000
+"""Of one move. No position has so many moves, so the rest count as comments."""
 _RESULT_NAMES = ("result", "ergebnis")
 _COMMENTED_MOVE = re.compile(r"; [a-z][0-9](?![a-wyz])", re.IGNORECASE)
 
@@ -42,6 +44,10 @@ class Record:
 
     def tag(self, name: str) -> str:
         return next((value.strip() for key, value in self.tags.items() if key.lower() == name.lower()), "")
+
+    @property
+    def has_variations(self) -> bool:
+        return any(move.variations for move in self.moves)
 
     @property
     def start(self) -> str:
@@ -124,7 +130,10 @@ class _Draft:
                 self._add_to_moves(token)
             case "result":
                 self._add_result(token)
-            case "comment":
+            case "variation" if self.record.moves and len(self.record.moves[-1].variations) < _MOST_VARIATIONS:
+                move = self.record.moves.pop()
+                self.record.moves.append(move._replace(variations=(*move.variations, token.text)))
+            case "comment" | "variation":
                 self.record.has_comments = True
                 if _COMMENTED_MOVE.match(token.text):
                     self._notice(

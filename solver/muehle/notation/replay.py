@@ -18,6 +18,8 @@ class Written(NamedTuple):
     text: str
     line: int = 0
     """0 where there are no lines to speak of."""
+    variations: tuple[str, ...] = ()
+    """The text in each pair of brackets behind it: other moves in its place."""
 
 
 class Counting(NamedTuple):

@@ -15,7 +15,18 @@ from muehle.support.text import plain
 MAX_NESTING = 64
 
 Kind = Literal[
-    "tag", "setting", "position", "number", "move", "capture", "result", "comment", "remark", "divider", "fault"
+    "tag",
+    "setting",
+    "position",
+    "number",
+    "move",
+    "capture",
+    "result",
+    "comment",
+    "variation",
+    "remark",
+    "divider",
+    "fault",
 ]
 
 
@@ -56,7 +67,7 @@ _SETTING = re.compile(r"\s*+(?![a-z][0-9]\b)(?P<name>[^\W\d][\w .-]{0,63}+)\t*+[
 
 
 def tokens(text: str, first_line: int, in_pgn: Callable[[], bool]) -> Iterator[Token]:
-    """The tokens of `text`. A variation counts as a comment.
+    """The tokens of `text`. A variation is one token, with all that is in its brackets.
 
     The lines are not counted if `first_line` is 0. `in_pgn` tells whether the game at hand has tags.
     """
@@ -77,7 +88,7 @@ class _Scanner:
         self._text, self._in_pgn = text, in_pgn
         self._offset, self._line = 0, first_line
         self._nesting = 0
-        self._variation_line = 0
+        self._variation_line = self._variation_start = 0
         self._on_line: list[Token] = []
         """The last token of this line, if it has had any."""
 
@@ -170,11 +181,11 @@ class _Scanner:
         if bracket == ")" and not self._nesting:
             return self._token("fault", Message("a ) closes no variation."))
         if not self._nesting:
-            self._variation_line = self._line
+            self._variation_line, self._variation_start = self._line, self._offset
         self._nesting += 1 if bracket == "(" else -1
         if self._nesting > MAX_NESTING:
             raise InputError("variations nest more than {limit} deep.", limit=MAX_NESTING)
-        return None if self._nesting else self._token("comment", "()")
+        return None if self._nesting else self._token("variation", self._text[self._variation_start : self._offset - 1])
 
     def _close_variations(self) -> Iterator[Token]:
         if self._nesting:

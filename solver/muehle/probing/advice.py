@@ -5,13 +5,13 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from muehle.game.owed_capture import between_turns
-from muehle.game.position import Position
+from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant import Variant
 from muehle.probing.tables import Tables
 from muehle.support import machine
 from muehle.support.errors import InputError, MissingTableError
 from muehle.support.formatting import disk_size, duration
-from muehle.support.language import Message
+from muehle.support.language import Message, joined
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector, endgames, reachable
@@ -36,7 +36,18 @@ def missing_for(tables: Tables, position: Position, error: MissingTableError) ->
             variant=tables.variant.name,
             value=value,
         )
+    elif remark := on_side_to_move(position):
+        problem = joined(". ", [problem, remark])
     return cheapest(tables, problem, sector, position)
+
+
+def on_side_to_move(position: Position) -> str:
+    """A remark if games from the empty board have these numbers of stones only with the other side to move."""
+    sector, stones = Sector.of(position.sides), position.variant.rules.stones
+    whole = _needed(position.variant, Sector(0, 0, stones, stones)) if sector.in_hand else ()
+    if sector not in whole and sector.mirror in whole:
+        return Message("In a game, it is never {side}'s turn with these stones in hand", side=SIDE_NAMES[position.turn])
+    return ""
 
 
 @contextmanager
@@ -77,8 +88,7 @@ def _cheapest(
 
     def cost(folder: Folder[Table]) -> tuple[float, float]:
         """The bytes and nanoseconds of what the command has to solve."""
-        sizes = folder.disk_sizes()  # a table whose values were discarded shows by its size, with no need to open it
-        missing = [s for s in _needed(folder.variant, sector) if sizes.get(s, 0) < folder.expected_size(s) / 4]
+        missing = set(_needed(folder.variant, sector)) - folder.sectors_with_values()
         return sum(map(folder.expected_size, missing)), sum(map(folder.solving_time, missing))
 
     options = [(folder, *cost(folder)) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import SIDE_NAMES, Move, Position, is_quiet
 from muehle.game.value import Value
 from muehle.support.language import Message, Plural, joined
@@ -70,6 +71,22 @@ def position_json(position: Position, value: Value) -> dict[str, Any]:
 def notices_json(notices: Sequence[str]) -> dict[str, Any]:
     """The field for notices on reading the input. It is left out if there are none."""
     return {"notices": list(map(str, notices))} if notices else {}
+
+
+def facts_of(position: Position) -> Message:
+    """What its diagram does not show: whose turn it is, the hands, and the count under a move limit."""
+    side, white, black = SIDE_NAMES[position.turn], position.white_in_hand, position.black_in_hand
+    if isinstance(position, OwedCapture):
+        facts = [Message("{side} has closed a mill, and is to capture.", side=side)]
+    else:
+        facts = [Message("{side} to move.", side=side)]
+    if white or black:
+        facts.append(Message("In hand: White {white}, Black {black}.", white=white, black=black))
+    if limit := position.variant.rules.move_limit:
+        facts.append(
+            Message("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
+        )
+    return joined(" ", facts)
 
 
 def verdict(position: Position, value: Value) -> str:

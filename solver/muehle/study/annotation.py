@@ -8,7 +8,7 @@ from muehle.game.position import Move, Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of_game, write_pgn
-from muehle.probing.answer import notices_json, value_json, verdict
+from muehle.probing.answer import RankedMove, notices_json, value_json, verdict
 from muehle.probing.database import Database, tables_of, value_in_both_measures
 from muehle.study.lines import continuation
 from muehle.support.arguments import as_instance
@@ -139,15 +139,16 @@ def analyse_while(database: Database, game: Game, check_wanted: Callable[[], obj
     for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
         check_wanted()
         try:
-            moves.append(analyse_move(database, ply, position, move))
+            moves.append(analyse_move(database, ply, position, move, database.rank_moves(position)))
         except MissingTableError as error:
             missing = missing or error
             moves.append(AnalysedMove(ply, position, move))
     return Analysis(game, moves, missing)
 
 
-def analyse_move(database: Database, ply: int, position: Position, move: Move) -> AnalysedMove:
-    ranked = database.rank_moves(position)
+def analyse_move(
+    database: Database, ply: int, position: Position, move: Move, ranked: list[RankedMove]
+) -> AnalysedMove:
     best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
     valued = AnalysedMove(ply, position, move, played.value, best.move, best.value)
     if played.value.sign == best.value.sign:

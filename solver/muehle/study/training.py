@@ -1,18 +1,17 @@
 """A game between a person and the program, whatever shows it: a terminal, a page or a script."""
 
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from muehle.game.match import Match
 from muehle.game.position import COLOURS, Colour, Move, Position
-from muehle.game.value import DRAW
 from muehle.notation.games import Game, as_game
 from muehle.notation.moves import parse_move
 from muehle.notation.pgn import result_of
 from muehle.probing.database import Database, tables_of
-from muehle.study.annotation import AnalysedMove, analyse_move
+from muehle.study.annotation import AnalysedMove
 from muehle.study.drills import GOALS, Goal
 from muehle.study.levels import player_at
+from muehle.study.repetitions import judge
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError
 from muehle.support.language import words
@@ -85,18 +84,8 @@ class TrainingGame:
         return Game(self._match.positions[0], tuple(self._match.moves), tags | result)
 
     def judge(self, move: Move | str) -> AnalysedMove:
-        """What a coach says of a move of yours, before it is played. To repeat for the third time gives a win away."""
-        move = self._own_move(move)
-        judged = analyse_move(self._database, len(self._match.moves) + 1, self.position, move)
-        if not self._match.repeats_with(move):
-            return judged
-        ranked = self._database.rank_moves(self.position)
-        wins = [entry for entry in ranked if entry.value.outcome == "win" and not self._match.repeats_with(entry.move)]
-        drawn = replace(judged, value=DRAW, ran_out=False, refutation=())
-        if not wins:
-            return replace(drawn, best=move, best_value=DRAW, verdict="best", held=())
-        held = tuple(entry.move for entry in wins)
-        return replace(drawn, best=held[0], best_value=wins[0].value, verdict="mistake", held=held)
+        """What a coach says of a move of yours, before it is played. A third repetition gives a win away."""
+        return judge(self._database, self._match, self._own_move(move))
 
     def play(self, move: Move | str) -> None:
         """Make your move."""

@@ -113,6 +113,10 @@ class Folder(ABC, Generic[T_co]):
     def disk_sizes(self) -> dict[Sector, int]:
         return {sector: self.file(sector).lstat().st_size for sector in self.sectors()}
 
+    def sectors_with_values(self) -> set[Sector]:
+        """A quick guess: a table whose values were discarded shows by its size, with no need to open it."""
+        return {sector for sector, size in self.disk_sizes().items() if size >= self.expected_size(sector) / 4}
+
     def state(self) -> dict[Sector, int]:
         """Something that changes whenever a table is added or replaced."""
         return {sector: self.file(sector).lstat().st_mtime_ns for sector in self.sectors()}

@@ -1,4 +1,4 @@
-// Requests to the server. A failure throws the API's error object, or one of the kind "offline".
+// Requests to the server. A failure throws the server's error object, or an empty one if there is no answer.
 
 async function request(path, options) {
   let response, answer;
@@ -6,20 +6,27 @@ async function request(path, options) {
     response = await fetch(path, options);
     answer = await response.json();
   } catch {
-    throw { kind: "offline" };
+    throw {};
   }
   if (!response.ok) throw answer;
   return answer;
 }
 
-const route = (variant, tail) => `api/${encodeURIComponent(variant)}${tail}`;
+export const settings = () => request("page/settings");
+export const variants = async () => (await request("page/variants")).variants;
 
-const aboutGame = (tail) => (variant, position, moves) =>
-  request(`${route(variant, tail)}?${new URLSearchParams({ position, moves: moves.join(" ") })}`);
+export const ask = (variant, route, parameters, signal) =>
+  request(
+    `${route === "reply" ? "api" : "page"}/${encodeURIComponent(variant)}/${route}?${new URLSearchParams(parameters)}`,
+    { signal },
+  );
 
-export const variants = async () => (await request("api")).variants;
-export const query = aboutGame("");
-export const game = aboutGame("/game");
-export const reply = aboutGame("/reply");
-export const analyse = aboutGame("/analyse");
-export const read = async (variant, body) => (await request(route(variant, "/read"), { method: "POST", body })).games;
+const send = (variant, route, body) =>
+  request(`page/${encodeURIComponent(variant)}/${route}`, { method: "POST", body });
+
+/** The games in pasted text. */
+export const read = async (variant, text) => (await send(variant, "read", text)).games;
+
+/** A game with its variations, checked, and as PGN. */
+export const tree = (variant, { position = "", moves = "", tags = {} }) =>
+  send(variant, "tree", JSON.stringify({ position, moves, tags }));

@@ -1,17 +1,10 @@
 // Any variant's board as SVG, drawn from the names of its points.
 
-import { say, sayValue } from "./words.js";
+import { $, fill, svg } from "./dom.js";
+import { say, sideName } from "./words.js";
 
 const SIZE = 600;
 const MARGIN = 78;
-
-function shape(parent, name, attributes, text = "") {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
-  node.textContent = text;
-  parent.append(node);
-  return node;
-}
 
 /** Where each point goes. A round board has the points of its outline on a circle. */
 function arrange(board) {
@@ -22,12 +15,14 @@ function arrange(board) {
   const step = Math.max(100, SIZE / Math.max(across, down));
   const [width, height] = [across * step, down * step];
   const round = board.shape === "round" && across === down;
-  const places = new Map(board.points.map((point, index) => {
-    const [x, y] = [(files[index] - left) * step - width / 2, (top - ranks[index]) * step - height / 2];
-    const ring = Math.max(Math.abs(x), Math.abs(y));
-    const scale = round && ring ? ring / Math.hypot(x, y) : 1;
-    return [point, { x: x * scale, y: y * scale, ring }];
-  }));
+  const places = new Map(
+    board.points.map((point, index) => {
+      const [x, y] = [(files[index] - left) * step - width / 2, (top - ranks[index]) * step - height / 2];
+      const ring = Math.max(Math.abs(x), Math.abs(y));
+      const scale = round && ring ? ring / Math.hypot(x, y) : 1;
+      return [point, { x: x * scale, y: y * scale, ring }];
+    }),
+  );
   return { places, width, height, round, step };
 }
 
@@ -46,66 +41,70 @@ function edgePath(from, to, { places, round, step }) {
   return `${start}Q${x} ${y} ${to.x} ${to.y}`;
 }
 
-function drawNames(svg, { places, width, height, round }) {
-  const names = new Map();
+function names({ places, width, height, round }) {
+  const found = new Map();
   for (const [point, { x, y, ring }] of places) {
     if (!round) {
-      names.set(point[0], { x, y: height / 2 + 60 }).set(point[1], { x: -width / 2 - 60, y });
+      found.set(point[0], { x, y: height / 2 + 60 }).set(point[1], { x: -width / 2 - 60, y });
     } else if (ring) {
-      names.set(point, { x: x * (1 + 60 / ring), y: y * (1 + 60 / ring) });
+      found.set(point, { x: x * (1 + 60 / ring), y: y * (1 + 60 / ring) });
     }
   }
-  for (const [name, place] of names) shape(svg, "text", { class: "name", "aria-hidden": true, ...place }, name);
+  return [...found].map(([name, place]) => svg("text", { class: "name", "aria-hidden": true, ...place }, name));
 }
 
-function drawPoint(svg, point, { x, y }, { stones, choices, chosen, last, onPoint }) {
-  const stone = stones.get(point);
-  const choice = choices.get(point);
+function badge({ text }) {
+  if (!text) return svg("circle", { class: "badge", r: 11 });
+  const width = Math.max(40, 17 * text.length + 18);
+  return [
+    svg("rect", { class: "badge", x: -width / 2, y: -18, width, height: 36, rx: 12 }),
+    svg("text", { class: "value" }, text),
+  ];
+}
+
+function pointAt(point, { x, y }, { stones, choices, chosen, last, onPoint, takesDoubleClicks }) {
+  const [stone, choice] = [stones.get(point), choices.get(point)];
   const active = choices.has(point) || chosen.includes(point);
-  const value = choice?.value && sayValue(choice);
-  const group = shape(svg, "g", {
-    class: `point ${active ? "active" : ""} ${choice?.value ?? ""}`,
+  const attributes = {
+    class: `point ${active ? "active" : ""} ${choice?.outcome ?? ""}`,
     transform: `translate(${x} ${y})`,
     "data-point": point,
     role: active ? "button" : "img",
-    "aria-label": [point, say(stone ?? "empty"), value].filter(Boolean).join(", "),
-    ...(active && { tabindex: 0 }),
-  });
-  shape(group, "circle", { class: "reach", r: 48 });
-  shape(group, "circle", stone ? { class: `stone ${stone}`, r: 38 } : { class: "dot", r: 9 });
-  if (chosen.includes(point)) shape(group, "circle", { class: "ring", r: 43 });
-  else if (last.includes(point)) shape(group, "circle", { class: "ring last", r: 43 });
-  if (value) {
-    const text = { win: "+", draw: "=", loss: "−" }[choice.value] + (choice.plies ?? (choice.quiet_plies || ""));
-    const width = Math.max(40, 17 * text.length + 16);
-    shape(group, "rect", { class: "badge", x: -width / 2, y: -17, width, height: 34, rx: 12 });
-    shape(group, "text", { class: "value" }, text);
-  } else if (choice) {
-    shape(group, "circle", { class: "badge", r: 11 });
-  }
-  group.addEventListener("click", () => onPoint(point));
-  group.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    onPoint(point);
-  });
+    "aria-label": [point, stone ? sideName(stone) : say("empty"), choice?.words].filter(Boolean).join(", "),
+    tabindex: active ? 0 : -1,
+    onclick: ({ detail }) => (detail < 2 || takesDoubleClicks) && onPoint(point),
+    onkeydown(event) {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      onPoint(point);
+    },
+  };
+  const ring = chosen.includes(point) ? "ring" : last.includes(point) && "ring last";
+  return svg(
+    "g",
+    attributes,
+    svg("rect", { class: "reach", x: -49, y: -49, width: 98, height: 98, rx: 24 }),
+    svg("circle", stone ? { class: `stone ${stone}`, r: 38 } : { class: "dot", r: 9 }),
+    ring && svg("circle", { class: ring, r: 43 }),
+    choice && badge(choice),
+  );
 }
 
 /**
- * `view.choices` maps each point that can be clicked to the best move that goes on with it (or to null, for no mark).
+ * `view.choices` maps each point that can be clicked to its badge, which may have a `text`, or to null for none.
  * `view.chosen` are the points of the move so far, and `view.last` those of the previous one.
  */
-export function drawBoard(svg, board, view) {
+export function drawBoard(board, view) {
   const layout = arrange(board);
-  const focused = document.activeElement?.dataset?.point;
   const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
-  svg.setAttribute("viewBox", [-width / 2, -height / 2, width, height].join(" "));
-  svg.replaceChildren();
-  shape(svg, "rect", { class: "wood", x: -width / 2, y: -height / 2, width, height, rx: 18 });
-  for (const [a, b] of board.edges) {
-    shape(svg, "path", { class: "edge", d: edgePath(layout.places.get(a), layout.places.get(b), layout) });
-  }
-  drawNames(svg, layout);
-  for (const [point, place] of layout.places) drawPoint(svg, point, place, view);
-  if (focused) (svg.querySelector(`.active[data-point=${focused}]`) ?? svg.querySelector(".active"))?.focus();
+  const edge = ([a, b]) =>
+    svg("path", { class: "edge", d: edgePath(layout.places.get(a), layout.places.get(b), layout) });
+  $("board").setAttribute("viewBox", [-width / 2, -height / 2, width, height].join(" "));
+  fill(
+    $("board"),
+    svg("rect", { class: "wood", x: -width / 2, y: -height / 2, width, height, rx: 18 }),
+    board.edges.map(edge),
+    names(layout),
+    [...layout.places].map(([point, place]) => pointAt(point, place, view)),
+  );
 }

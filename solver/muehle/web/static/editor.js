@@ -1,56 +1,57 @@
-// The set-up mode.
+// Setting up a position.
 
+import * as api from "./api.js";
 import { drawBoard } from "./board.js";
-import { readPosition, writePosition } from "./notation.js";
-import { $ } from "./panel.js";
-import { say } from "./words.js";
+import { $ } from "./dom.js";
+import { startGame, whenLoaded } from "./game.js";
+import { writePosition } from "./notation.js";
+import { positionAt, state, update } from "./state.js";
 
-export const isEditing = () => !$("editor").hidden;
+const HANDS = [$("white-hand"), $("black-hand")];
 
-export function closeEditor() {
-  $("editor").hidden = true;
-  $("navigation").hidden = $("facts").hidden = false;
+const edit = (changes) => update({ setup: { ...state.setup, ...changes }, alert: null });
+
+/** A stone put on the board comes out of the hand, if its side would otherwise have too many. */
+function onPoint(point) {
+  const stones = new Map(state.setup.stones);
+  if (stones.get(point) === "B") stones.delete(point);
+  else stones.set(point, stones.has(point) ? "B" : "W");
+  const left = (side) => state.variant.stones - [...stones.values()].filter((stone) => stone === side).length;
+  const hands = ["W", "B"].map((side, index) => Math.max(0, Math.min(state.setup.wanted[index], left(side))));
+  edit({ stones, hands });
 }
 
-/** Edit `position`, and hand the result to `onDone`. */
-export function openEditor(variant, position, onDone, onCancel) {
-  const { turn, stones, hands } = readPosition(position);
-  const fields = [$("white-hand"), $("black-hand")];
-  const choices = new Map(variant.board.points.map((point) => [point, null]));
-
-  function draw() {
-    // A stone put on the board comes out of the hand, if the side would otherwise have too many.
-    ["W", "B"].forEach((side, index) => {
-      const onBoard = [...stones.values()].filter((stone) => stone === side).length;
-      fields[index].max = Math.max(0, variant.rules.stones - onBoard);
-    });
-    drawBoard($("board"), variant.board, { stones, choices, chosen: [], last: [], onPoint });
-  }
-
-  function onPoint(point) {
-    if (stones.get(point) === "B") stones.delete(point);
-    else stones.set(point, stones.has(point) ? "B" : "W");
-    draw();
-    fields.forEach((field, index) => (field.value = Math.min(hands[index], field.max)));
-  }
-
-  fields.forEach((field, index) => {
-    field.value = hands[index];
-    field.oninput = () => (hands[index] = Number(field.value));
-  });
+export function showEditor() {
+  document.body.classList.toggle("editing", Boolean(state.setup));
+  $("editor").hidden = !state.setup;
+  if (!state.setup) return;
+  const { turn, stones, hands } = state.setup;
+  const choices = new Map(state.variant.board.points.map((point) => [point, null]));
+  drawBoard(state.variant.board, { stones, choices, chosen: [], last: [], onPoint, takesDoubleClicks: true });
   $("turn").value = turn;
-  $("setup-clear").onclick = () => {
-    stones.clear();
-    fields.forEach((field, index) => (field.value = hands[index] = 0));
-    draw();
+  for (const [index, field] of HANDS.entries()) if (field !== document.activeElement) field.value = hands[index];
+}
+
+export const startFrom = (position) =>
+  whenLoaded(api.tree(state.variant.name, { position: writePosition(position) }), startGame);
+
+export function connectEditor() {
+  $("setup").onclick = () => {
+    const position = positionAt(state.node);
+    update({ setup: { ...position, wanted: position.hands }, chosen: [], hint: null, alert: null });
+    scrollTo(0, 0);
   };
-  $("setup-cancel").onclick = onCancel;
+  $("turn").onchange = ({ target }) => edit({ turn: target.value });
+  for (const field of HANDS) {
+    field.oninput = () => {
+      const hands = HANDS.map(({ value }) => Number(value));
+      edit({ hands, wanted: hands });
+    };
+  }
+  $("setup-clear").onclick = () => edit({ stones: new Map(), hands: [0, 0], wanted: [0, 0] });
+  $("setup-cancel").onclick = () => update({ setup: null, alert: null });
   $("editor").onsubmit = (event) => {
     event.preventDefault();
-    onDone(writePosition({ turn: $("turn").value, stones, hands: fields.map((field) => Number(field.value)) }));
+    startFrom(state.setup);
   };
-  $("editor").hidden = false;
-  $("navigation").hidden = $("facts").hidden = true;
-  $("prompt").textContent = say("editing");
-  draw();
 }

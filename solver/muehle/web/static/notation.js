@@ -4,7 +4,7 @@ export function readPosition(text) {
   const [turn, ...fields] = text.split(":");
   const [white, black, hands] = fields.map((field) => field.slice(1).split(",").filter(Boolean));
   const stones = new Map([...white.map((point) => [point, "W"]), ...black.map((point) => [point, "B"])]);
-  return { turn, stones, hands: hands.map(Number), count: Number(text.match(/:Q(\d+)/)?.[1] ?? 0) };
+  return { turn, stones, hands: hands.map(Number) };
 }
 
 export function writePosition({ turn, stones, hands }) {
@@ -12,15 +12,30 @@ export function writePosition({ turn, stones, hands }) {
   return `${turn}:W${points("W")}:B${points("B")}:H${hands}`;
 }
 
+export const opposite = (side) => (side === "W" ? "B" : "W");
+
 /** The points of a move, in the order in which they are clicked. A pass has none. */
-export const pointsOf = (move) => move.match(/[a-z]\d/g) ?? [];
+export const pointsOf = (move) => move.match(/[a-wyz]\d/g) ?? [];
+
+/** Those without the captures: where the stone comes from, if it is not placed, and where it goes. */
+export const pathOf = (move) => pointsOf(move.split("x")[0]);
+
+export function afterMove({ turn, stones, hands }, move) {
+  const [path, after] = [pathOf(move), new Map(stones)];
+  for (const point of pointsOf(move)) after.delete(point);
+  if (path.length) after.set(path.at(-1), turn);
+  const placed = (side) => Number(path.length === 1 && side === turn);
+  return { turn: opposite(turn), stones: after, hands: [hands[0] - placed("W"), hands[1] - placed("B")] };
+}
 
 /** The points that can be clicked next to make `move`, or null if `chosen` does not begin it. Captures have no order. */
 export function nextPoints(move, chosen) {
-  const path = pointsOf(move.split("x")[0]);
+  const path = pathOf(move);
   const captures = pointsOf(move).slice(path.length);
-  if (!chosen.every((point, index) => (index < path.length ? path[index] === point : captures.includes(point)))) return null;
+  const fits = (point, index) => (index < path.length ? path[index] === point : captures.includes(point));
+  if (!chosen.every(fits)) return null;
   return chosen.length < path.length ? [path[chosen.length]] : captures.filter((point) => !chosen.includes(point));
 }
 
-export const opposite = (side) => (side === "W" ? "B" : "W");
+/** The number of the move that ends after so many plies, like "12." for White's and "12…" for Black's. */
+export const moveNumber = (plies) => `${Math.ceil(plies / 2)}${plies % 2 ? "." : "…"}`;

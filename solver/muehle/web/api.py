@@ -1,0 +1,76 @@
+"""What the public routes answer, apart from HTTP."""
+
+from dataclasses import asdict
+from typing import Any
+
+from muehle.game.variant import Variant
+from muehle.notation.games import Game
+from muehle.probing.answer import notices_json, value_json
+from muehle.study.annotation import analyse_while
+from muehle.study.levels import LEVELS, player_at
+from muehle.support.arguments import as_choice
+from muehle.support.errors import InputError
+from muehle.web.games import Games, played
+from muehle.web.jobs import CheckWanted
+
+Json = dict[str, Any]
+
+
+def variants(games: Games, check_wanted: CheckWanted) -> Json:
+    def facts(variant: Variant) -> Json:
+        names = {"name": variant.name, "title": variant.title, "aliases": variant.aliases}
+        files = len({sector for folder in games.folders(variant) for sector in folder.sectors()})
+        return names | {"rules": asdict(variant.rules), "board": asdict(variant.board), "files": files}
+
+    return {"variants": [facts(variant) for variant in games.variants()]}
+
+
+def query(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, traps: str) -> Json:
+    game, wants_traps = games.game(variant, position, moves), as_choice("traps", traps or "0", ("0", "1")) == "1"
+    check_wanted()
+    return games.database(game.start.variant).query(game.end, traps=wants_traps).to_json() | notices_json(game.notices)
+
+
+def analyse(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
+    game = games.game(variant, position, moves)
+    return analyse_while(games.database(game.start.variant), game, check_wanted).to_json()
+
+
+def reply(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, level: str) -> Json:
+    """The move that `muehle play` would make."""
+    strength = int(as_choice("level", level, tuple(map(str, LEVELS)))) if level else None
+    game = games.game(variant, position, moves)
+    match = played(game, check_wanted)
+    move = player_at(games.database(game.start.variant), strength).choose(match.position, match.positions)
+    return {"move": str(move)} | notices_json(game.notices)
+
+
+def rules(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
+    """What the rules alone say after the moves. It needs no table."""
+    game = games.game(variant, position, moves)
+    match = played(game, check_wanted)
+    result = match.result()
+    return _game_json(game) | {
+        "end": str(match.position),
+        "legal_moves": [str(move) for move in match.position.legal_moves()],
+        "result": result and value_json(result) | {"repetition": match.is_repeated},
+    }
+
+
+def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
+    """The games in pasted text, which must all be sound."""
+    records, found = games.records(variant, body), []
+    for number, record in enumerate(records, 1):
+        check_wanted()
+        try:
+            if (game := games.game_of(variant, record)).error:
+                raise game.error
+        except InputError as error:
+            raise InputError("game {number}: {error}", number=number, error=error) if records[1:] else error from None
+        found.append(_game_json(game) | ({"tags": game.tags} if game.tags or game.moves or not record.position else {}))
+    return {"games": found}
+
+
+def _game_json(game: Game) -> Json:
+    start = {"variant": game.start.variant.name, "position": str(game.start)}
+    return start | {"moves": [str(move) for move in game.moves]} | notices_json(game.notices)

@@ -1,0 +1,207 @@
+"""What the page asks about games and positions. These routes ship with the page, and are not public."""
+
+import json
+from dataclasses import asdict, replace
+from functools import lru_cache
+from typing import Any
+
+from muehle.game.match import Match
+from muehle.game.position import Position
+from muehle.game.value import Value
+from muehle.game.variant import Variant
+from muehle.game.variant_file import title_of
+from muehle.notation.games import Game
+from muehle.notation.pgn import numbered, result_of, write_pgn
+from muehle.notation.records import Record
+from muehle.notation.variations import read_line, variation_notes
+from muehle.probing.advice import on_side_to_move
+from muehle.probing.answer import facts_of, value_json, verdict
+from muehle.probing.database import Database
+from muehle.study.annotation import AnalysedMove, analyse_move
+from muehle.study.drills import GOALS, drill_position
+from muehle.study.levels import LEVELS
+from muehle.study.puzzles import DIFFICULTIES, find_puzzles
+from muehle.study.remarks import on_running_mill, warning, why_over
+from muehle.study.repetitions import as_draws, drawn_by_repetition, judge
+from muehle.study.training import MOVES_TO_HOLD
+from muehle.support.arguments import as_choice
+from muehle.support.errors import InputError, MissingTableError, MuehleError
+from muehle.support.language import Message, joined, language
+from muehle.tables.sector import whole_game
+from muehle.web.games import Games, check_length, played
+from muehle.web.jobs import CheckWanted
+from muehle.web.texts import in_each_language, page_messages, problem_json
+
+Json = dict[str, Any]
+_REVIEWED = 12
+"""Plies in one answer, so that the review of a long game appears bit by bit."""
+_whole_game = lru_cache(maxsize=64)(whole_game)
+
+
+def settings(games: Games, check_wanted: CheckWanted) -> Json:
+    """What holds for as long as the server runs."""
+    return {
+        "variant": games.given[0].name if games.given else None,
+        "language": language(),
+        "levels": LEVELS,
+        "moves_to_hold": MOVES_TO_HOLD,
+        "words": {message: in_each_language(message) for message in page_messages()},
+    }
+
+
+def variants(games: Games, check_wanted: CheckWanted) -> Json:
+    return {"variants": [_variant_json(games, variant) for variant in games.variants()]}
+
+
+def _variant_json(games: Games, variant: Variant) -> Json:
+    needed = _whole_game(variant)
+    present = {sector for folder in games.folders(variant) for sector in folder.sectors_with_values()}
+    return {
+        "name": variant.name,
+        "title": in_each_language(title_of(variant)),
+        "rules": in_each_language(joined(" ", variant.describe())),
+        "stones": variant.rules.stones,
+        "board": asdict(variant.board),
+        "start": str(Position.start(variant)),
+        "tables": len(needed),
+        "solved": len(present.intersection(needed)),
+        "files": len(present),
+    }
+
+
+def tree(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
+    """A game with its variations, as a link holds it: as far as it is legal, and as PGN."""
+    position, moves, tags = _fields(body)
+    start = games.game(variant, position, "")
+    record, game = read_line(start.start, moves)
+    check_length(len(game.moves))
+    game = replace(game, tags=tags, notices=start.notices + game.notices)
+    if not game.end.result() and played(game, check_wanted).is_repeated:
+        game = replace(game, tags={"Result": "1/2-1/2"} | tags)
+    return _tree_json(games, record, game, check_wanted)
+
+
+def _fields(body: str) -> tuple[str, str, dict[str, str]]:
+    try:
+        match json.loads(body):
+            case {"position": str(position), "moves": str(moves), "tags": dict(tags)}:
+                return position, moves, {name: str(value) for name, value in tags.items()}
+    except (ValueError, RecursionError):
+        pass
+    raise InputError("the request is not one of this page's.")
+
+
+def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
+    """The games in pasted text. One that goes wrong costs neither the others nor its own legal moves."""
+
+    def one(record: Record) -> Json:
+        check_wanted()
+        try:
+            return _tree_json(games, record, games.game_of(variant, record), check_wanted)
+        except InputError as error:
+            return {"tags": record.tags, "faults": [in_each_language(error)], "notices": []}
+
+    return {"games": list(map(one, games.records(variant, body)))}
+
+
+def _tree_json(games: Games, record: Record, game: Game, check_wanted: CheckWanted) -> Json:
+    notes, faults = variation_notes(record, game, check_wanted)
+    lost_comments = [Message("the record's comments are not carried over.")] * record.has_comments
+    return {
+        "variant": _variant_json(games, game.start.variant),
+        "position": str(game.start),
+        "moves": numbered(game.start, (f"{move}{note}" for move, note in zip(game.moves, notes, strict=True))),
+        "tags": game.tags,
+        "pgn": write_pgn(game, notes),
+        "faults": [in_each_language(fault) for fault in (game.error, *faults) if fault],
+        "notices": [in_each_language(notice) for notice in (*game.notices, *lost_comments)],
+    }
+
+
+def position(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, values: str) -> Json:
+    """All that is shown of one position. Where the tables fail, it says why, and the legal moves are still there."""
+    match = played(games.game(variant, position, moves), check_wanted)
+    here = match.position
+    data: Json = {"position": str(here), "facts": in_each_language(facts_of(here)), "moves": [], "line": []}
+    if result := match.result():
+        ending = {"result": result_of(here) if result.sign else "1/2-1/2", "reason": in_each_language(why_over(match))}
+        return data | {"verdict": in_each_language(verdict(here, result)), "ending": ending}
+    data["moves"] = [{"move": str(move)} for move in here.legal_moves()]
+    if values == "off":
+        return data
+    try:
+        return data | _values_json(games.database(here.variant), match)
+    except MuehleError as error:
+        remark = isinstance(error, MissingTableError) and not match.moves and on_side_to_move(here)
+        return data | {"problem": problem_json(error), "wrong_side": remark and in_each_language(remark)}
+
+
+def _values_json(database: Database, match: Match) -> Json:
+    answer = database.query(match.position)
+    drawn = drawn_by_repetition(match, answer.moves)
+    ranked = as_draws(answer.moves, drawn)
+    # The main line and its length hold only if no repetition changes the best move.
+    holds = ranked[0] == answer.moves[0]
+    by_repetition = Message("draw by repetition")
+    return {
+        "verdict": in_each_language(verdict(match.position, answer.value if holds else ranked[0].value)),
+        "moves": [
+            {"move": str(entry.move), "repeats": entry.move in drawn}
+            | _value_json(entry.value, by_repetition if entry.move in drawn else entry.value)
+            for entry in ranked
+        ],
+        "line": [str(move) for move in answer.line] if holds else [],
+        "line_complete": answer.line_complete,
+    }
+
+
+def _value_json(value: Value, in_words: object) -> Json:
+    return value_json(value) | {"words": in_each_language(in_words)}
+
+
+def traps(games: Games, check_wanted: CheckWanted, variant: str, position: str) -> Json:
+    here = games.game(variant, position, "").start
+    ranked = games.database(here.variant).rank_moves(here, traps=True)
+    return {"traps": {str(entry.move): entry.trap for entry in ranked if entry.trap is not None}}
+
+
+def review(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, known: str) -> Json:
+    """The verdicts on the next few moves behind those that are `known`."""
+    if not (known.isascii() and known.isdigit() and len(known) < 6):
+        raise InputError("the request is not one of this page's.")
+    game = games.game(variant, position, moves)
+    database, match, found = games.database(game.start.variant), Match(game.start), []
+    counts_repetitions = True  # unless the players have played on after one
+    for ply, move in enumerate(game.moves[: int(known) + _REVIEWED], 1):
+        check_wanted()
+        counts_repetitions &= not match.is_repeated
+        try:
+            if ply > int(known) and counts_repetitions:
+                found.append(_review_json(judge(database, match, move)))
+            elif ply > int(known):
+                ranked = database.rank_moves(match.position)
+                found.append(_review_json(analyse_move(database, ply, match.position, move, ranked)))
+        except MissingTableError:
+            found.append({"verdict": None})
+        match.play(move)
+    return {"moves": found}
+
+
+def _review_json(move: AnalysedMove) -> Json:
+    assert move.value
+    data = move.to_json() | _value_json(move.value, move.value) | {"best_words": in_each_language(move.best_value)}
+    if move.verdict == "mistake":
+        data |= {"warning": in_each_language(warning(move)), "remark": in_each_language(on_running_mill(move))}
+    return data
+
+
+def drill(games: Games, check_wanted: CheckWanted, variant: str, stones: str, goal: str) -> Json:
+    database = games.database(games.variant(variant))
+    return {"position": str(drill_position(database, stones, as_choice("goal", goal, GOALS))), "goal": goal}
+
+
+def puzzle(games: Games, check_wanted: CheckWanted, variant: str, difficulty: str) -> Json:
+    database = games.database(games.variant(variant))
+    if not (found := find_puzzles(database, 1, difficulty=as_choice("difficulty", difficulty, DIFFICULTIES))):
+        raise InputError("no such puzzle turned up in games of {variant}.", variant=database.variant.name)
+    return {"position": str(found[0].position), "goal": found[0].value.outcome}

@@ -1,0 +1,56 @@
+// Making elements, and bringing the page's own into line with them. Text from outside only ever becomes a text node.
+
+export const $ = (id) => document.getElementById(id);
+
+function make(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node[name] = value;
+    else if (value !== false && value !== undefined) node.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
+  return node;
+}
+
+export const html = (name, attributes, ...children) => make(document.createElement(name), attributes, children);
+
+export const svg = (name, attributes, ...children) =>
+  make(document.createElementNS("http://www.w3.org/2000/svg", name), attributes, children);
+
+/** A handler that ignores the second half of a double click, which would hit whatever the first has put there. */
+export const single = (action) => (event) => event.detail > 1 || action();
+
+export const button = (children, action, attributes = {}) =>
+  html("button", { type: "button", onclick: single(action), ...attributes }, children);
+
+/** Give `parent` these children. Elements that are there already are kept, and with them a click under way and the focus. */
+export function fill(parent, ...children) {
+  match(parent, html("div", {}, children));
+}
+
+function match(parent, model) {
+  const [present, wanted] = [[...parent.childNodes], [...model.childNodes]];
+  for (const surplus of present.slice(wanted.length)) surplus.remove();
+  wanted.forEach((node, index) => {
+    const old = present[index];
+    if (!old) parent.append(node);
+    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
+    else if (old instanceof Element) matchElement(old, node);
+    else if (old.data !== node.data) old.data = node.data;
+  });
+}
+
+function matchElement(old, model) {
+  for (const name of old.getAttributeNames()) if (!model.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of model.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  [old.onclick, old.onkeydown] = [model.onclick, model.onkeydown];
+  match(old, model);
+}
+
+const subjects = new WeakMap();
+
+/** Whether `box` showed something else the last time that this was asked. */
+export function isNewIn(box, subject) {
+  const isNew = subjects.get(box) !== subject;
+  subjects.set(box, subject);
+  return isNew;
+}

@@ -1,0 +1,96 @@
+// What stands right below the board: where the game is, its value, and what to do next.
+
+import { tryAgain } from "./asking.js";
+import { $, button, fill, html } from "./dom.js";
+import { startFrom } from "./editor.js";
+import { cancelMove, isCapturing, wholeMove } from "./entering.js";
+import { change, lastOwnMove, play } from "./game.js";
+import { moveNumber, opposite } from "./notation.js";
+import { answerNow, isDatabasesTurn, isReplyDue, pliesTo, positionAt, state, turnAt } from "./state.js";
+import { taskInWords } from "./training.js";
+import { local, say, sayProblem, sideName } from "./words.js";
+
+function verdictOf({ verdict, ending, problem, wrong_side: wrongSide }) {
+  if (ending) return `${local(verdict)}. ${local(ending.reason)}`;
+  if (verdict) return local(verdict);
+  if (wrongSide) return `${local(wrongSide)}.`;
+  if (problem) return problem.command ? say("No value: a table is missing.") : say("No value: a table cannot be read.");
+  return say("Values are hidden.");
+}
+
+function legendOf({ moves }) {
+  if (!moves[0]?.value) return "";
+  if (moves[0].value === "draw")
+    return say("= draws, and − loses. A percentage is a draw with a trap: the chance that an opponent goes wrong.");
+  if (moves.some(({ plies, quiet_plies: quiet }) => plies === null && quiet !== null)) {
+    return say("+ wins, = draws, and − loses. A number is the quiet plies before the next capture.");
+  }
+  return say("+7 wins in 7 plies, = draws, and −8 loses in 8.");
+}
+
+const urgent = (text) => html("span", { class: "urgent" }, text);
+const calm = (text) => html("span", {}, text);
+
+/** A sentence, and buttons for what the board cannot do. */
+function prompt(answer) {
+  const { chosen, node, hint, failure } = state;
+  if (state.setup) return calm(say("Click a point to change it: white, black, empty."));
+  if (state.waiting) return calm(say("Working…"));
+  if (failure) return [urgent(sayProblem(failure)), button(say("Try again"), tryAgain)];
+  if (!answer) return calm(state.answer && !state.task ? legendOf(state.answer) : "");
+  if (isReplyDue()) return calm(say("The database is thinking…"));
+  const whole = wholeMove();
+  if (chosen.length || isCapturing()) {
+    const text = isCapturing() ? say("A mill! Choose the stone to take.") : say("Choose where the stone goes.");
+    return [
+      hint ? urgent(hint()) : calm(text),
+      whole && button(say("Take no more"), () => play([whole])),
+      chosen.length && button(say("Cancel"), cancelMove),
+    ];
+  }
+  if (whole)
+    return [
+      calm(say("{side} cannot move.", { side: sideName(turnAt(node)) })),
+      button(say("Pass"), () => play([whole])),
+    ];
+  if (hint) return urgent(hint());
+  if (isDatabasesTurn(node) && !answer.ending) {
+    return [
+      calm(say("Here it is the database's turn.")),
+      button(say("Let it move"), () => change({ wantsReply: true })),
+    ];
+  }
+  if (answer.wrong_side) {
+    const [position, turn] = [positionAt(node), opposite(turnAt(node))];
+    return button(say("Give {side} the move", { side: sideName(turn) }), () => startFrom({ ...position, turn }), {
+      class: "wide",
+    });
+  }
+  return state.task ? urgent(taskInWords(answer)) : calm(legendOf(answer));
+}
+
+export function showStatus() {
+  const [{ node, failure }, answer] = [state, answerNow()];
+  fill($("move-number"), node.move ? `${moveNumber(pliesTo(node))} ${node.move}` : say("Start"));
+  // While an answer is on its way, the last one stays, so that stepping through a game does not flicker.
+  for (const id of ["hands", "verdict"]) $(id).classList.toggle("stale", !answer && !failure);
+  if (answer || failure) {
+    fill($("hands"), answer && !answer.ending && local(answer.facts));
+    fill($("verdict"), answer ? verdictOf(answer) : say("No value: the request has failed."));
+    fill($("position"), answer?.position);
+  }
+  fill($("prompt"), prompt(answer));
+  $("first").disabled = $("back").disabled = !node.parent;
+  $("forward").disabled = $("last").disabled = !node.children.length;
+  $("take-back").disabled = !lastOwnMove();
+}
+
+export function showAlert() {
+  const { faults = [], notices = [] } = state.alert ?? {};
+  $("alert").hidden = !state.alert;
+  $("alert").classList.toggle("notice", !faults.length);
+  fill(
+    $("alert-text"),
+    [...faults, ...notices].map((problem) => html("p", {}, sayProblem(problem))),
+  );
+}

@@ -1,0 +1,71 @@
+// A game as a tree. A node is a move, and the root stands for the start. A node's first child continues its line, and
+// the others begin variations.
+
+export const newTree = () => ({ move: null, parent: null, children: [], ply: 0 });
+
+/** The node for `move` after `parent`. It is added unless it is there already. */
+export function childOf(parent, move) {
+  const known = parent.children.find((child) => child.move === move);
+  if (!known) parent.children.push({ move, parent, children: [], ply: parent.ply + 1 });
+  return known ?? parent.children.at(-1);
+}
+
+/** The moves from the first up to `node`. */
+export function pathTo(node) {
+  const path = [];
+  for (; node.parent; node = node.parent) path.push(node);
+  return path.reverse();
+}
+
+export const movesTo = (node) => pathTo(node).map(({ move }) => move);
+
+export function endOf(node) {
+  while (node.children.length) node = node.children[0];
+  return node;
+}
+
+/** The whole line that `node` is on. */
+export const lineOf = (node) => pathTo(endOf(node));
+
+/** The first moves of the variations that `node` is in, the outermost first. On the main line there are none. */
+export const branchesOf = (node) => pathTo(node).filter((each) => each !== each.parent.children[0]);
+
+export function remove(node) {
+  node.parent.children = node.parent.children.filter((child) => child !== node);
+}
+
+export function promote(node) {
+  for (const branch of branchesOf(node)) {
+    remove(branch);
+    branch.parent.children.unshift(branch);
+  }
+}
+
+/** The nodes after `from` in the order of PGN, with "(" and ")" around each variation. */
+export function* written(from) {
+  for (let node = from; node.children.length; node = node.children[0]) {
+    const [main, ...others] = node.children;
+    yield main;
+    for (const other of others) yield* ["(", other, ...written(other), ")"];
+  }
+}
+
+export const nodesOf = (tree) => [...written(tree)].filter(({ move }) => move);
+
+/** Like "d6,f4(b4,a1)d2". */
+export const writeTree = (tree) =>
+  [...written(tree)]
+    .map((item) => item.move ?? item)
+    .join()
+    .replace(/,*([()]),*/g, "$1");
+
+/** From moves that the server has checked, with or without numbers. */
+export function readTree(text) {
+  const [tree, open] = [newTree(), []];
+  let node = tree;
+  for (const word of text.match(/[()]|[a-z][\w-]+/g) ?? []) {
+    if (word === "(") open.push(node);
+    node = word === "(" ? node.parent : word === ")" ? open.pop() : childOf(node, word);
+  }
+  return tree;
+}

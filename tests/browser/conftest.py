@@ -1,0 +1,89 @@
+"""The explorer in a real Chromium: the one on PATH, or in $CHROMIUM, or else Playwright's own."""
+
+import os
+import shutil
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from helpers import save_variant, serving, variant_toml
+
+expect.set_options(timeout=60_000)  # the first search for traps compiles its kernels
+
+
+class Explorer:
+    """A page, as a player uses it. `explorer["#id"]` is a locator."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def __getitem__(self, selector):
+        return self.page.locator(selector)
+
+    def open(self, link):
+        self.page.goto(link)
+        return self.settled()
+
+    def settled(self):
+        expect(self["main"]).to_have_attribute("aria-busy", "false")
+        return self
+
+    def click(self, *targets):
+        """Points by name, and anything else by its selector."""
+        for target in targets:
+            self.settled()[f"[data-point={target}]" if len(target) == 2 else target].first.click()
+
+    def choose(self, menu, value):
+        self.settled()[menu].select_option(value)
+
+    def paste(self, text):
+        self["#paste"].fill(text)
+        self.click("#load")
+
+    def shows(self, selector, text):
+        expect(self[selector]).to_contain_text(text)
+
+    def is_at(self, position):
+        expect(self["#position"]).to_have_text(position)
+
+    def moves(self):
+        """The tree of moves in its link."""
+        return self.settled().page.evaluate("new URLSearchParams(location.search).get('moves') ?? ''")
+
+
+@pytest.fixture(scope="session")
+def address(db, tmp_path_factory):
+    variant = save_variant(tmp_path_factory.mktemp("variant"), 'title = "<b>Mine</b>"\n' + variant_toml(stones=4))
+    rules = 'move_limit = 2\ndouble_mill = "two"\ncapture = "optional"\nblocked = "pass"'
+    house = save_variant(tmp_path_factory.mktemp("house"), f'name = "house"\nextends = "nine"\n[rules]\n{rules}')
+    with serving(variant.source, house.source, "--db", db) as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture
+def new_explorer(browser, address):
+    """Makes pages that must neither throw nor load anything from elsewhere."""
+    faults = []
+
+    def make(served=address, **options):
+        page = stack.enter_context(browser.new_context(base_url=served, **{"locale": "en-GB"} | options)).new_page()
+        page.on("pageerror", faults.append)
+        page.on("request", lambda request: served in request.url or faults.append(request.url))
+        return Explorer(page)
+
+    with ExitStack() as stack:
+        yield make
+    assert faults == []
+
+
+@pytest.fixture
+def explorer(new_explorer):
+    return new_explorer()
