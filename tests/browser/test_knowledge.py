@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from helpers import serving
@@ -19,7 +20,8 @@ def test_a_pasted_game_on_partial_tables(explorer):
     explorer.shows("#verdict", "No value: a table is missing.")
 
 
-def test_a_review_that_works_fails_or_finds_nothing_looks_different_each_time(explorer):
+@pytest.mark.parametrize("retry", ["#review button", "#back"])
+def test_a_review_that_works_fails_or_finds_nothing_looks_different_each_time(explorer, retry):
     held = []
     explorer.page.route("**/review?*", lambda route: held.append(route))
     explorer.open("?variant=six&moves=a1").shows("#review", "Reviewing: 0 of 1")
@@ -28,7 +30,7 @@ def test_a_review_that_works_fails_or_finds_nothing_looks_different_each_time(ex
     held[0].abort()
     explorer.shows("#review", "The review has failed.")
     explorer.page.unroute("**/review?*")
-    explorer.click("#review button")
+    explorer.click(retry)
     expect(explorer["#review"]).to_have_text("No mistake.")
 
 

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+import muehle
+
 GAME = '[White "Anna"] [Black "<img src=x>"] 1. a1 b2 2. a3 c2 3. a5xb2 *'
 
 
@@ -87,3 +89,42 @@ def test_one_bad_game_does_not_block_the_others_and_text_stays_text(explorer):
     explorer.shows("#alert", "<script>")
     assert explorer.moves() == "e5"
     expect(explorer["body img, body script, select b"]).to_have_count(0)
+
+
+def test_a_recorded_game_is_neither_lengthened_nor_replaced_by_its_refutations(explorer, six):
+    [game] = muehle.read_games("1. a1 b2 2. e5 0-1", "six")
+    explorer.open("?variant=six").paste(muehle.analyse(six, game).to_pgn())
+    explorer.is_at("B:Wa1,e5:Bb2:H4,5")
+    before = explorer.moves()
+    explorer.click("#take-back", "#last")
+    assert explorer.moves() == before
+    explorer.click("c2", "#to-game", "#last")
+    explorer.is_at("B:Wa1,e5:Bb2:H4,5")
+    assert "c2" in explorer.moves().rpartition("(e5,")[2]
+
+
+def test_a_pasted_game_keeps_its_variations_while_another_is_shown(explorer):
+    explorer.open("?variant=six").paste("1. a1 b2 *\n1. c5 *")
+    explorer.click("#back", "e5")
+    for number in (1, 0):
+        explorer["#games"].select_option(index=number)
+    assert explorer.moves() == "a1,b2(e5)"
+
+
+def test_a_faulty_link_is_left_as_it_came(explorer):
+    explorer.open("?variant=six&moves=a1,a1&opponent=black").choose("#language", "de")
+    explorer.shows("#alert", "a1 ist von Weiß besetzt")
+    assert explorer.moves() == "a1,a1"
+
+
+def test_a_reply_does_not_drop_a_game_that_is_on_its_way(explorer):
+    explorer.open("?variant=six&opponent=black&level=1")["#paste"].fill("1. e5 e3")
+    held = []
+    explorer.page.route("**/read", lambda route: held.append(route))
+    explorer.page.evaluate("""() => {
+        document.querySelector("#moves button").click();
+        document.querySelector("#load").click();
+    }""")
+    explorer.page.wait_for_timeout(1000)  # longer than the database takes to reply
+    held[0].continue_()
+    explorer.is_at("W:We5:Be3:H5,5")

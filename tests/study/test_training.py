@@ -103,3 +103,5 @@ def test_the_coach_sees_that_the_opponent_can_repeat_for_the_third_time(six):
     assert six.probe(line.end.play("e3-e1")).outcome == "loss"
     judged = muehle.TrainingGame(six, line).judge("e3-e1")
     assert (judged.verdict, judged.value.outcome, judged.refutation) == ("mistake", "draw", ())
+    losing = line.end.play("e3-e1")
+    assert str(muehle.PerfectPlayer(six).choose(losing, [*line.positions(), losing])) == "c4-d4"

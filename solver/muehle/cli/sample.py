@@ -19,9 +19,11 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.game.variant import Variant
+from muehle.notation.records import MAX_PLIES
 from muehle.probing.database import Database, tables_of
 from muehle.sampling.result import Sample
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
+from muehle.sampling.selection import MAX_COUNT
 from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz
 from muehle.support.language import Message, words
 from muehle.support.machine import usable_memory
@@ -43,7 +45,13 @@ _SUFFIXES = {
 
 @click.command()
 @variant_argument
-@click.option("--count", "-n", type=int, metavar="N", help="How many.  [default: 10; with --deepest, 1 of each table]")
+@click.option(
+    "--count",
+    "-n",
+    type=click.IntRange(0, MAX_COUNT),
+    metavar="N",
+    help="How many.  [default: 10; with --deepest, 1 of each table]",
+)
 @click.option("--table", "tables", multiple=True, metavar="TABLE", help="Such as 5-4 or 5-4-1-2; may be repeated.")
 @click.option("--value", type=click.Choice(["win", "draw", "loss"], case_sensitive=False), help="For the side to move.")
 @click.option("--min-plies", type=click.IntRange(0), metavar="N")
@@ -58,7 +66,12 @@ _SUFFIXES = {
     metavar="P",
     help=f"The share of random moves in those games.  [default: {RANDOM_SHARE}]",
 )
-@click.option("--game-plies", type=int, metavar="N", help=f"Cut a game off after N plies.  [default: {GAME_PLIES}]")
+@click.option(
+    "--game-plies",
+    type=click.IntRange(1, MAX_PLIES),
+    metavar="N",
+    help=f"Cut a game off after N plies.  [default: {GAME_PLIES}]",
+)
 @click.option("--unique", is_flag=True, help="From play, leave out what has come before, up to symmetry.")
 @seed_option
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "npz"]), help="[default: by the suffix, else csv]")

@@ -32,7 +32,7 @@ _KEYWORDS = (
         Message("why"),
         Message("none"),
     ),
-    Message("y"),
+    *(Message("y"), Message("pass")),
 )
 """What can be typed at a prompt, in English or in the user's language."""
 
@@ -111,7 +111,7 @@ class TerminalGame:
                 best = " ".join(str(entry.move) for entry in ranked if entry.value == ranked[0].value)
                 say("{verdict}. Best: {best}", verdict=verdict(position, self._database.probe(position)), best=best)
             case _:
-                if move := _read_move(position, line):
+                if move := _read_move(position, "pass" if _keyword(line) == "pass" else line):
                     self._play(move)
         return True
 

@@ -159,7 +159,7 @@ class Engine:
         if result := position.result():
             return [_result(0, _score(position, result), 0, "none")]
         if position not in self._captures_due:
-            move, value = choose(self._database, self._player, history, minds_repetition=self._level is None)
+            move, value = choose(self._database, self._player, history, is_perfect=self._level is None)
             self._captures_due = {due: (word, value) for due, word in words(position, move)}
         word, value = self._captures_due.pop(position)
         return [_result(_distance(value) or 1, _score(position, value), len(position.legal_moves()), word)]

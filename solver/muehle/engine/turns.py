@@ -1,16 +1,15 @@
 """Choosing the engine's move in view of the game's history, and splitting it into the protocol's words."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from muehle.game.owed_capture import in_the_middle_of
-from muehle.game.position import Move, Position, capturable, for_repetition, taking
+from muehle.game.position import Move, Position, capturable, taking
 from muehle.game.value import DRAW, Value
-from muehle.probing.answer import RankedMove
 from muehle.probing.database import Database, tables_of
 from muehle.probing.ranking import valued_moves
 from muehle.study.levels import Player
+from muehle.study.repetitions import drawn_by_repetition
 
 
 class Choice(NamedTuple):
@@ -19,29 +18,13 @@ class Choice(NamedTuple):
     """That of the position, for the side to move."""
 
 
-def choose(database: Database, player: Player, history: list[Position], minds_repetition: bool) -> Choice:
-    """The player's move in the last position of `history`.
-
-    The tables know no repetitions, but the third one draws. So with `minds_repetition`, a side that loses takes such
-    a draw, and a side that wins prefers a winning move that neither makes one nor allows one in reply.
-    """
-    position, seen = history[-1], Counter(map(for_repetition, history))
-    moves = valued_moves(tables_of(database), position)
-    chosen, value = player.choose(position, history), moves[0].value
-
-    def draws(after: Position) -> bool:
-        return seen[for_repetition(after)] >= 2
-
-    def is_safe(entry: RankedMove) -> bool:
-        return not draws(entry.position) and not any(draws(reply) for _, reply in entry.position.successors())
-
-    if minds_repetition and value.outcome == "loss":
-        return next((Choice(entry.move, DRAW) for entry in moves if draws(entry.position)), Choice(chosen, value))
-    if minds_repetition and value.outcome == "win":
-        safe = [entry for entry in moves if entry.value.outcome == "win" and is_safe(entry)]
-        if safe and chosen not in (entry.move for entry in safe):
-            return Choice(safe[0].move, safe[0].value)
-    return Choice(chosen, value)
+def choose(database: Database, player: Player, history: list[Position], is_perfect: bool) -> Choice:
+    """The player's move in the last position of `history`. The perfect one may have found that a repetition counts."""
+    moves, chosen = valued_moves(tables_of(database), history[-1]), player.choose(history[-1], history)
+    if not is_perfect:
+        return Choice(chosen, moves[0].value)
+    is_saved = moves[0].value.outcome == "loss" and chosen in drawn_by_repetition(history, moves)
+    return Choice(chosen, DRAW if is_saved else next(entry.value for entry in moves if entry.move == chosen))
 
 
 def words(position: Position, move: Move) -> Iterator[tuple[Position, str]]:

@@ -34,7 +34,7 @@ class Rules:
         values = ((key, getattr(self, key.name)) for key in fields(self))
         return {key.name: value for key, value in values if key.name in _FIRST_KEYS or value != key.default}
 
-    @cached_property
+    @property
     def needs_compact_tables(self) -> bool:
         """Whether it has a move limit or a house rule. Full tables know neither."""
         return len(self.recorded()) > len(_FIRST_KEYS)

@@ -11,6 +11,7 @@ from muehle.notation.positions import as_position
 from muehle.probing.answer import RankedMove
 from muehle.probing.database import Database, tables_of, with_traps
 from muehle.probing.ranking import ranked_moves, valued_moves
+from muehle.study.repetitions import drawn_by_repetition
 from muehle.support.arguments import as_instance, as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
 
@@ -34,15 +35,20 @@ class PerfectPlayer:
         self._random = seeded(seed)
 
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
-        """A best move. Given the game's `history`, a trap-setter prefers positions that have not yet been tried."""
+        """A best move. Given the game's `history`, it minds the third repetition, and sets traps that are new."""
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._tables.variant, position, owed=True)
         # Without traps the order of draws only serves the seed, which keeps giving the same game.
         moves = (valued_moves if self._traps else ranked_moves)(self._tables, position)
         if not moves:
             raise InputError("the game is over in {position}.", position=position)
+        # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.
+        repeating, outcome = drawn_by_repetition(history, moves), moves[0].value.outcome
+        if outcome == "loss" and repeating:
+            return next(entry.move for entry in moves if entry.move in repeating)
+        moves = [entry for entry in moves if entry.value.outcome == "win" and entry.move not in repeating] or moves
         best = [entry for entry in moves if entry.value == moves[0].value]
-        if moves[0].value.outcome == "win":  # quiet plies cannot tell a win at once from a later one
+        if outcome == "win":  # quiet plies cannot tell a win at once from a later one
             best = [entry for entry in best if entry.position.result()] or best
         if self._traps and moves[0].value == DRAW and len(best) > 1:
             best = self._sharpest(best, history)

@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import replace
 
 from muehle.game.match import Match
-from muehle.game.position import Move, for_repetition
+from muehle.game.position import Move, Position, for_repetition
 from muehle.game.value import DRAW
 from muehle.probing.answer import RankedMove
 from muehle.probing.database import Database
 from muehle.study.annotation import AnalysedMove, analyse_move
 
 
-def drawn_by_repetition(match: Match, ranked: list[RankedMove]) -> set[Move]:
+def drawn_by_repetition(history: list[Position], ranked: list[RankedMove]) -> set[Move]:
     """The moves that bring a position about for the third time, and the winning ones whose answer can."""
-    twice = {key for key, times in Counter(map(for_repetition, match.positions)).items() if times >= 2}
+    twice = {key for key, times in Counter(map(for_repetition, history)).items() if times >= 2}
 
     def is_drawn(entry: RankedMove) -> bool:
         answers = [after for _, after in entry.position.successors()] if entry.value.outcome == "win" else []
@@ -30,6 +30,6 @@ def as_draws(ranked: list[RankedMove], drawn: set[Move]) -> list[RankedMove]:
 
 def judge(database: Database, match: Match, move: Move) -> AnalysedMove:
     """The verdict on the next move of the `match`."""
-    drawn = drawn_by_repetition(match, ranked := database.rank_moves(match.position))
+    drawn = drawn_by_repetition(match.positions, ranked := database.rank_moves(match.position))
     judged = analyse_move(database, len(match.moves) + 1, match.position, move, as_draws(ranked, drawn))
     return replace(judged, ran_out=False, refutation=()) if move in drawn else judged

@@ -11,7 +11,7 @@ from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.notation.games import Game
-from muehle.notation.pgn import numbered, result_of, write_pgn
+from muehle.notation.pgn import numbered, result_of, result_of_game, write_pgn
 from muehle.notation.records import Record
 from muehle.notation.variations import read_line, variation_notes
 from muehle.probing.advice import on_side_to_move
@@ -76,9 +76,9 @@ def tree(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Js
     record, game = read_line(start.start, moves)
     check_length(len(game.moves))
     game = replace(game, tags=tags, notices=start.notices + game.notices)
-    if not game.end.result() and played(game, check_wanted).is_repeated:
-        game = replace(game, tags={"Result": "1/2-1/2"} | tags)
-    return _tree_json(games, record, game, check_wanted)
+    if played(game, check_wanted).is_repeated and result_of_game(game) == "*":
+        game = replace(game, tags=tags | {"Result": "1/2-1/2"})
+    return _tree_json(games, record, game, check_wanted) | {"tags": tags}
 
 
 def _fields(body: str) -> tuple[str, str, dict[str, str]]:
@@ -138,7 +138,7 @@ def position(games: Games, check_wanted: CheckWanted, variant: str, position: st
 
 def _values_json(database: Database, match: Match) -> Json:
     answer = database.query(match.position)
-    drawn = drawn_by_repetition(match, answer.moves)
+    drawn = drawn_by_repetition(match.positions, answer.moves)
     ranked = as_draws(answer.moves, drawn)
     # The main line and its length hold only if no repetition changes the best move.
     holds = ranked[0] == answer.moves[0]

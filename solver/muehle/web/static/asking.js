@@ -46,7 +46,8 @@ async function askPosition(ask) {
 
 async function askReply(ask) {
   if (!isReplyDue()) return;
-  play([(await ask("reply", { ...aboutGame(state.node), level: state.level }, REPLY_DELAY_MS)).move]);
+  const { move } = await ask("reply", { ...aboutGame(state.node), level: state.level }, REPLY_DELAY_MS);
+  play([move], state.node, { alert: state.alert });
 }
 
 async function askTraps(ask) {

@@ -2,8 +2,18 @@
 
 import { $, fill, html, single } from "./dom.js";
 import { cancelMove } from "./entering.js";
-import { backToGame, change, deleteVariation, download, goTo, makeMainLine, newGame, step, takeBack } from "./game.js";
-import { writeLink } from "./link.js";
+import {
+  backToGame,
+  change,
+  changeLanguage,
+  deleteVariation,
+  download,
+  goTo,
+  makeMainLine,
+  newGame,
+  step,
+  takeBack,
+} from "./game.js";
 import { state, update } from "./state.js";
 import { endOf } from "./tree.js";
 import { local, say } from "./words.js";
@@ -66,10 +76,7 @@ export function connectControls() {
   $("hints").onchange = ({ target }) => change({ hints: target.checked });
   $("level").onchange = ({ target }) => change({ level: target.value, wantsReply: state.wantsReply });
   $("opponent").onchange = ({ target }) => change({ opponent: target.value, wantsReply: true, task: "", goal: "" });
-  $("language").onchange = ({ target }) => {
-    update({ language: target.value });
-    writeLink(false);
-  };
+  $("language").onchange = ({ target }) => changeLanguage(target.value);
   addEventListener("keydown", onKey);
   // What the mouse has clicked must not keep the focus, or Space would click whatever stands there by then.
   addEventListener(

@@ -3,24 +3,40 @@
 import * as api from "./api.js";
 import { readLink, writeLink } from "./link.js";
 import { isDatabasesTurn, state, update } from "./state.js";
-import { branchesOf, childOf, endOf, pathTo, promote, readTree, remove, writeTree } from "./tree.js";
+import { branchesOf, childOf, endOf, pathTo, promote, readTree, remove, twinOf, writeTree } from "./tree.js";
 
 const AT_REST = { chosen: [], hint: null, wantsReply: false, failure: null, reviewFailure: null, alert: null };
 let isLinkFaulty = false; // then it stays in the browser's history as it came
+let linksOpening = 0; // meanwhile the URL is already another game's, and must not be written
 let latest = 0; // a game that was asked for earlier is dropped when it arrives
 
-/** Change what the link holds. */
+/** Change what the link holds. What has failed is tried again. */
 export function change(changes, isNewEntry = false) {
+  if (linksOpening) return;
   latest++;
-  update({ ...AT_REST, ...changes });
+  const attempt = state.attempt + Number(Boolean(state.failure || state.reviewFailure));
+  update({ ...AT_REST, attempt, ...changes });
   writeLink(isNewEntry || isLinkFaulty);
   isLinkFaulty = false;
 }
 
+export function changeLanguage(language) {
+  update({ language });
+  if (!isLinkFaulty && !linksOpening) writeLink(false);
+}
+
 export const goTo = (node) => change({ node });
 
-export const play = (moves, from = state.node) =>
-  change({ node: moves.reduce(childOf, from), wantsReply: moves.length === 1 && from === state.node });
+/** Whether `node` is a move of somebody's recorded game, which is neither lengthened nor shortened. */
+function isRecorded(node) {
+  const { White: white, Black: black, Result: result = "*" } = state.tags;
+  return Boolean(node.move && (white || black || result !== "*")) && !branchesOf(node).length;
+}
+
+export function play(moves, from = state.node, changes = {}) {
+  const start = isRecorded(from) && !from.children.length ? twinOf(from) : from;
+  change({ node: moves.reduce(childOf, start), wantsReply: moves.length === 1 && from === state.node, ...changes });
+}
 
 /** One ply back or forward. Against the database, it goes on to your own turn. */
 export function step(isForward) {
@@ -32,12 +48,13 @@ export function step(isForward) {
 /** Your last move. Without an opponent, that is the last move of either side. */
 export const lastOwnMove = () => pathTo(state.node).findLast(({ parent }) => !isDatabasesTurn(parent));
 
-/** It leaves the tree too, with its reply, unless more hangs on it. */
+/** It leaves the tree too, with its reply, unless more hangs on it or it was recorded. */
 export function takeBack() {
   const own = lastOwnMove();
   const isLast = endOf(own) === state.node && [own, state.node].every(({ children }) => children.length < 2);
-  if (isLast) remove(own);
-  change({ node: own.parent }, isLast);
+  const isRemoved = isLast && !isRecorded(own);
+  if (isRemoved) remove(own);
+  change({ node: own.parent }, isRemoved);
 }
 
 export const backToGame = () => goTo(branchesOf(state.node)[0].parent);
@@ -92,15 +109,18 @@ function usualVariant() {
 }
 
 /** Show the game in the URL, or as much of it as is sound. */
-export function openLink() {
+export async function openLink() {
   const link = readLink();
   const variant = state.variants.find(({ name }) => name === link.variant) ?? usualVariant();
   const emptyBoard = ({ text }) => ({ variant, position: variant.start, faults: [text] });
-  return whenLoaded(api.tree(link.variant || variant.name, link.game).catch(emptyBoard), (game) => {
+  linksOpening++;
+  await whenLoaded(api.tree(link.variant || variant.name, link.game).catch(emptyBoard), (game) => {
     const fresh = loaded(game);
     isLinkFaulty = game.faults.length > 0;
-    update({ ...fresh, ...link.play, node: link.nodeIn(fresh.tree) ?? fresh.node });
+    const play = isLinkFaulty ? { ...link.play, opponent: "", task: "", goal: "" } : link.play;
+    update({ ...fresh, ...play, node: link.nodeIn(fresh.tree) ?? fresh.node });
   });
+  linksOpening--;
 }
 
 export function download() {

@@ -4,13 +4,15 @@ import * as api from "./api.js";
 import { $, fill, html } from "./dom.js";
 import { startGame, whenLoaded } from "./game.js";
 import { state, update } from "./state.js";
+import { writeTree } from "./tree.js";
 import { say } from "./words.js";
 
 /** A game that has neither a legal move nor a sound start must not replace the one on the board. */
 const hasContent = ({ variant, moves, faults }) => variant && (moves || !faults.length);
 
 function choose(gameNumber) {
-  const game = state.games[gameNumber];
+  const [shown, game] = [state.games[state.gameNumber], state.games[gameNumber]];
+  if (shown) Object.assign(shown, { moves: writeTree(state.tree), tags: state.tags }); // its variations wait for it
   if (hasContent(game)) startGame(game, { gameNumber });
   else update({ alert: { faults: game.faults.map((text) => ({ text })), notices: [] } });
 }

@@ -68,6 +68,7 @@ export const isReplyDue = () =>
   isDatabasesTurn(state.node) &&
   (state.wantsReply || !state.node.children.length) &&
   !state.setup &&
+  !state.waiting &&
   Boolean(answerNow()?.moves.length);
 
 /** The moves that a click can play. */

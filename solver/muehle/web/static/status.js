@@ -33,7 +33,8 @@ const calm = (text) => html("span", {}, text);
 
 /** A sentence, and buttons for what the board cannot do. */
 function prompt(answer) {
-  const { chosen, node, hint, failure } = state;
+  const { chosen, node, hint } = state;
+  const failure = state.failure ?? (state.task && state.reviewFailure);
   if (state.setup) return calm(say("Click a point to change it: white, black, empty."));
   if (state.waiting) return calm(say("Working…"));
   if (failure) return [urgent(sayProblem(failure)), button(say("Try again"), tryAgain)];

@@ -8,7 +8,8 @@ import { pathTo } from "./tree.js";
 import { local, say, sideName } from "./words.js";
 
 function start(task, parameters) {
-  const { variant } = state;
+  const { variant, waiting } = state;
+  if (waiting) return;
   scrollTo(0, 0);
   whenLoaded(api.ask(variant.name, task, parameters), ({ position, goal }) => {
     const opponent = position[0] === "W" ? "black" : "white";
@@ -25,8 +26,7 @@ export function taskInWords({ ending }) {
   ];
   const mistake = own.find(({ review }) => review?.verdict === "mistake");
   if (mistake) return `${local(mistake.review.warning)} ${say("Take it back, and try again.")}`;
-  if (own.some(({ review }) => !review?.verdict))
-    return state.reviewFailure ? say("The review has failed. ") : say("Working…");
+  if (own.some(({ review }) => !review?.verdict)) return say("Working…");
   if (task === "puzzle" && own.length) return say("Solved: {move} is right. You can play on.", { move: own[0].move });
   if (task === "puzzle") {
     return goal === "win"

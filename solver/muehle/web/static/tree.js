@@ -3,12 +3,17 @@
 
 export const newTree = () => ({ move: null, parent: null, children: [], ply: 0 });
 
-/** The node for `move` after `parent`. It is added unless it is there already. */
-export function childOf(parent, move) {
-  const known = parent.children.find((child) => child.move === move);
-  if (!known) parent.children.push({ move, parent, children: [], ply: parent.ply + 1 });
-  return known ?? parent.children.at(-1);
+function add(parent, move) {
+  parent.children.push({ move, parent, children: [], ply: parent.ply + 1 });
+  return parent.children.at(-1);
 }
+
+/** The node for `move` after `parent`. It is added unless it is there already. */
+export const childOf = (parent, move) => parent.children.find((child) => child.move === move) ?? add(parent, move);
+
+/** The same move as a variation. That is how PGN goes on from the end of a game without making the game longer. */
+export const twinOf = (node) =>
+  node.parent.children.find((other) => other !== node && other.move === node.move) ?? add(node.parent, node.move);
 
 /** The moves from the first up to `node`. */
 export function pathTo(node) {
@@ -65,7 +70,7 @@ export function readTree(text) {
   let node = tree;
   for (const word of text.match(/[()]|[a-z][\w-]+/g) ?? []) {
     if (word === "(") open.push(node);
-    node = word === "(" ? node.parent : word === ")" ? open.pop() : childOf(node, word);
+    node = word === "(" ? node.parent : word === ")" ? open.pop() : add(node, word);
   }
   return tree;
 }
