@@ -109,7 +109,7 @@ def test_an_empty_sample_has_all_its_arrays(db, tmp_path, source):
     [
         (["six", "--unique"], 2, "from play"),
         (["six", "--from-play", "--deepest"], 2, "cannot be drawn from play"),
-        (["six", "--from-play", "--game-plies", 0], 2, "game_plies must be from 1"),
+        (["six", "--from-play", "--game-plies", 0], 2, "'--game-plies': 0 is not in the range"),
         (["six", "--from-play", "--table", "3-3", "--game-plies", 2], 0, "Found only 0"),
         (["nine", "--from-play"], 3, "muehle solve nine"),
     ],

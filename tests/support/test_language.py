@@ -63,7 +63,7 @@ def test_no_message_is_filled_in_before_it_can_be_translated():
         ("stats three", "", "Längster Gewinn"),
         ("compare three six", "", "Weiß gewinnt in 7"),
         ("verify three", "", "Kein Fehler gefunden."),
-        *((f"{name} --help", "", "Diese Hilfe zeigen") for name in ("", *cli.list_commands(None))),
+        *((f"{name} --help", "", "Diese Hilfe zeigen") for name in cli.list_commands(None)),
     ],
 )
 def test_commands_speak_german(db, command, stdin, expected):
@@ -77,10 +77,15 @@ def test_commands_speak_german(db, command, stdin, expected):
     [
         ("query six a1 a1", 2, "Fehler: 1. Zug von Schwarz (a1): a1 ist von Weiß besetzt."),
         ("query neun", 2, "Die Variante 'neun' ist unbekannt."),
-        ("query seven", 3, "Das leere Brett von seven ist bekanntlich für Weiß gewonnen. So wird sie berechnet (etwa"),
+        (
+            "query seven",
+            3,
+            "Das leere Brett von seven ist laut Katalog für Weiß gewonnen. Das Fehlende berechnest du so",
+        ),
         ("analyse no-such-file", 2, "lässt sich nicht lesen: Datei oder Ordner nicht gefunden."),
         ("query", 2, "Fehler: Es fehlt das Argument 'VARIANT'."),
         ("play six --level 9", 2, "Ungültiger Wert für '--level': 9 liegt nicht im Bereich"),
+        ("", 2, "Diese Hilfe zeigen"),
         ("qery", 2, "Den Befehl 'qery' gibt es nicht. Meinst du 'query'?"),
     ],
 )
