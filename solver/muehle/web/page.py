@@ -2,8 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache, partial
 
 from muehle.game.match import Match
 from muehle.game.position import Position
@@ -28,11 +27,11 @@ from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, MissingTableError, MuehleError
 from muehle.support.language import Message, joined, language
 from muehle.tables.sector import whole_game
+from muehle.web.api import Json
 from muehle.web.games import Games, check_length, played
 from muehle.web.jobs import CheckWanted
 from muehle.web.texts import in_each_language, page_messages, problem_json
 
-Json = dict[str, Any]
 _REVIEWED = 12
 """Plies in one answer, so that the review of a long game appears bit by bit."""
 _whole_game = lru_cache(maxsize=64)(whole_game)
@@ -78,7 +77,7 @@ def tree(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Js
     game = replace(game, tags=tags, notices=start.notices + game.notices)
     if played(game, check_wanted).is_repeated and result_of_game(game) == "*":
         game = replace(game, tags=tags | {"Result": "1/2-1/2"})
-    return _tree_json(games, record, game, check_wanted) | {"tags": tags}
+    return _tree_json(_variant_json(games, game.start.variant), record, game, check_wanted) | {"tags": tags}
 
 
 def _fields(body: str) -> tuple[str, str, dict[str, str]]:
@@ -93,22 +92,24 @@ def _fields(body: str) -> tuple[str, str, dict[str, str]]:
 
 def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
     """The games in pasted text. One that goes wrong costs neither the others nor its own legal moves."""
+    described = cache(partial(_variant_json, games))  # it looks at every table's file
 
     def one(record: Record) -> Json:
         check_wanted()
         try:
-            return _tree_json(games, record, games.game_of(variant, record), check_wanted)
+            game = games.game_of(variant, record)
+            return _tree_json(described(game.start.variant), record, game, check_wanted)
         except InputError as error:
             return {"tags": record.tags, "faults": [in_each_language(error)], "notices": []}
 
     return {"games": list(map(one, games.records(variant, body)))}
 
 
-def _tree_json(games: Games, record: Record, game: Game, check_wanted: CheckWanted) -> Json:
+def _tree_json(variant: Json, record: Record, game: Game, check_wanted: CheckWanted) -> Json:
     notes, faults = variation_notes(record, game, check_wanted)
     lost_comments = [Message("the record's comments are not carried over.")] * record.has_comments
     return {
-        "variant": _variant_json(games, game.start.variant),
+        "variant": variant,
         "position": str(game.start),
         "moves": numbered(game.start, (f"{move}{note}" for move, note in zip(game.moves, notes, strict=True))),
         "tags": game.tags,
