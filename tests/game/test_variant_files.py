@@ -61,6 +61,14 @@ def test_extends_takes_a_file_beside_it_and_the_name_defaults_to_the_stem(tmp_pa
     assert (variant.name, variant.rules.stones, variant.rules.flying) == ("variant", 4, True)
 
 
+def test_extends_takes_the_name_of_a_variant_under_a_limit(tmp_path):
+    variant = save_variant(tmp_path, 'extends = "six-limit40"\nrules.flying = true')
+    assert (variant.rules.stones, variant.rules.move_limit, variant.rules.flying) == (6, 40, True)
+    assert save_variant(tmp_path, 'extends = "six-limit40"\nrules.move_limit = "none"').rules.move_limit is None
+    with pytest.raises(InputError, match="from 2 to 250"):
+        save_variant(tmp_path, 'extends = "six-limit1"')
+
+
 def test_three_without_diagonals_is_a_draw(tmp_path):
     variant = save_variant(tmp_path, variant_toml(stones=3, mill="wins", no_placing_on=["b2"]))
     muehle.solve(variant, tmp_path)

@@ -1,5 +1,7 @@
 """A game in progress. Unlike the tables, it knows its history: the third repetition of a position is a draw."""
 
+from collections import Counter
+
 from muehle.game.position import Move, Position, for_repetition
 from muehle.game.value import DRAW, Value
 
@@ -8,6 +10,7 @@ class Match:
     def __init__(self, start: Position) -> None:
         self.positions = [start]
         self.moves: list[Move] = []
+        self._times_seen = Counter([for_repetition(start)])
 
     @property
     def position(self) -> Position:
@@ -15,14 +18,15 @@ class Match:
 
     @property
     def is_repeated(self) -> bool:
-        return list(map(for_repetition, self.positions)).count(for_repetition(self.position)) >= 3
+        return self._times_seen[for_repetition(self.position)] >= 3
 
     def play(self, move: Move) -> None:
         self.positions.append(self.position.play(move))
         self.moves.append(move)
+        self._times_seen[for_repetition(self.position)] += 1
 
     def undo(self) -> None:
-        self.positions.pop()
+        self._times_seen[for_repetition(self.positions.pop())] -= 1
         self.moves.pop()
 
     def result(self) -> Value | None:

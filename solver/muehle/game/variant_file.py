@@ -160,7 +160,9 @@ def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         raise InputError("{path}: 'extends' goes more than {limit} files deep.", path=children[0], limit=MAX_EXTENDS)
     if "extends" not in data:
         return data
-    base = data["extends"]
+    base, limit = data["extends"], {}
+    if limited := _LIMITED_NAME.fullmatch(base):
+        base, limit = limited["base"], {"move_limit": int(limited["limit"])}
     try:
         base_path = path.parent / base if _is_file(base) else _FOLDER / f"{_built_in_name(base)}.toml"
     except InputError as error:
@@ -169,4 +171,4 @@ def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         raise InputError("{path}: cannot read {base}, which 'extends' names.", path=path, base=quoted(base))
     parent = _resolve(base_path, chain)
     inherited = {"board": parent["board"]} if "board" in parent else {}
-    return inherited | data | {"rules": parent.get("rules", {}) | data.get("rules", {})}
+    return inherited | data | {"rules": parent.get("rules", {}) | limit | data.get("rules", {})}

@@ -74,19 +74,25 @@ def notices_json(notices: Sequence[str]) -> dict[str, Any]:
 
 
 def facts_of(position: Position) -> Message:
-    """What its diagram does not show: whose turn it is, the hands, and the count under a move limit."""
-    side, white, black = SIDE_NAMES[position.turn], position.white_in_hand, position.black_in_hand
+    """What its diagram does not show: whose turn it is, and its counts."""
+    side = SIDE_NAMES[position.turn]
     if isinstance(position, OwedCapture):
-        facts = [Message("{side} has closed a mill, and is to capture.", side=side)]
+        turn = Message("{side} has closed a mill, and is to capture.", side=side)
     else:
-        facts = [Message("{side} to move.", side=side)]
+        turn = Message("{side} to move.", side=side)
+    return joined(" ", [turn, *counts_of(position)])
+
+
+def counts_of(position: Position) -> list[Message]:
+    """Sentences on the hands and on the quiet plies so far, where those matter."""
+    white, black, counts = position.white_in_hand, position.black_in_hand, []
     if white or black:
-        facts.append(Message("In hand: White {white}, Black {black}.", white=white, black=black))
+        counts.append(Message("In hand: White {white}, Black {black}.", white=white, black=black))
     if limit := position.variant.rules.move_limit:
-        facts.append(
+        counts.append(
             Message("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
         )
-    return joined(" ", facts)
+    return counts
 
 
 def verdict(position: Position, value: Value) -> str:

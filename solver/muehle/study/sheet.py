@@ -7,6 +7,7 @@ from html import escape
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
 from muehle.notation.svg import svg_diagram
+from muehle.probing.answer import counts_of
 from muehle.study.puzzles import Puzzle
 from muehle.support.arguments import as_instance, as_items
 from muehle.support.errors import InputError
@@ -66,15 +67,8 @@ def _figure(number: int, puzzle: Puzzle) -> str:
         ("white", "draw"): words("White to move and hold the draw"),
         ("black", "draw"): words("Black to move and hold the draw"),
     }[position.turn, puzzle.value.outcome]
-    facts = [{"easy": words("Easy."), "medium": words("Medium."), "hard": words("Hard.")}[puzzle.difficulty]]
-    if position.white_in_hand or position.black_in_hand:
-        facts.append(
-            words("In hand: White {white}, Black {black}.", white=position.white_in_hand, black=position.black_in_hand)
-        )
-    if limit := position.variant.rules.move_limit:
-        facts.append(
-            words("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
-        )
+    difficulty = {"easy": words("Easy."), "medium": words("Medium."), "hard": words("Hard.")}[puzzle.difficulty]
+    facts = [difficulty, *map(translate, counts_of(position))]
     caption = f"<b>{number}. {_text(task)}</b><small>{_text(' '.join(facts))}</small>"
     return f"<figure><figcaption>{caption}</figcaption>{svg_diagram(position)}</figure>"
 

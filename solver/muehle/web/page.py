@@ -77,7 +77,9 @@ def tree(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Js
     game = replace(game, tags=tags, notices=start.notices + game.notices)
     if played(game, check_wanted).is_repeated and result_of_game(game) == "*":
         game = replace(game, tags=tags | {"Result": "1/2-1/2"})
-    return _tree_json(_variant_json(games, game.start.variant), record, game, check_wanted) | {"tags": tags}
+    notes, faults = variation_notes(record, game, check_wanted)
+    data = _tree_json(_variant_json(games, game.start.variant), record, game, notes, faults)
+    return data | {"tags": tags, "pgn": write_pgn(game, notes)}
 
 
 def _fields(body: str) -> tuple[str, str, dict[str, str]]:
@@ -98,22 +100,20 @@ def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Js
         check_wanted()
         try:
             game = games.game_of(variant, record)
-            return _tree_json(described(game.start.variant), record, game, check_wanted)
+            return _tree_json(described(game.start.variant), record, game, *variation_notes(record, game, check_wanted))
         except InputError as error:
             return {"tags": record.tags, "faults": [in_each_language(error)], "notices": []}
 
     return {"games": list(map(one, games.records(variant, body)))}
 
 
-def _tree_json(variant: Json, record: Record, game: Game, check_wanted: CheckWanted) -> Json:
-    notes, faults = variation_notes(record, game, check_wanted)
+def _tree_json(variant: Json, record: Record, game: Game, notes: list[str], faults: list[str]) -> Json:
     lost_comments = [Message("the record's comments are not carried over.")] * record.has_comments
     return {
         "variant": variant,
         "position": str(game.start),
         "moves": numbered(game.start, (f"{move}{note}" for move, note in zip(game.moves, notes, strict=True))),
         "tags": game.tags,
-        "pgn": write_pgn(game, notes),
         "faults": [in_each_language(fault) for fault in (game.error, *faults) if fault],
         "notices": [in_each_language(notice) for notice in (*game.notices, *lost_comments)],
     }
