@@ -83,7 +83,7 @@ def alpha_beta(game, memory, sides, depth, ply, floor, ceiling):
     count, best, best_move = list_moves(game.rules, sides, moves), -WON - depth, 0
     memory.visited[0] += count
     for index in range(count):
-        keys[index] = -evaluate(game, moves[index], 16, 6)
+        keys[index] = -evaluate(game, moves[index], 24, 8)
         if depth <= 1:
             best = max(best, keys[index])
         elif known and moves[index] == entry[4]:

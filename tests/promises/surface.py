@@ -40,13 +40,26 @@ JSON_CALLS = [
     "stats three --json",
     "verify three --json",
     "verify round --json",
+    "query five --traps --json",
+    "query three --no-line --json",
+    "analyse - --variant three --totals --json",
+    "analyse - --variant five --limit 10 --json",
+    "openings five a1 --depth 3 --json",
+    "puzzles three --count 1 --seed 1 --json",
+    "sample three --from-play --moves --json",
+    "stats three --tables compact --json",
+    "compare three --json",
+    "prune three --above 2 --dry-run --json",
 ]
 CSV_CALLS = ["stats three --csv", "stats three --catalogue", "sample three", "sample three --only-move"]
+CSV_CALLS += ["sample five --only-move --moves", "sample five --from-play --moves"]
 REQUESTS = [
     ("api", None),
     (f"api/three?position={WON}", None),
     ("api/three/analyse?position=W:W:B:H3,3&moves=a1,c3", None),
     (f"api/three/game?position={WON}&moves=c1", None),
+    ("api/five?traps=1", None),
+    ("api/three/reply?level=1", None),
     ("api/three/read", b'[White "A"] 1. a1'),
     ("api/six", None),
     ("api/three?moves=z9", None),
@@ -100,7 +113,7 @@ def commands():
             if isinstance(parameter, click.Argument):
                 spellings, place = [f"argument {place}"], place + 1
             else:
-                spellings = parameter.opts
+                spellings = parameter.opts + parameter.secondary_opts
             for subject in (f"muehle {name}({spelling})" for spelling in spellings):
                 yield f"{subject} takes {'nothing' if getattr(parameter, 'is_flag', False) else 'a value'}"
                 yield from (f"{subject} takes {choice}" for choice in getattr(parameter.type, "choices", ()))
@@ -122,16 +135,17 @@ def keys(data, path=""):
 
 def outputs(db):
     def run(call):
-        stdin = "1. a1 c3" if "analyse" in call else "W:W:B:H3,3\nnonsense"
+        stdin = "1. a1 b2 2. a3 c2" if "analyse" in call else "W:W:B:H3,3\nnonsense"
         return CliRunner().invoke(cli, [*call.split(), "--db", db], input=stdin).stdout.splitlines()
 
     for call in JSON_CALLS:
         yield from (f"{call} gives {key}" for line in run(call) for key in keys(json.loads(line)))
     for call in CSV_CALLS:
         yield from (f"{call} has {column} in place {n}" for n, column in enumerate(next(csv.reader(run(call)))))
-    run(f"sample three --only-move --output {Path(db, 'sample.npz')}")
-    with np.load(Path(db, "sample.npz")) as arrays:
-        yield from (f"an .npz has {name} of the kind {arrays[name].dtype.kind}" for name in arrays)
+    for options in ("--only-move", "--from-play --moves"):
+        run(f"sample three {options} --output {Path(db, 'sample.npz')}")
+        with np.load(Path(db, "sample.npz")) as arrays:
+            yield from (f"an .npz has {name} of the kind {arrays[name].dtype.kind}" for name in arrays)
 
 
 def routes(db):
@@ -153,6 +167,9 @@ def routes(db):
 def surface():
     with tempfile.TemporaryDirectory() as db:
         muehle.solve("three", db)
+        muehle.solve("three", db, compact=True)
+        muehle.solve("five", db, compact=True)
+        muehle.solve("five-limit10", db)
         muehle.solve("round", db)
         Path(db, "round", "3-3-0-0.h5").write_bytes(b"")  # so that `verify` has a problem to report
         return {*api(), *commands(), *outputs(db), *routes(db)}

@@ -1,10 +1,11 @@
 """The second promise: tables stored by a release open, whole, in every later one.
 
-Each folder here was written by a release, and must never be written anew. `tables-1` has full tables of version 1.
+Each folder here was written by a release, and must never be written anew. `tables-1` has full tables of version 1,
+and `compact-tables-1` has compact tables of version 1.
 """
 
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -15,21 +16,29 @@ from muehle.tables.header import rules_json
 
 @pytest.fixture
 def released(tmp_path):
-    return shutil.copytree(Path(__file__).parent / "tables-1", tmp_path / "db")
+    for folder in ("tables-1", "compact-tables-1"):
+        shutil.copytree(Path(__file__).parent / folder, tmp_path / "db", dirs_exist_ok=True)
+    return tmp_path / "db"
 
 
 @pytest.mark.parametrize(
-    ("name", "up_to", "tables", "position", "value"),
-    [("three", None, 7, "W:W:B:H3,3", "win in 7"), ("five-flying.toml", 4, 4, "W:Wa1,a3,e5:Bb2,b3,c4", "win in 1")],
+    ("kind", "name", "up_to", "tables", "position", "value"),
+    [
+        ("full", "three", None, 7, "W:W:B:H3,3", ("win", 7, None)),
+        ("full", "five-flying.toml", 4, 4, "W:Wa1,a3,e5:Bb2,b3,c4", ("win", 1, None)),
+        ("compact", "three", None, 7, "W:W:B:H3,3", ("win", None, 0)),
+        ("compact", "five-house.toml", 4, 4, "W:Wa3,b3,d2,e1:Bc1,c4,d3", ("win", None, 10)),
+        ("compact", "nine", 3, 1, "W:Wa4,d3,d5:Bc4,c5,e5", ("loss", None, 25)),
+    ],
 )
-def test_they_open_prove_and_are_not_solved_again(released, name, up_to, tables, position, value):
+def test_they_open_prove_and_are_not_solved_again(released, kind, name, up_to, tables, position, value):
     variant = muehle.load_variant(released / name if name.endswith(".toml") else name)
     before = {path: path.read_bytes() for path in released.rglob("*.h5")}
-    with muehle.open_database(variant, released) as database:
-        assert str(database.query(position).value) == value
-    proof = muehle.verify(variant, released, full=True)
+    with muehle.open_database(variant, released, tables=kind) as database:
+        assert astuple(database.query(position).value) == value
+    proof = muehle.verify(variant, released, full=True, tables=kind)
     assert (proof.ok, proof.tables) == (True, tables)
-    done = muehle.solve(variant, released, up_to=up_to, repair=True).estimate
+    done = muehle.solve(variant, released, up_to=up_to, repair=True, compact=kind == "compact").estimate
     assert (done.tables, done.existing_tables) == (0, tables)
     assert {path: path.read_bytes() for path in released.rglob("*.h5")} == before
 

@@ -30,7 +30,7 @@ def test_taking_back_stops_at_the_starting_line_and_reopens_a_game(six):
         game.play("e5")
     assert game.reply() == game.game.moves[3]
     assert game.offer_draw()
-    assert game.ending == ("1/2-1/2", "agreement")
+    assert game.ending == muehle.Ending("1/2-1/2", "agreement")
     with pytest.raises(muehle.InputError, match="over"):
         game.resign()
     game.take_back()
@@ -62,7 +62,7 @@ def test_the_coach_sees_a_win_thrown_away_by_repetition(six):
     assert cycle[-1] not in judged.held
     assert (judged.verdict == "mistake") == (sum(m.value.sign > 0 for m in six.rank_moves(game.position)) > 1)
     game.play(cycle[-1])
-    assert game.ending == ("1/2-1/2", "repetition")
+    assert game.ending == muehle.Ending("1/2-1/2", "repetition")
 
 
 @pytest.mark.parametrize("goal", ["win", "draw"])

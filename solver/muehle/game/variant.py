@@ -26,24 +26,25 @@ class Rules:
     capture: Literal["compulsory", "optional"] = "compulsory"
     blocked: Literal["loss", "pass", "draw"] = "loss"
 
-    def recorded(self) -> dict[str, Any]:
-        """The keys that a table records: the first seven, and a later one only where it differs from its default.
-
-        So a new key leaves every stored table valid.
-        """
-        values = ((key, getattr(self, key.name)) for key in fields(self))
-        return {key.name: value for key, value in values if key.name in _FIRST_KEYS or value != key.default}
-
-    @property
-    def needs_compact_tables(self) -> bool:
-        """Whether it has a move limit or a house rule. Full tables know neither."""
-        return len(self.recorded()) > len(_FIRST_KEYS)
-
     def may_slide(self, in_hand: int) -> bool:
         return in_hand == 0 or self.slide_while_placing
 
     def flies(self, on_board: int, in_hand: int) -> bool:
         return self.flying and on_board + in_hand == 3
+
+
+def recorded_keys(rules: Rules) -> dict[str, Any]:
+    """The keys that a table records: the first seven, and a later one only where it differs from its default.
+
+    So a new key leaves every stored table valid.
+    """
+    values = ((key, getattr(rules, key.name)) for key in fields(rules))
+    return {key.name: value for key, value in values if key.name in _FIRST_KEYS or value != key.default}
+
+
+def needs_compact_tables(rules: Rules) -> bool:
+    """Whether there is a move limit or a house rule. Full tables know neither."""
+    return len(recorded_keys(rules)) > len(_FIRST_KEYS)
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from muehle.game.position import Position, Sides, from_sides
 from muehle.game.value import DRAW, Value
-from muehle.game.variant import Variant
+from muehle.game.variant import Variant, needs_compact_tables
 from muehle.probing.cache import Cache
 from muehle.probing.compact import CompactReader
 from muehle.probing.full import FullReader
@@ -40,7 +40,7 @@ class Tables:
     def __init__(self, variant: Variant, db: PathLike | None, kind: Kind | None = None, cache: int = 0) -> None:
         if kind not in (None, "full", "compact"):
             raise InputError("tables must be 'full' or 'compact', not {kind}.", kind=quoted(kind))
-        if kind == "full" and variant.rules.needs_compact_tables:
+        if kind == "full" and needs_compact_tables(variant.rules):
             raise InputError(
                 "{variant} has a move limit or a house rule, so it has only compact tables.", variant=variant.name
             )
@@ -51,7 +51,7 @@ class Tables:
         full = None if kind == "compact" else FullReader(FullFolder(variant, db), self.cache)
         self.readers: list[Reader] = [reader for reader in (full, self.compact) if reader]
         """One for each kind. An earlier one is preferred."""
-        self.possible_readers = self.readers[-1:] if variant.rules.needs_compact_tables else self.readers
+        self.possible_readers = self.readers[-1:] if needs_compact_tables(variant.rules) else self.readers
         """Those whose kind of table can hold the variant."""
         self.root = self.readers[0].folder.root
         self._preferred_sectors = self.possible_readers[0].known_sectors

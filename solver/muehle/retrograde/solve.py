@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from muehle.game.position import Position
-from muehle.game.variant import Variant
+from muehle.game.variant import Variant, needs_compact_tables
 from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.retrograde.depths.solver import DepthSolver
@@ -103,7 +103,7 @@ def solve(
 
 
 def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
-    if variant.rules.needs_compact_tables and not compact:
+    if needs_compact_tables(variant.rules) and not compact:
         _log.info(
             Message(
                 "Only compact tables know a move limit or a house rule, so {variant} gets those.", variant=variant.name

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from tqdm import tqdm
 
@@ -59,7 +59,8 @@ class OpeningMove:
         }
 
 
-class Trap(NamedTuple):
+@dataclass(frozen=True)
+class Trap:
     line: Line
     trap: float
     losing_replies: Line

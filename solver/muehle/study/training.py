@@ -1,6 +1,7 @@
 """A game between a person and the program, whatever shows it: a terminal, a page or a script."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from muehle.game.match import Match
 from muehle.game.position import COLOURS, Colour, Move, Position
@@ -20,7 +21,8 @@ MOVES_TO_HOLD = 15
 """A drill in holding a draw would be no drill if a draw could be agreed sooner."""
 
 
-class Ending(NamedTuple):
+@dataclass(frozen=True)
+class Ending:
     result: str
     """As PGN writes it: 1-0, 0-1 or 1/2-1/2."""
     reason: Literal["rules", "repetition", "resignation", "agreement"]

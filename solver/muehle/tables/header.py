@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
-from muehle.game.variant import Variant
+from muehle.game.variant import Variant, recorded_keys
 from muehle.support.errors import IncompatibleTableError
 from muehle.support.language import Message, joined
 from muehle.tables.sector import Sector
@@ -25,7 +25,7 @@ class Format(NamedTuple):
 def rules_json(variant: Variant) -> str:
     """Everything that the values depend on, in one canonical spelling."""
     board = {"lines": sorted(sorted(line) for line in variant.board.lines), "edges": variant.board.edges}
-    return json.dumps(variant.rules.recorded() | board, sort_keys=True, separators=(",", ":"))
+    return json.dumps(recorded_keys(variant.rules) | board, sort_keys=True, separators=(",", ":"))
 
 
 def fingerprint(variant: Variant) -> str:
