@@ -91,9 +91,9 @@ def ranking(variant: str, tables: str, count: int) -> None:
         positions = list(muehle.sample(database, count, seed=0, from_play=True).positions())
     with tempfile.TemporaryDirectory() as scratch:
         (batch := Path(scratch, "in")).write_text("".join(f"{position}\n" for position in positions))
-        for option in ("--line", "--no-line"):
-            cost = measure([*MUEHLE, "query", variant, "--tables", tables, "--batch", batch, option])
-            print(f"query --batch {option}: {count / cost.seconds:.0f} lines a second")
+        for options in ([], ["--no-line"]):
+            cost = measure([*MUEHLE, "query", variant, "--tables", tables, "--batch", batch, *options])
+            print(f"query --batch {' '.join(options)}: {count / cost.seconds:.0f} lines a second")
     command, times = [*MUEHLE, "engine", variant, "--tables", tables], []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
         for position in positions:

@@ -4,7 +4,7 @@ The names in `__all__` are the public API. Each is imported at its first use, so
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from muehle.arrays.actions import Actions
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from muehle.tables.sector import Sector
     from muehle.tables.stats import TableStats
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 _EXPORTS = {
     "study.annotation": ("AnalysedMove", "Analysis", "analyse"),
@@ -163,12 +163,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    for module, names in _EXPORTS.items():
-        if name in names:
-            globals()[name] = getattr(importlib.import_module(f"muehle.{module}"), name)
-            return globals()[name]
-    raise AttributeError(f"module 'muehle' has no attribute {name!r}")
+if not TYPE_CHECKING:  # or a type checker would take any misspelt name for one of ours
+
+    def __getattr__(name: str) -> object:
+        for module, names in _EXPORTS.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f"muehle.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'muehle' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

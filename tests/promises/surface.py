@@ -68,6 +68,8 @@ REQUESTS = [
 
 def parameters(name, function):
     for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name.startswith("_"):
+            continue
         subject = f"{name}({parameter.name})"
         if parameter.kind != parameter.KEYWORD_ONLY:
             yield f"{subject} is in place {place}"

@@ -79,6 +79,13 @@ def test_a_smaller_database_passes_unless_it_has_to_be_complete(mine, mixed_db, 
     assert "--compact" in message_of(mine, mixed_db, "--complete", status=3).split("Solve it")[1]
 
 
+def test_a_database_is_completed_by_the_cheapest_kind(tmp_path):
+    muehle.solve("nine", tmp_path, up_to=3)
+    for options, command in (([], "nine --compact --db"), (["--tables", "full"], "nine --db")):
+        refusal = run("verify", "nine", "--complete", *options, "--db", tmp_path, status=3).message
+        assert f" GB): muehle solve {command}" in refusal
+
+
 def test_a_discarded_table_is_a_gap_only_for_a_proof(mine, mixed_db, verify):
     CompactFolder(mine, mixed_db).discard(TOP)
     report = verify("--complete")

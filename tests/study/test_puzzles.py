@@ -58,3 +58,11 @@ def test_the_command_repeats_under_a_seed_and_says_what_it_cannot_find(db, tmp_p
     assert "only 0 of 2" in caplog.text
     assert [path.name for path in tmp_path.iterdir()] == ["sheet.html"]
     assert "muehle solve" in run("puzzles", "nine", "--db", db, status=3).message
+
+
+def test_the_suffix_of_the_output_says_what_it_holds(db, tmp_path):
+    arguments = "puzzles", "three", "-n", 1, "--seed", 3, "--db", db, "-o"
+    run(*arguments, tmp_path / "one.json")
+    assert json.loads((tmp_path / "one.json").read_text(encoding="utf-8"))["variant"] == "three"
+    assert "is HTML" in run(*arguments, tmp_path / "one.pdf", status=2).message
+    assert not (tmp_path / "one.pdf").exists()

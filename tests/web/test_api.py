@@ -104,6 +104,7 @@ def test_traps_and_levels(ask, db):
     assert ask("api/six", moves="a1", traps=1)[1] == run_json("query", "six", "a1", "--traps", "--db", db)
     assert ask("api/six/reply", moves="a1,b2,a3,e5", level=2)[1]["move"].startswith("a5x")
     assert ask("api/six/reply", level=9)[0] == ask("api/six", traps="yes")[0] == 400
+    assert ask("api/six/reply", level=0)[1]["error"] == "level must be one of 1, 2, 3, 4, 5, not '0'."
 
 
 @pytest.mark.parametrize("body", [b"", b"[]", b'{"position": 1, "moves": "", "tags": {}}', b"[" * 100_000])

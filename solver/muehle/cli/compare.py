@@ -42,7 +42,7 @@ def command(
     )
     header = words("Variant"), words("Empty board"), words("Tables"), *outcomes, *longest
     print_table(header, map(_row, summaries), text_columns=2)
-    if any(summary.solved_tables < summary.tables for summary in summaries):
+    if any(summary.solved < summary.tables for summary in summaries):
         notice(
             as_notice(
                 Message("the shares are of the tables that are solved. --up-to compares the same endgames of each.")
@@ -55,7 +55,7 @@ def _row(summary: VariantSummary) -> list[object]:
     return [
         summary.variant.name,
         _empty_board(start),
-        words("{part:,} of {whole:,}", part=summary.solved_tables, whole=summary.tables),
+        words("{part:,} of {whole:,}", part=summary.solved, whole=summary.tables),
         *(figure(count / sum(counts), ".2%") if any(counts) else None for count in counts),
         summary.longest_win,
         summary.most_quiet_plies,

@@ -6,9 +6,12 @@ import click
 
 from muehle.cli.common import db_option, json_option, print_json, say, variant_argument
 from muehle.game.variant import Variant
+from muehle.probing.advice import advising
+from muehle.probing.tables import Tables
 from muehle.retrograde.prune import prune
 from muehle.support.formatting import counted, disk_size
 from muehle.support.language import words
+from muehle.tables.sector import first_sector
 
 
 @click.command()
@@ -24,10 +27,10 @@ def command(variant: Variant, above: int, dry_run: bool, db: Path | None, as_jso
 
     Those positions then keep their outcome and their perfect moves, and lose the plies to the end.
     """
-    report = prune(variant, db, above=above, dry_run=dry_run, progress=True)
+    with advising(Tables(variant, db, "compact"), first_sector(variant)):
+        report = prune(variant, db, above=above, dry_run=dry_run, progress=True)
     if as_json:
-        names = {name: [sector.name for sector in getattr(report, name)] for name in ("removed", "uncovered")}
-        print_json({"variant": variant.name, "freed_disk": report.freed_disk, **names})
+        print_json(report.to_json())
     elif not report.removed:
         say("Nothing to remove: no full table has more than {stones} a side.", stones=counted(above, "stone"))
     else:

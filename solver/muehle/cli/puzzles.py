@@ -53,7 +53,11 @@ def command(
     \b
     muehle puzzles nine -o sheet.html
     """
+    suffix = output.suffix.lower() if output else ""
+    as_json |= suffix in (".json", ".jsonl")
     at_most_one(title=title, json=as_json)
+    if suffix not in ("", ".html", ".htm") and not as_json:
+        raise click.UsageError(words("the sheet is HTML, so name it like sheet.html. A browser prints it as PDF."))
     if not (output or as_json) and sys.stdout.isatty():
         raise click.UsageError(words("the sheet is a page for a browser. Name its file, like: --output sheet.html"))
     # The file is opened first, so that a wrong path is said before the search and not after it.

@@ -54,7 +54,7 @@ _USUAL_LIMIT = 40
     help="Answer each position or list of moves in FILE with a line of JSON; - is standard input.",
 )
 @click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
-@click.option("--line/--no-line", default=True, help="With --no-line, rank the moves but leave out the main line.")
+@click.option("--no-line", is_flag=True, help="Rank the moves, but leave out the main line.")
 @click.option("--traps", is_flag=True, help="Rank the draws by the chance that an opponent goes wrong, and show it.")
 @click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
 @numbering_option
@@ -68,7 +68,7 @@ def command(
     solve_first: bool,
     batch: str | None,
     values_only: bool,
-    line: bool,
+    no_line: bool,
     traps: bool,
     fen: bool,
     numbering: str | None,
@@ -90,12 +90,12 @@ def command(
         def ask(position: Position) -> Answer:
             if values_only:
                 return Answer(position, value_in_both_measures(database, position), [], [], False)
-            return database.query(position, line=line, traps=traps)
+            return database.query(position, line=not no_line, traps=traps)
 
         def answer(position: Position) -> Answer:
             try:
                 found = ask(position)
-                if not solve_first or values_only or not line or found.line_complete:
+                if not solve_first or values_only or no_line or found.line_complete:
                     return found
             except MissingTableError:
                 if not solve_first:
@@ -105,7 +105,7 @@ def command(
 
         def as_data(found: Answer) -> dict[str, Any]:
             data = position_json(found.position, found.value) if values_only else found.to_json()
-            if not line and not values_only:
+            if no_line and not values_only:
                 del data["line"], data["line_complete"]
             return data | {"fen": to_fen(found.position)} if fen else data
 

@@ -83,6 +83,10 @@ def _print_text(tables: list[TableStats]) -> None:
     sectors = [stats.sector for stats in tables]
     names = [(words("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}") for s in sectors]
     rows = [(*name, *row) for name, *row in zip(names, *counts.values(), *longest.values(), strict=True)]
-    greatest = (max((n for n in column if n is not None), default=None) for column in longest.values())
+    # Each kind has its own measure, so with both kinds no column knows the greatest of all tables.
+    is_mixed = len({stats.kind for stats in tables}) > 1
+    greatest = (
+        None if is_mixed else max((n for n in column if n is not None), default=None) for column in longest.values()
+    )
     totals = (words("All"), "", *map(sum, counts.values()), *greatest)
     print_table((words("On board"), words("In hand"), *counts, *longest), [*rows, totals], text_columns=2)

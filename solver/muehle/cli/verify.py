@@ -8,13 +8,14 @@ import click
 
 from muehle.cli.common import db_option, json_option, print_json, say, tables_option, threads_option, variant_argument
 from muehle.game.variant import Variant
+from muehle.probing.advice import advising
 from muehle.probing.tables import Tables
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, duration
 from muehle.support.language import Message, translate, words
 from muehle.support.output import closed_pipes
-from muehle.tables.sector import Sector
+from muehle.tables.sector import Sector, first_sector
 from muehle.tables.stats import Kind
 
 _SHOWN = 40
@@ -52,7 +53,11 @@ def command(variant: Variant, db: Path | None, as_json: bool, kind: Kind | None,
         )
     for checked, holding in result.kinds.items():
         if holding.gaps:
-            raise folders[checked].missing(holding.gaps[-1], discarded=holding.gaps[-1] in holding.discarded)
+            gap = holding.gaps[-1]
+            # A table rests on those of its own kind. But the empty board is served by compact ones too, for less.
+            may_switch = checked == "full" and gap == first_sector(variant)
+            with advising(Tables(variant, db, kind if may_switch else checked), gap):
+                raise folders[checked].missing(gap, discarded=gap in holding.discarded)
 
 
 def _names(sectors: list[Sector]) -> str:

@@ -108,7 +108,7 @@ class Engine:
         self.has_quit = True
 
     def _new_player(self) -> None:
-        self._player = player_at(self._database, self._level, self._seed, self._traps)
+        self._player = player_at(self._database, self._level, self._seed, traps=self._traps)
         self._captures_due: dict[Position, tuple[str, Value]] = {}
         """The rest of the move that was chosen last."""
 

@@ -14,7 +14,7 @@ from muehle.support.formatting import disk_size, duration
 from muehle.support.language import Message, joined
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.folder import Folder
-from muehle.tables.sector import Sector, endgames, reachable
+from muehle.tables.sector import Sector, endgames, first_sector, reachable
 from muehle.tables.table import Table
 
 _SMALL = 20e6
@@ -43,8 +43,8 @@ def missing_for(tables: Tables, position: Position, error: MissingTableError) ->
 
 def on_side_to_move(position: Position) -> str:
     """A remark if games from the empty board have these numbers of stones only with the other side to move."""
-    sector, stones = Sector.of(position.sides), position.variant.rules.stones
-    whole = _needed(position.variant, Sector(0, 0, stones, stones)) if sector.in_hand else ()
+    sector = Sector.of(position.sides)
+    whole = _needed(position.variant, first_sector(position.variant)) if sector.in_hand else ()
     if sector not in whole and sector.mirror in whole:
         return Message("In a game, it is never {side}'s turn with these stones in hand", side=SIDE_NAMES[position.turn])
     return ""

@@ -2,7 +2,9 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import Any
 
+from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
 from muehle.retrograde.running.lock import locked
 from muehle.support.arguments import as_integer
@@ -18,11 +20,16 @@ from muehle.tables.solved_variants import find_variant
 
 @dataclass(frozen=True)
 class PruneReport:
+    variant: Variant
     removed: list[Sector]
     freed_disk: int
     """In bytes."""
     uncovered: list[Sector]
     """Tables above the limit that are kept: no compact one can stand in for them, or for a table that needs them."""
+
+    def to_json(self) -> dict[str, Any]:
+        names = {name: [sector.name for sector in getattr(self, name)] for name in ("removed", "uncovered")}
+        return {"variant": self.variant.name, "freed_disk": self.freed_disk, **names}
 
 
 def prune(
@@ -58,7 +65,8 @@ def prune(
                 with compact.open_values(sector) as table:
                     table.check()
             _remove(full, removed)
-    return PruneReport(removed, sum(sizes[sector] for sector in removed), [s for s in sizes if s in large & kept])
+    uncovered = [sector for sector in sizes if sector in large & kept]
+    return PruneReport(variant, removed, sum(sizes[sector] for sector in removed), uncovered)
 
 
 def _covered(compact: CompactFolder, sectors: set[Sector]) -> set[Sector]:

@@ -98,7 +98,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
             yield from played(prober_of(database), play, count, lambda so_far: bar.update(so_far - bar.n))
         return
     if request.unique or request.random_share is not None or request.game_plies is not None:
-        raise InputError("a share of random moves, a length of games and unique positions need a sample from play.")
+        raise InputError("a share of random moves, a length of games and unique positions need --from-play.")
     drawn = _from_tables(database, replace(request, count=count), selection, sectors, rng)
     with progress_bar(variant.name, len(drawn), progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
         for labelled in _in_parts(drawn, _LABELLED):

@@ -11,7 +11,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant
 from muehle.probing.advice import require_some
 from muehle.probing.answer import value_json
-from muehle.probing.database import Database, tables_of
+from muehle.probing.database import Database, tables_of, value_in_both_measures
 from muehle.probing.tables import Tables
 from muehle.support.arguments import as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
@@ -28,19 +28,19 @@ class VariantSummary:
     variant: Variant
     start: Value | None
     """The empty board's value for White, if its tables are there."""
-    solved_tables: int
+    solved: int
     tables: int
     """That are asked for."""
     wins: int
     draws: int
     losses: int
     longest_win: int | None
-    """In plies to the end, as far as there are full tables."""
+    """In plies to the end. None unless each of the solved tables is there as a full one."""
     most_quiet_plies: int | None
-    """Of any win, as far as there are compact tables."""
+    """Of any win or loss. None unless each of the solved tables is there as a compact one."""
 
     def to_json(self) -> dict[str, Any]:
-        counts = "solved_tables", "tables", "wins", "draws", "losses", "longest_win", "most_quiet_plies"
+        counts = "solved", "tables", "wins", "draws", "losses", "longest_win", "most_quiet_plies"
         start = self.start and value_json(self.start)
         return {"variant": self.variant.name, "start": start} | {name: getattr(self, name) for name in counts}
 
@@ -65,7 +65,7 @@ def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> Varia
         variant, tables, start = database.variant, tables_of(database), None
         require_some(tables)
         with suppress(MissingTableError):
-            start = database.probe(Position.start(variant))
+            start = value_in_both_measures(database, Position.start(variant))
         wanted = set(whole_game(variant) if up_to is None else endgames(variant, up_to))
         of_any_kind = list[TableStats]()
         for folder in tables.folders:
@@ -75,6 +75,12 @@ def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> Varia
     # Both kinds count the same, so either serves for a sector.
     counted: dict[Sector, TableStats] = {stats.sector: stats for stats in of_any_kind}
     wins, draws, losses = (sum(getattr(s, name) for s in counted.values()) for name in ("wins", "draws", "losses"))
-    longest = max((stats.longest_win for stats in of_any_kind if stats.longest_win), default=None)
-    quiet = max((len(stats.quiet_wins) - 1 for stats in of_any_kind if any(stats.quiet_wins)), default=None)
+    full, compact = ([stats for stats in of_any_kind if stats.kind == kind] for kind in ("full", "compact"))
+    # The greatest of some tables would pass for the greatest of all.
+    longest = _greatest(stats.longest_win for stats in full) if len(full) == len(counted) else None
+    quiet = _greatest(stats.deepest for stats in compact) if len(compact) == len(counted) else None
     return VariantSummary(variant, start, len(counted), len(wanted), wins, draws, losses, longest, quiet)
+
+
+def _greatest(distances: Iterable[int | None]) -> int | None:
+    return max((distance for distance in distances if distance is not None and distance >= 0), default=None)

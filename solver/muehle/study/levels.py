@@ -40,7 +40,7 @@ LEVELS = tuple(_STRENGTHS)
 """The weakest first."""
 
 
-def player_at(database: Database, level: int | None = None, seed: int | None = None, traps: bool = True) -> Player:
+def player_at(database: Database, level: int | None = None, seed: int | None = None, *, traps: bool = True) -> Player:
     """An opponent of one of the `LEVELS`, or for None the perfect player, which alone can set `traps`."""
     if level is None:
         return PerfectPlayer(database, seed, traps=traps)

@@ -53,7 +53,7 @@ class OpeningMove:
             "symmetric": _texts(self.symmetric),
             "mistake": self.mistake,
             "only_move": self.only_move,
-            "trap": self.trap,
+            "trap": self.trap and round(self.trap, 4),
             "transposes_to": None if self.transposes_to is None else _texts(self.transposes_to),
             "replies": [reply.to_json() for reply in self.replies],
         }
@@ -66,7 +66,7 @@ class Trap:
     losing_replies: Line
 
     def to_json(self) -> dict[str, Any]:
-        return {"line": _texts(self.line), "trap": self.trap, "losing_replies": _texts(self.losing_replies)}
+        return {"line": _texts(self.line), "trap": round(self.trap, 4), "losing_replies": _texts(self.losing_replies)}
 
 
 @dataclass(frozen=True)

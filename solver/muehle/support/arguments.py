@@ -23,8 +23,11 @@ def as_instance(name: str, value: object, kind: type[T]) -> T:
 
 
 def as_choice(name: str, value: object, choices: tuple[T, ...]) -> T:
-    if not isinstance(value, str) or value not in choices:
-        raise wrong_type(name, value, f"one of {', '.join(map(str, choices))}")
+    names = ", ".join(map(str, choices))
+    if not isinstance(value, str):
+        raise wrong_type(name, value, f"one of {names}")
+    if value not in choices:
+        raise InputError("{name} must be one of {names}, not {value}.", name=name, names=names, value=quoted(value))
     return choices[choices.index(value)]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.tables.sector import Sector
+from muehle.tables.sector import Sector, first_sector
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Commands:
 
     def solve(self, sector: Sector | None = None, *options: str, position: Position | None = None) -> str:
         """The command that solves this sector, or else the whole game. `position` is one of the sector's."""
-        if sector is None or sector == Sector(0, 0, self.variant.rules.stones, self.variant.rules.stones):
+        if sector is None or sector == first_sector(self.variant):
             goal: tuple[str, ...] = ()
         elif sector.in_hand == 0:
             goal = "--up-to", str(max(sector))

@@ -139,9 +139,14 @@ def reachable(variant: Variant, roots: Iterable[Sector]) -> list[Sector]:
     return sorted(found, key=solving_order)
 
 
+def first_sector(variant: Variant) -> Sector:
+    """That of the empty board."""
+    return Sector(0, 0, variant.rules.stones, variant.rules.stones)
+
+
 def whole_game(variant: Variant) -> list[Sector]:
     """The tables that the empty board needs."""
-    return reachable(variant, [Sector(0, 0, variant.rules.stones, variant.rules.stones)])
+    return reachable(variant, [first_sector(variant)])
 
 
 def endgames(variant: Variant, up_to: int) -> list[Sector]:
