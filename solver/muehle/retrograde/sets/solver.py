@@ -16,6 +16,8 @@ _MOST_HANDED_ON = Space(memory=16 << 30, disk=8_000_000_000)
 _SLOTS = 8
 """The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
 _SLOTS_FOR_A_HOUSE_RULE = 4
+_SLOTS_OUTSIDE_THE_ARENA = 5
+"""Measured. They hold the packed tables and shrunk sets of a unit that is being written, and of the next one."""
 _USUAL_QUIET_PLIES = 255
 
 
@@ -78,7 +80,7 @@ class SetSolver:
 
     def scratch_size(self, unit: Unit, threads: int) -> int:
         slot = self._slot_bytes(unit)
-        return 2 * slot + min(threads * (16 << 20), 4 * slot)
+        return _SLOTS_OUTSIDE_THE_ARENA * slot + min(threads * (16 << 20), 4 * slot)
 
     def solve_unit(self, job: Job, unit: Unit) -> None:
         from muehle.retrograde.sets.algebra import Algebra
