@@ -9,6 +9,7 @@ import muehle
 from helpers import run, run_json
 from muehle.arrays.generator import successors
 from muehle.arrays.packing import pack_all
+from muehle.probing.alike import normal_form
 from muehle.probing.database import with_traps
 from muehle.probing.traps import search
 from muehle.probing.traps.opponent import Style, move_chances
@@ -68,6 +69,16 @@ def test_where_every_reply_is_followed_the_figure_is_the_whole_trees(kind, monke
         expected = [figure(six, e.position, styles) if e.value.outcome == "draw" else None for e in ranked]
     assert [entry.trap for entry in ranked] == pytest.approx(expected)
     assert any(expected)
+
+
+def test_symmetric_moves_have_the_same_figure_however_few_replies_are_followed(six, monkeypatch):
+    monkeypatch.setattr(search, "_FOLLOWED", 12)
+    start, figures = muehle.Position.start("six"), {}
+    for position in (start, *(start.play(corner) for corner in ("a1", "e5", "b4"))):
+        for entry in six.rank_moves(position, traps=True):
+            figures.setdefault(normal_form(entry.position), set()).add(entry.trap)
+    assert {len(found) for found in figures.values()} == {1}
+    assert len(set().union(*figures.values())) > 3
 
 
 def test_a_threat_that_anyone_sees_is_no_trap(six):

@@ -9,7 +9,7 @@ import pytest
 import muehle
 from helpers import run
 from muehle.notation.svg import svg_diagram
-from muehle.study.alike import normal_form
+from muehle.probing.alike import normal_form
 
 
 def test_each_puzzle_is_new_and_has_one_right_move(database):

@@ -10,11 +10,11 @@ from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered, write_pgn
+from muehle.probing.alike import alike_moves, normal_form
 from muehle.probing.answer import RankedMove, notices_json, position_json
 from muehle.probing.database import Database, tables_of, value_in_both_measures, with_traps
 from muehle.probing.ranking import valued_moves, with_quiet_plies
 from muehle.probing.tables import Tables
-from muehle.study.alike import alike_moves, normal_form
 from muehle.support.arguments import as_integer
 from muehle.support.language import translate, words
 

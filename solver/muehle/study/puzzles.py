@@ -12,11 +12,11 @@ from tqdm import tqdm
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
+from muehle.probing.alike import alike_moves, normal_form
 from muehle.probing.answer import RankedMove, position_json
 from muehle.probing.database import Database, tables_of
 from muehle.probing.ranking import valued_moves, with_quiet_plies
 from muehle.probing.tables import Tables
-from muehle.study.alike import alike_moves, normal_form
 from muehle.study.levels import player_at
 from muehle.study.lines import continuation
 from muehle.study.lookahead import STONE, foresee

@@ -9,16 +9,19 @@ That tree is too wide to follow everywhere. So each turn follows only the replie
 and lets them speak for the others. A turn's positions are taken as one array, to be valued at array speed.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from muehle.arrays.checking import Positions
 from muehle.arrays.generator import Successors
 from muehle.arrays.moves import moves_of, positions_after
 from muehle.arrays.packing import pack_all
 from muehle.game.position import Position
+from muehle.probing.alike import normal_form
 from muehle.probing.many.prober import Prober
 from muehle.probing.traps.opponent import Style, move_chances
 from muehle.support.arrays import Array
@@ -40,13 +43,21 @@ def trap_figures(
     prober: Prober, drawn: Sequence[Position], history: Sequence[Position] = (), *, at_once: bool = False
 ) -> list[float]:
     """From 0 to 1, for each of the `drawn` positions that one side can move to. `at_once` looks at the reply alone."""
-    search = _Search(prober, _packed(history).sides, _STYLES[:1] if at_once else _STYLES)
-    figures: list[float] = search.figures(_packed(drawn), np.ones(len(drawn)), 0).tolist()
+    # Images of each other are searched once, so that they get the same figure and take no attention from the others.
+    seen = Counter(position.sides for position in history)
+    keys = np.array([(*normal_form(each), each.quiet_count, seen[each.sides]) for each in drawn], np.int64)
+    distinct, first, alike = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    # Only the image that the game really has can repeat its history.
+    searched = [(*drawn[index].sides, drawn[index].quiet_count) for index in first] if history else distinct[:, :5]
+    past = _packed([(*position.sides, 0) for position in history]).sides
+    search = _Search(prober, past, _STYLES[:1] if at_once else _STYLES)
+    figures: list[float] = search.figures(_packed(searched), np.ones(len(first)), 0)[alike.ravel()].tolist()
     return figures
 
 
-def _packed(positions: Sequence[Position]) -> Positions:
-    *sides, counts = np.array([(*each.sides, each.quiet_count) for each in positions], np.int64).reshape(-1, 5).T
+def _packed(rows: ArrayLike) -> Positions:
+    """A row has a position's sides and its quiet plies so far."""
+    *sides, counts = np.array(rows, np.int64).reshape(-1, 5).T
     return Positions(pack_all(*sides), counts.astype(np.uint8))
 
 
