@@ -41,3 +41,11 @@ def test_changing_the_language_keeps_a_set_up_and_the_list_of_games(phone):
     expect(phone["#games option"]).to_have_text(["Game 1", "Game 2"])
     phone.click("#setup-done")
     phone.is_at("B:Wa1,e5:Bb2:H4,5")
+
+
+def test_a_mistake_is_explained_beside_the_board(phone):
+    phone.open("?variant=six&moves=a1,b2,a3,c2").click("#review button")
+    expect(phone["#move-number"]).to_have_text("1… b2?")
+    phone.shows("#prompt", "Stattdessen: ")
+    for part in ("#board", "#prompt"):
+        expect(phone[part]).to_be_in_viewport(ratio=1)

@@ -20,6 +20,8 @@ def test_you_never_move_its_stones_and_can_take_a_move_back(explorer):
     explorer.is_at(f"W:Wa1:B{reply}:H5,5")
     explorer.click("#take-back")
     assert explorer.moves() == ""
+    explorer.click("a1", "#history button", "#prompt button:text('Analyse')")
+    expect(explorer["#board .value"]).to_have_count(15)
 
 
 def test_its_games_vary(explorer):
@@ -68,8 +70,8 @@ def test_a_puzzle_tells_wrong_from_right(explorer, six):
 def test_a_drill_is_played_to_its_end(explorer, db):
     explorer.open("?variant=three")["#stones"].fill("9v9")
     explorer.click("#drill")
-    explorer.shows("#alert", "has no table 9-9")
-    explorer["#stones"].fill("3v3")
+    explorer.shows("#alert", "no drill with the stones 9v9")
+    explorer["#stones"].fill("")
     explorer.click("#drill")
     explorer.shows("#prompt", "Drill: this position is won.")
     with muehle.open_database("three", db) as three:

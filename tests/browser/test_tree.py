@@ -103,12 +103,44 @@ def test_a_recorded_game_is_neither_lengthened_nor_replaced_by_its_refutations(e
     assert "c2" in explorer.moves().rpartition("(e5,")[2]
 
 
+def test_taking_back_leaves_pasted_and_linked_moves_alone(explorer):
+    explorer.open("?variant=six&moves=a1,b2").click("#take-back")
+    assert explorer.moves() == "a1,b2"
+    explorer.paste("1. e5 e3")
+    explorer.click("a1", "#take-back", "#take-back")
+    explorer.is_at("B:We5:B:H5,6")
+    assert explorer.moves() == "e5,e3"
+
+
+def test_a_new_main_line_is_not_put_down_to_the_players(explorer):
+    explorer.open("?variant=six").paste(GAME)
+    explorer.click("#first", "e5", "#promote")
+    expect(explorer["#players"]).to_be_empty()
+    explorer.page.go_back()
+    explorer.shows("#players", "Anna")
+
+
+def test_a_half_built_set_up_survives_the_browsers_back(explorer):
+    explorer.open("?variant=six&moves=a1").click("#new", "#setup", "e5")
+    expect(explorer["#tools"]).to_be_hidden()
+    explorer.page.go_back()
+    explorer.is_at("B:Wa1:B:H5,6")
+    explorer.click("#setup", "b2", "b2", "#setup-done")
+    explorer.is_at("W:We5:Bb2:H5,5")
+
+
 def test_a_pasted_game_keeps_its_variations_while_another_is_shown(explorer):
     explorer.open("?variant=six").paste("1. a1 b2 *\n1. c5 *")
     explorer.click("#back", "e5")
     for number in (1, 0):
         explorer["#games"].select_option(index=number)
     assert explorer.moves() == "a1,b2(e5)"
+    explorer.click("#first", "e1", "#new")
+    explorer.page.go_back()
+    explorer.is_at("B:We1:B:H5,6")
+    explorer.click("e3", "#new")
+    explorer["#games"].select_option(index=0)
+    assert explorer.moves() == "a1(e1,e3)b2(e5)"
 
 
 def test_a_faulty_link_is_left_as_it_came(explorer):

@@ -90,7 +90,8 @@ def test_drills_at_the_prompt(db):
     assert "not passed" in text
     for options, said in [
         (["--drill", "3v6", "--goal", "draw"], "no position"),
-        (["--drill", "7v7"], "no table 7-7"),
+        (["--drill", "7 gegen 7"], "a side has 3 to 6"),
+        (["--drill", "many"], "'many' gives no numbers of stones"),
         (["--drill", "5v5", "a1"], "no MOVES"),
         (["--goal", "win"], "--drill"),
     ]:

@@ -32,7 +32,8 @@ def variation_notes(record: Record, game: Game, check_wanted: Callable[[], objec
         except InputError as error:
             line, played = Record(), Game(position, error=error)
         if played.error:
-            faults.append(Message("in the variation {text}: {error}", text=quoted(text, 30), error=played.error))
+            beginning = quoted(" ".join(text.split()), 30)
+            faults.append(Message("in the variation {text}: {error}", text=beginning, error=played.error))
         moves = [f"{move}{note}" for move, note in zip(played.moves, notes(line, played, plies_before), strict=True)]
         return f" ({numbered(game.start, moves, after=plies_before)})" if moves else ""
 

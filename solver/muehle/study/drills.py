@@ -3,13 +3,15 @@
 from typing import Literal
 
 from muehle.game.position import Colour, Position, from_sides
+from muehle.game.variant import Variant
+from muehle.game.variant_file import title_of
 from muehle.probing.database import Database, tables_of
 from muehle.probing.ranking import valued_moves
 from muehle.probing.tables import Tables
 from muehle.sampling.sample import sample
 from muehle.support.arguments import as_choice
-from muehle.support.errors import InputError
-from muehle.tables.sector import Sector
+from muehle.support.errors import InputError, quoted
+from muehle.tables.sector import Sector, is_table
 
 Goal = Literal["win", "draw"]
 GOALS: tuple[Goal, ...] = ("win", "draw")
@@ -25,6 +27,8 @@ def drill_position(
     seed: int | None = None,
 ) -> Position:
     """A position with these `stones`, like "6v6", in which the side to move can reach the `goal`, but can go wrong."""
+    if isinstance(stones, str):
+        _check(database.variant, stones)
     drawn = sample(database, _CANDIDATES, seed=seed, tables=[stones], value=as_choice("goal", goal, GOALS))
     if not (positions := [position for position in drawn.positions() if not position.result()]):
         if goal == "win":
@@ -32,6 +36,23 @@ def drill_position(
         raise InputError("no position with the stones {stones} is a draw that is still to be played.", stones=stones)
     best = max(positions, key=lambda position: _worth(tables_of(database), position))
     return best if colour is None else from_sides(best.variant, best.sides, colour)
+
+
+def _check(variant: Variant, stones: str) -> None:
+    """Refuse in a player's words, where `sample` would speak of tables."""
+    try:
+        sector = Sector.parse(stones)
+    except InputError:
+        raise InputError(
+            "{text} gives no numbers of stones. Write yours and the opponent's, like 4v3.", text=quoted(stones)
+        ) from None
+    if not is_table(variant, sector):
+        raise InputError(
+            "there is no drill with the stones {stones}: in {title}, a side has 3 to {most}.",
+            stones=stones,
+            title=title_of(variant),
+            most=variant.rules.stones,
+        )
 
 
 def _worth(tables: Tables, position: Position) -> tuple[bool, bool, float]:

@@ -29,7 +29,8 @@ class Sector(NamedTuple):
     def parse(cls, text: str) -> Self:
         """From its name. The hands may be left out if they are empty."""
         counts = re.split(
-            r"\s*[-,v]\s*", plain(as_instance("a table", text, str)[:100]).strip().lower().removesuffix(".h5")
+            r"\s*(?:[-,:]|vs?\.?|gegen)\s*",
+            plain(as_instance("a table", text, str)[:100]).strip().lower().removesuffix(".h5"),
         )
         if len(counts) not in (2, 4) or not all(re.fullmatch("[0-9]{1,2}", count) for count in counts):
             raise InputError(

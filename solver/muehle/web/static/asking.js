@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { play, refuse } from "./game.js";
-import { answerNow, isReplyDue, onChange, state, update } from "./state.js";
+import { answerNow, isReplyDue, levelNow, onChange, state, update } from "./state.js";
 import { endOf, lineOf, movesTo, nodesOf } from "./tree.js";
 
 const REPLY_DELAY_MS = 350;
@@ -46,7 +46,7 @@ async function askPosition(ask) {
 
 async function askReply(ask) {
   if (!isReplyDue()) return;
-  const { move } = await ask("reply", { ...aboutGame(state.node), level: state.level }, REPLY_DELAY_MS);
+  const { move } = await ask("reply", { ...aboutGame(state.node), level: levelNow() }, REPLY_DELAY_MS);
   play([move], state.node, { alert: state.alert });
 }
 

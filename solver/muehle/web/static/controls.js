@@ -14,7 +14,7 @@ import {
   step,
   takeBack,
 } from "./game.js";
-import { state, update } from "./state.js";
+import { levelNow, state, update } from "./state.js";
 import { endOf } from "./tree.js";
 import { local, say } from "./words.js";
 
@@ -43,7 +43,10 @@ export function showControls() {
     settings.levels.map((level) => html("option", { value: level }, say("at level {level}", { level }))),
   );
   choose($("variant"), variant.name);
-  for (const name of ["language", "opponent", "level"]) choose($(name), state[name]);
+  for (const name of ["language", "opponent"]) choose($(name), state[name]);
+  choose($("level"), levelNow());
+  $("level").disabled = Boolean(state.task);
+  $("stones").placeholder = `${Math.min(5, variant.stones)}v${Math.min(4, variant.stones)}`;
   $("hints").checked = state.hints;
   fill($("rules"), local(variant.rules));
 }
@@ -71,6 +74,7 @@ export function connectControls() {
   $("delete").onclick = single(deleteVariation);
   $("new").onclick = single(() => (newGame(), scrollTo(0, 0)));
   $("download").onclick = single(download);
+  $("to-tools").onclick = () => $("tools").scrollIntoView();
   $("alert-close").onclick = () => update({ alert: null });
   $("variant").onchange = ({ target }) => newGame(state.variants[target.selectedIndex]);
   $("hints").onchange = ({ target }) => change({ hints: target.checked });

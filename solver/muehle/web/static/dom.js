@@ -22,6 +22,14 @@ export const single = (action) => (event) => event.detail > 1 || action();
 export const button = (children, action, attributes = {}) =>
   html("button", { type: "button", onclick: single(action), ...attributes }, children);
 
+/** A command line. It breaks between its words, and not at an option's hyphens. */
+export const code = (command) =>
+  html(
+    "code",
+    {},
+    command.split(" ").map((word, index) => [index && " ", html("span", {}, word)]),
+  );
+
 /** Give `parent` these children. Elements that are there already are kept, and with them a click under way and the focus. */
 export function fill(parent, ...children) {
   match(parent, html("div", {}, children));

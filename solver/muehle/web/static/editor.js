@@ -24,6 +24,7 @@ function onPoint(point) {
 export function showEditor() {
   document.body.classList.toggle("editing", Boolean(state.setup));
   $("editor").hidden = !state.setup;
+  $("variant").disabled = Boolean(state.setup);
   if (!state.setup) return;
   const { turn, stones, hands } = state.setup;
   const choices = new Map(state.variant.board.points.map((point) => [point, null]));
@@ -38,13 +39,19 @@ export const startFrom = (position) =>
 export function connectEditor() {
   $("setup").onclick = () => {
     const position = positionAt(state.node);
-    update({ setup: { ...position, wanted: position.hands }, chosen: [], hint: null, alert: null });
+    update({
+      setup: state.draft ?? { ...position, wanted: position.hands },
+      draft: null,
+      chosen: [],
+      hint: null,
+      alert: null,
+    });
     scrollTo(0, 0);
   };
   $("turn").onchange = ({ target }) => edit({ turn: target.value });
   for (const field of HANDS) {
     field.oninput = () => {
-      const hands = HANDS.map(({ value }) => Number(value));
+      const hands = HANDS.map(({ value }) => Math.max(0, Math.trunc(value)));
       edit({ hands, wanted: hands });
     };
   }

@@ -43,9 +43,8 @@ function hintFor(point) {
   const owner = state.chosen.includes(point) ? turn : stones.get(point);
   if (!playableMoves().length) return null; // the prompt says why
   if (isCapturing()) {
-    if (owner && owner !== turn)
-      return () => say("{point} stands in a mill and is safe. Take a marked stone.", { point });
-    return () => say("There is no enemy stone on {point}. Take a marked stone.", { point });
+    if (owner && owner !== turn) return () => say("{point} stands in a mill and is safe.", { point });
+    return () => say("There is no enemy stone on {point}.", { point });
   }
   if (owner === turn) return () => say("The stone on {point} cannot move now.", { point });
   if (owner) return () => say("{point} is taken by {side}.", { point, side: sideName(owner) });

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { readLink, writeLink } from "./link.js";
 import { isDatabasesTurn, state, update } from "./state.js";
-import { branchesOf, childOf, endOf, pathTo, promote, readTree, remove, twinOf, writeTree } from "./tree.js";
+import { branchesOf, childOf, endOf, nodesOf, pathTo, promote, readTree, remove, twinOf, writeTree } from "./tree.js";
 
 const AT_REST = { chosen: [], hint: null, wantsReply: false, failure: null, reviewFailure: null, alert: null };
 let isLinkFaulty = false; // then it stays in the browser's history as it came
@@ -15,7 +15,7 @@ export function change(changes, isNewEntry = false) {
   if (linksOpening) return;
   latest++;
   const attempt = state.attempt + Number(Boolean(state.failure || state.reviewFailure));
-  update({ ...AT_REST, attempt, ...changes });
+  update({ ...AT_REST, attempt, draft: null, ...changes });
   writeLink(isNewEntry || isLinkFaulty);
   isLinkFaulty = false;
 }
@@ -48,23 +48,21 @@ export function step(isForward) {
 /** Your last move. Without an opponent, that is the last move of either side. */
 export const lastOwnMove = () => pathTo(state.node).findLast(({ parent }) => !isDatabasesTurn(parent));
 
-/** It leaves the tree too, with its reply, unless more hangs on it or it was recorded. */
+/** It leaves the tree too, with its reply, unless more hangs on it or it came with the game. */
 export function takeBack() {
   const own = lastOwnMove();
   const isLast = endOf(own) === state.node && [own, state.node].every(({ children }) => children.length < 2);
-  const isRemoved = isLast && !isRecorded(own);
+  const isRemoved = isLast && !own.isGiven && !isRecorded(own);
   if (isRemoved) remove(own);
   change({ node: own.parent }, isRemoved);
 }
 
 export const backToGame = () => goTo(branchesOf(state.node)[0].parent);
 
+/** It is no longer the game that was recorded, so the players' names and the result go. */
 export function makeMainLine() {
   promote(state.node);
-  change(
-    { tags: Object.fromEntries(Object.entries(state.tags).filter(([name]) => !/^(result|termination)$/i.test(name))) },
-    true,
-  );
+  change({ tags: {} }, true);
 }
 
 export function deleteVariation() {
@@ -83,10 +81,17 @@ function loaded({ variant, position, moves = "", tags = {}, faults = [], notices
   return { ...AT_REST, variant, position, tags, tree, node: endOf(tree), setup: null, gameNumber: -1, alert };
 }
 
+/** Moves that were pasted or sent are not the user's to take back. */
+function markAsGiven(tree) {
+  for (const node of nodesOf(tree)) node.isGiven = true;
+}
+
 /** A game with moves is there to be analysed, so the database stops playing. */
 export function startGame(game, changes = {}) {
   const afterTask = state.task ? { opponent: "", hints: true } : {};
-  change({ ...loaded(game), task: "", goal: "", ...afterTask, ...(game.moves && { opponent: "" }), ...changes }, true);
+  const fresh = loaded(game);
+  markAsGiven(fresh.tree);
+  change({ ...fresh, task: "", goal: "", ...afterTask, ...(game.moves && { opponent: "" }), ...changes }, true);
 }
 
 export const newGame = (variant = state.variant) => startGame({ variant, position: variant.start });
@@ -118,7 +123,10 @@ export async function openLink() {
     const fresh = loaded(game);
     isLinkFaulty = game.faults.length > 0;
     const play = isLinkFaulty ? { ...link.play, opponent: "", task: "", goal: "" } : link.play;
-    update({ ...fresh, ...play, node: link.nodeIn(fresh.tree) ?? fresh.node });
+    if (!play.opponent) markAsGiven(fresh.tree); // against the database, they are the user's own moves
+    const gameNumber = isLinkFaulty ? -1 : link.gameNumber;
+    const draft = game.variant.name === state.variant?.name ? (state.setup ?? state.draft) : null;
+    update({ ...fresh, ...play, draft, gameNumber, node: link.nodeIn(fresh.tree) ?? fresh.node });
   });
   linksOpening--;
 }

@@ -2,12 +2,11 @@
 
 import { $, button, fill, html, isNewIn } from "./dom.js";
 import { goTo } from "./game.js";
-import { moveNumber } from "./notation.js";
+import { MARKS, moveNumber } from "./notation.js";
 import { pliesTo, state } from "./state.js";
 import { branchesOf, written } from "./tree.js";
 import { say } from "./words.js";
 
-const MARKS = { mistake: "?", slower: "?!" };
 let clicked = null;
 $("history").addEventListener("click", ({ target }) => (clicked = target.closest("button")), { capture: true });
 

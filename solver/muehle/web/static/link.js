@@ -13,6 +13,7 @@ export function readLink() {
     variant: text("variant"),
     language: text("lang"),
     game: { position: text("position"), moves: text("moves"), tags: history.state?.tags ?? {} },
+    gameNumber: state.games.findIndex(({ id }) => id === history.state?.gameId),
     nodeIn: (tree) => nodesOf(tree)[number("node") - 1] ?? [tree, ...lineOf(tree)][number("ply")],
     play: {
       opponent: choice("opponent", ["white", "black"]),
@@ -44,7 +45,7 @@ export function writeLink(isNewEntry) {
   const query = new URLSearchParams(Object.entries(fields).filter(([, value]) => value)).toString();
   try {
     history[isNewEntry ? "pushState" : "replaceState"](
-      { tags },
+      { tags, gameId: state.games[state.gameNumber]?.id },
       "",
       `?${query.replace(/%2[89C]|%3A/g, decodeURIComponent)}`,
     );

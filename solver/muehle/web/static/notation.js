@@ -39,3 +39,6 @@ export function nextPoints(move, chosen) {
 
 /** The number of the move that ends after so many plies, like "12." for White's and "12…" for Black's. */
 export const moveNumber = (plies) => `${Math.ceil(plies / 2)}${plies % 2 ? "." : "…"}`;
+
+/** What follows a move that has this verdict. */
+export const MARKS = { mistake: "?", slower: "?!" };

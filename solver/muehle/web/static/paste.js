@@ -3,22 +3,27 @@
 import * as api from "./api.js";
 import { $, fill, html } from "./dom.js";
 import { startGame, whenLoaded } from "./game.js";
-import { state, update } from "./state.js";
+import { onChange, state, update } from "./state.js";
 import { writeTree } from "./tree.js";
 import { say } from "./words.js";
 
 /** A game that has neither a legal move nor a sound start must not replace the one on the board. */
 const hasContent = ({ variant, moves, faults }) => variant && (moves || !faults.length);
 
+/** The list keeps up with the game that is shown, so that its variations wait for it. */
+function keepShown() {
+  const shown = state.games[state.gameNumber];
+  if (shown) Object.assign(shown, { moves: writeTree(state.tree), tags: state.tags });
+}
+
 function choose(gameNumber) {
-  const [shown, game] = [state.games[state.gameNumber], state.games[gameNumber]];
-  if (shown) Object.assign(shown, { moves: writeTree(state.tree), tags: state.tags }); // its variations wait for it
+  const game = state.games[gameNumber];
   if (hasContent(game)) startGame(game, { gameNumber });
   else update({ alert: { faults: game.faults.map((text) => ({ text })), notices: [] } });
 }
 
 function accept(games) {
-  update({ games, gameNumber: -1 });
+  update({ games: games.map((game) => ({ ...game, id: Math.random() })), gameNumber: -1 });
   choose(Math.max(0, games.findIndex(hasContent)));
   const faulty = games.flatMap(({ faults }, index) => (faults.length && index !== state.gameNumber ? [index + 1] : []));
   if (games.length > 1 && faulty.length) {
@@ -45,6 +50,7 @@ export function showGames() {
 }
 
 export function connectPaste() {
+  onChange(keepShown);
   $("games").onchange = ({ target }) => choose(target.selectedIndex);
   $("paste-form").onsubmit = (event) => {
     event.preventDefault();

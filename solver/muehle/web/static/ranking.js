@@ -1,6 +1,6 @@
-// The moves of the position, best first, and its main line.
+// The moves of the position, best first, and the line of best play.
 
-import { $, button, fill, html, isNewIn } from "./dom.js";
+import { $, button, code, fill, html, isNewIn } from "./dom.js";
 import { play } from "./game.js";
 import { moveNumber } from "./notation.js";
 import { answerNow, playableMoves, pliesTo, state } from "./state.js";
@@ -62,11 +62,11 @@ function moveList(answer) {
 }
 
 function mainLine({ line, line_complete: isComplete, problem, node, moves }) {
-  if (problem?.command) return [say("This command solves the missing table: "), html("code", {}, problem.command)];
+  if (problem?.command) return [say("This command solves the missing table: "), code(problem.command)];
   if (problem) return sayProblem(problem);
   if (!line.length)
-    return moves[0]?.value === "draw" && html("span", { class: "number" }, say("A draw has no main line."));
-  return [say("Main line: "), lineButtons(line, node), !isComplete && say(" ... (later tables are missing)")];
+    return moves[0]?.value === "draw" && html("span", { class: "number" }, say("A draw has no single best line."));
+  return [say("Best play: "), lineButtons(line, node), !isComplete && say(" ... (later tables are missing)")];
 }
 
 export function showRanking() {

@@ -13,6 +13,12 @@ const FEWEST_COLUMNS = 30;
 
 const named = (node) => `${moveNumber(pliesTo(node))} ${node.move}`;
 
+/** On a phone, the board is out of sight from here. */
+function showOnBoard(node) {
+  goTo(node);
+  if ($("board").getBoundingClientRect().bottom < 0) scrollTo(0, 0);
+}
+
 function comment(node) {
   const { move, review, parent } = node;
   if (!review) return null;
@@ -26,13 +32,13 @@ function comment(node) {
   const label = review.value === "loss" ? say("It is punished by: ") : say("The opponent escapes by: ");
   return [
     html("p", {}, html("b", {}, local(review.warning)), " ", local(review.remark)),
-    review.refutation.length && html("p", {}, label, lineButtons(review.refutation, node)),
     html(
       "p",
       {},
       say("Instead: "),
       review.held.map((held) => [instead(held), " "]),
     ),
+    review.refutation.length && html("p", {}, label, lineButtons(review.refutation, node)),
   ];
 }
 
@@ -75,7 +81,7 @@ function summary(line) {
   const unvalued = line.filter(({ review }) => !review.verdict);
   const mistakes = line.filter(({ review }) => review.verdict === "mistake");
   const [first, last] = [mistakes[0], mistakes.at(-1)];
-  const link = (label, node) => [button(`${label} ${named(node)}?`, () => goTo(node), { class: "plain" }), " "];
+  const link = (label, node) => [button(`${label} ${named(node)}?`, () => showOnBoard(node), { class: "plain" }), " "];
   const hasGapBefore = unvalued.some(({ ply }) => ply < first?.ply);
   return [
     unvalued.length &&

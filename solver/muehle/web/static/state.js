@@ -34,7 +34,8 @@ export const state = {
   wantsReply: false,
   waiting: 0, // requests that will replace the game
   setup: null, // the position in the editor
-  games: [], // those that were pasted
+  draft: null, // one that the browser's Back has closed
+  games: [], // those that were pasted, each with an `id` for the browser's history
   gameNumber: -1,
   alert: null,
 };
@@ -58,6 +59,9 @@ export const pliesTo = (node) => node.ply + Number(state.position[0] === "B");
 export const turnAt = (node) => (pliesTo(node) % 2 ? "B" : "W");
 
 export const isDatabasesTurn = (node) => state.opponent[0]?.toUpperCase() === turnAt(node);
+
+/** A task is always played against the perfect player. */
+export const levelNow = () => (state.task ? "" : state.level);
 
 /** The server's answer, unless it is still that for another position. */
 export const answerNow = () =>

@@ -1,11 +1,11 @@
 // What stands right below the board: where the game is, its value, and what to do next.
 
 import { tryAgain } from "./asking.js";
-import { $, button, fill, html } from "./dom.js";
+import { $, button, code, fill, html } from "./dom.js";
 import { startFrom } from "./editor.js";
 import { cancelMove, isCapturing, wholeMove } from "./entering.js";
 import { change, lastOwnMove, play } from "./game.js";
-import { moveNumber, opposite } from "./notation.js";
+import { MARKS, moveNumber, opposite } from "./notation.js";
 import { answerNow, isDatabasesTurn, isReplyDue, pliesTo, positionAt, state, turnAt } from "./state.js";
 import { taskInWords } from "./training.js";
 import { local, say, sayProblem, sideName } from "./words.js";
@@ -37,7 +37,10 @@ function prompt(answer) {
   const failure = state.failure ?? (state.task && state.reviewFailure);
   if (state.setup) return calm(say("Click a point to change it: white, black, empty."));
   if (state.waiting) return calm(say("Working…"));
-  if (failure) return [urgent(sayProblem(failure)), button(say("Try again"), tryAgain)];
+  if (failure) {
+    const reason = failure.command ? say("The database cannot move: a table is missing.") : sayProblem(failure);
+    return [urgent(reason), button(say("Try again"), tryAgain)];
+  }
   if (!answer) return calm(state.answer && !state.task ? legendOf(state.answer) : "");
   if (isReplyDue()) return calm(say("The database is thinking…"));
   const whole = wholeMove();
@@ -45,7 +48,7 @@ function prompt(answer) {
     const text = isCapturing() ? say("A mill! Choose the stone to take.") : say("Choose where the stone goes.");
     return [
       hint ? urgent(hint()) : calm(text),
-      whole && button(say("Take no more"), () => play([whole])),
+      whole && button(whole.includes("x") ? say("Take no more") : say("Take nothing"), () => play([whole])),
       chosen.length && button(say("Cancel"), cancelMove),
     ];
   }
@@ -59,6 +62,7 @@ function prompt(answer) {
     return [
       calm(say("Here it is the database's turn.")),
       button(say("Let it move"), () => change({ wantsReply: true })),
+      button(say("Analyse"), () => change({ opponent: "", task: "", goal: "", hints: true })),
     ];
   }
   if (answer.wrong_side) {
@@ -67,12 +71,16 @@ function prompt(answer) {
       class: "wide",
     });
   }
-  return state.task ? urgent(taskInWords(answer)) : calm(legendOf(answer));
+  if (state.task) return urgent(taskInWords(answer));
+  const review = state.hints && node.review;
+  if (review?.verdict === "mistake") return urgent([local(review.warning), " ", say("Instead: "), review.best]);
+  return calm(legendOf(answer));
 }
 
 export function showStatus() {
   const [{ node, failure }, answer] = [state, answerNow()];
-  fill($("move-number"), node.move ? `${moveNumber(pliesTo(node))} ${node.move}` : say("Start"));
+  const mark = (state.hints && MARKS[node.review?.verdict]) || "";
+  fill($("move-number"), node.move ? `${moveNumber(pliesTo(node))} ${node.move}${mark}` : say("Start"));
   // While an answer is on its way, the last one stays, so that stepping through a game does not flicker.
   for (const id of ["hands", "verdict"]) $(id).classList.toggle("stale", !answer && !failure);
   if (answer || failure) {
@@ -86,12 +94,15 @@ export function showStatus() {
   $("take-back").disabled = !lastOwnMove();
 }
 
+/** The command that would mend a problem stands at its end. */
+function inAlert(problem) {
+  const [text, { command }] = [sayProblem(problem), problem];
+  return html("p", {}, command && text.endsWith(command) ? [text.slice(0, -command.length), code(command)] : text);
+}
+
 export function showAlert() {
   const { faults = [], notices = [] } = state.alert ?? {};
   $("alert").hidden = !state.alert;
   $("alert").classList.toggle("notice", !faults.length);
-  fill(
-    $("alert-text"),
-    [...faults, ...notices].map((problem) => html("p", {}, sayProblem(problem))),
-  );
+  fill($("alert-text"), [...faults, ...notices].map(inAlert));
 }

@@ -10,10 +10,10 @@ import { local, say, sideName } from "./words.js";
 function start(task, parameters) {
   const { variant, waiting } = state;
   if (waiting) return;
-  scrollTo(0, 0);
   whenLoaded(api.ask(variant.name, task, parameters), ({ position, goal }) => {
     const opponent = position[0] === "W" ? "black" : "white";
-    startGame({ variant, position }, { task, goal, opponent, level: "", hints: false });
+    startGame({ variant, position }, { task, goal, opponent, hints: false });
+    scrollTo(0, 0);
   });
 }
 
@@ -49,6 +49,6 @@ export function connectTraining() {
   };
   $("drill-form").onsubmit = (event) => {
     event.preventDefault();
-    start("drill", { stones: $("stones").value, goal: $("goal").value });
+    start("drill", { stones: $("stones").value.trim() || $("stones").placeholder, goal: $("goal").value });
   };
 }
