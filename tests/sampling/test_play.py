@@ -107,7 +107,7 @@ def test_an_empty_sample_has_all_its_arrays(db, tmp_path, source):
 @pytest.mark.parametrize(
     ("options", "status", "cause"),
     [
-        (["six", "--unique"], 2, "from play"),
+        (["six", "--unique"], 2, "need --from-play"),
         (["six", "--from-play", "--deepest"], 2, "cannot be drawn from play"),
         (["six", "--from-play", "--game-plies", 0], 2, "'--game-plies': 0 is not in the range"),
         (["six", "--from-play", "--table", "3-3", "--game-plies", 2], 0, "Found only 0"),
