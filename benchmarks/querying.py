@@ -18,7 +18,7 @@ from common import MUEHLE, measure
 from muehle.support.formatting import memory_size
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1)
 def cold_query(arguments: tuple[str, ...]) -> None:
     """A whole `muehle query ARGUMENTS` (six, by default) against the import of numpy, h5py and click."""

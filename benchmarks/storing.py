@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from dataclasses import replace
 from unittest import mock
 
 import click
@@ -20,6 +21,8 @@ POSITION = "W:Wa1,d2,g4,a7,d7:Bb2,c5,f6,e3:H1,1"
 def point_order() -> None:
     """Solve part of nine on one thread in the format's point order, in its reverse, and in the order of names."""
     chosen = layout._point_order
+    # Another order gives other digests, which the catalogue would refuse.
+    uncatalogued = replace(muehle.load_variant("nine"), name="reordered")
     orders = {
         "the format's": chosen,
         "reversed": lambda variant, group: chosen(variant, group)[::-1],
@@ -31,7 +34,7 @@ def point_order() -> None:
         with tempfile.TemporaryDirectory() as scratch, mock.patch.object(layout, "_point_order", order):
             layout.layout_of.cache_clear()
             started = time.process_time()
-            muehle.solve("nine", scratch, position=POSITION, threads=1)
+            muehle.solve(uncatalogued, scratch, position=POSITION, threads=1)
             print(f"{name}: {time.process_time() - started:.1f} CPU-s")
     layout.layout_of.cache_clear()
 

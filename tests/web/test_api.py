@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
 from urllib.request import ProxyHandler, build_opener
@@ -121,3 +123,8 @@ def test_variations_are_kept_as_far_as_they_are_legal(ask):
         "in the variation 'a remark'",
     ]
     assert game["notices"][0]["en"] == "the record's comments are not carried over."
+
+
+def test_the_server_starts_without_numba():
+    program = "import sys; from muehle.web.app import create_app; create_app(); print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -1,5 +1,6 @@
 """A position in the middle of a turn. Other programs treat a capture as a move of its own, and can stop before it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -45,15 +46,11 @@ class OwedCapture(Position):
     def legal_moves(self) -> list[Move]:
         return [move for move, _ in self.successors()]
 
-    def successors(self) -> list[tuple[Move, Position]]:
+    def _successors(self) -> Iterator[tuple[Move, Position]]:
         mover, other, in_hand, other_in_hand = self.sides
-        return [
-            (
-                taking(Move(target=""), self.variant.board.names(taken)),
-                self._after((other ^ taken, mover, other_in_hand, in_hand)),
-            )
-            for taken in takings(self.variant, other, self.stones_owed)
-        ]
+        for taken in takings(self.variant, other, self.stones_owed):
+            move = taking(Move(target=""), self.variant.board.names(taken))
+            yield move, self._after((other ^ taken, mover, other_in_hand, in_hand))
 
     def play(self, move: Move | str) -> Position:
         for capture, after in self.successors():

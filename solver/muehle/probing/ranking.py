@@ -1,11 +1,11 @@
 """Valuing a position's moves. This one ranking stands behind the best move, the move list and the main line."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from muehle.game.owed_capture import OwedCapture
-from muehle.game.position import Move, Position, is_lost
+from muehle.game.position import Move, Position, each_successor, is_lost
 from muehle.game.value import Value
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import RankedMove
@@ -42,6 +42,8 @@ def ranked_moves(tables: Tables, position: Position) -> list[RankedMove]:
 
 
 def with_quiet_plies(tables: Tables, position: Position, moves: list[RankedMove]) -> list[RankedMove]:
+    if not tables.has_compact:
+        return moves
     return [replace(m, value=tables.with_quiet_plies(m.value, m.position.sides, position.sides)) for m in moves]
 
 
@@ -82,10 +84,11 @@ def _value(reader: Reader, position: Position) -> Value:
 
 
 def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:
-    successors = position.successors()
+    successors: Iterable[tuple[Move, Position]] = each_successor(position)
     if reader.folder.kind == "compact":
         # Quiet plies cannot tell captures and placements apart. Winning at once, or taking a stone, is more natural.
-        successors.sort(key=lambda pair: (not is_lost(position.variant, pair[1].sides), not pair[0].capture))
+        variant = position.variant
+        successors = sorted(successors, key=lambda pair: (not is_lost(variant, pair[1].sides), not pair[0].capture))
     for move, after in successors:
         yield RankedMove(move, reader.move_value(position.sides, after.sides).within(position.plies_left), after)
 

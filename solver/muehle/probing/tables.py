@@ -132,6 +132,8 @@ class Tables:
     def ranking_readers(self, sector: Sector) -> list[Reader]:
         """The readers in the order in which to try them for all moves of a position, which need one measure."""
         needed = [sector, *successors(self.variant, sector)]
+        if all(map(self.possible_readers[0].has, needed)):  # asking the other reader would cost a look at the disk
+            return self.possible_readers
         return sorted(self.possible_readers, key=lambda reader: not all(map(reader.has, needed)))
 
     def ranking_reader(self, sector: Sector) -> Reader:

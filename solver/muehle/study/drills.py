@@ -8,7 +8,6 @@ from muehle.game.variant_file import title_of
 from muehle.probing.database import Database, tables_of
 from muehle.probing.ranking import valued_moves
 from muehle.probing.tables import Tables
-from muehle.sampling.sample import sample
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, quoted
 from muehle.tables.sector import Sector, is_table
@@ -27,6 +26,8 @@ def drill_position(
     seed: int | None = None,
 ) -> Position:
     """A position with these `stones`, like "6v6", in which the side to move can reach the `goal`, but can go wrong."""
+    from muehle.sampling.sample import sample  # it needs Numba, which a server should load only when asked
+
     if isinstance(stones, str):
         _check(database.variant, stones)
     drawn = sample(database, _CANDIDATES, seed=seed, tables=[stones], value=as_choice("goal", goal, GOALS))
