@@ -86,10 +86,12 @@ def command(
     if fen:
         require_three_rings(variant)
     with Database(variant, db, tables=kind) as database:
+        # A batch must not look for compact tables on the disk for each of its lines.
+        probe = value_in_both_measures if solve_first or tables_of(database).has_compact else Database.probe
 
         def ask(position: Position) -> Answer:
             if values_only:
-                return Answer(position, value_in_both_measures(database, position), [], [], False)
+                return Answer(position, probe(database, position), [], [], False)
             return database.query(position, line=not no_line, traps=traps)
 
         def answer(position: Position) -> Answer:
