@@ -62,9 +62,8 @@ def advising(tables: Tables, sector: Sector) -> Iterator[None]:
 def require_some(tables: Tables) -> None:
     """Raise unless there is a table, of whatever kind."""
     if not tables.sectors():
-        start = Position.start(tables.variant)
         problem = Message("no table of {variant} in {path}", variant=tables.variant.name, path=tables.folders[0].path)
-        raise cheapest(tables, problem, Sector.of(start.sides), start)
+        raise cheapest(tables, problem, first_sector(tables.variant))
 
 
 def cheapest(tables: Tables, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:

@@ -1,7 +1,7 @@
 """All of a variant's tables, whatever their kind. Everything that reads tables starts here."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
@@ -129,12 +129,18 @@ class Tables:
                 return replace(value, quiet_plies=compact.quiet_plies)
         return value
 
-    def ranking_readers(self, sector: Sector) -> list[Reader]:
-        """The readers in the order in which to try them for all moves of a position, which need one measure."""
-        needed = [sector, *successors(self.variant, sector)]
-        if all(map(self.possible_readers[0].has, needed)):  # asking the other reader would cost a look at the disk
-            return self.possible_readers
-        return sorted(self.possible_readers, key=lambda reader: not all(map(reader.has, needed)))
+    def ranking_readers(self, sector: Sector) -> Iterator[Reader]:
+        """The readers in the order in which to try them for all moves of a position, which need one measure.
+
+        Those that have every table come first. Asking one may cost a look at the disk, so each is asked only when due.
+        """
+        needed, lacking = [sector, *successors(self.variant, sector)], []
+        for reader in self.possible_readers:
+            if all(map(reader.has, needed)):
+                yield reader
+            else:
+                lacking.append(reader)
+        yield from lacking
 
     def ranking_reader(self, sector: Sector) -> Reader:
         """The first of `ranking_readers` that has the sector's own table."""

@@ -65,7 +65,7 @@ def prune(
                 with compact.open_values(sector) as table:
                     table.check()
             _remove(full, removed)
-    uncovered = [sector for sector in sizes if sector in large & kept]
+    uncovered = [sector for sector in sizes if sector in large and sector in kept]
     return PruneReport(variant, removed, sum(sizes[sector] for sector in removed), uncovered)
 
 
