@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from muehle.game.position import SIDE_NAMES, Move, Position, capturable, mills_through, taking, takings
+from muehle.game.position import SIDE_NAMES, Move, Position, Turn, capturable, mills_through, taking, takings
 from muehle.support.errors import InputError, quoted
 
 
@@ -43,20 +43,13 @@ class OwedCapture(Position):
     def __str__(self) -> str:
         return f"{super().__str__()}:X{self.stones_owed if self.stones_owed > 1 else ''}"
 
-    def legal_moves(self) -> list[Move]:
-        return [move for move, _ in self.successors()]
-
-    def _successors(self) -> Iterator[tuple[Move, Position]]:
+    def _turns(self) -> Iterator[Turn]:
         mover, other, in_hand, other_in_hand = self.sides
         for taken in takings(self.variant, other, self.stones_owed):
-            move = taking(Move(target=""), self.variant.board.names(taken))
-            yield move, self._after((other ^ taken, mover, other_in_hand, in_hand))
+            yield -1, -1, taken, (other ^ taken, mover, other_in_hand, in_hand)
 
-    def play(self, move: Move | str) -> Position:
-        for capture, after in self.successors():
-            if str(capture) == str(move):
-                return after
-        raise InputError("{move} is not legal in {position}.", move=quoted(move), position=self)
+    def _name(self, source: int, target: int, taken: int) -> Move:
+        return taking(Move(target=""), self.variant.board.names(taken))
 
     def result(self) -> None:
         """The game goes on until the stone is taken."""

@@ -162,7 +162,7 @@ class Position:
 
     def successors(self) -> list[tuple[Move, "Position"]]:
         """Every legal move, with the position that it leads to."""
-        return list(self._successors())
+        return [successor(self, turn) for turn in self._turns()]
 
     def play(self, move: Move | str) -> "Position":
         """The position after `move`, which must be legal. As text, it must be spelt the way that moves are printed."""
@@ -183,10 +183,6 @@ class Position:
         rules, is_full = self.variant.rules, self.white | self.black == self.variant.board.everywhere
         return DRAW if (rules.full_board if is_full else rules.blocked) == "draw" else LOST
 
-    def _successors(self) -> Iterator[tuple[Move, "Position"]]:
-        for source, target, taken, sides in self._turns():
-            yield self._name(source, target, taken), self._after(sides)
-
     def _turns(self) -> Iterator[Turn]:
         return iter(()) if self.plies_left == 0 else turns(self.variant, self.sides)
 
@@ -203,9 +199,15 @@ class Position:
         return from_sides(self.variant, sides, turn, self.quiet_count + 1 if counts else 0)
 
 
-def each_successor(position: Position) -> Iterator[tuple[Move, Position]]:
-    """`position.successors()` one at a time, for a search that may stop early."""
-    return position._successors()
+def turns_of(position: Position) -> Iterator[Turn]:
+    """The legal moves as plain numbers, which cost far less than `position.successors()` if only one is wanted."""
+    return position._turns()
+
+
+def successor(position: Position, turn: Turn) -> tuple[Move, Position]:
+    """The move that one of `turns_of(position)` stands for, and the position after it."""
+    source, target, taken, sides = turn
+    return position._name(source, target, taken), position._after(sides)
 
 
 def from_sides(variant: Variant, sides: Sides, turn: Colour = "white", quiet_count: int = 0) -> Position:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from muehle.game.owed_capture import OwedCapture
-from muehle.game.position import Move, Position, each_successor, is_lost
+from muehle.game.position import Move, Position, Turn, is_lost, successor, turns_of
 from muehle.game.value import Value
 from muehle.probing.advice import missing_for
 from muehle.probing.answer import RankedMove
@@ -22,7 +22,10 @@ def valued_moves(tables: Tables, position: Position) -> list[RankedMove]:
     """The legal moves, best first, once they are seen to bear out the position's own value. Draws are not ordered."""
 
     def with_reader(reader: Reader) -> list[RankedMove]:
-        value, moves = _value(reader, position), list(_moves(reader, position))
+        value, moves = _value(reader, position), []
+        for turn, move_value in _valued_turns(reader, position):
+            move, after = successor(position, turn)
+            moves.append(RankedMove(move, move_value, after))
         if max(move.value for move in moves) != value:
             raise _contradiction(reader, position, value)
         return sorted(moves, key=lambda move: move.value, reverse=True)
@@ -54,16 +57,17 @@ def main_line(tables: Tables, position: Position) -> Iterator[Move]:
     same sector, so by the same measure, which falls with each of those moves.
     """
 
-    def with_reader(reader: Reader) -> RankedMove | None:
+    def with_reader(reader: Reader) -> Turn | None:
         if (value := _value(reader, position)).outcome == "draw":
             return None
-        if best := next((move for move in _moves(reader, position) if move.value == value), None):
-            return best
+        for turn, move_value in _valued_turns(reader, position):
+            if move_value == value:
+                return turn
         raise _contradiction(reader, position, value)
 
     while not position.result() and (best := _in_one_measure(tables, position, with_reader)):
-        yield best.move
-        position = best.position
+        move, position = successor(position, best)
+        yield move
 
 
 def _in_one_measure(tables: Tables, position: Position, with_reader: Callable[[Reader], T]) -> T:
@@ -79,18 +83,24 @@ def _in_one_measure(tables: Tables, position: Position, with_reader: Callable[[R
 
 def _value(reader: Reader, position: Position) -> Value:
     if isinstance(position, OwedCapture):  # no table holds it
-        return max(move.value for move in _moves(reader, position))
+        return max(value for _, value in _valued_turns(reader, position))
     return reader.value(position.sides).within(position.plies_left)
 
 
-def _moves(reader: Reader, position: Position) -> Iterator[RankedMove]:
-    successors: Iterable[tuple[Move, Position]] = each_successor(position)
+def _valued_turns(reader: Reader, position: Position) -> Iterator[tuple[Turn, Value]]:
+    """Each legal move with its value, in the order that decides among equal ones."""
+
+    def naturalness(turn: Turn) -> tuple[bool, bool]:
+        *_, taken, after = turn
+        return is_lost(position.variant, after), taken != 0
+
+    sides, plies_left = position.sides, position.plies_left
+    turns: Iterable[Turn] = turns_of(position)
     if reader.folder.kind == "compact":
         # Quiet plies cannot tell captures and placements apart. Winning at once, or taking a stone, is more natural.
-        variant = position.variant
-        successors = sorted(successors, key=lambda pair: (not is_lost(variant, pair[1].sides), not pair[0].capture))
-    for move, after in successors:
-        yield RankedMove(move, reader.move_value(position.sides, after.sides).within(position.plies_left), after)
+        turns = sorted(turns, key=naturalness, reverse=True)
+    for turn in turns:
+        yield turn, reader.move_value(sides, turn[-1]).within(plies_left)
 
 
 def _contradiction(reader: Reader, position: Position, value: Value) -> DamagedTableError:
