@@ -44,7 +44,7 @@ def chunk_size() -> None:
     """Compress a table of nine in chunks of several sizes, and time what a probe has to inflate."""
     muehle.solve("nine", position=POSITION)
     with FullFolder(muehle.load_variant("nine")).open_values(muehle.Sector(6, 5)) as table:
-        values = table.load()
+        values = table.whole("values")
     for size in (4 << 10, 16 << 10, 64 << 10, 256 << 10):
         chunks = [zlib_stream(values[start : start + size]) for start in range(0, len(values), size)]
         started = time.perf_counter()

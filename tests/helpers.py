@@ -61,6 +61,12 @@ def contents(path):
         return {name: np.asarray(item).tobytes() for name, item in (*file.attrs.items(), *file.items())}
 
 
+def flip(path, bit):
+    data = bytearray(path.read_bytes())
+    data[bit // 8] ^= 1 << bit % 8
+    path.write_bytes(data)
+
+
 def stored_plies(database, states):
     """The tables' values of the reference solver's positions, in its terms."""
     bitboard = database.variant.board.bitboard
@@ -141,7 +147,7 @@ def rewrite_table(variant, db, sector, change, **stats):
     """Store other plies (-1 for a draw) in a table, under valid checksums and a matching digest."""
     folder = FullFolder(muehle.load_variant(variant), db)
     with folder.open(sector) as table:
-        old, plies = table.stats, depths(table.width)[table.load()]
+        old, plies = table.stats, depths(table.values.width)[table.whole("values")]
     plies = change(plies.copy())
     width = width_for(max(int(plies.max()), len(stats.get("depth_counts", old.depth_counts)) - 1))
     codes = np.array([draw_code(width) if p < 0 else code_of(p, width) for p in plies.tolist()], dtype_of(width))

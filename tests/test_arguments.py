@@ -25,6 +25,7 @@ CALLS = {
     "verify('three', db, seed=-1)": "seed",
     "verify('three', db, samples=None)": "samples",
     "verify('three', db, threads=0)": "threads",
+    "upgrade('three', db, threads=0)": "threads",
     "sample('six', 1)": "database",
     "sample(six, '1')": "count",
     "sample(six, 1, seed=-1)": "seed",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from muehle.probing.answer import Answer, RankedMove
     from muehle.probing.database import Database, open_database
     from muehle.probing.reader import Values
+    from muehle.probing.upgrade import upgrade
     from muehle.proof.verification import Problem, Verification, verify
     from muehle.retrograde.planning.estimate import Estimate
     from muehle.retrograde.prune import PruneReport, prune
@@ -64,6 +65,7 @@ _EXPORTS = {
     "study.sheet": ("puzzle_sheet",),
     "study.totals": ("PlayerTotals", "player_totals"),
     "study.training": ("Ending", "TrainingGame"),
+    "probing.upgrade": ("upgrade",),
     "probing.reader": ("Values",),
     "proof.verification": ("Problem", "Verification", "verify"),
     "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
@@ -158,6 +160,7 @@ __all__ = [
     "symmetries",
     "to_fen",
     "translate",
+    "upgrade",
     "verify",
     "write_pgn",
 ]

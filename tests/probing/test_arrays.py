@@ -12,7 +12,7 @@ import muehle
 from helpers import as_arrays, assert_valued_as_ranked, save_variant
 from muehle.arrays import generator
 from muehle.probing.many import compact
-from muehle.tables.chunks import ChunkedDataset, PackedDataset, deflate
+from muehle.tables.chunks import ChunkedDataset, packed_array
 
 
 def drawn_positions(database, count, **options):
@@ -69,7 +69,7 @@ def in_short_chunks(path, change=lambda name, items: items):
         for name in {"values", "lost", "not_1", "not_3", "not_5", "rest", "starts"} & set(file):
             items = change(name, file[name][:])
             del file[name]
-            PackedDataset(name, len(items), items.itemsize, 1001, deflate(items, 1001)).write(file)
+            packed_array(name, items, length=1001).write(file)
 
 
 def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, monkeypatch):

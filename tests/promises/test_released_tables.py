@@ -1,7 +1,7 @@
 """The second promise: tables stored by a release open, whole, in every later one.
 
-Each folder here was written by a release, and must never be written anew. `tables-1` has full tables of version 1,
-and `compact-tables-1` has compact tables of version 1.
+Each file here was written by a release, and must never be written anew. `tables-1` has full tables of version 1 from
+release 0a7ee9a, and `compact-tables-1` has compact tables of version 1 as release 2b7bc1a writes them.
 """
 
 import shutil
@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import muehle
+from helpers import contents, flip
 from muehle.tables.header import rules_json
 
 
@@ -29,6 +30,7 @@ def released(tmp_path):
         ("compact", "three", None, 7, "W:W:B:H3,3", ("win", None, 0)),
         ("compact", "five-house.toml", 4, 4, "W:Wa3,b3,d2,e1:Bc1,c4,d3", ("win", None, 10)),
         ("compact", "nine", 3, 1, "W:Wa4,d3,d5:Bc4,c5,e5", ("loss", None, 25)),
+        ("compact", "five-limit10", 3, 1, "W:Wa1,c1,c2:Ba3,d2,e1", ("loss", None, 9)),
     ],
 )
 def test_they_open_prove_and_are_not_solved_again(released, kind, name, up_to, tables, position, value):
@@ -41,6 +43,27 @@ def test_they_open_prove_and_are_not_solved_again(released, kind, name, up_to, t
     done = muehle.solve(variant, released, up_to=up_to, repair=True, compact=kind == "compact").estimate
     assert (done.tables, done.existing_tables) == (0, tables)
     assert {path: path.read_bytes() for path in released.rglob("*.h5")} == before
+
+    values = {path: contents(path) for path in before}
+    assert proof.without_checksums == tables
+    assert muehle.upgrade(variant, released) >= tables
+    proof = muehle.verify(variant, released, full=True, tables=kind)
+    assert (proof.ok, proof.tables, proof.without_checksums) == (True, tables, 0)
+    assert {path: contents(path) for path in before} == values
+
+
+def test_the_flipped_bit_that_zlib_misses_is_found_once_the_table_is_upgraded(released):
+    path, position = released / "six/compact/2-3-2-2.h5", "W:Wc1,e1:Bc5,e3,e5:H2,2"
+    sound = path.read_bytes()
+    flip(path, 8 * 2813)
+    assert muehle.open_database("six", released).probe(position).outcome == "loss"  # it is a win
+    with pytest.raises(muehle.DamagedTableError, match="do not have the digest"):
+        muehle.upgrade("six", released)
+    path.write_bytes(sound)
+    assert muehle.upgrade("six", released) == 1
+    flip(path, 8 * 2813)
+    with pytest.raises(muehle.DamagedTableError, match="fails its checksum"):
+        muehle.open_database("six", released).probe(position)
 
 
 def test_a_later_rule_key_leaves_them_valid_until_it_is_used(released):

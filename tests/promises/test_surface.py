@@ -1,4 +1,7 @@
-"""The first promise: a program written against a release keeps working. The surface may only grow."""
+"""The first promise: a program written against a release keeps working. The surface may only grow.
+
+`surface.txt` is the surface of release 2b7bc1a, which includes that of release 0a7ee9a.
+"""
 
 import runpy
 from pathlib import Path

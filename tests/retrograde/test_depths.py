@@ -115,7 +115,7 @@ def test_values_deeper_than_one_byte(tmp_path):
     assert_equals_reference(toml, variant, tmp_path, tables, given)
     for sector, stats in tables.items():
         with FullFolder(variant, tmp_path).open(sector) as table:
-            assert table.width == (2 if stats.deepest > 253 else 1)
+            assert table.values.width == (2 if stats.deepest > 253 else 1)
     assert {problem.sector for problem in muehle.verify(variant, tmp_path, full=True).problems} == {base}
 
 
@@ -126,8 +126,8 @@ def test_widening_in_the_depth_loop_changes_no_value(db, tmp_path, monkeypatch):
     narrow, wide = (FullFolder(muehle.load_variant("five"), root) for root in (db, tmp_path))
     for sector in narrow.sectors():
         with narrow.open(sector) as expected, wide.open(sector) as table:
-            assert table.width == (2 if table.stats.deepest > 20 else 1)
-            assert np.array_equal(codes.recode(table.load(), 1), expected.load())
+            assert table.values.width == (2 if table.stats.deepest > 20 else 1)
+            assert np.array_equal(codes.recode(table.whole("values"), 1), expected.whole("values"))
 
 
 def test_the_portable_path_writes_the_same_tables(db, tmp_path):

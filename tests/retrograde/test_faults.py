@@ -14,7 +14,7 @@ import pytest
 import muehle
 from helpers import MUEHLE, run, run_process
 from muehle import MissingTableError
-from muehle.retrograde.running.lock import locked
+from muehle.tables.lock import locked
 
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 
@@ -164,3 +164,19 @@ sys.stdout, sys.argv = Closed(), ["muehle", "variants", "three"]
 muehle.cli.main()
 """
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=False).returncode == status
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_to_end_leaves_no_temporary_file(compact_db, tmp_path, name):
+    number = getattr(signal, name)
+    command = [*MUEHLE, "sample", "six", "--from-play", "-n", "20000000", "--db", compact_db, "-o", tmp_path / "a.csv"]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    ) as process:
+        while not any(path.stat().st_size for path in tmp_path.iterdir()):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.send_signal(number)
+        assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode, list(tmp_path.iterdir())) == (-number, [])

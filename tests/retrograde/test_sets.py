@@ -160,7 +160,7 @@ def test_a_failed_solve_removes_its_temporary_files_even_without_a_lock(tmp_path
         if len(list(tmp_path.rglob("*.tmp"))) > 3:
             raise muehle.ResourceError("enough")
 
-    monkeypatch.setattr("muehle.retrograde.running.lock._acquire", lambda lock, folder: False)
+    monkeypatch.setattr("muehle.tables.lock._acquire", lambda lock, folder: False)
     monkeypatch.setattr(set_solver, "_MOST_HANDED_ON", Space(0, 10**9))
     monkeypatch.setattr(handover.Handover, "release", fail_later)
     with pytest.raises(muehle.ResourceError, match="enough"):

@@ -1,5 +1,9 @@
 """Damaged and wrong tables are found and named, and never give a wrong answer."""
 
+import errno
+import io
+import json
+import os
 import random
 import re
 import shutil
@@ -9,17 +13,11 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import contents, rewrite_table, run, run_json, save_variant, variant_toml
+from helpers import contents, flip, rewrite_table, run, run_json, save_variant, variant_toml
 from muehle import DamagedTableError, Sector
 from muehle.tables.full.folder import FullFolder
 
 POSITION = "W:Wa1,a3,c2:Bb2,b3,c4"
-
-
-def flip(path, bit):
-    data = bytearray(path.read_bytes())
-    data[bit // 8] ^= 1 << bit % 8
-    path.write_bytes(data)
 
 
 def write_other_hdf5(path):
@@ -210,3 +208,42 @@ def test_a_table_in_chunks_of_another_length_is_read_and_copied(kind):
     muehle.solve("six", kind.own_db, compact=kind.compact)
     result = muehle.verify("six", kind.own_db, samples=2)
     assert (result.ok, result.catalogued) == (True, 77)
+
+
+def test_the_last_line_of_verify_says_that_the_game_is_incomplete(kind):
+    assert run("verify", "three", "--db", kind.own_db).stdout.endswith("\nNo fault found.\n")
+    kind.folder(kind.own_db, "three").file(Sector(0, 0, 3, 3)).unlink()
+    for options, finding in (([], "No fault found"), (["--full"], "Every entry is proved")):
+        last = run("verify", "three", *options, "--db", kind.own_db).stdout.splitlines()[-1]
+        assert last == f"{finding}, but the game is incomplete: it lacks 1 table."
+    assert not run_json("verify", "three", "--db", kind.own_db)["complete"]
+
+
+def test_without_a_variant_all_are_verified_and_damage_outranks_a_gap(kind, tmp_path):
+    def verify(status):
+        result = run("verify", "--json", "--samples", 1, "--db", kind.own_db, status=status)
+        return {report["variant"]: report["ok"] for report in map(json.loads, result.stdout.splitlines())}, result
+
+    muehle.solve(save_variant(tmp_path, variant_toml(stones=3)), kind.own_db, compact=kind.compact)
+    assert verify(0)[0] == {"three": True, "five": True, "custom": True}
+    kind.folder(kind.own_db, "three").file(Sector(3, 3)).unlink()
+    DAMAGE["flipped"](kind.folder(kind.own_db, "five").file(Sector(5, 5)))
+    found, result = verify(1)
+    assert found == {"three": False, "five": False, "custom": True}
+    assert "muehle solve three" in result.message
+    assert "5-5-0-0.h5" in result.message
+    assert "no variant has tables" in run("verify", "--db", tmp_path / "empty", status=2).message
+
+
+@pytest.mark.parametrize("code", [errno.EMFILE, errno.ENFILE, errno.EIO, errno.EACCES, errno.ENOMEM])
+@pytest.mark.parametrize("step", ["__init__", "read", "readinto"])
+def test_an_error_of_the_system_is_not_blamed_on_a_table(kind, monkeypatch, code, step):
+    def fail(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    before = kind.files(kind.own_db, "three")
+    monkeypatch.setattr("muehle.tables.stored_file.FileIO", type("Failing", (io.FileIO,), {step: fail}))
+    for command in (["query"], ["verify"], ["stats"], ["solve", "--repair", *kind.options]):
+        message = run(*command, "three", "--db", kind.own_db, status=4).message
+        assert re.search(rf"cannot read \S+\.h5: {os.strerror(code)}\.$", message)
+    assert kind.files(kind.own_db, "three") == before

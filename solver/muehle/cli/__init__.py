@@ -5,6 +5,7 @@ import importlib
 import io
 import logging
 import os
+import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any, NoReturn
 import click
 
 from muehle.cli.language import LANGUAGE_OPTION, choose_language, in_language
-from muehle.support.errors import MuehleError, ResourceError, as_error, reason_of, suggestion
+from muehle.support.errors import MuehleError, ResourceError, as_error, reason_of, suggestion, unreadable
 from muehle.support.language import Message, translate, words
 from muehle.support.output import closed_pipes
 
@@ -33,6 +34,7 @@ _COMMANDS = {
     "compare": Message("Set solved variants side by side."),
     "sample": Message("Draw positions for training data and puzzles."),
     "verify": Message("Check the tables, or prove every entry."),
+    "upgrade": Message("Add checksums to the tables of earlier releases."),
     "prune": Message("Free disk: remove full tables that compact ones cover."),
     "bench": Message("Measure solving and probing on this machine."),
 }
@@ -121,6 +123,21 @@ def _prepare_streams() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
+class _Terminated(KeyboardInterrupt):
+    """A request to end has come from outside. It is cleaned up after as Ctrl-C is. Its argument is the signal."""
+
+
+def _catch_termination() -> None:
+    def terminate(number: int, frame: object) -> NoReturn:
+        signal.signal(number, signal.SIG_DFL)
+        raise _Terminated(number)
+
+    for number in signal.Signals:
+        # A signal that the caller has chosen to ignore, as nohup does, stays ignored.
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, terminate)
+
+
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle algebra threads would spin at start-up
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
@@ -131,16 +148,20 @@ def main() -> NoReturn:
     log.propagate = False
     status = 0
     try:
+        _catch_termination()
         with closed_pipes():
             status = _run(sys.argv[1:])
             sys.stdout.flush()
+    except _Terminated as request:  # the caller gets to see that its signal has ended the process
+        signal.raise_signal(request.args[0])
+        os._exit(128 + request.args[0])  # the first process of a container outlives its own signals
     except (KeyboardInterrupt, click.Abort):
         _leave(130, words("\nInterrupted."))
     except BrokenPipeError:  # the reader has seen enough
         os._exit(status)
     except OSError as error:
-        path = error.filename or Message("the output")
-        _leave(4, translate(as_error(Message("cannot write {path}: {reason}.", path=path, reason=reason_of(error)))))
+        unwritten = ResourceError("cannot write {path}: {reason}.", path=Message("the output"), reason=reason_of(error))
+        _leave(4, translate(as_error(unreadable(error.filename, error) if error.filename else unwritten)))
     gc.freeze()  # nor is there any need to collect on the way out
     sys.exit(status)
 

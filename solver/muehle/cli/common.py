@@ -21,12 +21,13 @@ from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.games import Game, read_moves
 from muehle.notation.positions import parse_position
 from muehle.probing.answer import facts_of, verdict
-from muehle.support.errors import as_notice
+from muehle.support.errors import DamagedTableError, MissingTableError, MuehleError, as_error, as_notice
 from muehle.support.formatting import figure
 from muehle.support.language import translate, words
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
-from muehle.tables.solved_variants import find_variant
+from muehle.tables.solved_variants import find_variant, variants_with_tables
+from muehle.tables.stats import Kind
 
 
 class _VariantType(click.ParamType):  # type: ignore[type-arg]
@@ -61,6 +62,35 @@ limit_option = _limit_option()
 def variant_argument(command: Callable[..., None]) -> Callable[..., None]:
     """VARIANT, with the --limit that it includes."""
     return click.argument("variant", type=VARIANT)(_limit_option(expose_value=False)(command))
+
+
+def variant_or_all(command: Callable[..., None]) -> Callable[..., None]:
+    """A VARIANT that may be left out, for a command that then calls `for_each_variant`."""
+    return click.argument("variant", type=VARIANT, required=False)(_limit_option(expose_value=False)(command))
+
+
+def for_each_variant(
+    given: Variant | None, db: Path | None, work: Callable[[Variant], None], kind: Kind | None = None
+) -> None:
+    """Do the `work` for the `given` variant, or else for each one that has tables.
+
+    A damaged or missing table of one variant does not keep the others from their turn. All are named in the end.
+    """
+    if given:
+        return work(given)
+    if click.get_current_context().meta["limit"]:
+        raise click.UsageError(words("--limit needs a VARIANT."))
+    errors: list[MuehleError] = []
+    for variant in variants_with_tables(db, kind):
+        try:
+            work(variant)
+        except (DamagedTableError, MissingTableError) as error:
+            errors.append(error)
+    if errors:
+        *others, gravest = sorted(errors, key=lambda error: -error.status)
+        for other in others:
+            notice(as_error(other))
+        raise gravest
 
 
 def not_empty(context: click.Context, option: click.Parameter, text: str | None) -> str | None:

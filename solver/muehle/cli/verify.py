@@ -1,20 +1,30 @@
 """`muehle verify`."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from muehle.cli.common import db_option, json_option, print_json, say, tables_option, threads_option, variant_argument
+from muehle.cli.common import (
+    db_option,
+    for_each_variant,
+    json_option,
+    print_json,
+    say,
+    tables_option,
+    threads_option,
+    variant_or_all,
+)
 from muehle.game.variant import Variant
 from muehle.probing.advice import advising
-from muehle.probing.tables import Tables
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, duration
 from muehle.support.language import Message, translate, words
 from muehle.support.output import closed_pipes
+from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, first_sector
 from muehle.tables.stats import Kind
 
@@ -22,7 +32,7 @@ _SHOWN = 40
 
 
 @click.command()
-@variant_argument
+@variant_or_all
 @click.option("--full", is_flag=True, help="Prove every entry against its successors.")
 @click.option("--complete", is_flag=True, help="Fail unless all tables that the empty board needs are there.")
 @click.option(
@@ -33,18 +43,29 @@ _SHOWN = 40
 @threads_option
 @db_option
 @json_option
-def command(variant: Variant, db: Path | None, as_json: bool, kind: Kind | None, **options: Any) -> None:
+def command(variant: Variant | None, db: Path | None, as_json: bool, kind: Kind | None, **options: Any) -> None:
     """Check the tables of VARIANT: checksums, the catalogue, gaps, and a sample of entries against the rules.
 
-    Without --tables, it checks every kind that the folder holds, and compares the two where a sector has both.
+    Without VARIANT, it checks all variants that have tables. Without --tables, it checks every kind that the folder
+    holds, and compares the two where a sector has both.
     """
-    result = verify(variant, db, progress=True, tables=kind, **options)
-    with suppress(BrokenPipeError), closed_pipes():  # the status must tell the result even if nobody reads the report
-        if as_json:
-            print_json(result.to_json())
-        else:
-            _print_report(result, options["full"])
-    folders = {folder.kind: folder for folder in Tables(variant, db).folders}
+
+    def verify_one(each: Variant) -> None:
+        result = verify(each, db, progress=True, tables=kind, **options)
+        with suppress(BrokenPipeError), closed_pipes():  # the status must tell the result even if nobody reads this
+            if as_json:
+                print_json(result.to_json())
+            else:
+                print("" if variant else f"\n{each.name}\n", end="")
+                _print_report(result, options["full"], Folders(each, db).all[0].commands.line("upgrade"))
+            sys.stdout.flush()
+        _raise_faults(result, db, kind)
+
+    for_each_variant(variant, db, verify_one, kind)
+
+
+def _raise_faults(result: Verification, db: Path | None, kind: Kind | None) -> None:
+    variant, folders = result.variant, Folders(result.variant, db).by_kind
     if result.problems:
         home = folders["full"].path
         files = dict.fromkeys(str(folders[p.kind].file(p.sector).relative_to(home)) for p in result.problems)
@@ -56,7 +77,7 @@ def command(variant: Variant, db: Path | None, as_json: bool, kind: Kind | None,
             gap = holding.gaps[-1]
             # A table rests on those of its own kind. But the empty board is served by compact ones too, for less.
             may_switch = checked == "full" and gap == first_sector(variant)
-            with advising(Tables(variant, db, kind if may_switch else checked), gap):
+            with advising(Folders(variant, db, kind if may_switch else checked), gap):
                 raise folders[checked].missing(gap, discarded=gap in holding.discarded)
 
 
@@ -71,7 +92,7 @@ def _tables(count: int, kind: Kind | None) -> str:
     return counted(count, "full table") if kind == "full" else counted(count, "compact table")
 
 
-def _print_report(result: Verification, full: bool) -> None:
+def _print_report(result: Verification, full: bool, upgrade_command: str) -> None:
     for problem in result.problems[:_SHOWN]:
         print(translate(problem.message))
     if len(result.problems) > _SHOWN:
@@ -104,7 +125,17 @@ def _print_report(result: Verification, full: bool) -> None:
         if holding.discarded:
             label = "" if not names_kinds else words("full ") if kind == "full" else words("compact ")
             say("Discarded, so only statistics are left: {tables}.", tables=label + _names(holding.discarded))
+    if result.without_checksums:
+        say(
+            "Without checksums, because an earlier release stored them: {tables}. Add those: {command}",
+            tables=counted(result.without_checksums, "table"),
+            command=upgrade_command,
+        )
     if result.missing:
         say("Missing: {tables}.", tables=_names(result.missing))
-    if result.ok:
+    if result.ok and result.complete:
         print(words("Every entry is proved.") if full else words("No fault found."))
+    elif result.ok:
+        finding = Message("Every entry is proved") if full else Message("No fault found")
+        lacking = counted(len(result.missing), "table")
+        say("{finding}, but the game is incomplete: it lacks {tables}.", finding=finding, tables=lacking)

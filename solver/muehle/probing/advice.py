@@ -14,6 +14,7 @@ from muehle.support.formatting import disk_size, duration
 from muehle.support.language import Message, joined
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.folder import Folder
+from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, endgames, first_sector, reachable
 from muehle.tables.table import Table
 
@@ -22,12 +23,12 @@ _SMALL = 20e6
 _START_SECONDS = 2.0
 
 
-def missing_for(tables: Tables, position: Position, error: MissingTableError) -> MissingTableError:
+def missing_for(tables: Tables | Folders, position: Position, error: MissingTableError) -> MissingTableError:
     """The same error, with a command that solves all that `position` needs."""
     position = between_turns(position)
     problem, sector = error.args[0], Sector.of(position.sides)
     # The catalogue's table of the empty board has a single position: a win, a draw or a loss.
-    listings = (folder.catalogue[sector] for folder in tables.folders if sector in folder.catalogue)
+    listings = (folder.catalogue[sector] for folder in tables.all if sector in folder.catalogue)
     if position == Position.start(tables.variant) and (known := next(listings, None)):
         value = (Message("a win for White"), Message("a draw"), Message("a win for Black"))[known.counts.index(1)]
         problem = Message(
@@ -51,7 +52,7 @@ def on_side_to_move(position: Position) -> str:
 
 
 @contextmanager
-def advising(tables: Tables, sector: Sector) -> Iterator[None]:
+def advising(tables: Tables | Folders, sector: Sector) -> Iterator[None]:
     """Around a question about a sector: a missing table is reported with the cheapest command."""
     try:
         yield
@@ -59,16 +60,18 @@ def advising(tables: Tables, sector: Sector) -> Iterator[None]:
         raise cheapest(tables, error.args[0], sector) from None
 
 
-def require_some(tables: Tables) -> None:
+def require_some(tables: Tables | Folders) -> None:
     """Raise unless there is a table, of whatever kind."""
     if not tables.sectors():
-        problem = Message("no table of {variant} in {path}", variant=tables.variant.name, path=tables.folders[0].path)
+        problem = Message("no table of {variant} in {path}", variant=tables.variant.name, path=tables.all[0].path)
         raise cheapest(tables, problem, first_sector(tables.variant))
 
 
-def cheapest(tables: Tables, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:
+def cheapest(
+    tables: Tables | Folders, problem: str, sector: Sector, position: Position | None = None
+) -> MissingTableError:
     """The error for a `problem` that solving this sector would mend. `position` is one of the sector's."""
-    folders = tuple(reader.folder for reader in tables.possible_readers)
+    folders = tuple(tables.possible)
     folder, cost = _cheapest(folders, sector, tuple(map(_changed, folders)))
     return MissingTableError(problem, folder.commands.solve(sector, position=position), cost)
 

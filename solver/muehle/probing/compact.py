@@ -102,7 +102,7 @@ class CompactReader(CachedTables[CompactTable, _Shape]):
 
     def _shape_of(self, table: CompactTable) -> _Shape:
         starts = self._block_starts.setdefault(table.sector[:2], table.block_starts)
-        return _Shape(table.sector, starts.data, table.chunk_lengths)
+        return _Shape(table.sector, starts.data, {name: table.dataset(name).length for name in table.value_names})
 
     def _chunk(self, shape: _Shape, name: str, chunk: int) -> Array:
         key = shape.sector, name, chunk

@@ -51,8 +51,8 @@ class FullReader(CachedTables[FullTable, _Shape]):
 
     def _shape_of(self, table: FullTable) -> _Shape:
         if (stones := table.sector.other_on_board) not in self._rows:
-            self._rows[stones] = table.rows()
-        return _Shape(self._rows[stones].data, table.columns, table.chunk_length)
+            self._rows[stones] = table.whole("rows")
+        return _Shape(self._rows[stones].data, table.columns, table.values.length)
 
     def _chunk(self, counts: tuple[int, ...], chunk: int) -> Array:
         if (codes := self._cache.get(key := (counts, "values", chunk))) is not None:

@@ -57,6 +57,14 @@ class Tables:
         self._preferred_sectors = self.possible_readers[0].known_sectors
 
     @property
+    def all(self) -> list[Folder[Table]]:
+        return self.folders
+
+    @property
+    def possible(self) -> list[Folder[Table]]:
+        return [reader.folder for reader in self.possible_readers]
+
+    @property
     def folders(self) -> list[Folder[Table]]:
         return [reader.folder for reader in self.readers]
 

@@ -85,7 +85,7 @@ def _differences(
 
     def compare_block(start: int, codes: Array) -> list[tuple[list[list[int]], int]]:
         def task(first: int, last: int) -> tuple[list[list[int]], int]:
-            wrong, outcomes = np.zeros((MOST_NAMED, 3), np.int64), signs(full.width).take(codes[first:last])
+            wrong, outcomes = np.zeros((MOST_NAMED, 3), np.int64), signs(full.values.width).take(codes[first:last])
             differing, wins = _compare(rules, positions, bits, start + first, outcomes, wrong)
             return wrong[:differing].tolist(), wins
 

@@ -12,7 +12,6 @@ import numpy as np
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
 from muehle.probing.advice import require_some
-from muehle.probing.tables import Tables
 from muehle.proof.checker import Advance, Checker, Problem
 from muehle.proof.compact.checker import CompactChecker
 from muehle.proof.full.checker import FullChecker
@@ -24,6 +23,7 @@ from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import Folder, PathLike
+from muehle.tables.folders import Folders
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, solving_order, successors, whole_game
 from muehle.tables.solved_variants import find_variant
@@ -69,13 +69,17 @@ class Verification:
     """Entries of full tables that were held against the compact table of their sector."""
     kinds: dict[Kind, Holding] = field(default_factory=dict)
     """The kinds that were checked."""
+    complete: bool = False
+    """Whether there is a table, of some kind, for every sector that the empty board needs."""
+    without_checksums: int = 0
+    """How many sound tables come from an earlier release, and lack the checksums that `upgrade` adds."""
 
     @property
     def ok(self) -> bool:
         return not self.problems and not self.gaps
 
     def to_json(self) -> dict[str, Any]:
-        counts = ("ok", "tables", "catalogued", "checked_entries", "compared_entries")
+        counts = ("ok", "complete", "tables", "catalogued", "without_checksums", "checked_entries", "compared_entries")
         return {
             "variant": self.variant.name,
             **{name: getattr(self, name) for name in counts},
@@ -112,7 +116,7 @@ def verify(
     """
     samples, seed, threads = as_integer("samples", samples, 0), as_integer("seed", seed, 0), machine.as_threads(threads)
     variant = find_variant(variant, db)
-    require_some(Tables(variant, db, tables))
+    require_some(Folders(variant, db, tables))
     full_folder, compact_folder = FullFolder(variant, db), CompactFolder(variant, db)
     checkers: list[Checker] = [FullChecker(full_folder), CompactChecker(compact_folder)]
     present = {
@@ -137,6 +141,7 @@ def _note_gaps(result: Verification, present: dict[Kind, list[Sector]], proved: 
     """
     variant = result.variant
     unsolved = set(whole_game(variant)).difference(*present.values())
+    result.complete = not unsolved
     nearest_to_complete = max(present, key=lambda kind: len(present[kind]))
     lacking: set[Sector] = set()
     for kind, holding in result.kinds.items():
@@ -168,7 +173,7 @@ class _Run:
 
     def check_files(self, checker: Checker, sectors: list[Sector]) -> None:
         """Read every file in full."""
-        folder, result, sound, discarded = checker.folder, self.result, set(), []
+        folder, result, sound, discarded, without_checksums = checker.folder, self.result, set(), [], []
 
         def check(index: int, _: int) -> None:
             sector = sectors[index]
@@ -182,12 +187,15 @@ class _Run:
                     discarded.append(sector)
                 elif sector in sound or table.inflates():
                     self._readable[folder.kind].add(sector)
+                if sector in sound and not table.has_checksums:
+                    without_checksums.append(sector)
             advance(folder.entries(sector))
 
         with self._bar(words("checksums"), folder, sectors) as advance:
             self._workers.map(check, len(sectors), 1)
         result.kinds[folder.kind] = Holding(len(sectors), discarded=sorted(discarded, key=solving_order))
         result.tables += len(sectors)
+        result.without_checksums += len(without_checksums)
         result.catalogued += len(sound & folder.catalogue.keys())
 
     def check_entries(self, checker: Checker, sectors: list[Sector], samples: int | None, seed: int) -> None:

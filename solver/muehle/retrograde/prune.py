@@ -6,7 +6,6 @@ from typing import Any
 
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
-from muehle.retrograde.running.lock import locked
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError, IncompatibleTableError, MissingTableError, ResourceError, reason_of
 from muehle.support.language import Message, words
@@ -14,6 +13,7 @@ from muehle.support.progress import progress_bar
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
+from muehle.tables.lock import locked
 from muehle.tables.sector import Sector, reachable, successors
 from muehle.tables.solved_variants import find_variant
 

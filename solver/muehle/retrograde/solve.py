@@ -15,7 +15,6 @@ from muehle.retrograde.planning.estimate import Estimate, estimate, freed_disk, 
 from muehle.retrograde.planning.plan import Goal, Plan, make_plan, survey
 from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import unit_of
-from muehle.retrograde.running.lock import leftovers, locked
 from muehle.retrograde.running.progress import SolveProgress
 from muehle.retrograde.running.schedule import Runner, run_plan
 from muehle.retrograde.sets.solver import SetSolver
@@ -24,9 +23,11 @@ from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError, InputError, ResourceError
 from muehle.support.formatting import counted, disk_size, memory_size
 from muehle.support.language import Message, joined
+from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.full.folder import FullFolder
+from muehle.tables.lock import leftovers, locked
 from muehle.tables.sector import Sector, endgames, reachable
 from muehle.tables.solved_variants import find_variant
 
@@ -196,12 +197,34 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
         plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
     if plan.units:
+        _check_inputs_without_checksums(plan, resources)
         with (
             closing(plan.solver),
             closing(SolveProgress(plan, visible)) as progress,
             closing(_runner(plan, resources, progress)) as runner,
         ):
             run_plan(plan, runner, progress.finish)
+
+
+def _check_inputs_without_checksums(plan: Plan, resources: _Resources) -> None:
+    """Hold each input from an earlier release against its digest, because reading it could miss a flipped bit."""
+
+    def lacks_checksums(sector: Sector) -> bool:
+        with plan.folder.open(sector) as table:
+            return not table.has_checksums
+
+    def check(index: int, _: int) -> None:
+        with plan.folder.open(lacking[index]) as table:
+            table.check(workers.check_stopped)
+
+    stored = plan.present.keys() - plan.borrowed.keys() - set(plan.solved)
+    if lacking := list(filter(lacks_checksums, sorted(stored & plan.readers().keys()))):
+        tables, command = counted(len(lacking), "table"), plan.folder.commands.line("upgrade")
+        _log.info(
+            Message("Checking {tables} without checksums. To add those: {command}", tables=tables, command=command)
+        )
+        with Workers(resources.local()[0]) as workers:
+            workers.map(check, len(lacking), 1)
 
 
 def _borrow(plan: Plan) -> None:
@@ -211,8 +234,6 @@ def _borrow(plan: Plan) -> None:
         _log.info(Message("Copying {tables} from {lenders}, where they are the same.", tables=tables, lenders=lenders))
     for sector, (lender, values) in plan.borrowed.items():
         with lender.open(sector) as table:
-            if values:
-                table.check()
             plan.folder.write(table.copy(values))
 
 

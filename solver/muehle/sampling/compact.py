@@ -171,7 +171,7 @@ class CompactSampler:
                 data = table.read("lost", start, min(start + _BLOCK, table.size))
                 bits = 8 * start + np.flatnonzero(np.unpackbits(data, bitorder="little"))
                 quiet = self._reader.quiet_plies_at(sector, bits)
-                _, mover, other = table.index.stones_at(
+                _, mover, other = index_of(self._variant).stones_at(
                     *sector[:2], bits[(wanted.least <= quiet) & (quiet <= wanted.most)]
                 )
                 yield from (

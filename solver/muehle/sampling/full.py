@@ -24,7 +24,7 @@ _BLOCK = 1 << 16
 class FullSampler:
     def __init__(self, table: FullTable, selection: Selection) -> None:
         self._table, self._layout, self._sector = table, table.layout, table.sector
-        self._matches = selection.matches(signs(table.width), depths(table.width))
+        self._matches = selection.matches(signs(table.values.width), depths(table.values.width))
         """By code."""
         self._weights = self._layout.weights(self._sector.other_on_board)
 
@@ -32,18 +32,18 @@ class FullSampler:
         """The mover's stones, the other side's and the values of `count` of the table's `matching` positions."""
         table = self._table
         tries = count * table.entries * len(self._layout.symmetries) / matching
-        if tries < table.entries / table.chunk_length and 2 * count < matching:
+        if tries < table.entries / table.values.length and 2 * count < matching:
             mover, other, codes = self._by_trying(count, rng)
         else:
             mover, other, codes = self._by_counting(distinct_numbers(rng, matching, count))
-        return mover, other, Values(signs(table.width)[codes], depths(table.width)[codes])
+        return mover, other, Values(signs(table.values.width)[codes], depths(table.values.width)[codes])
 
     def _by_trying(self, count: int, rng: np.random.Generator) -> _Drawn:
         """Where matches are common: it inflates a chunk for each try."""
         table, found = self._table, dict[tuple[int, int], int]()
         while len(found) < count:
             entry, image = int(rng.integers(table.entries)), int(rng.integers(len(self._layout.symmetries)))
-            chunk, offset = divmod(entry, table.chunk_length)
+            chunk, offset = divmod(entry, table.values.length)
             code = table.chunk("values", chunk)[offset : offset + 1]
             if image < self._weights[entry // table.columns] and len(self._matching(entry, code)):
                 found[entry, image] = code[0]

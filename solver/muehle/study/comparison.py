@@ -8,16 +8,15 @@ from typing import Any
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant import Variant
-from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant
+from muehle.game.variant_file import VariantLike
 from muehle.probing.advice import require_some
 from muehle.probing.answer import value_json
 from muehle.probing.database import Database, tables_of, value_in_both_measures
-from muehle.probing.tables import Tables
 from muehle.support.arguments import as_integer, as_items
-from muehle.support.errors import InputError, MissingTableError
-from muehle.tables.folder import PathLike, resolve_root
+from muehle.support.errors import MissingTableError
+from muehle.tables.folder import PathLike
 from muehle.tables.sector import Sector, endgames, whole_game
-from muehle.tables.solved_variants import solved_variants
+from muehle.tables.solved_variants import variants_with_tables
 from muehle.tables.stats import TableStats
 
 
@@ -51,13 +50,7 @@ def compare_variants(
     """A summary of each of `variants`, or of all that have tables. `up_to` counts only those endgames."""
     up_to = None if up_to is None else as_integer("up_to", up_to, 3)
     chosen: list[VariantLike] = [variants] if isinstance(variants, str) else list(as_items("variants", variants))
-    if not chosen:
-        known = [*map(built_in_variant, BUILT_IN), *solved_variants(db)]
-        if not (chosen := [variant for variant in known if Tables(variant, db).sectors()]):
-            raise InputError(
-                "no variant has tables in {path}. Solve some first: muehle solve --help", path=resolve_root(db)
-            )
-    return [_summary(variant, db, up_to) for variant in chosen]
+    return [_summary(variant, db, up_to) for variant in chosen or variants_with_tables(db)]
 
 
 def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> VariantSummary:

@@ -68,7 +68,7 @@ class MissingTableError(MuehleError, LookupError):
 
 
 class ResourceError(MuehleError):
-    """There is not enough memory or disk, or a folder cannot be written."""
+    """There is not enough memory or disk, or the system cannot read or write a file."""
 
     status = 4
     kind = "resources"
@@ -100,6 +100,11 @@ def quoted(text: object, limit: int = 60) -> str:
 def reason_of(error: Exception) -> Message:
     """What the system says went wrong. The usual reasons have a translation."""
     return Message(getattr(error, "strerror", None) or str(error))
+
+
+def unreadable(path: object, error: OSError) -> ResourceError:
+    """The error for a table or a folder that may well be sound, but that the system has failed to read."""
+    return ResourceError("cannot read {path}: {reason}.", path=path, reason=reason_of(error))
 
 
 def at_line(line: int, message: str) -> str:

@@ -1,24 +1,27 @@
-"""One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock."""
+"""One-dimensional HDF5 datasets under the standard gzip filter, compressed and inflated outside h5py's lock.
 
-import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+The filter's own checksum, Adler-32, misses about one flipped bit in 100,000. So each dataset also carries the XXH3 of
+each chunk's items, as an attribute that other readers can ignore.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import h5py
 import numpy as np
+import xxhash
 from isal import isal_zlib
 
 from muehle.support.arrays import Array
 from muehle.support.language import Message
+from muehle.tables.stored_file import StoredFile
 
 CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
 """The most that a compressed chunk may take."""
 _RUN = 32
-_FEW_READS = 64
-"""Asking HDF5 for so many single chunks takes as long as listing where all of them are."""
+"""How many chunks are taken in one read."""
 
 
 def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
@@ -51,128 +54,141 @@ def unshuffle(planes: Array) -> Array:
     return items
 
 
+def checksum(items: Array) -> int:
+    return xxhash.xxh3_64_intdigest(items.data)
+
+
+def checksums_of(array: Array, length: int) -> list[int]:
+    """The checksum of each chunk of `length` items."""
+    return [checksum(array[start : start + length]) for start in range(0, len(array), length)]
+
+
+def write_checksums(dataset: h5py.Dataset, checksums: Sequence[int]) -> None:
+    dataset.attrs[_checksums_name(*dataset.chunks)] = np.array(checksums, "<u8")
+
+
+def _checksums_name(length: int) -> str:
+    """The attribute's name holds the chunks' length, so that it lapses if another program cuts the chunks anew."""
+    return f"checksums_{length}"
+
+
 class PackedDataset(NamedTuple):
-    """`size` unsigned integers of `width` bytes, as compressed `chunks` of `length` items."""
+    """A dataset that is ready to be stored: `size` unsigned integers of `width` bytes, in chunks of `length` items."""
 
     name: str
     size: int
     width: int
     length: int
     chunks: Iterable[bytes | memoryview]
-    """Each is used up before the next is asked for."""
+    """The compressed chunks. Each is used up before the next is asked for."""
+    checksums: Sequence[int]
 
     def write(self, file: h5py.File) -> None:
         filters = {"chunks": (self.length,), "compression": "gzip", "shuffle": self.width > 1}
         if self.length > self.size:  # HDF5 allows that only for a dataset that may grow
             filters["maxshape"] = (self.length,)
         dataset = file.create_dataset(self.name, (self.size,), f"<u{self.width}", track_times=False, **filters)
+        write_checksums(dataset, self.checksums)
         write = dataset.id.write_direct_chunk
         for index, chunk in enumerate(self.chunks):
             write((index * self.length,), chunk)
 
 
-def packed_array(name: str, array: Array, chunks: Iterable[bytes | memoryview] | None = None) -> PackedDataset:
-    """`array` as a dataset. Its `chunks` may have been compressed elsewhere."""
-    length = chunk_length(len(array), array.itemsize)
-    return PackedDataset(name, len(array), array.itemsize, length, deflate(array) if chunks is None else chunks)
+def packed_array(
+    name: str, array: Array, chunks: Iterable[bytes | memoryview] | None = None, length: int = 0
+) -> PackedDataset:
+    """Make a dataset of `array`, in chunks of `length` items. Its `chunks` may have been compressed elsewhere."""
+    length = length or chunk_length(len(array), array.itemsize)
+    chunks = deflate(array, length) if chunks is None else chunks
+    return PackedDataset(name, len(array), array.itemsize, length, chunks, checksums_of(array, length))
 
 
 class PackedRun(NamedTuple):
-    """Compressed chunks."""
+    """Some compressed chunks that follow each other."""
 
     data: bytes
     spans: Array
-    """For each, where it starts in `data`, and where it ends."""
+    """For each chunk, where it starts in `data`, and where it ends."""
 
     def chunk(self, index: int) -> memoryview:
         return memoryview(self.data)[slice(*self.spans[index].tolist())]
 
 
 class ChunkedDataset:
-    """Reads a dataset of a table. Damage raises: a missing chunk is never taken for zeros."""
+    """Reads a dataset of a table. Damage raises ValueError: a missing chunk is never taken for zeros.
 
-    def __init__(self, dataset: h5py.Dataset) -> None:
-        self._id, self._name = dataset.id, dataset.name.lstrip("/")
-        self._dataset = dataset
-        (self.size,) = dataset.shape
-        (self.length,) = dataset.chunks
-        self.dtype: np.dtype[Any] = dataset.dtype
-        if self.dtype.str[:2] not in ("|u", "<u") or dataset.shuffle != (self.dtype.itemsize > 1):
+    HDF5 is asked only where the chunks lie. They are then read from the `file` directly, because h5py lets only one
+    thread at a time into HDF5.
+    """
+
+    def __init__(self, dataset: h5py.Dataset, file: StoredFile) -> None:
+        self.name, self._file = dataset.name.lstrip("/"), file
+        self.size: int = len(dataset)
+        self.length: int = dataset.chunks[0]
+        self.width: int = dataset.dtype.itemsize
+        if dataset.ndim != 1 or dataset.dtype.str[:2] not in ("|u", "<u") or dataset.shuffle != (self.width > 1):
             raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
-        if self.length * self.dtype.itemsize > CHUNK_BYTES:
+        if self.length * self.width > CHUNK_BYTES:
             raise ValueError(Message("{dataset} has chunks larger than the format allows", dataset=dataset.name))
         self.chunk_count = -(-self.size // self.length)
-        self._single_reads = 0
+        self.checksums: Array | None = dataset.attrs.get(_checksums_name(self.length))
+        """The checksum of each chunk. A table from muehle 1.1 or earlier has none."""
+        places: list[int] = []
+        dataset.id.chunk_iter(lambda chunk: places.extend(chunk[2:]))
+        self._spans = np.array(places, np.int64).reshape(-1, 2)
+        if len(self._spans) != self.chunk_count or (self._spans[:, 1] > PACKED_BYTES).any():
+            raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
+        self._spans[:, 1] += self._spans[:, 0]
 
     def packed(self, index: int) -> bytes:
-        # Left to itself, h5py allocates whatever size it finds, which for a chunk never written is arbitrary.
-        buffer = np.empty(PACKED_BYTES, np.uint8)
-        return bytes(self._id.read_direct_chunk((index * self.length,), out=buffer)[1])
-
-    def copy(self) -> PackedDataset:
-        """For another file. The chunks are taken as they are, whatever length their writer chose."""
-        return PackedDataset(
-            self._name, self.size, self.dtype.itemsize, self.length, map(self.packed, range(self.chunk_count))
-        )
-
-    @cached_property
-    def _descriptor(self) -> int | None:
-        """That of HDF5's own open file, where we can read from it too."""
-        file = self._dataset.file
-        is_plain = hasattr(os, "pread") and file.driver == "sec2" and not file.userblock_size
-        return int(file.id.get_vfd_handle()) if is_plain else None
-
-    @cached_property
-    def _spans(self) -> Array:
-        """Where each chunk starts in the file, and where it ends."""
-        chunks: list[tuple[Any, ...]] = []
-        self._id.chunk_iter(chunks.append)
-        return np.array([chunk[2:] for chunk in chunks], np.int64).reshape(-1, 2).cumsum(axis=1)
-
-    @property
-    def _direct(self) -> int | None:
-        """The descriptor, if the chunks can be read through it."""
-        return self._descriptor if self._descriptor is not None and len(self._spans) == self.chunk_count else None
+        """Read one chunk as it is stored, unchecked."""
+        start, stop = self._spans[index].tolist()
+        return self._file.read(start, stop - start)
 
     def packed_run(self, first: int, last: int) -> PackedRun:
-        """Several chunks, in one read that goes past HDF5: h5py lets only one thread at a time into that."""
-        indices = range(first, min(last, self.chunk_count))
-        if len(indices) > 1 and (descriptor := self._direct) is not None:
-            spans = self._spans[first:last]
-            start, size = int(spans.min()), int(spans.max() - spans.min())
-            if size <= len(spans) * PACKED_BYTES and len(data := os.pread(descriptor, size, start)) == size:
-                return PackedRun(data, spans - start)
-        chunks = [self.packed(index) for index in indices]
+        """Read several chunks as they are stored, unchecked. That takes one read if they lie together."""
+        spans = self._spans[first:last]
+        start, size = int(spans.min()), int(spans.max() - spans.min())
+        if size <= len(spans) * PACKED_BYTES and len(data := self._file.read(start, size)) == size:
+            return PackedRun(data, spans - start)
+        chunks = [self.packed(first + index) for index in range(len(spans))]
         return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
 
-    def chunks(self, first: int, last: int) -> Iterator[Array]:
-        for start in range(first, min(last, self.chunk_count), _RUN):
-            run = self.packed_run(start, min(start + _RUN, last))
-            yield from (self.inflate(run.chunk(index)) for index in range(len(run.spans)))
+    def copy(self, checksums: Sequence[int]) -> PackedDataset:
+        """Make the dataset ready for another file. Its chunks stay as they are, whatever length their writer chose."""
+        chunks = map(self.packed, range(self.chunk_count))
+        return PackedDataset(self.name, self.size, self.width, self.length, chunks, checksums)
+
+    def checked(self, index: int, inflated: Array) -> Array:
+        """Return the items of an inflated chunk without their padding, or raise if they fail the chunk's checksum."""
+        items = inflated[: self.size - index * self.length]
+        if self.checksums is not None and checksum(items) != self.checksums.item(index):
+            raise ValueError(Message("a chunk of its dataset {name} fails its checksum", name=self.name))
+        return items
+
+    def _inflated(self, index: int, packed: bytes | memoryview) -> Array:
+        data = isal_zlib.decompress(packed, bufsize=self.length * self.width)
+        return self.checked(index, unshuffle(np.frombuffer(data, np.uint8).reshape(self.width, self.length)))
 
     def chunk(self, index: int) -> Array:
-        self._single_reads += 1
-        if self._single_reads > _FEW_READS and (descriptor := self._direct) is not None:
-            start, stop = self._spans[index].tolist()
-            if stop - start <= PACKED_BYTES:
-                return self.inflate(os.pread(descriptor, stop - start, start))
-        return self.inflate(self.packed(index))
+        return self._inflated(index, self.packed(index))
 
-    def inflate(self, packed: bytes | memoryview) -> Array:
-        data = isal_zlib.decompress(packed, bufsize=self.length * self.dtype.itemsize)
-        return unshuffle(np.frombuffer(data, np.uint8).reshape(self.dtype.itemsize, self.length))
+    def chunks(self, first: int = 0, last: int | None = None) -> Iterator[Array]:
+        last = self.chunk_count if last is None else last
+        for start in range(first, last, _RUN):
+            run = self.packed_run(start, min(start + _RUN, last))
+            yield from (self._inflated(start + index, run.chunk(index)) for index in range(len(run.spans)))
 
-    def read(self, start: int, out: Array) -> None:
-        """Fill `out` with the items from `start` on."""
-        done = 0
-        for chunk in self.chunks(start // self.length, -(-(start + len(out)) // self.length)):
-            part = chunk[(start + done) % self.length :][: len(out) - done]
-            out[done : done + len(part)] = part
+    def read(self, start: int, stop: int, out: Array | None = None) -> Array:
+        """Return the items from `start` up to `stop`, in `out` if that is given."""
+        if stop > self.size:
+            raise ValueError(Message("its dataset {name} is too short", name=self.name))
+        first, last = start // self.length, -(-stop // self.length)
+        if out is None and last == first + 1:
+            return self.chunk(first)[start - first * self.length :][: stop - start]
+        items, done = np.empty(stop - start, f"u{self.width}") if out is None else out[: stop - start], 0
+        for chunk in self.chunks(first, last):
+            part = chunk[(start + done) % self.length :][: len(items) - done]
+            items[done : done + len(part)] = part
             done += len(part)
-        if done < len(out):
-            raise ValueError(Message("its dataset {name} is too short", name=self._name))
-
-    def whole(self) -> Array:
-        items = np.empty(self.size, self.dtype)
-        self.read(0, items)
         return items

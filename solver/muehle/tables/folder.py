@@ -12,7 +12,7 @@ import h5py
 
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_path
-from muehle.support.errors import DamagedTableError, InputError, MissingTableError, reason_of
+from muehle.support.errors import DamagedTableError, MissingTableError, unreadable
 from muehle.support.language import Message
 from muehle.tables.catalogue import Listing, catalogue_of
 from muehle.tables.commands import Commands
@@ -102,9 +102,7 @@ class Folder(ABC, Generic[T_co]):
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
-            raise InputError(
-                "cannot read the folder {path}: {reason}.", path=self.path, reason=reason_of(error)
-            ) from None
+            raise unreadable(self.path, error) from None
         found = (Sector(*map(int, match.groups())) for match in map(_FILE_NAME.fullmatch, names) if match)
         return sorted(
             (s for s in found if s.on_board <= len(self.variant.board.points) and not s.is_lost), key=solving_order
@@ -123,9 +121,12 @@ class Folder(ABC, Generic[T_co]):
 
     def open(self, sector: Sector) -> T_co:
         """The sector's table, even if only its statistics are left."""
-        if not os.path.exists(self.file(sector)):  # noqa: PTH110 - Path.exists raises in an unreadable folder
-            raise self.missing(sector)
-        return self._open(sector, self.commands.solve(sector, "--repair"))
+        try:
+            return self._open(sector, self.commands.solve(sector, "--repair"))
+        except (FileNotFoundError, NotADirectoryError):
+            raise self.missing(sector) from None
+        except OSError as error:
+            raise unreadable(self.file(sector), error) from None
 
     def open_values(self, sector: Sector) -> T_co:
         table = self.open(sector)

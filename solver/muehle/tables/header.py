@@ -37,8 +37,8 @@ def set_text(file: h5py.File, name: str, text: str) -> None:
     file.attrs[name] = np.bytes_(text.encode())
 
 
-def get_text(file: h5py.File, name: str) -> str:
-    return bytes(file.attrs[name]).decode()
+def get_text(attributes: h5py.AttributeManager, name: str) -> str:
+    return bytes(attributes[name]).decode()
 
 
 def write_header(file: h5py.File, form: Format, variant: Variant, stats: TableStats) -> None:
@@ -53,20 +53,20 @@ def write_header(file: h5py.File, form: Format, variant: Variant, stats: TableSt
     file.attrs["draws"] = np.int64(stats.draws)
 
 
-def check_header(file: h5py.File, path: Path, form: Format, variant: Variant, sector: Sector) -> None:
-    """Raise unless `file` is this sector's table, under these rules, in a format that we read."""
-    if "format" not in file.attrs or get_text(file, "format") != form.name:
+def check_header(attributes: h5py.AttributeManager, path: Path, form: Format, variant: Variant, sector: Sector) -> None:
+    """Raise unless these are the attributes of this sector's table, under these rules, in a format that we read."""
+    if "format" not in attributes or get_text(attributes, "format") != form.name:
         raise ValueError(Message("it is an HDF5 file, but not a {kind}", kind=form.name.replace("-", " ")))
-    if (version := int(file.attrs["format_version"])) > form.version:
+    if (version := int(attributes["format_version"])) > form.version:
         raise IncompatibleTableError(
             "{path} has format version {version}, and this muehle reads up to {newest}. Upgrade muehle.",
             path=path,
             version=version,
             newest=form.version,
         )
-    if (rules := get_text(file, "rules")) != rules_json(variant):
+    if (rules := get_text(attributes, "rules")) != rules_json(variant):
         differences = _differences(json.loads(rules), json.loads(rules_json(variant)))
-        if (name := get_text(file, "variant")) != variant.name:
+        if (name := get_text(attributes, "variant")) != variant.name:
             raise ValueError(
                 Message(
                     "it is a table of {name}, made under other rules ({differences})",
@@ -80,9 +80,9 @@ def check_header(file: h5py.File, path: Path, form: Format, variant: Variant, se
             differences=differences,
             folder=path.parent,
         )
-    if get_text(file, "rules_fingerprint") != fingerprint(variant):
+    if get_text(attributes, "rules_fingerprint") != fingerprint(variant):
         raise ValueError(Message("its fingerprint is not that of its rules"))
-    if (found := Sector(*file.attrs["sector"].tolist())) != sector:
+    if (found := Sector(*attributes["sector"].tolist())) != sector:
         raise ValueError(Message("it holds the table {found}, so it was renamed", found=found.name))
 
 

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain, pairwise, permutations
 from pathlib import Path
 
@@ -12,8 +12,10 @@ from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError
 from muehle.support.language import Message
 from muehle.tables.folder import PathLike, resolve_root
+from muehle.tables.folders import Folders
 from muehle.tables.header import get_text, rules_json
-from muehle.tables.table import open_hdf5
+from muehle.tables.stats import Kind
+from muehle.tables.stored_file import StoredFile
 
 _log = logging.getLogger("muehle")
 
@@ -55,11 +57,23 @@ def solved_variants(db: PathLike | None) -> list[Variant]:
     return []
 
 
+def variants_with_tables(db: PathLike | None, kind: Kind | None = None) -> list[Variant]:
+    """List the variants, built-in or not, that have tables of any kind or of one `kind`. Raise if there is none."""
+
+    def has_tables(variant: Variant) -> bool:
+        return any(folder.sectors() for folder in Folders(variant, db).all if kind in (None, folder.kind))
+
+    if found := list(filter(has_tables, (*map(built_in_variant, BUILT_IN), *solved_variants(db)))):
+        return found
+    raise InputError("no variant has tables in {path}. Solve some first: muehle solve --help", path=resolve_root(db))
+
+
 def _recovered(folder: Path) -> Variant | None:
     with suppress(OSError, ValueError):
         for path in chain(folder.glob("*.h5"), folder.glob("compact/*.h5")):
-            with suppress(Exception), open_hdf5(path) as file:  # a damaged file raises many kinds, and the next may do
-                variant = _from_rules(get_text(file, "variant"), rules := get_text(file, "rules"))
+            # A damaged file raises many kinds of error, and the next one may do.
+            with suppress(Exception), closing(StoredFile(path)) as stored, stored.hdf5() as file:
+                variant = _from_rules(get_text(file.attrs, "variant"), rules := get_text(file.attrs, "rules"))
                 if variant.name == folder.absolute().name and rules_json(variant) == rules:
                     return _as_built_in(variant) or variant
     return None

@@ -9,58 +9,69 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import h5py
+import numpy as np
 
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
-from muehle.support.errors import DamagedTableError, MuehleError
+from muehle.support.errors import DamagedTableError, MuehleError, unreadable
 from muehle.support.language import Message
 from muehle.tables.catalogue import catalogue_of
-from muehle.tables.chunks import ChunkedDataset
-from muehle.tables.header import Format, check_header
+from muehle.tables.chunks import ChunkedDataset, checksum, write_checksums
+from muehle.tables.header import Format, check_header, get_text
 from muehle.tables.sector import Sector
-from muehle.tables.stats import TableStats
-from muehle.tables.writing import PackedTable
+from muehle.tables.stats import Digest, TableStats
+from muehle.tables.stored_file import ReplacedError, StoredFile
+from muehle.tables.writing import HDF5_VERSION, PackedTable, replacing_table
 
-
-def open_hdf5(path: Path) -> h5py.File:
-    """Open a file even if it cannot be locked, as on some network disks: tables never change in place.
-
-    The lock is tried first only because HDF5 refuses to have one file open both ways, and the calling program may
-    open it too.
-    """
-    try:
-        return h5py.File(path, "r", rdcc_nbytes=0)
-    except OSError:
-        return h5py.File(path, "r", rdcc_nbytes=0, locking=False)
+_COPIED_BYTES = 1 << 20
 
 
 class Table(ABC):
-    """An open table. Threads may read from it at the same time. `remedy` is the command that repairs it."""
+    """A table, whose file stays open until it is closed. Threads may read from it at the same time.
+
+    A closed table can still be read, for as long as its file is not replaced: see `StoredFile`. `remedy` is the command
+    that repairs it.
+    """
 
     format: ClassVar[Format]
 
     def __init__(self, path: Path, variant: Variant, sector: Sector, remedy: str) -> None:
         self.path, self.variant, self.sector, self._remedy = path, variant, sector, remedy
-        with self._reading():
-            self._file = open_hdf5(path)
-            try:
-                check_header(self._file, path, self.format, variant, sector)
-                self.has_values = "discarded" not in self._file.attrs
-                self.datasets = self._open_datasets()
-            except BaseException:
-                self.close()
-                raise
+        self._datasets: dict[str, ChunkedDataset] = {}
+        self._file = StoredFile(path)
+        try:
+            with self.reading(), self._file.hdf5() as file:
+                attributes = file.attrs
+                check_header(attributes, path, self.format, variant, sector)
+                if get_text(attributes, "points") != self._points():
+                    raise ValueError(Message("its point order is not that of the format"))
+                self.has_values = "discarded" not in attributes
+                self.full_size = self._file.size if self.has_values else int(attributes["discarded"])
+                """The size of the file, or what it was before the values were discarded."""
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    @abstractmethod
+    def value_names(self) -> tuple[str, ...]:
+        """The datasets that hold the values, in the order of the digest."""
 
     @abstractmethod
-    def _open_datasets(self) -> dict[str, ChunkedDataset]:
-        """The datasets that hold the values, if it has them, once their sizes are seen to be right."""
+    def _points(self) -> str:
+        """What the attribute `points` has to be."""
 
     @abstractmethod
-    def _read_stats(self) -> TableStats: ...
+    def _check_shape(self, dataset: ChunkedDataset) -> None:
+        """Raise ValueError unless the dataset has a size and a width that suit the sector."""
 
     @abstractmethod
-    def _check_contents(self, between_blocks: Callable[[], object]) -> None:
-        """Raise unless the values have their digest, and all that only other programs read is right too."""
+    def _stats(self, draws: int, digest: str) -> TableStats:
+        """Read the rest of the statistics, beside these two attributes."""
+
+    @abstractmethod
+    def _check_description(self) -> None:
+        """Raise ValueError unless the parts that only other programs need are right too."""
 
     def close(self) -> None:
         self._file.close()
@@ -80,63 +91,106 @@ class Table(ABC):
         )
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """Turn what goes wrong in this block into an error that names the table, and blames it only if it should."""
         try:
             yield
-        except (MuehleError, MemoryError, CancelledError):
+        except (MuehleError, MemoryError, CancelledError, ReplacedError):
             raise
-        except PermissionError as error:
-            raise DamagedTableError("{path} cannot be read: permission denied.", path=self.path) from error
         except Exception as error:  # h5py and the inflater raise many kinds
+            if isinstance(error, OSError) and error.errno:  # the system has failed, and not the file's contents
+                raise unreadable(self.path, error) from error
             ours = next((reason for reason in error.args if isinstance(reason, Message)), None)
             raise self.damaged(ours or " ".join(str(error).split()).rstrip(".")[:300]) from error
 
+    def dataset(self, name: str) -> ChunkedDataset:
+        """Find a dataset's chunks. Whoever reads them has to do so inside `reading`."""
+        if name not in self._datasets:
+            with self.reading(), self._file.hdf5() as file:
+                self._check_shape(found := ChunkedDataset(file[name], self._file))
+            self._datasets[name] = found
+        return self._datasets[name]
+
+    def chunk(self, name: str, index: int) -> Array:
+        with self.reading():
+            return self.dataset(name).chunk(index)
+
+    def read(self, name: str, start: int, stop: int, out: Array | None = None) -> Array:
+        """Return some items of a dataset, in `out` if that is given."""
+        with self.reading():
+            return self.dataset(name).read(start, stop, out)
+
+    def whole(self, name: str) -> Array:
+        """Return all items of a dataset, in an array of their own."""
+        dataset = self.dataset(name)
+        return self.read(name, 0, dataset.size, np.empty(dataset.size, f"u{dataset.width}"))
+
     @cached_property
     def stats(self) -> TableStats:
-        with self._reading():
-            return self._read_stats()
+        with self.reading():
+            with self._file.hdf5() as file:
+                attributes = file.attrs
+                draws, digest = int(attributes["draws"]), get_text(attributes, "digest")
+            return self._stats(draws, digest)
 
     @property
-    def full_size(self) -> int:
-        """The size of the file, or what it was before the values were discarded."""
-        with self._reading():
-            return int(self._file.id.get_filesize() if self.has_values else self._file.attrs["discarded"])
+    def has_checksums(self) -> bool:
+        """Whether every read of the values is held against a strong checksum."""
+        return not self.has_values or all(self.dataset(name).checksums is not None for name in self.value_names)
 
-    def check(self, between_blocks: Callable[[], object] = lambda: None) -> None:
-        """Read everything, and hold it against its checksums, its digest and the catalogue."""
-        with self._reading():
-            self._check_contents(between_blocks)
+    def check(self, between_chunks: Callable[[], object] = lambda: None) -> dict[str, list[int]]:
+        """Read everything, and hold it against its checksums, its digest and the catalogue.
+
+        Return the checksums of the values' chunks by dataset, whether or not the file has them.
+        """
+        digest, checksums = Digest(), {name: list[int]() for name in self.value_names if self.has_values}
+        with self.reading():
+            self._check_description()
+            for name, found in checksums.items():
+                for chunk in self.dataset(name).chunks():
+                    digest.add(chunk)
+                    found.append(checksum(chunk))
+                    between_chunks()
+        if self.has_values and str(digest) != self.stats.digest:
+            raise self.damaged(Message("its values do not have the digest that it states"))
         listing = catalogue_of(self.variant, self.stats.kind).get(self.sector)
         if listing and not listing.matches(self.stats):
             raise self.damaged(Message("its digest or its counts differ from the catalogue's"))
+        return checksums
+
+    def inflates(self) -> bool:
+        """Whether the values can be read without an error, be they right or wrong."""
+        with suppress(DamagedTableError), self.reading():
+            return all(len(chunk) for name in self.value_names for chunk in self.dataset(name).chunks())
+        return False
 
     def read_ahead(self, start: int, stop: int) -> None:
         """Bring some of the file's bytes into the system's cache: a disk serves long reads far faster than chunks."""
-        block = bytearray(1 << 20)
+        block = bytearray(_COPIED_BYTES)
         with suppress(OSError), self.path.open("rb", buffering=0) as file:
             file.seek(start)
             for _ in range(start, stop, len(block)):
                 file.readinto(block)
 
-    def inflates(self) -> bool:
-        """Whether every chunk of the values passes its checksum."""
-        with suppress(DamagedTableError), self._reading():
-            for dataset in self.datasets.values():
-                for index in range(dataset.chunk_count):
-                    dataset.chunk(index)
-            return True
-        return False
-
-    def chunk(self, name: str, index: int) -> Array:
-        with self._reading():
-            return self.datasets[name].chunk(index)
-
-    def whole(self, name: str) -> Array:
-        """All items of a dataset."""
-        with self._reading():
-            return (self.datasets.get(name) or ChunkedDataset(self._file[name])).whole()
-
     def copy(self, values: bool) -> PackedTable:
-        """For another file, which has to be written while this one is open."""
-        datasets = [dataset.copy() for dataset in self.datasets.values()] if values else None
+        """Make the table ready for another file, which has to be written while this one is open.
+
+        Its `values` are checked first, if they are wanted.
+        """
+        datasets = [self.dataset(name).copy(found) for name, found in self.check().items()] if values else None
         return PackedTable(self.stats, datasets, self.full_size)
+
+    def add_checksums(self, between_chunks: Callable[[], object]) -> None:
+        """Check the table, and then replace its file by a copy that has checksums and is otherwise the same."""
+        checksums = self.check(between_chunks)
+        for name in self._datasets.keys() - checksums.keys():  # the small datasets that the check has read
+            checksums[name] = list(map(checksum, self.dataset(name).chunks()))
+        with replacing_table(self.path.resolve()) as copy:
+            for start in range(0, self._file.size, _COPIED_BYTES):
+                with self.reading():
+                    copy.write(self._file.read(start, _COPIED_BYTES))
+                between_chunks()
+            self.close()  # Windows cannot replace a file that is open
+            with h5py.File(copy, "r+", libver=HDF5_VERSION) as file:
+                for name, found in checksums.items():
+                    write_checksums(file[name], found)

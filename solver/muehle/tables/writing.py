@@ -16,6 +16,8 @@ from muehle.tables.chunks import PackedDataset
 from muehle.tables.stats import TableStats
 
 TEMPORARY = ".tmp"
+HDF5_VERSION = ("v110", "v110")
+"""This version of the HDF5 format has checksums on all metadata."""
 _GATHERED_BYTES = 1 << 20
 
 
@@ -81,14 +83,12 @@ class _Sink(io.FileIO):
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[h5py.File]:
-    """A new HDF5 file that takes the place of `path` once it is complete and on the disk."""
+def replacing_table(path: Path) -> Iterator[io.FileIO]:
+    """Give a new file for h5py to write, which takes the place of `path` once it is complete and on the disk."""
     temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex}{TEMPORARY}")
     try:
         with _Sink(temporary) as sink:
-            # This version of the HDF5 format has checksums on all metadata.
-            with h5py.File(sink, "w", libver=("v110", "v110")) as file:
-                yield file
+            yield sink
             sink.flush()
             if sink.error:
                 raise sink.error
@@ -116,7 +116,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 def write_table(path: Path, table: PackedTable, describe: Callable[[h5py.File, PackedTable], None]) -> None:
-    with _replacing(path) as file:
+    with replacing_table(path) as sink, h5py.File(sink, "w", libver=HDF5_VERSION) as file:
         describe(file, table)
         if table.datasets is None:
             file.attrs["discarded"] = np.int64(table.full_size)

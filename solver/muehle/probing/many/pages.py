@@ -211,13 +211,15 @@ class Pages:
         if number in self._listed:  # another thread was quicker
             return
         headers = np.zeros((len(self._datasets), _HEADER), np.int64)
-        for header, dataset in zip(headers, map(table.datasets.get, self._datasets), strict=True):
-            shape = (dataset.size, dataset.length, dataset.dtype.itemsize) if dataset else (0, 1, 1)
+        for header, dataset in zip(
+            headers, (name in table.value_names and table.dataset(name) for name in self._datasets), strict=True
+        ):
+            shape = (dataset.size, dataset.length, dataset.width) if dataset else (0, 1, 1)
             header[[_SIZE, _CHUNK_LENGTH, _WIDTH]] = shape
         chunks_before = offsets_of(-(-headers[:, _SIZE] // headers[:, _CHUNK_LENGTH]))
         slots = headers.size + chunks_before
         # Bits are counted only to find an item of another dataset.
-        marks = slots[-1] + chunks_before * (_MARKS if len(table.datasets) > 1 else 0)
+        marks = slots[-1] + chunks_before * (_MARKS if len(table.value_names) > 1 else 0)
         headers[:, _FIRST_SLOT], headers[:, _FIRST_MARK] = slots[:-1], marks[:-1]
         words = np.zeros(marks[-1], np.int64)
         words[: headers.size] = headers.ravel()
@@ -251,7 +253,7 @@ class Pages:
                 slots = np.flatnonzero(np.bincount(-answers[waiting]))
                 keys = self._keys(listed, slots)
                 for slot, key, chunk in zip(slots.tolist(), keys, self._chunks(listed.sector, keys), strict=True):
-                    if chunk.nbytes != listed.chunk_bytes[key[1]]:  # a kernel would read past its end
+                    if chunk.nbytes > listed.chunk_bytes[key[1]]:  # a kernel would read past its end
                         raise self._damaged(listed, Message("it has changed since the database was opened"))
                     inflated[slot] = key, chunk
                     listed.words[slot] = chunk.__array_interface__["data"][0]

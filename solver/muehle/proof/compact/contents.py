@@ -7,11 +7,8 @@ import numpy as np
 
 from muehle.proof.compact.entries import Block
 from muehle.support.arrays import Array
-from muehle.support.language import Message
 from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES
-from muehle.tables.compact.table import CompactTable, dataset_names
-
-_WIDTHS = dict.fromkeys(LISTS, (1,)) | {"rest": (1, 2), "starts": (8,)}
+from muehle.tables.compact.table import CompactTable
 
 
 def ones(data: Array) -> int:
@@ -22,10 +19,7 @@ def ones(data: Array) -> int:
 
 class Contents:
     def __init__(self, table: CompactTable) -> None:
-        datasets = {name: table.whole(name) for name in dataset_names(table.variant, table.sector)}
-        for name, widths in _WIDTHS.items():
-            if name in datasets and datasets[name].itemsize not in widths:
-                raise table.damaged(Message("its dataset {name} has items of the wrong size", name=name))
+        datasets = {name: table.whole(name) for name in table.value_names}
         self.lost = datasets["lost"]
         self._lists = {name: datasets[name] for name in LISTS if name in datasets}
         self._starts = datasets["starts"].reshape(-1, len(LISTS)).tolist() if self._lists else []

@@ -108,7 +108,6 @@ class Prover:
         self._array_index.orbits(sector.other_on_board)
         with self._folder.open_values(sector) as table:
             # A wrong digest has been reported already. What is wanted here is the entry.
-            data = table.load(check_digest=False).view(np.uint8)
-            return View(
-                data, table.width, table.columns, self._layout.rows(sector.other_on_board), _scores(table.width)
-            )
+            data = table.whole("values").view(np.uint8)
+            width, rows = table.values.width, self._layout.rows(sector.other_on_board)
+            return View(data, width, table.columns, rows, _scores(width))

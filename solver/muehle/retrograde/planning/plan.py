@@ -1,15 +1,16 @@
 """What a solve has to do, given its goal and what the folder already holds."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant
 from muehle.retrograde.planning.solver import Solver
 from muehle.retrograde.planning.unit import Unit, inputs_of, unit_of
-from muehle.support.errors import DamagedTableError, IncompatibleTableError
+from muehle.support.errors import DamagedTableError, IncompatibleTableError, ResourceError
 from muehle.tables.folder import Folder
-from muehle.tables.sector import Sector, solving_order
+from muehle.tables.sector import Sector, solving_order, successors
 from muehle.tables.table import Table
 
 DISCARD_ABOVE = 16_000_000
@@ -66,8 +67,12 @@ class Plan:
 
 
 def survey(folder: Folder[Table], goal: Goal, repair: bool) -> dict[Sector, bool]:
-    """The goal's tables that the folder holds. With `repair` each is read in full, and a damaged one is left out."""
-    present = {}
+    """Find the goal's tables that the folder holds, and whether each has its values.
+
+    With `repair`, each is read in full, and a damaged one is left out. So are the tables that an earlier release may
+    have built on wrong values, unless the catalogue vouches for them.
+    """
+    present, misleading = {}, set()
     for sector in sorted(set(folder.sectors()) & set(goal.sectors), key=solving_order):
         try:
             with folder.open(sector) as table:
@@ -77,7 +82,22 @@ def survey(folder: Folder[Table], goal: Goal, repair: bool) -> dict[Sector, bool
         except DamagedTableError as error:
             if not repair or isinstance(error, IncompatibleTableError):
                 raise
-    return present
+            if not folder.catalogue and _reads_without_an_error(folder, sector):
+                misleading.add(sector)
+    while misleading and (resting := _resting_on(folder.variant, misleading, goal.sectors)):
+        misleading |= resting
+    return {sector: has_values for sector, has_values in present.items() if sector not in misleading}
+
+
+def _resting_on(variant: Variant, tables: set[Sector], among: list[Sector]) -> set[Sector]:
+    """Find the further sectors from which one move leads into these `tables`."""
+    return {sector for sector in among if tables.intersection(successors(variant, sector))} - tables
+
+
+def _reads_without_an_error(folder: Folder[Table], sector: Sector) -> bool:
+    with suppress(DamagedTableError), folder.open(sector) as table:
+        return table.has_values and table.inflates()
+    return False
 
 
 def make_plan(solver: Solver, goal: Goal, present: dict[Sector, bool], borrow: bool = True) -> Plan:
@@ -126,5 +146,5 @@ def _can_lend(lender: Folder[Table], variant: Variant, sector: Sector, values: b
     try:
         with lender.open(sector) as table:
             return table.has_values or not values
-    except DamagedTableError:
+    except (DamagedTableError, ResourceError):
         return False

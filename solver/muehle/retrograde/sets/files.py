@@ -13,7 +13,7 @@ from muehle.retrograde.sets.shape import MOST_WORDS
 from muehle.retrograde.sets.solution import Losses
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
-from muehle.tables.chunks import PackedDataset, chunk_length, deflate
+from muehle.tables.chunks import PackedDataset, chunk_length, deflate, packed_array
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES, many_quiet_plies
 from muehle.tables.compact.table import CompactTable, dataset_names
@@ -93,7 +93,7 @@ def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
         return deflate(items[first * length : last * length], length)
 
     batches = algebra.job.map("compressing", task, -(-len(items) // length), _TASK_CHUNKS)
-    return PackedDataset(name, len(items), items.itemsize, length, [chunk for batch in batches for chunk in batch])
+    return packed_array(name, items, [chunk for batch in batches for chunk in batch], length)
 
 
 def _drop_late_losses(table: CompactTable, data: Array, below: int, segment: int, _: int) -> None:
@@ -107,7 +107,7 @@ def unpack(algebra: Algebra, table: CompactTable, below: int | None = None) -> P
     """The table's losses: all, or those whose quiet plies are `below` a number."""
     lost = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector)))
     data = algebra.slot().view(np.uint8)
-    step = _TASK_CHUNKS * table.chunk_lengths["lost"]
+    step = _TASK_CHUNKS * table.dataset("lost").length
     algebra.job.map("reading", lambda start, stop: table.read("lost", start, stop, data[start:]), table.size, step)
     if below is not None and len(table.stats.quiet_losses) > below:
         algebra.job.map("reading", partial(_drop_late_losses, table, data, below), -(-table.size // SEGMENT_BYTES), 1)

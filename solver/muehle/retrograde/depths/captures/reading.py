@@ -25,15 +25,20 @@ class ChunkReader:
     """
 
     def __init__(self, table: FullTable) -> None:
-        self._table, self._inflater = table, Inflater(table.chunk_length * table.width)
+        self._table, self._inflater = table, Inflater(table.values.length * table.values.width)
 
     def read(self, first: int) -> Array:
         """The values of some chunks from `first` on, which the next call may overwrite."""
-        run, width = self._table.packed_run(first, first + BLOCKS), self._table.width
-        chunks, declined = self._inflater.inflate(run)
-        values = unshuffle(chunks.reshape(len(chunks), width, -1).swapaxes(0, 1))
-        for index in declined:
-            values[index] = self._table.inflate(run.chunk(index))
+        dataset = self._table.values
+        with self._table.reading():
+            chunks, declined = self._inflater.inflate(dataset.packed_run(first, first + BLOCKS))
+            values = unshuffle(chunks.reshape(len(chunks), dataset.width, -1).swapaxes(0, 1))
+            for index, items in enumerate(values):
+                if index in declined:
+                    found = dataset.chunk(first + index)
+                    items[: len(found)] = found
+                else:
+                    dataset.checked(first + index, items)
         return values.reshape(-1)
 
 
@@ -48,7 +53,7 @@ class PanelReader:
 
     def read(self, rows: Array) -> Array:
         """The panel of at most 32 `rows`, given by their rising numbers. The next call overwrites it."""
-        columns, length, filled = self._table.columns, self._table.chunk_length, 0
+        columns, length, filled = self._table.columns, self._table.values.length, 0
         # Chunks take no notice of rows, so a run of rows is copied in parts, one from each read that it touches.
         for first, last in _runs(rows.tolist()):
             entry, stop = first * columns, last * columns

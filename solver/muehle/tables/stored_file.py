@@ -1,0 +1,64 @@
+"""One table's file on the disk, told apart from any other file that later takes its name."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import FileIO
+from pathlib import Path
+
+import h5py
+
+
+class ReplacedError(Exception):
+    """A file has been replaced or removed since it was first opened, so nothing that was known of it holds."""
+
+
+class StoredFile:
+    """A file that threads may read at the same time.
+
+    Until it is closed it stays open, and so goes on reading the same bytes even if another file takes its name. It can
+    still be read after that, without tying up a file handle: each read then opens the path for a moment, and raises
+    ReplacedError if it finds another file there.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = os.fspath(path), threading.Lock()
+        self._held = FileIO(self._path)
+        self._identity = _identity_of(self._held)
+        self.size = self._identity[0]
+
+    def close(self) -> None:
+        with self._lock:
+            self._held.close()
+
+    def read(self, start: int, size: int) -> bytes:
+        with self._opened() as file:
+            file.seek(start)
+            return file.read(size)
+
+    @contextmanager
+    def hdf5(self) -> Iterator[h5py.File]:
+        """Let h5py read the file. HDF5 takes no lock this way, and needs none: tables never change in place."""
+        with self._opened() as file, h5py.File(file, "r") as opened:
+            yield opened
+
+    @contextmanager
+    def _opened(self) -> Iterator[FileIO]:
+        with self._lock:  # the open file has one read position for all threads
+            if not self._held.closed:
+                yield self._held
+                return
+        try:
+            file = FileIO(self._path)
+        except (FileNotFoundError, NotADirectoryError):
+            raise ReplacedError(self._path) from None
+        with file:
+            if _identity_of(file) != self._identity:
+                raise ReplacedError(self._path)
+            yield file
+
+
+def _identity_of(file: FileIO) -> tuple[int, ...]:
+    status = os.fstat(file.fileno())
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
