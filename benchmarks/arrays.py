@@ -85,20 +85,15 @@ def samples(variant: str, tables: str, options: tuple[str, ...]) -> None:
 @variant_argument
 @tables_option
 @click.option("--count", default=300)
-def ranking(variant: str, tables: str, count: int) -> None:
-    """Positions from play, one at a time: a batch with and without the main line, and the engine's `go`."""
+def engine(variant: str, tables: str, count: int) -> None:
+    """The engine's `go`, for positions from play."""
     with muehle.open_database(variant, tables=tables, cache="2G") as database:
         positions = list(muehle.sample(database, count, seed=0, from_play=True).positions())
-    with tempfile.TemporaryDirectory() as scratch:
-        (batch := Path(scratch, "in")).write_text("".join(f"{position}\n" for position in positions))
-        for options in ([], ["--no-line"]):
-            cost = measure([*MUEHLE, "query", variant, "--tables", tables, "--batch", batch, *options])
-            print(f"query --batch {' '.join(options)}: {count / cost.seconds:.0f} lines a second")
     command, times = [*MUEHLE, "engine", variant, "--tables", tables], []
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as engine:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         for position in positions:
             started = time.perf_counter()
-            print(f"position {position}\ngo", file=engine.stdin, flush=True)
-            assert engine.stdout.readline().startswith("info depth")
+            print(f"position {position}\ngo", file=process.stdin, flush=True)
+            assert process.stdout.readline().startswith("info depth")
             times.append(time.perf_counter() - started)
     print(f"engine: median {statistics.median(times) * 1e3:.0f} ms a move, at most {max(times[1:]) * 1e3:.0f} ms")

@@ -11,8 +11,9 @@ import numba
 import numpy as np
 
 import muehle
-from muehle.arrays.generator import MoveRules, is_lost, list_moves, move_rules
-from muehle.arrays.packing import pack_all, unpack
+from muehle.arrays.generator import is_lost, list_moves, unpack
+from muehle.arrays.packing import pack_all
+from muehle.arrays.rules import MoveRules, move_rules
 from muehle.native.bits import at, popcount
 from muehle.tables.bit_tables import byte_tables
 

@@ -18,23 +18,6 @@ from common import MUEHLE, measure
 from muehle.support.formatting import memory_size
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("arguments", nargs=-1)
-def cold_query(arguments: tuple[str, ...]) -> None:
-    """A whole `muehle query ARGUMENTS` (six, by default) against the import of numpy, h5py and click."""
-    if not arguments:
-        muehle.solve("six")
-    commands = [sys.executable, "-c", "import numpy, h5py, click"], [*MUEHLE, "query", *(arguments or ["six"])]
-
-    def seconds(command: list[str]) -> float:
-        started = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - started
-
-    imports, query = map(statistics.median, zip(*(map(seconds, commands) for _ in range(15)), strict=True))
-    print(f"query {query * 1e3:.0f} ms, imports {imports * 1e3:.0f} ms, {query / imports:.2f}x")
-
-
 def _positions(count: int) -> list[muehle.Position]:
     muehle.solve("six")
     with muehle.open_database("six") as six:
@@ -58,6 +41,10 @@ def batch() -> None:
 @click.option("--seconds", default=30)
 def serve(clients: int, seconds: int) -> None:
     """Clients that each ask `muehle serve` for one random position of six after another, on loopback."""
+    requests_per_second(sys.executable, clients, seconds)
+
+
+def requests_per_second(python: str, clients: int, seconds: int) -> float:
     paths = [f"/api/six?position={position}" for position in _positions(50_000)]
 
     def client(number: int) -> list[tuple[int, float]]:
@@ -71,7 +58,7 @@ def serve(clients: int, seconds: int) -> None:
                 replies.append((response.status, time.perf_counter() - started))
         return replies
 
-    with psutil.Popen([*MUEHLE, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+    with psutil.Popen([python, "-m", "muehle", "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
             port = int(re.findall(r":(\d+)/", server.stderr.readline())[0])
             end, memory = time.perf_counter() + seconds, []
@@ -86,3 +73,4 @@ def serve(clients: int, seconds: int) -> None:
     median, worst = (statistics.quantiles(times, n=100)[n] * 1e3 for n in (49, 98))
     print(f"{len(times) / seconds:.0f} requests a second, {len(times) - statuses.count(200)} errors, ", end="")
     print(f"median {median:.0f} ms, 99th percentile {worst:.0f} ms; memory by thirds: {', '.join(memory)}")
+    return len(times) / seconds

@@ -5,8 +5,9 @@ Without a command it runs all that need neither a peer nor a large database, in 
 
 import click
 
-from arrays import arrays, ranking, samples
-from querying import batch, cold_query, serve
+from arrays import arrays, engine, samples
+from querying import batch, serve
+from reading import native, reading
 from solving import critical_path, paths, peer, solve
 from storing import chunk_size, point_order
 from threads import many_cores
@@ -19,13 +20,12 @@ def main(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         for variant in ("round", "three", "five", "six", "seven"):
             context.invoke(solve, variant=variant, options=())
-        context.invoke(cold_query, arguments=())
         for command in (paths, critical_path, point_order, chunk_size, batch, serve, traps):
             context.invoke(command)
 
 
 of_solving = solve, paths, peer, critical_path, many_cores, point_order, chunk_size
-for each in (*of_solving, cold_query, batch, serve, arrays, samples, ranking, traps):
+for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps):
     main.add_command(each)
 
 if __name__ == "__main__":

@@ -67,6 +67,15 @@ def flip(path, bit):
     path.write_bytes(data)
 
 
+def in_short_chunks(path, change=lambda name, items: items):
+    """Store a table's values as another writer might, in chunks that suit no word and no segment."""
+    with h5py.File(path, "r+") as file:
+        for name in {"values", "lost", "not_1", "not_3", "not_5", "rest", "starts"} & set(file):
+            items = change(name, file[name][:])
+            del file[name]
+            packed_array(name, items, length=1001).write(file)
+
+
 def stored_plies(database, states):
     """The tables' values of the reference solver's positions, in its terms."""
     bitboard = database.variant.board.bitboard

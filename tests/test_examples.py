@@ -1,4 +1,4 @@
-"""The examples in the README and the manual, and the one under scripts/."""
+"""The examples in the README and the manual, and those under scripts/."""
 
 import doctest
 import random
@@ -13,12 +13,13 @@ import pyspiel
 import pytest
 
 import muehle
+from alpha_beta import choose
 
 ROOT = Path(__file__).parents[1]
 BOT = ROOT / "scripts" / "openspiel_bot.py"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/arrays.md", "docs/engine.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/arrays.md", "docs/engine.md", "docs/native.md"])
 def test_python_examples(db, tmp_path, monkeypatch, page):
     shutil.copytree(db, tmp_path / "databases")
     monkeypatch.chdir(tmp_path)
@@ -83,3 +84,18 @@ def test_a_deeper_search_makes_fewer_errors(db):
         return sum(int(wrong) for _, wrong, _ in rows)
 
     assert errors(3) < errors(1)
+
+
+def test_the_alpha_beta_player_sees_wins_that_lie_beyond_its_depth(db, six):
+    positions = list(muehle.sample(six, 20, seed=0, tables="5-5", value="win", min_plies=9, max_plies=13).positions())
+    proved = 0
+    for position in positions:
+        move, score = choose(six, position, depth=7, up_to=4)
+        proved += score == 1000
+        assert score != 1000 or six.probe(position.play(move)).outcome == "loss"
+        assert choose(six, position, depth=7, up_to=2)[1] < 1000
+    with pytest.raises(muehle.MissingTableError):
+        choose(
+            muehle.open_database("nine", db), muehle.parse_position("nine", "W:Wa1,a4,b2,c3,d6:Bb4,c5,d2,d7,e3"), 2, 5
+        )
+    assert proved

@@ -13,7 +13,7 @@ LAYERS = [
     "bench engine",
     "study",
     "sampling proof",
-    "probing",
+    "database",
     "retrograde.solve retrograde.prune",
     "retrograde.depths retrograde.sets",
     "retrograde.running",
@@ -48,7 +48,7 @@ def imports():
 
 
 def test_imports_run_down_the_list():
-    assert ("cli", "probing") in imports()
+    assert ("cli", "database") in imports()
     assert [(importer, imported) for importer, imported in imports() if LEVELS[importer] >= LEVELS[imported]] == []
 
 

@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from muehle.arrays.actions import Actions
     from muehle.arrays.moves import Moves, ValuedMoves, legal_moves
     from muehle.arrays.symmetry import symmetric_images, symmetries
+    from muehle.database.answer import Answer, RankedMove
+    from muehle.database.database import Database, open_database
+    from muehle.database.native import Native
+    from muehle.database.upgrade import upgrade
+    from muehle.database.values import Values
     from muehle.engine.protocol import Engine
     from muehle.game.board import Board
     from muehle.game.owed_capture import OwedCapture
@@ -23,10 +28,6 @@ if TYPE_CHECKING:
     from muehle.notation.moves import parse_move
     from muehle.notation.pgn import write_pgn
     from muehle.notation.positions import parse_position
-    from muehle.probing.answer import Answer, RankedMove
-    from muehle.probing.database import Database, open_database
-    from muehle.probing.reader import Values
-    from muehle.probing.upgrade import upgrade
     from muehle.proof.verification import Problem, Verification, verify
     from muehle.retrograde.planning.estimate import Estimate
     from muehle.retrograde.prune import PruneReport, prune
@@ -52,8 +53,8 @@ __version__ = "1.1.0"
 
 _EXPORTS = {
     "study.annotation": ("AnalysedMove", "Analysis", "analyse"),
-    "probing.answer": ("Answer", "RankedMove"),
-    "probing.database": ("Database", "open_database"),
+    "database.answer": ("Answer", "RankedMove"),
+    "database.database": ("Database", "open_database"),
     "study.comparison": ("VariantSummary", "compare_variants"),
     "study.player": ("PerfectPlayer",),
     "sampling.result": ("Sample",),
@@ -65,8 +66,9 @@ _EXPORTS = {
     "study.sheet": ("puzzle_sheet",),
     "study.totals": ("PlayerTotals", "player_totals"),
     "study.training": ("Ending", "TrainingGame"),
-    "probing.upgrade": ("upgrade",),
-    "probing.reader": ("Values",),
+    "database.native": ("Native",),
+    "database.upgrade": ("upgrade",),
+    "database.values": ("Values",),
     "proof.verification": ("Problem", "Verification", "verify"),
     "support.errors": ("DamagedTableError", "InputError", "MissingTableError", "MuehleError", "ResourceError"),
     "support.language": ("set_language", "translate"),
@@ -112,6 +114,7 @@ __all__ = [
     "Move",
     "Moves",
     "MuehleError",
+    "Native",
     "OpeningMove",
     "OpeningTree",
     "OwedCapture",

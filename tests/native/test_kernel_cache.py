@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import muehle
-from muehle.native.cache import build_name
+from muehle.native.cache import sources_digest
 
 SCRIPT = """
 import numpy
@@ -41,10 +41,12 @@ def test_kernels_work_without_a_cache_folder(tmp_path):
     assert run_kernel(tmp_path / "file" / "cache") == "128 compiled"
 
 
-@pytest.mark.parametrize("constant", ["CHUNK_BYTES", "MAX_POINTS"])
-def test_a_change_to_any_file_makes_another_build(tmp_path, constant):
+@pytest.mark.parametrize(
+    ("constant", "matters"), [("MAX_POINTS", True), ("SEGMENT_BYTES", True), ("_DRAW", True), ("_USUAL_LIMIT", False)]
+)
+def test_code_is_compiled_anew_after_a_change_to_what_it_imports_and_to_nothing_else(tmp_path, constant, matters):
     package = shutil.copytree(Path(muehle.__file__).parent, tmp_path / "muehle")
-    before = build_name(package)
     [path] = (path for path in package.rglob("*.py") if f"\n{constant} = " in path.read_text(encoding="utf-8"))
     path.write_bytes(path.read_bytes().replace(f"{constant} = ".encode(), f"{constant} = 1 + ".encode()))
-    assert build_name(package) != before
+    module = "muehle.database.core.exports"
+    assert (sources_digest(module, package) != sources_digest(module)) == matters

@@ -15,7 +15,8 @@ from muehle.proof.compact import moves, prover
 from muehle.proof.compact.entries import NOT_LOST, entries_of, stones_at
 from muehle.support import machine
 from muehle.tables.compact.folder import CompactFolder
-from muehle.tables.compact.locating import STATES_BITS, locate, locator_of, matrices_of, states_of
+from muehle.tables.compact.locating import locate, states_of
+from muehle.tables.compact.locator import STATES_BITS, blocks_of, locator_of
 from muehle.tables.sector import whole_game
 from proof.planting import encoded, images, named_sides, rewrite_datasets, rewrite_plies, sides_by_bit, stored_plies
 
@@ -90,8 +91,8 @@ def states(locator, mover, other):
 
 
 @numba.njit
-def located(locator, matrices, mover, other):
-    return locate(locator, at(matrices, 0), states_of(locator, mover, other))
+def located(locator, table, mover, other):
+    return locate(locator, at(table, 0), states_of(locator, mover, other))
 
 
 @pytest.mark.parametrize("rules", RULES)
@@ -116,11 +117,11 @@ def test_the_kernel_lists_the_moves_of_the_plain_rules(tmp_path, rules):
 @pytest.mark.parametrize(("name", "sector"), [("three", (3, 3)), ("seven", (5, 4)), ("morabaraba", (9, 8))])
 def test_a_position_is_located_at_a_bit_that_stands_for_it(name, sector):
     variant, sector, chance = muehle.load_variant(name), Sector(*sector), random.Random(0)
-    blocks, matrices = entries_of(variant).blocks(sector), matrices_of(variant, sector)
+    blocks, table = entries_of(variant).blocks(sector), blocks_of(variant, sector)
     for _ in range(40):
         points = chance.sample(list(variant.board.bit.values()), sector.on_board)
         stones = sum(points[: sector.mover_on_board]), sum(points[sector.mover_on_board :])
-        assert stones_at(blocks, located(locator_of(variant), matrices, *stones)) in images(variant, stones)
+        assert stones_at(blocks, located(locator_of(variant), table, *stones)) in images(variant, stones)
 
 
 def test_the_planting_helpers_write_what_the_solver_does(mine, mixed_db):

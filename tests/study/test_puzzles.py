@@ -8,8 +8,8 @@ import pytest
 
 import muehle
 from helpers import run
+from muehle.database.alike import normal_form
 from muehle.notation.svg import svg_diagram
-from muehle.probing.alike import normal_form
 
 
 def test_each_puzzle_is_new_and_has_one_right_move(database):

@@ -11,6 +11,7 @@ import pytest
 import xxhash
 
 import muehle
+from helpers import save_variant
 from muehle import Sector
 
 DIGESTED = ("lost", "not_1", "not_3", "not_5", "rest", "starts")
@@ -191,6 +192,15 @@ def test_plain_h5py_reads_losses_and_their_quiet_plies(root, name):
     for path in tables_of(root, name):
         seen += compare_with_probe(root, name, Sector.parse(path.name), 400)
     assert {plies for plies, _ in seen} >= {None, 1, 3, 5, 7}  # not lost, each list of bits, and `rest`
+
+
+def test_plain_h5py_reads_the_same_under_a_move_limit_and_the_house_rules(tmp_path):
+    rules = 'double_mill = "two"\ncapture = "optional"\nblocked = "pass"\nmove_limit = 8'
+    muehle.solve(save_variant(tmp_path, f'name = "house"\nextends = "five"\n[rules]\n{rules}'), tmp_path)
+    seen = Counter()
+    for path in tables_of(tmp_path, "house"):
+        seen += compare_with_probe(tmp_path, "house", Sector.parse(path.name), 100)
+    assert {plies for plies, _ in seen} >= {None, 0, 1, 3, 5, 7}
 
 
 def test_a_table_of_several_segments_with_counts_in_every_list(root):

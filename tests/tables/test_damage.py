@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import contents, flip, rewrite_table, run, run_json, save_variant, variant_toml
+from helpers import contents, flip, rewrite_table, run, run_json, run_process, save_variant, variant_toml
 from muehle import DamagedTableError, Sector
 from muehle.tables.full.folder import FullFolder
 
@@ -247,3 +247,8 @@ def test_an_error_of_the_system_is_not_blamed_on_a_table(kind, monkeypatch, code
         message = run(*command, "three", "--db", kind.own_db, status=4).message
         assert re.search(rf"cannot read \S+\.h5: {os.strerror(code)}\.$", message)
     assert kind.files(kind.own_db, "three") == before
+
+
+def test_an_error_that_is_kept_until_the_exit_does_not_crash_the_process(own_db):
+    (own_db / "three" / "3-3-0-0.h5").write_bytes(b"")
+    assert run_process("verify", "three", "--db", own_db).returncode == 1

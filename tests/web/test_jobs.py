@@ -1,12 +1,14 @@
 """The server works only for clients that still wait."""
 
 import asyncio
+import itertools
 import os
 import re
 import signal
 import socket
 import subprocess
 import threading
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
@@ -15,6 +17,8 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from helpers import MUEHLE
+from muehle.web import api, page
+from muehle.web.games import Games
 from muehle.web.jobs import Jobs
 
 
@@ -61,3 +65,19 @@ def test_long_analyses_neither_block_a_query_nor_spoil_ctrl_c(db):
         server.send_signal(signal.SIGINT)
         errors = server.communicate()[1]
     assert "Traceback" not in errors, errors[:3000]
+
+
+@pytest.mark.parametrize(
+    ("route", "arguments"),
+    [(page.traps, ["W:W:B:H6,6"]), (page.puzzle, ["hard"]), (api.query, ["", "a3", "1"])],
+    ids=["traps", "puzzle", "query with traps"],
+)
+def test_a_search_that_has_begun_stops_once_its_client_has_left(db, route, arguments):
+    checks = itertools.count()
+
+    def check_wanted():
+        if next(checks) == 3:
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        route(Games(db, [], None), check_wanted, "six", *arguments)

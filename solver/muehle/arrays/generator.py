@@ -13,65 +13,22 @@ point without a stone. All other lines are complete.
 Other kernels can call `list_moves`, `is_lost` and `is_quiet`.
 """
 
-from functools import lru_cache
-from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
-from muehle.arrays.packing import pack, unpack
+from muehle.arrays import packing
+from muehle.arrays.rules import MOST_MOVES, MoveRules, move_rules
 from muehle.game.variant import Variant
 from muehle.native.bits import Pointer, at, lowest, popcount, signed
 from muehle.native.jit import inline, kernel
 from muehle.support.arrays import Array, offsets_of
 from muehle.support.workers import spread
-from muehle.tables.bit_tables import byte_tables
 
-MOST_MOVES = 4096
-"""Stones to lift, times targets, times sets of victims, come to at most 3,318 on 24 points."""
 _STEP = 1 << 12
 """Positions for one task."""
 
-
-class MoveRules(NamedTuple):
-    """A variant, as the kernels take it."""
-
-    everywhere: int
-    placeable: int
-    neighbours: Array
-    lines_through: Array
-    """Byte tables from a set of points to the set of lines through them."""
-    points_on: Array
-    """Byte tables from a set of lines to their points."""
-    flying: bool
-    slides_while_placing: bool
-    mill_wins: bool
-    mills_safe: bool
-    mills_always_safe: bool
-    takes_two: bool
-    may_decline: bool
-    passes: bool
-
-
-@lru_cache(maxsize=16)
-def move_rules(variant: Variant) -> MoveRules:
-    board, rules = variant.board, variant.rules
-    through = [sum(1 << n for n, line in enumerate(board.line_bits) if line & bit) for bit in board.bit.values()]
-    return MoveRules(
-        everywhere=board.everywhere,
-        placeable=variant.placeable,
-        neighbours=np.array(board.neighbours, np.int64),
-        lines_through=np.array(byte_tables(through, or_), np.int64),
-        points_on=np.array(byte_tables([*board.line_bits], or_, 4), np.int64),
-        flying=rules.flying,
-        slides_while_placing=rules.slide_while_placing,
-        mill_wins=rules.mill == "wins",
-        mills_safe=rules.capture_from_mills != "always",
-        mills_always_safe=rules.capture_from_mills == "never",
-        takes_two=rules.double_mill == "two",
-        may_decline=rules.capture == "optional",
-        passes=rules.blocked == "pass",
-    )
+pack, unpack = inline(packing.pack), inline(packing.unpack)
 
 
 @inline
@@ -100,6 +57,25 @@ def is_lost(rules: MoveRules, sides: int) -> bool:
 
 
 @inline
+def is_position(rules: MoveRules, mover: int, other: int, in_hand: int, other_in_hand: int) -> bool:
+    """Tell whether any four numbers make a position, as `Position` would accept them."""
+    return not (
+        (mover | other) & ~rules.everywhere
+        or mover & other
+        or not 0 <= in_hand <= rules.stones - popcount(mover)
+        or not max(0, 3 - popcount(other)) <= other_in_hand <= rules.stones - popcount(other)
+        or (rules.mill_wins and in_mills(rules, mover))
+    )
+
+
+@inline
+def draws_without_a_move(rules: MoveRules, sides: int) -> bool:
+    """Tell whether it is a draw if the mover has no move in this position. Otherwise that loses."""
+    mover, other, _, _ = unpack(sides)
+    return bool(rules.full_board_draws if mover | other == rules.everywhere else rules.blocked_draws)
+
+
+@inline
 def is_quiet(rules: MoveRules, before: int, after: int) -> bool:
     """Whether the move between these is a pass, or a slide or flight that neither takes a stone nor wins."""
     _, other, in_hand, _ = unpack(before)
@@ -114,7 +90,7 @@ def _capturable(rules: MoveRules, stones: int) -> int:
 
 
 @inline
-def _list_captures(rules: MoveRules, moved: int, mills: int, out: Pointer) -> int:
+def list_captures(rules: MoveRules, moved: int, mills: int, out: Pointer) -> int:
     """List the ways to capture after a move that closes so many `mills`, and leads to `moved` if it takes nothing.
 
     The victims are the mover's stones in `moved`, which are its low bits. So `moved ^ victim` takes one away.
@@ -157,7 +133,7 @@ def _list_arrivals(rules: MoveRules, lifted: int, targets: int, out: Pointer) ->
         closed = _complete_lines(rules, staying | target) & mapped(at(rules.lines_through, 0), target)
         captures = 0
         if closed and not rules.mill_wins:
-            captures = _list_captures(rules, moved, popcount(closed), at(out, count))
+            captures = list_captures(rules, moved, popcount(closed), at(out, count))
             count += captures
         if rules.may_decline or not captures:
             out[count] = moved

@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from muehle.arrays.checking import Positions, checked
-from muehle.arrays.generator import MoveRules, Successors, is_quiet, move_rules, successors
-from muehle.arrays.packing import unpack, unpack_all
+from muehle.arrays.checking import checked
+from muehle.arrays.generator import Successors, is_quiet, successors, unpack
+from muehle.arrays.packing import Positions, unpack_all
+from muehle.arrays.rules import MoveRules, move_rules
 from muehle.game.position import PASS, Move
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
@@ -154,8 +155,7 @@ def positions_after(moves: Moves, which: Array | slice = slice(None)) -> Positio
     return Positions(moves._after[which], moves._quiet_count[which])
 
 
-def moves_of(variant: Variant, positions: Positions, threads: int | None) -> tuple[Moves, Array]:
-    """The legal moves, and whether each is quiet."""
+def moves_of(variant: Variant, positions: Positions, threads: int | None) -> Moves:
     (sides, quiet_count), limit = positions, variant.rules.move_limit
     if limit:  # a game that has reached it has no move, like one without stones
         sides = np.where(quiet_count < limit, sides, 0)
@@ -165,7 +165,12 @@ def moves_of(variant: Variant, positions: Positions, threads: int | None) -> tup
     out = _Described(source, target, capture, second_capture, quiet)
     spread(partial(_describe, move_rules(variant), sides, found, out), len(sides), _STEP, threads)
     counts = np.repeat(quiet_count + 1, np.diff(found.offsets)) * quiet if limit else np.zeros(len(quiet), np.uint8)
-    return Moves(variant, found.offsets, source, target, capture, second_capture, found.after, counts), quiet
+    return Moves(variant, found.offsets, source, target, capture, second_capture, found.after, counts)
+
+
+def with_values(moves: Moves, outcome: Array, plies: Array, quiet_plies: Array) -> ValuedMoves:
+    columns = *moves._columns(), outcome, plies, quiet_plies
+    return ValuedMoves(moves.variant, moves.offsets, *columns)
 
 
 def legal_moves(
@@ -181,4 +186,4 @@ def legal_moves(
     """The moves of arrays of positions, given as for `Database.probe_many` and taken as flat. It needs no table."""
     variant = load_variant(variant)
     positions, _ = checked(variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
-    return moves_of(variant, positions, as_threads(threads))[0]
+    return moves_of(variant, positions, as_threads(threads))

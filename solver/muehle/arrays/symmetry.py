@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from muehle.arrays.checking import integers
-from muehle.arrays.generator import mapped
-from muehle.arrays.packing import pack, unpack
+from muehle.arrays.generator import mapped, pack, unpack
 from muehle.game import symmetry
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
@@ -22,17 +21,16 @@ from muehle.tables.bit_tables import byte_tables
 _STEP = 1 << 15
 _TABLES = 3 * 256
 """The items of one symmetry's byte tables."""
-_group = lru_cache(maxsize=16)(symmetry.symmetries)
 
 
 def symmetries(variant: VariantLike) -> NDArray[np.int8]:
     """A row for each symmetry, the identity first. Item i is the point that point i goes to."""
-    return np.array(_group(load_variant(variant)), np.int8)
+    return np.array(symmetry.symmetries(load_variant(variant)), np.int8)
 
 
 @lru_cache(maxsize=16)
 def _image_tables(variant: Variant) -> Array:
-    return np.array([byte_tables([1 << point for point in each]) for each in _group(variant)], np.uint32)
+    return np.array([byte_tables([1 << point for point in each]) for each in symmetry.symmetries(variant)], np.uint32)
 
 
 @kernel

@@ -14,17 +14,16 @@ from typing import Any
 import numpy as np
 
 from muehle.bench.solving import measure_compact, measure_full, workload
+from muehle.database.answer import position_json
+from muehle.database.batch import answer_batch
+from muehle.database.database import Database, valued_moves
 from muehle.game.position import Position
 from muehle.game.variant_file import built_in_variant
 from muehle.native.target import code_path
-from muehle.probing.answer import position_json
-from muehle.probing.batch import answer_batch
-from muehle.probing.database import Database, tables_of
-from muehle.probing.ranking import valued_moves
-from muehle.probing.tables import Tables
 from muehle.retrograde.solve import solve
 from muehle.sampling.sample import sample
 from muehle.support.errors import MissingTableError
+from muehle.tables.folders import Folders
 from muehle.tables.sector import whole_game
 from muehle.tables.stats import Kind
 
@@ -80,7 +79,7 @@ def _probing(root: Path) -> dict[str, Any]:
 
 def _ranking(root: Path, db: Path | None, kind: Kind) -> dict[str, Any]:
     """Median times with no file open and nothing inflated."""
-    users = Tables(nine := built_in_variant("nine"), db, kind)
+    users = Folders(nine := built_in_variant("nine"), db, kind)
     if set(whole_game(nine)) <= set(users.sectors()):
         with suppress(MissingTableError):
             return _from_disk(users.root, kind) | {"ranked_from": "all of nine"}
@@ -99,7 +98,7 @@ def _from_disk(root: Path, kind: Kind) -> dict[str, Any]:
         return statistics.median(times) * 1e3
 
     return {
-        "value_from_disk_ms": median(lambda database, position: valued_moves(tables_of(database), position)),
+        "value_from_disk_ms": median(valued_moves),
         "rank_from_disk_ms": median(Database.rank_moves),
         "query_from_disk_ms": median(Database.query),
     }

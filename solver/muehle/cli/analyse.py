@@ -23,10 +23,10 @@ from muehle.cli.common import (
     tables_option,
 )
 from muehle.cli.review import print_analysis, print_totals
+from muehle.database.database import Database
 from muehle.game.variant import Variant
 from muehle.notation.games import game_of
 from muehle.notation.records import MAX_FILE_BYTES, Record, split_records
-from muehle.probing.database import Database
 from muehle.study.annotation import Analysis, analyse
 from muehle.study.totals import player_totals
 from muehle.support.errors import InputError, as_error, as_notice

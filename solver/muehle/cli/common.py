@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import click
 
+from muehle.database.answer import facts_of, verdict
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant import Variant
@@ -20,7 +21,6 @@ from muehle.notation.diagram import diagram
 from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.games import Game, read_moves
 from muehle.notation.positions import parse_position
-from muehle.probing.answer import facts_of, verdict
 from muehle.support.errors import DamagedTableError, MissingTableError, MuehleError, as_error, as_notice
 from muehle.support.formatting import figure
 from muehle.support.language import translate, words

@@ -19,9 +19,9 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
+from muehle.database.database import Database
 from muehle.game.variant import Variant
 from muehle.notation.pgn import numbered
-from muehle.probing.database import Database
 from muehle.study.openings import MAX_DEPTH, OpeningMove, OpeningTree, numbered_on, opening_tree, transposition
 from muehle.support.language import translate, words
 from muehle.tables.stats import Kind

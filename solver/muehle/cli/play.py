@@ -18,10 +18,10 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.cli.terminal_game import TerminalGame, append
+from muehle.database.database import Database
 from muehle.game.position import Colour
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
-from muehle.probing.database import Database
 from muehle.study.drills import GOALS, Goal, drill_position
 from muehle.study.levels import LEVELS
 from muehle.study.training import TrainingGame

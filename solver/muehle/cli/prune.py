@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import db_option, json_option, print_json, say, variant_argument
+from muehle.database.advice import advising
 from muehle.game.variant import Variant
-from muehle.probing.advice import advising
-from muehle.probing.tables import Tables
 from muehle.retrograde.prune import prune
 from muehle.support.formatting import counted, disk_size
 from muehle.support.language import words
+from muehle.tables.folders import Folders
 from muehle.tables.sector import first_sector
 
 
@@ -27,7 +27,7 @@ def command(variant: Variant, above: int, dry_run: bool, db: Path | None, as_jso
 
     Those positions then keep their outcome and their perfect moves, and lose the plies to the end.
     """
-    with advising(Tables(variant, db, "compact"), first_sector(variant)):
+    with advising(Folders(variant, db, "compact"), first_sector(variant)):
         report = prune(variant, db, above=above, dry_run=dry_run, progress=True)
     if as_json:
         print_json(report.to_json())

@@ -17,8 +17,8 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
+from muehle.database.database import Database
 from muehle.game.variant import Variant
-from muehle.probing.database import Database
 from muehle.study.puzzles import DIFFICULTIES, MAX_PUZZLES, Difficulty, find_puzzles
 from muehle.study.sheet import puzzle_sheet
 from muehle.support.errors import InputError

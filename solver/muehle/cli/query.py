@@ -22,6 +22,9 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
+from muehle.database.answer import Answer, RankedMove, notices_json, position_json, verdict
+from muehle.database.batch import answer_batch
+from muehle.database.database import Database, folders_of, value_in_both_measures
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -31,12 +34,9 @@ from muehle.notation.games import read_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
-from muehle.probing.answer import Answer, RankedMove, notices_json, position_json, verdict
-from muehle.probing.batch import answer_batch
-from muehle.probing.database import Database, tables_of, value_in_both_measures
-from muehle.probing.tables import Tables
 from muehle.support.errors import MissingTableError, as_notice
 from muehle.support.language import Message, translate, words
+from muehle.tables.folders import Folders
 from muehle.tables.stats import Kind
 
 _USUAL_LIMIT = 40
@@ -86,12 +86,10 @@ def command(
     if fen:
         require_three_rings(variant)
     with Database(variant, db, tables=kind) as database:
-        # A batch must not look for compact tables on the disk for each of its lines.
-        probe = value_in_both_measures if solve_first or tables_of(database).has_compact else Database.probe
 
         def ask(position: Position) -> Answer:
             if values_only:
-                return Answer(position, probe(database, position), [], [], False)
+                return Answer(position, value_in_both_measures(database, position), [], [], False)
             return database.query(position, line=not no_line, traps=traps)
 
         def answer(position: Position) -> Answer:
@@ -123,7 +121,7 @@ def command(
         position, notices = _asked_position(variant, start, " ".join(moves), numbering)
         for text in notices:
             notice(as_notice(text))
-        if solve_first and not tables_of(database).has_compact:
+        if solve_first and not folders_of(database).has_compact:
             _solve(position, kind, db)
         found = answer(position)
         remarks = _on_a_slow_win(found)
@@ -159,7 +157,7 @@ def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     """Solve what `position` needs: full tables, unless compact ones are asked for or have been begun."""
     from muehle.retrograde.solve import solve
 
-    compact = kind == "compact" or Tables(position.variant, db, kind).has_compact
+    compact = kind == "compact" or Folders(position.variant, db, kind).has_compact
     solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)
 
 

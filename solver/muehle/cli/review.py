@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from muehle.cli.common import print_position, print_table, print_verdict, print_wrapped, say
+from muehle.database.answer import verdict
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
-from muehle.probing.answer import verdict
 from muehle.study.annotation import AnalysedMove, Analysis
 from muehle.study.remarks import on_running_mill
 from muehle.study.totals import PlayerTotals

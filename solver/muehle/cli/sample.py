@@ -18,9 +18,9 @@ from muehle.cli.common import (
     threads_option,
     variant_argument,
 )
+from muehle.database.database import Database, folders_of
 from muehle.game.variant import Variant
 from muehle.notation.records import MAX_PLIES
-from muehle.probing.database import Database, tables_of
 from muehle.sampling.result import Sample
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
 from muehle.sampling.selection import MAX_COUNT
@@ -114,7 +114,7 @@ def command(
 
     size = min(_CACHE, usable_memory() // 2) if cache is None else cache
     with Database(variant, db, cache=size, tables=kind, threads=threads) as database:
-        columns = Columns(request.only_move, moves, tables_of(database).has_compact)
+        columns = Columns(request.only_move, moves, folders_of(database).has_compact)
         _write(variant, parts(), columns, form, output)
     if written < (min(count, 1) if request.deepest else count):
         notice(

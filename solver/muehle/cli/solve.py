@@ -16,12 +16,13 @@ from muehle.cli.common import (
     threads_option,
     variant_argument,
 )
+from muehle.database.answer import position_json, verdict
+from muehle.database.core.library import core
+from muehle.database.database import Database, value_in_both_measures
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.notation.positions import parse_position
-from muehle.probing.answer import position_json, verdict
-from muehle.probing.database import Database, value_in_both_measures
 from muehle.retrograde.solve import SolveReport, solve
 from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
 from muehle.support.language import Message, translate, words
@@ -50,6 +51,7 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
         if options["scheduler"]:
             notice(Message("The cluster was not asked: memory and time are those of this machine."))
         return
+    core()  # so that the first query need not compile
     done = report.estimate
     facts = {"variant": variant.name, "tables": done.tables, "entries": done.entries}
     facts |= {

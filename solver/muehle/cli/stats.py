@@ -17,11 +17,11 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
+from muehle.database.advice import require_some
 from muehle.game.variant import Variant
-from muehle.probing.advice import require_some
-from muehle.probing.tables import Tables
 from muehle.support.language import Message, words
 from muehle.tables.catalogue import write_catalogue
+from muehle.tables.folders import Folders
 from muehle.tables.stats import Kind, TableStats
 
 
@@ -47,7 +47,7 @@ def command(
     Counts cover every arrangement of the stones, reachable or not, without symmetry reduction.
     """
     at_most_one(csv=as_csv, catalogue=catalogue, json=as_json)
-    source = Tables(variant, db, kind)
+    source = Folders(variant, db, kind)
     require_some(source)
     stored = source.stored()
     tables = [table.stats for table in stored]

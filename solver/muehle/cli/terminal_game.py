@@ -6,13 +6,13 @@ from pathlib import Path
 
 from muehle.cli.common import print_position, say
 from muehle.cli.review import print_reasons
+from muehle.database.answer import verdict
+from muehle.database.database import Database
 from muehle.game.owed_capture import completions, in_the_middle_of
 from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, taking
 from muehle.game.variant_file import title_of
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.notation.pgn import write_pgn
-from muehle.probing.answer import verdict
-from muehle.probing.database import Database
 from muehle.study.annotation import AnalysedMove
 from muehle.study.remarks import warning
 from muehle.study.training import Ending, TrainingGame

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import db_option, for_each_variant, json_option, print_json, say, threads_option, variant_or_all
+from muehle.database.upgrade import upgrade
 from muehle.game.variant import Variant
-from muehle.probing.upgrade import upgrade
 from muehle.support.formatting import counted
 
 

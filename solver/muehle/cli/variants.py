@@ -11,11 +11,11 @@ from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, load_variant, title_of
 from muehle.notation.diagram import diagram
-from muehle.probing.tables import Tables
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, disk_size
 from muehle.support.language import translate, words
 from muehle.tables.folder import Folder
+from muehle.tables.folders import Folders
 from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import Sector, whole_game
 from muehle.tables.solved_variants import solved_variants
@@ -31,7 +31,7 @@ def command(variant: Variant | None, limit: int | None, db: Path | None, as_json
     """List the variants and how much of each is solved, or draw the board of VARIANT and state its rules."""
     built_in = [load_variant(name, limit=limit) for name in BUILT_IN]
     listed = [variant] if variant else built_in + ([] if limit else solved_variants(db))
-    facts = [_facts(Tables(each, db)) for each in listed]
+    facts = [_facts(Folders(each, db)) for each in listed]
     if as_json:
         print_json(facts[0] if variant else {"variants": facts})
     elif variant:
@@ -62,9 +62,9 @@ def _print_variant(variant: Variant, facts: dict[str, Any]) -> None:
     say("Full tables solved: {full}. Compact tables solved: {compact}.", full=full, compact=compact)
 
 
-def _facts(tables: Tables) -> dict[str, Any]:
-    variant, needed = tables.variant, whole_game(tables.variant)
-    full, compact = (_state(folder, needed) for folder in tables.folders)
+def _facts(folders: Folders) -> dict[str, Any]:
+    variant, needed = folders.variant, whole_game(folders.variant)
+    full, compact = (_state(folder, needed) for folder in folders.all)
     return {
         "name": variant.name,
         "title": variant.title,

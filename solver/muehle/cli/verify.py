@@ -17,8 +17,8 @@ from muehle.cli.common import (
     threads_option,
     variant_or_all,
 )
+from muehle.database.advice import advising
 from muehle.game.variant import Variant
-from muehle.probing.advice import advising
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, duration

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Self
 
+from muehle.database.database import Database
 from muehle.engine.turns import choose, words
 from muehle.game.position import Position
 from muehle.game.value import Value
@@ -15,7 +16,6 @@ from muehle.notation.games import Game
 from muehle.notation.positions import read_position
 from muehle.notation.records import MAX_PLIES
 from muehle.notation.replay import Written, replay
-from muehle.probing.database import Database
 from muehle.study.levels import LEVELS, player_at
 from muehle.support.arguments import as_instance, as_integer
 from muehle.support.errors import InputError, MuehleError, quoted

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from muehle.database.database import Database, valued_moves
 from muehle.game.owed_capture import in_the_middle_of
 from muehle.game.position import Move, Position, capturable, taking
 from muehle.game.value import DRAW, Value
-from muehle.probing.database import Database, tables_of
-from muehle.probing.ranking import valued_moves
 from muehle.study.levels import Player
 from muehle.study.repetitions import drawn_by_repetition
 
@@ -20,7 +19,7 @@ class Choice(NamedTuple):
 
 def choose(database: Database, player: Player, history: list[Position], is_perfect: bool) -> Choice:
     """The player's move in the last position of `history`. The perfect one may have found that a repetition counts."""
-    moves, chosen = valued_moves(tables_of(database), history[-1]), player.choose(history[-1], history)
+    moves, chosen = valued_moves(database, history[-1]), player.choose(history[-1], history)
     if not is_perfect:
         return Choice(chosen, moves[0].value)
     is_saved = moves[0].value.outcome == "loss" and chosen in drawn_by_repetition(history, moves)

@@ -52,7 +52,16 @@ class Board:
         return sum(self.bit[name] for name in set(names))
 
     def names(self, bits: int) -> list[str]:
-        return [name for name, bit in self.bit.items() if bits & bit]
+        low, middle, high = self._names_by_byte
+        return low[bits & 255] + middle[bits >> 8 & 255] + high[bits >> 16 & 255]
+
+    @cached_property
+    def _names_by_byte(self) -> list[list[list[str]]]:
+        """For each byte of a bitboard and each value of that byte, the names of its points."""
+        tables: list[list[list[str]]] = [[[]], [[]], [[]]]
+        for point in range(24):
+            tables[point // 8] += [[*names, *self.points[point : point + 1]] for names in tables[point // 8]]
+        return tables
 
     def in_mills(self, stones: int) -> int:
         """Those of `stones` that stand in a complete line."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from muehle.game.position import SIDE_NAMES, Move, Position, Turn, capturable, mills_through, taking, takings
+from muehle.game.position import SIDE_NAMES, Move, Position, Turn, capturable, mills_through, takings
 from muehle.support.errors import InputError, quoted
 
 
@@ -47,9 +47,6 @@ class OwedCapture(Position):
         mover, other, in_hand, other_in_hand = self.sides
         for taken in takings(self.variant, other, self.stones_owed):
             yield -1, -1, taken, (other ^ taken, mover, other_in_hand, in_hand)
-
-    def _name(self, source: int, target: int, taken: int) -> Move:
-        return taking(Move(target=""), self.variant.board.names(taken))
 
     def result(self) -> None:
         """The game goes on until the stone is taken."""

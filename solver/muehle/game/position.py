@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Integral
 from typing import ClassVar, Literal, Self
 
@@ -158,18 +159,18 @@ class Position:
 
     def legal_moves(self) -> list[Move]:
         """Every legal move, one for each choice of capture. There is none once the game is over."""
-        return [self._name(*points) for *points, _ in self._turns()]
+        return [move for move, _ in self.successors()]
 
     def successors(self) -> list[tuple[Move, "Position"]]:
         """Every legal move, with the position that it leads to."""
-        return [successor(self, turn) for turn in self._turns()]
+        return [successor(self, after) for *_, after in self._turns()]
 
     def play(self, move: Move | str) -> "Position":
         """The position after `move`, which must be legal. As text, it must be spelt the way that moves are printed."""
         text, names = str(move), self.variant.board.points
-        for source, target, taken, sides in self._turns():
-            if (target < 0 or names[target] in text) and str(self._name(source, target, taken)) == text:
-                return self._after(sides)
+        for _, target, _, sides in self._turns():
+            if (target < 0 or names[target] in text) and str((found := successor(self, sides))[0]) == text:
+                return found[1]
         raise InputError("{move} is not legal in {position}.", move=quoted(move), position=self)
 
     def result(self) -> Value | None:
@@ -186,28 +187,36 @@ class Position:
     def _turns(self) -> Iterator[Turn]:
         return iter(()) if self.plies_left == 0 else turns(self.variant, self.sides)
 
-    def _name(self, source: int, target: int, taken: int) -> Move:
-        if target < 0:
-            return PASS
-        board = self.variant.board
-        move = Move(source=board.points[source] if source >= 0 else None, target=board.points[target])
-        return taking(move, board.names(taken)) if taken else move
-
     def _after(self, sides: Sides) -> "Position":
-        counts = self.variant.rules.move_limit and is_quiet(self.variant, self.sides, sides)
-        turn: Colour = "black" if self.turn == "white" else "white"
-        return from_sides(self.variant, sides, turn, self.quiet_count + 1 if counts else 0)
+        """Make the position that a legal move leads to. That needs none of the checks, which take most of the time."""
+        variant, is_white = self.variant, self.turn == "black"
+        counts = variant.rules.move_limit and is_quiet(variant, self.sides, sides)
+        white, black, white_in_hand, black_in_hand = sides if is_white else (sides[1], sides[0], sides[3], sides[2])
+        after, assign = object.__new__(Position), object.__setattr__
+        assign(after, "variant", variant)
+        assign(after, "white", white)
+        assign(after, "black", black)
+        assign(after, "white_in_hand", white_in_hand)
+        assign(after, "black_in_hand", black_in_hand)
+        assign(after, "turn", "white" if is_white else "black")
+        assign(after, "quiet_count", self.quiet_count + 1 if counts else 0)
+        return after
 
 
-def turns_of(position: Position) -> Iterator[Turn]:
-    """The legal moves as plain numbers, which cost far less than `position.successors()` if only one is wanted."""
-    return position._turns()
+def successor(position: Position, after: Sides) -> tuple[Move, Position]:
+    """Return the legal move that leads to the sides `after` it, and the position there."""
+    mover, other, _, _ = position.sides
+    move = _move_by_change(position.variant, mover & ~after[1], after[1] & ~mover, other ^ after[0])
+    return move, position._after(after)
 
 
-def successor(position: Position, turn: Turn) -> tuple[Move, Position]:
-    """The move that one of `turns_of(position)` stands for, and the position after it."""
-    source, target, taken, sides = turn
-    return position._name(source, target, taken), position._after(sides)
+@lru_cache(maxsize=1 << 14)
+def _move_by_change(variant: Variant, lifted: int, put: int, taken: int) -> Move:
+    """Name the move that makes these changes, which are bitboards. A capture that was owed has no target."""
+    names = variant.board.names
+    if not put and not taken:
+        return PASS
+    return taking(Move(source="".join(names(lifted)) or None, target="".join(names(put))), names(taken))
 
 
 def from_sides(variant: Variant, sides: Sides, turn: Colour = "white", quiet_count: int = 0) -> Position:

@@ -1,6 +1,7 @@
 """The symmetries of a variant: permutations of the points that keep edges, lines and closed points."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from muehle.game.board import Board, members
@@ -10,6 +11,7 @@ MAX_SYMMETRIES = 64
 Permutation = tuple[int, ...]
 
 
+@lru_cache(maxsize=16)
 def symmetries(variant: Variant) -> list[Permutation]:
     """The symmetry group, sorted, so the identity comes first. `symmetry[i]` is the image of point i.
 

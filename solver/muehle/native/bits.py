@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 
@@ -96,6 +96,61 @@ def words_at(typing: Any, location: Any) -> Any:
         return builder.inttoptr(arguments[0], _I64.as_pointer())
 
     return types.CPointer(types.int64)(types.int64), generate
+
+
+@intrinsic
+def items_at(typing: Any, location: Any, kind: Any) -> Any:
+    """Make a pointer to the items at an address. Their `kind` is a NumPy type, such as `np.uint8`."""
+    pointer = types.CPointer(kind.instance_type)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(pointer))
+
+    return pointer(types.int64, kind), generate
+
+
+def record_at(kind: np.dtype[Any]) -> Callable[[int], Any]:
+    """Make the function by which compiled code turns an address into a record of this `kind`."""
+    record = from_dtype(kind)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(record))
+
+    return intrinsic(lambda typing, location: (record(types.int64), generate))
+
+
+@intrinsic
+def call(typing: Any, location: Any) -> Any:
+    """Call the C function at an address. It takes nothing, and returns nothing."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.call(builder.inttoptr(arguments[0], ir.FunctionType(ir.VoidType(), []).as_pointer()), [])
+
+    return types.void(types.int64), generate
+
+
+def _ordered_load(fence: str | None, ordering: str) -> Callable[[int], int]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if fence:
+            builder.fence(fence)
+        return builder.load_atomic(builder.inttoptr(arguments[0], _I64.as_pointer()), ordering, 8)
+
+    return intrinsic(lambda typing, location: (types.int64(types.int64), generate))
+
+
+def _ordered_store(ordering: str, fence: str | None) -> Callable[[int, int], None]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store_atomic(arguments[1], builder.inttoptr(arguments[0], _I64.as_pointer()), ordering, 8)
+        if fence:
+            builder.fence(fence)
+
+    return intrinsic(lambda typing, location, word: (types.void(types.int64, types.int64), generate))
+
+
+# Each of these reads or writes the word at an address that threads share. Neither the compiler nor the CPU may change
+# its order with this thread's other reads or writes, in the way that its name says.
+load_before_reads, load_after_reads = _ordered_load(None, "acquire"), _ordered_load("acquire", "monotonic")
+store_after_writes, store_before_writes = _ordered_store("release", None), _ordered_store("monotonic", "release")
 
 
 @intrinsic

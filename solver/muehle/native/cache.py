@@ -1,86 +1,75 @@
-"""Compiled kernels on disk.
+"""Compiled code on disk. Nothing here needs Numba.
 
 Numba's own cache loads whatever machine code it finds, and notices a change only in a kernel's own file. But one
-flipped bit in that code makes wrong tables, and kernels bake in helpers and constants from all over the package. So
-here each file carries a checksum, and the folder is named after the package's whole source.
+flipped bit in that code makes wrong tables, and kernels bake in the helpers and constants that their module imports.
+So here each file carries a checksum, and is named after its module's source together with all that this imports.
 """
 
-import hashlib
 import os
-import pickle
-import sys
-import tempfile
-from collections.abc import Callable
+import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-import llvmlite
-import numba
-import numpy as np
 import platformdirs
-from numba.core import compiler, serialize
-from numba.core.caching import NullCache
+import xxhash
 
-from muehle.native.target import code_path
 from muehle.support.errors import ResourceError
 from muehle.support.output import write_file
 
 _PACKAGE = Path(__file__).parents[1]
-_CHECKSUM_BYTES = 32
-
-
-def build_name(package: Path) -> str:
-    """A name for everything that the machine code depends on, apart from the CPU and the types of the arguments."""
-    tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__, code_path()
-    digest = hashlib.sha256(repr(tools).encode())
-    for path in sorted(package.rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+_IMPORT = re.compile(rb"^from (muehle[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = 16
 
 
 @cache
-def _folder() -> Path | None:
-    """None if it cannot be written."""
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("muehle"), build_name(_PACKAGE))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
+def _source_of(package: Path, module: str) -> tuple[bytes, list[str]]:
+    """Read a module's source, and list the modules of ours that it imports at its top."""
+    path = package.joinpath(*module.split(".")[1:])
+    if path.is_dir():
+        return b"", []
+    source, imported = path.with_suffix(".py").read_bytes(), []
+    for origin, names in _IMPORT.findall(source):
+        is_folder = package.joinpath(*origin.decode().split(".")[1:]).is_dir()
+        imported += [origin + b"." + name for name in re.findall(rb"\w+", names)] if is_folder else [origin]
+    return source, [name.decode() for name in imported]
+
+
+@cache
+def sources_digest(module: str, package: Path = _PACKAGE) -> str:
+    """Make a digest of a module's source, and of all that it imports from muehle, directly or not."""
+    modules = [module]
+    for each in modules:  # the list grows meanwhile
+        modules += [name for name in dict.fromkeys(_source_of(package, each)[1]) if name not in modules]
+    return xxhash.xxh3_128_hexdigest(b"".join(_source_of(package, each)[0] for each in modules))
+
+
+class CodeFile:
+    """The file for one piece of compiled code. `circumstances` are all that the code depends on beside its sources.
+
+    A file that is damaged, or that cannot be written, costs only a compilation.
+    """
+
+    def __init__(self, module: str, name: str, circumstances: object) -> None:
+        key = xxhash.xxh3_64_hexdigest(repr((sources_digest(module), circumstances)).encode())
+        folder = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("muehle")
+        self.path = Path(folder, "muehle-kernels", f"{module}.{name}-{key}.kernel")
+
+    def load(self) -> bytes | None:
+        with suppress(OSError):
+            stored = self.path.read_bytes()
+            if stored[:_CHECKSUM_BYTES] == self._checksum(code := stored[_CHECKSUM_BYTES:]):
+                return code
         return None
-    return folder
 
+    def save(self, code: bytes) -> bool:
+        """Store the code, and return whether that worked."""
+        with suppress(OSError, ResourceError):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_file(self.path, self._checksum(code) + code)
+            return True
+        return False
 
-class KernelCache(NullCache):  # type: ignore[misc]
-    """One kernel's cache, with a file for each signature and CPU. A damaged file or a full disk costs a compilation."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = f"{function.__module__}.{function.__name__}"
-
-    def _file(self, signature: Any, codegen: Any) -> Path | None:
-        key, folder = hashlib.sha256(repr((signature, codegen.magic_tuple())).encode()), _folder()
-        return folder and folder / f"{self._name}-{key.hexdigest()[:16]}.kernel"
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba's own cache has `context` import all its compiler here, which takes most of a second. Kernels use none
-        # of the run-time library that this sets up.
-        if path := self._file(signature, context.codegen()):
-            with suppress(OSError):
-                stored = path.read_bytes()
-                code = stored[_CHECKSUM_BYTES:]
-                if stored[:_CHECKSUM_BYTES] == _checksum(path, code):
-                    return compiler.CompileResult._rebuild(context, *pickle.loads(code))
-        return None
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        # Code that holds an address of this process, such as that of a large array, is of no use to another.
-        if (path := self._file(signature, compiled.codegen)) and not compiled.library.has_dynamic_globals:
-            code = serialize.dumps(compiled._reduce())
-            with suppress(ResourceError):
-                write_file(path, _checksum(path, code) + code)
-
-
-def _checksum(path: Path, code: bytes) -> bytes:
-    """It covers the name too, so that one kernel's file cannot pass for another's."""
-    return hashlib.sha256(path.name.encode() + code).digest()
+    def _checksum(self, code: bytes) -> bytes:
+        """The checksum covers the file's name too, so that one kernel's file cannot pass for another's."""
+        return xxhash.xxh3_128_digest(self.path.name.encode() + code)

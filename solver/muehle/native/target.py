@@ -10,10 +10,15 @@ from numba.core.registry import cpu_target
 _SLOW_BMI2 = ("bdver4", "znver1", "znver2")
 
 
+def target_cpu() -> tuple[str, str]:
+    """Name the CPU that Numba compiles for, and its features. NUMBA_CPU_NAME and NUMBA_CPU_FEATURES override them."""
+    _, name, features = cpu_target.target_context.codegen().magic_tuple()
+    return name, features
+
+
 @cache
 def _cpu() -> tuple[str, frozenset[str]]:
-    """The CPU that Numba compiles for, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES can override."""
-    _, name, features = cpu_target.target_context.codegen().magic_tuple()
+    name, features = target_cpu()
     return name, frozenset(feature[1:] for feature in features.split(",") if feature.startswith("+"))
 
 

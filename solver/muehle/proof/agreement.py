@@ -18,7 +18,8 @@ from muehle.proof.rules import Rules, is_unused, mapped, rules_of
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers
 from muehle.tables.bit_tables import patterns
-from muehle.tables.compact.locating import Locator, is_set, locate, locator_of, matrices_of, states_of
+from muehle.tables.compact.locating import is_set, locate, states_of
+from muehle.tables.compact.locator import Locator, blocks_of, locator_of
 from muehle.tables.compact.table import CompactTable
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import signs
@@ -42,7 +43,7 @@ class _Full(NamedTuple):
 
 class _Compact(NamedTuple):
     locator: Locator
-    matrices: Array
+    blocks: Array
     lost: Array
 
 
@@ -62,7 +63,7 @@ def _compare(
         other = mapped(full.to_public, stones)
         if not is_unused(rules, mover, other):
             wins += signed(full.weights[row]) * (outcome > 0)
-            bit = locate(compact.locator, at(compact.matrices, 0), states_of(compact.locator, mover, other))
+            bit = locate(compact.locator, at(compact.blocks, 0), states_of(compact.locator, mover, other))
             if is_set(compact.lost, bit) != (outcome < 0):
                 if differing < len(wrong):
                     wrong[differing, 0], wrong[differing, 1], wrong[differing, 2] = mover, other, outcome
@@ -81,7 +82,7 @@ def _differences(
     columns = patterns(len(layout.points), sector.mover_on_board)[: full.columns]
     rows, weights = layout.rows(sector.other_on_board), layout.weights(sector.other_on_board)
     positions = _Full(rows, weights, columns, array_index_of(layout).to_public)
-    bits = _Compact(locator_of(full.variant), matrices_of(full.variant, sector), compact.whole("lost"))
+    bits = _Compact(locator_of(full.variant), blocks_of(full.variant, sector), compact.whole("lost"))
 
     def compare_block(start: int, codes: Array) -> list[tuple[list[list[int]], int]]:
         def task(first: int, last: int) -> tuple[list[list[int]], int]:

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from muehle.database.advice import require_some
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
-from muehle.probing.advice import require_some
 from muehle.proof.checker import Advance, Checker, Problem
 from muehle.proof.compact.checker import CompactChecker
 from muehle.proof.full.checker import FullChecker

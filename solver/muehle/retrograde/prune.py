@@ -71,13 +71,7 @@ def prune(
 
 def _covered(compact: CompactFolder, sectors: set[Sector]) -> set[Sector]:
     """Those that have their compact table, as have all that play can lead to from there."""
-    needed, present = reachable(compact.variant, sectors), set(compact.sectors())
-
-    def has_values(sector: Sector) -> bool:
-        with compact.open(sector) as table:
-            return table.has_values
-
-    covered = {sector for sector in needed if sector in present and has_values(sector)}
+    covered = set(filter(compact.has_values, reachable(compact.variant, sectors)))
     while lacking := {sector for sector in covered if not covered.issuperset(successors(compact.variant, sector))}:
         covered -= lacking
     return covered & sectors

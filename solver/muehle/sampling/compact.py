@@ -11,15 +11,15 @@ from math import comb
 import numpy as np
 
 from muehle.arrays.generator import stones_in_mills
-from muehle.arrays.packing import pack_all
+from muehle.arrays.packing import Positions, pack_all, with_no_quiet_plies
+from muehle.database.core.records import DISTANCE, ONLY_LOSSES
+from muehle.database.database import Database, values_of
 from muehle.game.symmetry import symmetries
-from muehle.probing.compact import CompactReader
-from muehle.probing.many.compact import ManyCompact
-from muehle.probing.reader import Values
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError
 from muehle.tables.bit_tables import byte_tables, look_up, patterns
+from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.index import index_of
 from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture
 
@@ -45,25 +45,23 @@ def _each_bit(bits: Array) -> tuple[Array, Array]:
 
 
 class CompactSampler:
-    def __init__(self, reader: CompactReader, many: ManyCompact, sector: Sector, selection: Selection) -> None:
-        self._reader, self._many, self._sector, self._selection = reader, many, sector, selection
-        self._variant = reader.folder.variant
+    def __init__(self, database: Database, folder: CompactFolder, sector: Sector, selection: Selection) -> None:
+        self._database, self._folder, self._sector, self._selection = database, folder, sector, selection
+        self._variant = folder.variant
         self._points = len(self._variant.board.points)
 
-    def draw(self, count: int, matching: int, rng: np.random.Generator) -> tuple[Array, Array, Values]:
-        """The mover's stones, the other side's and the values of `count` of the table's `matching` positions."""
-        sector, entries = self._sector, self._reader.folder.entries(self._sector)
+    def draw(self, count: int, matching: int, rng: np.random.Generator) -> _Stones:
+        """Return the mover's stones and the other side's, for `count` of the table's `matching` positions."""
+        sector, entries = self._sector, self._folder.entries(self._sector)
         positions = comb(self._points, sector[0]) * comb(self._points - sector[0], sector[1])
         # Listing looks at every position, or else reads bits and looks at a few candidates for each match.
         listing = entries if self._has_to_list_all() else min(entries, entries // 256 + 4 * matching)
         if count * positions / matching < listing and 2 * count < matching:
-            mover, other = _stones(self._by_trying(count, positions / matching, rng))
-        else:
-            mover, other = _stones(self._by_listing(count, matching, rng))
-        return mover, other, self._many.values(self._packed(mover, other))
+            return _stones(self._by_trying(count, positions / matching, rng))
+        return _stones(self._by_listing(count, matching, rng))
 
-    def _packed(self, mover: Array, other: Array) -> Array:
-        return pack_all(mover, other, *self._sector[2:])
+    def _packed(self, mover: Array, other: Array) -> Positions:
+        return with_no_quiet_plies(pack_all(mover, other, *self._sector[2:]))
 
     def _matching(self, mover: Array, other: Array) -> Array:
         """The keys of those that match."""
@@ -71,9 +69,9 @@ class CompactSampler:
         if self._variant.rules.mill == "wins":
             keep = stones_in_mills(self._variant, mover) | stones_in_mills(self._variant, other) == 0
         if self._selection.outcomes == {"loss"}:  # that spares the look ahead
-            keep &= self._many.losses(self._packed(mover, other))[0]
+            keep &= values_of(self._database, self._packed(mover, other), ONLY_LOSSES).outcome < 0
         mover, other = mover[keep], other[keep]
-        values = self._many.values(self._packed(mover, other))
+        values = values_of(self._database, self._packed(mover, other), DISTANCE)
         matches: Array = _keys(mover, other)[self._selection.matches(values.outcome, values.quiet_plies)]
         return matches
 
@@ -119,7 +117,7 @@ class CompactSampler:
             picked.append(keys[numbers[slice(*np.searchsorted(numbers, [passed, passed + len(keys)]))] - passed])
             passed += len(keys)
         if passed != matching:
-            folder = self._reader.folder
+            folder = self._folder
             raise DamagedTableError(
                 "{path} counts {matching:,} such positions, but has {passed:,}. It, or a table that it leads to, is "
                 "wrong. Find which: {command}",
@@ -164,13 +162,13 @@ class CompactSampler:
 
     def _losses(self, sector: Sector, wanted: Selection) -> Iterator[_Stones]:
         """A table's lost positions whose quiet plies are in the wanted range, a few thousand at a time."""
-        with self._reader.folder.open_values(sector) as table:
+        with self._folder.open_values(sector) as table:
             if not replace(wanted, outcomes=frozenset(["loss"])).count(table.stats):
                 return
             for start in range(0, table.size, _BLOCK):
                 data = table.read("lost", start, min(start + _BLOCK, table.size))
                 bits = 8 * start + np.flatnonzero(np.unpackbits(data, bitorder="little"))
-                quiet = self._reader.quiet_plies_at(sector, bits)
+                quiet = table.quiet_plies(bits)
                 _, mover, other = index_of(self._variant).stones_at(
                     *sector[:2], bits[(wanted.least <= quiet) & (quiet <= wanted.most)]
                 )

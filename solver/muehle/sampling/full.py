@@ -6,7 +6,6 @@ A position is an entry together with one of the symmetries that map its row onto
 import numpy as np
 
 from muehle.arrays.generator import stones_in_mills
-from muehle.probing.reader import Values
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
 from muehle.support.language import Message
@@ -15,8 +14,8 @@ from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import depths, signs
 from muehle.tables.full.table import FullTable
 
-_Drawn = tuple[Array, Array, Array]
-"""The mover's stones, the other side's, and the codes."""
+_Stones = tuple[Array, Array]
+"""The mover's stones and the other side's."""
 _BLOCK = 1 << 16
 """Positions at a time, where each takes a few hundred bytes on the way."""
 
@@ -28,29 +27,25 @@ class FullSampler:
         """By code."""
         self._weights = self._layout.weights(self._sector.other_on_board)
 
-    def draw(self, count: int, matching: int, rng: np.random.Generator) -> tuple[Array, Array, Values]:
-        """The mover's stones, the other side's and the values of `count` of the table's `matching` positions."""
+    def draw(self, count: int, matching: int, rng: np.random.Generator) -> _Stones:
+        """Draw `count` of the table's `matching` positions."""
         table = self._table
         tries = count * table.entries * len(self._layout.symmetries) / matching
         if tries < table.entries / table.values.length and 2 * count < matching:
-            mover, other, codes = self._by_trying(count, rng)
-        else:
-            mover, other, codes = self._by_counting(distinct_numbers(rng, matching, count))
-        return mover, other, Values(signs(table.values.width)[codes], depths(table.values.width)[codes])
+            return self._by_trying(count, rng)
+        return self._by_counting(distinct_numbers(rng, matching, count))
 
-    def _by_trying(self, count: int, rng: np.random.Generator) -> _Drawn:
-        """Where matches are common: it inflates a chunk for each try."""
-        table, found = self._table, dict[tuple[int, int], int]()
+    def _by_trying(self, count: int, rng: np.random.Generator) -> _Stones:
+        """Try entries at random, which suits common matches. Each try inflates a chunk."""
+        table, found = self._table, dict[tuple[int, int], None]()
         while len(found) < count:
             entry, image = int(rng.integers(table.entries)), int(rng.integers(len(self._layout.symmetries)))
-            chunk, offset = divmod(entry, table.values.length)
-            code = table.chunk("values", chunk)[offset : offset + 1]
-            if image < self._weights[entry // table.columns] and len(self._matching(entry, code)):
-                found[entry, image] = code[0]
-        entries, images = np.array(list(found)).T
-        return *self._stones(entries, images), np.array(list(found.values()))
+            is_distinct = image < self._weights[entry // table.columns]
+            if is_distinct and len(self._matching(entry, table.read("values", entry, entry + 1))):
+                found[entry, image] = None
+        return self._stones(*np.array(list(found)).T)
 
-    def _by_counting(self, numbers: Array) -> _Drawn:
+    def _by_counting(self, numbers: Array) -> _Stones:
         """The matching positions with these ascending numbers, in one pass over the table."""
         parts, passed = [], 0
         for start, codes in self._table.blocks():
@@ -61,11 +56,10 @@ class FullSampler:
             here, numbers = np.split(numbers, [np.searchsorted(numbers, passed)])
             for first in range(0, len(here), _BLOCK):
                 places = np.searchsorted(ends, block := here[first : first + _BLOCK], side="right")
-                stones = self._stones(entries[places], ends[places] - 1 - block)
-                parts.append((*stones, codes[entries[places] - start]))
+                parts.append(self._stones(entries[places], ends[places] - 1 - block))
             if not len(numbers):
-                mover, other, found = map(np.concatenate, zip(*parts, strict=True))
-                return mover, other, found
+                mover, other = map(np.concatenate, zip(*parts, strict=True))
+                return mover, other
         raise self._table.damaged(Message("its counts are not those of its values"))
 
     def _matching(self, start: int, codes: Array) -> Array:

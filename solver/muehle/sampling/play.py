@@ -14,13 +14,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.arrays.checking import Positions
 from muehle.arrays.moves import ValuedMoves, positions_after
-from muehle.arrays.packing import pack_all, unpack_all
+from muehle.arrays.packing import Positions, pack_all, unpack_all
 from muehle.arrays.symmetry import least_images
+from muehle.database.database import Database, threads_of, valued_moves_of
 from muehle.game.position import Position
 from muehle.game.variant_schema import MAX_POINTS
-from muehle.probing.many.prober import Prober
 from muehle.sampling.result import Sample, joined, packed, picked
 from muehle.sampling.selection import PART
 from muehle.support.arrays import Array, groups
@@ -59,17 +58,17 @@ class _Games(NamedTuple):
         return _Games(*(array[which] for array in self))
 
 
-def played(prober: Prober, play: Play, count: int, report: Callable[[int], object]) -> Iterator[Sample]:
+def played(database: Database, play: Play, count: int, report: Callable[[int], object]) -> Iterator[Sample]:
     """Up to `count` positions, game by game, in parts. `report` is told how many there are so far, roughly."""
-    seen = _Seen(prober)
+    seen = _Seen(threads_of(database))
     games, first, found = min(_FIRST_ROUND, count // play.game_plies + 1), 0, 0
     while True:
         parts, tried, matching = [], 0, 0
-        for part, moved in _play(prober, play, first, games):
+        for part, moved in _play(database, play, first, games):
             parts.append(part)
             tried, matching = tried + moved, matching + len(part)
             report(min(count, found + matching))
-        drawn = joined(prober.variant, parts)
+        drawn = joined(database.variant, parts)
         del parts
         order = np.argsort(np.asarray(drawn.game), kind="stable")
         order = (seen.new_among(drawn, order) if play.unique else order)[: count - found]
@@ -84,17 +83,17 @@ def played(prober: Prober, play: Play, count: int, report: Callable[[int], objec
         first, games = first + games, ceil(games * min(needed, _ROUND / tried))
 
 
-def _play(prober: Prober, play: Play, first: int, count: int) -> Iterator[tuple[Sample, int]]:
+def _play(database: Database, play: Play, first: int, count: int) -> Iterator[tuple[Sample, int]]:
     """Play so many games to their end. After each step, give the wanted positions, and how many games moved."""
-    start = np.full(count, pack_all(*Position.start(prober.variant).sides))
+    start = np.full(count, pack_all(*Position.start(database.variant).sides))
     games = _Games(start, np.zeros(count, np.uint8), np.arange(first, first + count), np.zeros(count, np.int32))
     while len(games.sides):
         stages = _stages(games.sides)
         moving, waiting = games.only(stages == stages.max()), games.only(stages < stages.max())
-        moves = prober.valued_moves(Positions(moving.sides, moving.quiet_count))
+        moves = valued_moves_of(database, Positions(moving.sides, moving.quiet_count))
         going_on = np.diff(moves.offsets) > 0
         moving, moves = moving.only(going_on), replace(moves, offsets=moves.offsets[np.append(True, going_on)])
-        here = Sample(prober.variant, *unpack_all(moving.sides), *moves._position_values(), *moving[1:], moves=moves)
+        here = Sample(database.variant, *unpack_all(moving.sides), *moves._position_values(), *moving[1:], moves=moves)
         wanted, here = play.wanted(here), here if play.moves else replace(here, moves=None)
         yield here if wanted.all() else picked(here, np.flatnonzero(wanted)), len(here)
         chosen = _choose(play, moving, moves)
@@ -131,14 +130,14 @@ def _random_bits(key: int, counters: Array) -> Array:
 class _Seen:
     """The positions so far, up to symmetry. Under a move limit, the count of quiet plies tells positions apart too."""
 
-    def __init__(self, prober: Prober) -> None:
-        self._prober = prober
+    def __init__(self, threads: int | None) -> None:
+        self._threads = threads
         self._by_count: dict[int, Array] = {}
 
     def new_among(self, drawn: Sample, order: Array) -> Array:
         """Those indices of `order` at which a position comes for the first time."""
         sides, quiet_count = packed(drawn)
-        least = least_images(drawn.variant, sides[order], self._prober.threads)
+        least = least_images(drawn.variant, sides[order], self._threads)
         is_new = np.zeros(len(order), bool)
         for count, group in groups(quiet_count[order].astype(np.uint32)):
             known = self._by_count.get(count, least[:0])

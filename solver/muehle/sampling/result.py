@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from muehle.arrays.checking import Positions
 from muehle.arrays.moves import ValuedMoves
-from muehle.arrays.packing import pack_all
+from muehle.arrays.packing import Positions, pack_all, with_no_quiet_plies
+from muehle.database.values import fill_quiet_plies
 from muehle.game.position import Position, from_sides
 from muehle.game.variant import Variant
-from muehle.probing.reader import fill_quiet_plies
 from muehle.support.arrays import Array
 
 _MOVE_ARRAYS = ("offsets", "source", "target", "capture", "second_capture", "outcome", "plies", "quiet_plies")
@@ -66,7 +65,7 @@ def _columns(drawn: Sample) -> dict[str, Any]:
 
 def packed(drawn: Sample) -> Positions:
     sides = pack_all(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
-    return Positions(sides, np.zeros(len(sides), np.uint8) if drawn.quiet_count is None else drawn.quiet_count)
+    return with_no_quiet_plies(sides) if drawn.quiet_count is None else Positions(sides, drawn.quiet_count)
 
 
 def picked(drawn: Sample, indices: Array) -> Sample:

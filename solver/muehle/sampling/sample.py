@@ -8,12 +8,11 @@ from numbers import Real
 
 import numpy as np
 
+from muehle.database.advice import advising, require_some
+from muehle.database.database import Database, as_database, folder_for, folders_of, valued_moves_of
 from muehle.game.value import Outcome
 from muehle.game.variant import Variant
 from muehle.notation.records import MAX_PLIES
-from muehle.probing.advice import advising, require_some
-from muehle.probing.database import Database, prober_of, tables_of
-from muehle.probing.tables import Stored, Tables
 from muehle.sampling import uniform
 from muehle.sampling.play import Play, played
 from muehle.sampling.result import Sample, joined, packed, picked
@@ -23,6 +22,7 @@ from muehle.support.arrays import Array
 from muehle.support.errors import InputError
 from muehle.support.language import Message, words
 from muehle.support.progress import progress_bar
+from muehle.tables.folders import Stored
 from muehle.tables.sector import Sector, is_table, successors
 
 _log = logging.getLogger("muehle")
@@ -60,7 +60,7 @@ def sample(
     """
     filters = seed, tables, value, min_plies, max_plies, only_move, deepest
     request = Request(count, *filters, moves, from_play, random_share, game_plies, unique)
-    return joined(tables_of(database).variant, list(sample_in_parts(database, request, progress)))
+    return joined(as_database(database).variant, list(sample_in_parts(database, request, progress)))
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Request:
 
 def sample_in_parts(database: Database, request: Request, progress: bool) -> Iterator[Sample]:
     """At least one part, which may be empty."""
-    variant, count = tables_of(database).variant, as_integer("count", request.count, 0, MAX_COUNT)
+    variant, count = as_database(database).variant, as_integer("count", request.count, 0, MAX_COUNT)
     try:
         rng = np.random.default_rng(request.seed)
     except (TypeError, ValueError):
@@ -95,7 +95,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
         with progress_bar(variant.name, count, progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
-            yield from played(prober_of(database), play, count, lambda so_far: bar.update(so_far - bar.n))
+            yield from played(database, play, count, lambda so_far: bar.update(so_far - bar.n))
         return
     if request.unique or request.random_share is not None or request.game_plies is not None:
         raise InputError("a share of random moves, a length of games and unique positions need --from-play.")
@@ -103,7 +103,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     with progress_bar(variant.name, len(drawn), progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
         for labelled in _in_parts(drawn, _LABELLED):
             if request.moves:
-                labelled = replace(labelled, moves=prober_of(database).valued_moves(packed(labelled)))
+                labelled = replace(labelled, moves=valued_moves_of(database, packed(labelled)))
             for part in _in_parts(labelled, PART):
                 yield part
                 bar.update(len(part))
@@ -117,7 +117,7 @@ def _in_parts(drawn: Sample, size: int) -> Iterator[Sample]:
 def _from_tables(
     database: Database, request: Request, selection: Selection, sectors: list[Sector], rng: np.random.Generator
 ) -> Sample:
-    chosen, by_depth = _chosen(tables_of(database), sectors), (request.min_plies, request.max_plies) != (None, None)
+    chosen, by_depth = _chosen(database, sectors), (request.min_plies, request.max_plies) != (None, None)
     if (request.deepest or by_depth) and any(table.stats.kind == "compact" for table in chosen):
         _log.info(Message("Compact tables know no plies to the end, so there the depth is that in quiet plies."))
     groups = [([each], selection.deepest(each.stats)) for each in chosen] if request.deepest else [(chosen, selection)]
@@ -159,17 +159,18 @@ def _as_sector(variant: Variant, table: Sector | str) -> Sector:
     return sector
 
 
-def _chosen(source: Tables, sectors: list[Sector]) -> list[Stored]:
+def _chosen(database: Database, sectors: list[Sector]) -> list[Stored]:
     """The tables of these sectors, or without any, all that have their values."""
+    folders = folders_of(database)
     if not sectors:
-        require_some(source)
-        if found := _able_to_answer([table for table in source.stored() if table.has_values]):
+        require_some(folders)
+        if found := _able_to_answer([table for table in folders.stored() if table.has_values]):
             return found
     chosen = []
-    for sector in dict.fromkeys(sectors or source.sectors()):
-        reader = source.reader_of(sector)
-        with advising(source, sector), reader.folder.open_values(sector) as table:
-            chosen.append(Stored(reader, table.stats, True, table.full_size))
+    for sector in dict.fromkeys(sectors or folders.sectors()):
+        folder = folder_for(database, sector)
+        with advising(folders, sector), folder.open_values(sector) as table:
+            chosen.append(Stored(folder, table.stats, True, table.full_size))
     return chosen
 
 
@@ -178,7 +179,7 @@ def _able_to_answer(tables: list[Stored]) -> list[Stored]:
     compact = {table.stats.sector for table in tables if table.stats.kind == "compact"}
 
     def can_answer(table: Stored) -> bool:
-        needed = successors(table.reader.folder.variant, table.stats.sector) if table.stats.sector in compact else ()
-        return all(sector in compact or table.reader.has(sector) for sector in needed)  # `has` opens the file
+        needed = successors(table.folder.variant, table.stats.sector) if table.stats.sector in compact else ()
+        return all(sector in compact or table.folder.has_values(sector) for sector in needed)
 
     return list(filter(can_answer, tables))

@@ -6,17 +6,17 @@ from math import ceil
 import numpy as np
 
 from muehle.arrays.moves import moves_of, positions_after
-from muehle.arrays.packing import pack_all
-from muehle.probing.compact import CompactReader
-from muehle.probing.database import Database, prober_of
-from muehle.probing.full import FullReader
-from muehle.probing.reader import Values
-from muehle.probing.tables import Stored
+from muehle.arrays.packing import pack_all, with_no_quiet_plies
+from muehle.database.core.records import BOTH_MEASURES, OUTCOME
+from muehle.database.database import Database, threads_of, values_of
 from muehle.sampling.compact import CompactSampler
 from muehle.sampling.full import FullSampler
 from muehle.sampling.result import Sample, joined, packed, picked
 from muehle.sampling.selection import MAX_COUNT, PART, Selection, distinct_numbers, has_one_good_move
 from muehle.support.arrays import Array
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.folders import Stored
+from muehle.tables.full.folder import FullFolder
 
 _PUZZLE_TRIES = 1000
 """Positions that are tried for each one with a single good move, before giving up."""
@@ -31,10 +31,10 @@ def draw(
     parts = []
     for table, total, share in zip(tables, matching, shares.tolist(), strict=True):
         if share:
-            mover, other, values = _draw_from(database, table, selection, share, total, rng)
+            mover, other = _draw_from(database, table, selection, share, total, rng)
             sector = table.stats.sector
             hands = np.full(share, sector.mover_in_hand, np.uint8), np.full(share, sector.other_in_hand, np.uint8)
-            prober_of(database).add_quiet_plies(values, pack_all(mover, other, *hands))
+            values = values_of(database, with_no_quiet_plies(pack_all(mover, other, *hands)), BOTH_MEASURES)
             parts.append(
                 Sample(database.variant, mover, other, *hands, values.outcome, values.plies, values.quiet_plies)
             )
@@ -43,12 +43,12 @@ def draw(
 
 def _draw_from(
     database: Database, table: Stored, selection: Selection, count: int, matching: int, rng: np.random.Generator
-) -> tuple[Array, Array, Values]:
-    if isinstance(table.reader, CompactReader):
-        sampler = CompactSampler(table.reader, prober_of(database).compact, table.stats.sector, selection)
-        return sampler.draw(count, matching, rng)
-    assert isinstance(table.reader, FullReader)
-    with table.reader.folder.open_values(table.stats.sector) as file:
+) -> tuple[Array, Array]:
+    """Return the mover's stones and the other side's, for `count` of the table's `matching` positions."""
+    if isinstance(table.folder, CompactFolder):
+        return CompactSampler(database, table.folder, table.stats.sector, selection).draw(count, matching, rng)
+    assert isinstance(table.folder, FullFolder)
+    with table.folder.open_values(table.stats.sector) as file:
         return FullSampler(file, selection).draw(count, matching, rng)
 
 
@@ -75,12 +75,12 @@ def draw_with_one_good_move(
 
 def _has_one_good_move(database: Database, drawn: Sample) -> Array:
     """Outcomes are the same in either measure, so each move's may come from whichever table has it."""
-    prober = prober_of(database)
-    moves, _ = moves_of(drawn.variant, packed(drawn), prober.threads)
+    moves = moves_of(drawn.variant, packed(drawn), threads_of(database))
     good, place = np.zeros(len(moves), bool), np.arange(len(moves)) - moves.offsets[moves.origin]
     # Most positions have many good moves, and are ruled out by their first few.
     for first, last in pairwise([0, 2, 4, 8, 16, len(moves)]):
         is_open = np.bincount(moves.origin[good], minlength=len(drawn)) < 2
         asked = np.flatnonzero((first <= place) & (place < last) & is_open[moves.origin])
-        good[asked] = prober.values(positions_after(moves, asked)).outcome == -drawn.outcome[moves.origin[asked]]
+        replies = values_of(database, positions_after(moves, asked), OUTCOME)
+        good[asked] = replies.outcome == -drawn.outcome[moves.origin[asked]]
     return has_one_good_move(moves, good)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from muehle.database.answer import RankedMove, notices_json, value_json, verdict
+from muehle.database.database import Database, as_database, value_in_both_measures
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of_game, write_pgn
-from muehle.probing.answer import RankedMove, notices_json, value_json, verdict
-from muehle.probing.database import Database, tables_of, value_in_both_measures
 from muehle.study.lines import continuation
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
@@ -128,7 +128,7 @@ def _note(start: Position, move: AnalysedMove) -> str:
 
 def analyse(database: Database, game: Game) -> Analysis:
     """Value each move of `game`, as far as the tables go."""
-    return analyse_while(as_instance("database", database, Database), as_instance("game", game, Game), lambda: None)
+    return analyse_while(as_database(database), as_instance("game", game, Game), lambda: None)
 
 
 def analyse_while(database: Database, game: Game, check_wanted: Callable[[], object]) -> Analysis:
@@ -158,7 +158,7 @@ def analyse_move(
         verdict="mistake",
         ran_out=played.value.outcome == "draw" and _is_lost_with_a_fresh_count(database, played.position),
         held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
-        refutation=continuation(tables_of(database), position, played),
+        refutation=continuation(database, position, played),
     )
 
 

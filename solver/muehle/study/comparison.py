@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from muehle.database.advice import require_some
+from muehle.database.answer import value_json
+from muehle.database.database import Database, folders_of, value_in_both_measures
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
-from muehle.probing.advice import require_some
-from muehle.probing.answer import value_json
-from muehle.probing.database import Database, tables_of, value_in_both_measures
 from muehle.support.arguments import as_integer, as_items
 from muehle.support.errors import MissingTableError
 from muehle.tables.folder import PathLike
@@ -55,13 +55,13 @@ def compare_variants(
 
 def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> VariantSummary:
     with Database(name, db) as database:
-        variant, tables, start = database.variant, tables_of(database), None
-        require_some(tables)
+        variant, folders, start = database.variant, folders_of(database), None
+        require_some(folders)
         with suppress(MissingTableError):
             start = value_in_both_measures(database, Position.start(variant))
         wanted = set(whole_game(variant) if up_to is None else endgames(variant, up_to))
         of_any_kind = list[TableStats]()
-        for folder in tables.folders:
+        for folder in folders.all:
             for sector in wanted.intersection(folder.sectors()):
                 with folder.open(sector) as table:
                     of_any_kind.append(table.stats)

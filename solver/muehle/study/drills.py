@@ -2,12 +2,10 @@
 
 from typing import Literal
 
+from muehle.database.database import Database, as_database, valued_moves
 from muehle.game.position import Colour, Position, from_sides
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
-from muehle.probing.database import Database, tables_of
-from muehle.probing.ranking import valued_moves
-from muehle.probing.tables import Tables
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, quoted
 from muehle.tables.sector import Sector, is_table
@@ -29,13 +27,13 @@ def drill_position(
     from muehle.sampling.sample import sample  # it needs Numba, which a server should load only when asked
 
     if isinstance(stones, str):
-        _check(database.variant, stones)
+        _check(as_database(database).variant, stones)
     drawn = sample(database, _CANDIDATES, seed=seed, tables=[stones], value=as_choice("goal", goal, GOALS))
     if not (positions := [position for position in drawn.positions() if not position.result()]):
         if goal == "win":
             raise InputError("the side to move never wins with the stones {stones}. Try the goal draw.", stones=stones)
         raise InputError("no position with the stones {stones} is a draw that is still to be played.", stones=stones)
-    best = max(positions, key=lambda position: _worth(tables_of(database), position))
+    best = max(positions, key=lambda position: _worth(database, position))
     return best if colour is None else from_sides(best.variant, best.sides, colour)
 
 
@@ -56,9 +54,9 @@ def _check(variant: Variant, stones: str) -> None:
         )
 
 
-def _worth(tables: Tables, position: Position) -> tuple[bool, bool, float]:
+def _worth(database: Database, position: Position) -> tuple[bool, bool, float]:
     """Most random wins begin by closing a mill that stands ready, which teaches nothing."""
-    moves = valued_moves(tables, position)
+    moves = valued_moves(database, position)
     right = [entry for entry in moves if entry.value.sign == moves[0].value.sign]
     is_obvious = any(entry.move.capture or entry.position.result() for entry in right)
     wrong_share = 1 - len(right) / len(moves)

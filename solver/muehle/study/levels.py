@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
+from muehle.database.database import Database, as_database, valued_moves
 from muehle.game.position import Move, Position, for_repetition
 from muehle.notation.positions import as_position
-from muehle.probing.database import Database, tables_of
-from muehle.probing.ranking import valued_moves
 from muehle.study.lookahead import BEYOND_ALL, foresee
 from muehle.study.player import PerfectPlayer, seeded
 from muehle.support.arguments import as_integer, as_items
@@ -49,11 +48,11 @@ def player_at(database: Database, level: int | None = None, seed: int | None = N
 
 class _FalliblePlayer:
     def __init__(self, database: Database, strength: _Strength, chance: random.Random) -> None:
-        self._tables, self._strength, self._random = tables_of(database), strength, chance
+        self._database, self._strength, self._random = as_database(database), strength, chance
 
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
         seen = Counter(map(for_repetition, as_items("history", history or ())))
-        position = as_position(self._tables.variant, position, owed=True)
+        position = as_position(self._database.variant, position, owed=True)
         if not (options := self._options(position)):
             raise InputError("the game is over in {position}.", position=position)
         plies = self._random.choice(self._strength.plies)
@@ -69,7 +68,7 @@ class _FalliblePlayer:
     def _options(self, position: Position) -> list[tuple[Move, Position]]:
         """The moves that it considers, in an order that favours no part of the board."""
         if self._random.random() < self._strength.insight:
-            valued = valued_moves(self._tables, position)
+            valued = valued_moves(self._database, position)
             options = [(entry.move, entry.position) for entry in valued if entry.value == valued[0].value]
         else:
             options = position.successors()

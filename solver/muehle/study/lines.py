@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate, islice
 
+from muehle.database.answer import RankedMove
+from muehle.database.database import Database, valued_moves
 from muehle.game.board import members
 from muehle.game.position import Colour, Move, Position, mills_through
-from muehle.probing.answer import RankedMove
-from muehle.probing.ranking import valued_moves
-from muehle.probing.tables import Tables
 from muehle.study.lookahead import foresee
 from muehle.support.errors import MissingTableError
 
@@ -16,23 +15,25 @@ _DRAWING_PLIES = 5
 """A draw has no end to play towards, so its line only shows how the defence begins."""
 
 
-def continuation(tables: Tables, position: Position, played: RankedMove, most: int | None = None) -> tuple[Move, ...]:
+def continuation(
+    database: Database, position: Position, played: RankedMove, most: int | None = None
+) -> tuple[Move, ...]:
     """Best play after a move in `position`, until the winner has gained a stone or the game is over.
 
     It has at `most` so many plies, and a missing table cuts it short.
     """
     line = list[Move]()
     with suppress(MissingTableError):
-        play = _natural_play(tables, played.position)
+        play = _natural_play(database, played.position)
         shown = islice(play, _DRAWING_PLIES) if played.value.outcome == "draw" else _until_gain(position, played, play)
         for entry in islice(shown, most):
             line.append(entry.move)
     return tuple(line)
 
 
-def _natural_play(tables: Tables, position: Position) -> Iterator[RankedMove]:
+def _natural_play(database: Database, position: Position) -> Iterator[RankedMove]:
     """Perfect play that looks sensible too. To compact tables all losing placements are alike, even the silly ones."""
-    while moves := valued_moves(tables, position):
+    while moves := valued_moves(database, position):
         best = [entry for entry in moves if entry.value == moves[0].value]
         yield (chosen := max(best, key=lambda entry: foresee(entry.position, 3)) if best[1:] else best[0])
         position = chosen.position

@@ -6,15 +6,13 @@ from typing import Any
 
 from tqdm import tqdm
 
+from muehle.database.alike import alike_moves, normal_form
+from muehle.database.answer import RankedMove, notices_json, position_json
+from muehle.database.database import Database, as_database, value_in_both_measures, valued_moves, with_traps
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered, write_pgn
-from muehle.probing.alike import alike_moves, normal_form
-from muehle.probing.answer import RankedMove, notices_json, position_json
-from muehle.probing.database import Database, tables_of, value_in_both_measures, with_traps
-from muehle.probing.ranking import valued_moves, with_quiet_plies
-from muehle.probing.tables import Tables
 from muehle.support.arguments import as_integer
 from muehle.support.language import translate, words
 
@@ -134,7 +132,7 @@ def opening_tree(
     database: Database, start: Game | Position | str | None = None, depth: int = 2, *, progress: bool = False
 ) -> OpeningTree:
     """All moves for `depth` plies from a position, the end of a game, or the empty board."""
-    tables, depth = tables_of(database), as_integer("depth", depth, 1, MAX_DEPTH)
+    database, depth = as_database(database), as_integer("depth", depth, 1, MAX_DEPTH)
     game = as_game(database.variant, start)
     value, grower = value_in_both_measures(database, game.end), _Grower(database, game.end)
     ends = moves = grower.moves_in(game.end, ())
@@ -145,19 +143,19 @@ def opening_tree(
         for move in tqdm(growing, title, disable=None if progress else True, leave=False, delay=1, unit=""):
             move.replies.extend(grower.moves_in(move.position, move.line))
         ends = [reply for move in growing for reply in move.replies]
-    return OpeningTree(game, depth, value, moves, _best_traps(tables, moves))
+    return OpeningTree(game, depth, value, moves, _best_traps(database, moves))
 
 
 class _Grower:
     """It remembers each position that a sound move has reached, so that a transposition costs nothing."""
 
     def __init__(self, database: Database, root: Position) -> None:
-        self._database, self._tables = database, tables_of(database)
+        self._database = database
         self._reached: dict[tuple[Sides, str, int], Line] = {}
         self._reach(root, ())
 
     def moves_in(self, position: Position, line: Line) -> list[OpeningMove]:
-        groups = alike_moves(with_quiet_plies(self._tables, position, valued_moves(self._tables, position)))
+        groups = alike_moves(valued_moves(self._database, position))
         sound = [group[0] for group in groups if group[0].value.sign == groups[0][0].value.sign]
         traps = {entry.move: entry.trap for entry in with_traps(self._database, sound, at_once=True)}
         moves = []
@@ -183,9 +181,9 @@ class _Grower:
         return self._reached.setdefault((normal_form(position), position.turn, position.quiet_count), line)
 
 
-def _best_traps(tables: Tables, moves: list[OpeningMove]) -> list[Trap]:
+def _best_traps(database: Database, moves: list[OpeningMove]) -> list[Trap]:
     def losing(position: Position) -> Line:
-        return tuple(entry.move for entry in valued_moves(tables, position) if entry.value.outcome == "loss")
+        return tuple(entry.move for entry in valued_moves(database, position) if entry.value.outcome == "loss")
 
     traps = [(move, move.trap) for move in _walk(moves) if move.trap and _is_followed(move)]
     traps.sort(key=lambda found: (-found[1], len(found[0].line)))

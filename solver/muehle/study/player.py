@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from muehle.database.answer import RankedMove
+from muehle.database.database import Database, as_database, valued_moves, with_traps
 from muehle.game.position import Move, Position, for_repetition
 from muehle.game.value import DRAW
 from muehle.notation.positions import as_position
-from muehle.probing.answer import RankedMove
-from muehle.probing.database import Database, tables_of, with_traps
-from muehle.probing.ranking import ranked_moves, valued_moves
 from muehle.study.repetitions import drawn_by_repetition
 from muehle.support.arguments import as_instance, as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
@@ -31,15 +30,15 @@ class PerfectPlayer:
     """
 
     def __init__(self, database: Database, seed: int | None = None, *, traps: bool = True) -> None:
-        self._database, self._tables, self._traps = database, tables_of(database), traps
+        self._database, self._traps = as_database(database), traps
         self._random = seeded(seed)
 
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
         """A best move. Given the game's `history`, it minds the third repetition, and sets traps that are new."""
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
-        position = as_position(self._tables.variant, position, owed=True)
+        position = as_position(self._database.variant, position, owed=True)
         # Without traps the order of draws only serves the seed, which keeps giving the same game.
-        moves = (valued_moves if self._traps else ranked_moves)(self._tables, position)
+        moves = (valued_moves if self._traps else Database.rank_moves)(self._database, position)
         if not moves:
             raise InputError("the game is over in {position}.", position=position)
         # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.

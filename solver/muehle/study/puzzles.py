@@ -2,21 +2,19 @@
 
 import logging
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any, Literal
 
 from tqdm import tqdm
 
+from muehle.database.alike import alike_moves, normal_form
+from muehle.database.answer import RankedMove, position_json
+from muehle.database.database import Database, as_database, valued_moves
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
-from muehle.probing.alike import alike_moves, normal_form
-from muehle.probing.answer import RankedMove, position_json
-from muehle.probing.database import Database, tables_of
-from muehle.probing.ranking import valued_moves, with_quiet_plies
-from muehle.probing.tables import Tables
 from muehle.study.levels import player_at
 from muehle.study.lines import continuation
 from muehle.study.lookahead import STONE, foresee
@@ -75,13 +73,24 @@ def find_puzzles(
     progress: bool = False,
 ) -> list[Puzzle]:
     """Up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
-    tables = tables_of(database)
-    valued_moves(tables, Position.start(tables.variant))  # a missing table is said before the search, not in it
+    return find_puzzles_while(database, count, difficulty, seed, progress, lambda: None)
+
+
+def find_puzzles_while(
+    database: Database,
+    count: int,
+    difficulty: Difficulty | None,
+    seed: int | None,
+    progress: bool,
+    check_wanted: Callable[[], object],
+) -> list[Puzzle]:
+    """Find puzzles as `find_puzzles` does. It calls `check_wanted` now and then, which can end it by raising."""
+    valued_moves(as_database(database), Position.start(database.variant))  # a missing table is named at once
     count = as_integer("count", count, 1, MAX_PUZZLES)
     wanted = DIFFICULTIES if difficulty is None else (as_choice("difficulty", difficulty, DIFFICULTIES),)
     shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
     found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
-    search, filled, fruitless = _Search(database, seeded(seed)), 0, 0
+    search, filled, fruitless = _Search(database, seeded(seed), check_wanted), 0, 0
     with tqdm(
         desc=words("Puzzles"), total=count, disable=None if progress else True, leave=False, delay=1, unit=""
     ) as bar:
@@ -101,8 +110,8 @@ def find_puzzles(
 class _Search:
     """It lets weaker levels play each other, and looks at each position once."""
 
-    def __init__(self, database: Database, chance: random.Random) -> None:
-        self._tables, self._random = tables_of(database), chance
+    def __init__(self, database: Database, chance: random.Random, check_wanted: Callable[[], object]) -> None:
+        self._database, self._random, self._check_wanted = database, chance, check_wanted
         self._players = [player_at(database, level, chance.getrandbits(64)) for level in _PLAYING_LEVELS]
         self._tried: set[Sides] = set()
 
@@ -113,34 +122,35 @@ class _Search:
         for ply, position in positions:
             if (form := normal_form(position)) in self._tried or any(abs(ply - p) < _PLIES_APART for p in taken):
                 continue
+            self._check_wanted()
             self._tried.add(form)
-            puzzle = _puzzle_in(self._tables, position)
+            puzzle = _puzzle_in(self._database, position)
             if puzzle and puzzle.difficulty in lacking:
                 lacking.remove(puzzle.difficulty)
                 taken.append(ply)
                 yield puzzle
 
     def _play(self) -> list[Position]:
-        match = Match(Position.start(self._tables.variant))
+        match = Match(Position.start(self._database.variant))
         while not match.result() and len(match.moves) < _LONGEST_GAME:
+            self._check_wanted()
             match.play(self._random.choice(self._players).choose(match.position, match.positions))
         return match.positions[:-1]
 
 
-def _puzzle_in(tables: Tables, position: Position) -> Puzzle | None:
+def _puzzle_in(database: Database, position: Position) -> Puzzle | None:
     """The position as a puzzle, if it makes a good one. Each choice of capture is a move of its own."""
-    groups = alike_moves(valued_moves(tables, position))
+    groups = alike_moves(valued_moves(database, position))
     if len(groups) < _FEWEST_CHOICES:
         return None
     right, *wrong = (group[0] for group in groups)
     if wrong[0].value.sign == right.value.sign or _stands_out(right, wrong, plies=2):
         return None  # to close a mill or to block one is no puzzle
     shown = right if right.value.outcome == "win" else max(wrong, key=lambda entry: foresee(entry.position, 4))
-    line = (shown.move, *continuation(tables, position, shown, _LINE_PLIES["hard"].stop))
+    line = (shown.move, *continuation(database, position, shown, _LINE_PLIES["hard"].stop))
     grades = DIFFICULTIES if _stands_out(right, wrong, plies=4) else DIFFICULTIES[1:]
     if not (difficulty := next((grade for grade in grades if len(line) in _LINE_PLIES[grade]), None)):
         return None
-    [right] = with_quiet_plies(tables, position, [right])
     return Puzzle(position, right.value, difficulty, right.move, tuple(entry.move for entry in groups[0][1:]), line)
 
 

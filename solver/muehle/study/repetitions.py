@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import replace
 
+from muehle.database.answer import RankedMove
+from muehle.database.database import Database
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, for_repetition
 from muehle.game.value import DRAW
-from muehle.probing.answer import RankedMove
-from muehle.probing.database import Database
 from muehle.study.annotation import AnalysedMove, analyse_move
 
 

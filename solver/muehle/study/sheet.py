@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from html import escape
 
+from muehle.database.answer import counts_of
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
 from muehle.notation.svg import svg_diagram
-from muehle.probing.answer import counts_of
 from muehle.study.puzzles import Puzzle
 from muehle.support.arguments import as_instance, as_items
 from muehle.support.errors import InputError

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from muehle.database.database import Database, as_database
 from muehle.game.match import Match
 from muehle.game.position import COLOURS, Colour, Move, Position
 from muehle.notation.games import Game, as_game
 from muehle.notation.moves import parse_move
 from muehle.notation.pgn import result_of
-from muehle.probing.database import Database, tables_of
 from muehle.study.annotation import AnalysedMove
 from muehle.study.drills import GOALS, Goal
 from muehle.study.levels import player_at
@@ -44,7 +44,7 @@ class TrainingGame:
         seed: int | None = None,
         goal: Goal | None = None,
     ) -> None:
-        line = as_game(tables_of(database).variant, start)
+        line = as_game(as_database(database).variant, start)
         self._database, self._match, self._given_plies = database, Match(line.start), len(line.moves)
         for move in line.moves:
             self._match.play(move)

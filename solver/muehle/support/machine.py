@@ -10,8 +10,6 @@ from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 
-import psutil
-
 from muehle.support.arguments import as_integer
 from muehle.support.errors import InputError, quoted
 
@@ -49,6 +47,8 @@ def as_threads(threads: int | None) -> int | None:
 
 
 def usable_memory() -> int:
+    import psutil  # a query need not wait for it
+
     limits = [psutil.virtual_memory().available + psutil.Process().memory_info().rss]
     files = (*_cgroup_files("memory", "memory.max"), *_cgroup_files("memory", "memory.limit_in_bytes"))
     return min(limits + [int(limit) for (limit,) in files if limit.isdigit()])

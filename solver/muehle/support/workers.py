@@ -116,10 +116,17 @@ class Workers:
             return job, job.starts.popleft()
 
 
-def spread(task: Callable[[int, int], object], total: int, step: int, threads: int | None) -> None:
-    """`Workers.map` on a pool of its own, by default with a thread for each core. A small job is simply run.
+def spread(
+    task: Callable[[int, int], object],
+    total: int,
+    step: int,
+    threads: int | None,
+    on_stop: Callable[[], object] = lambda: None,
+) -> None:
+    """Run `Workers.map` on a pool of its own, by default with a thread for each core. A small job is simply run.
 
     No thread outlives the call, even after an error or Ctrl-C. So the caller may free what the task reads, or fork.
+    `on_stop` is called before the wait for those threads, and can tell their tasks to give up.
     """
     if total <= 2 * step:
         task(0, total)
@@ -127,6 +134,9 @@ def spread(task: Callable[[int, int], object], total: int, step: int, threads: i
     workers = Workers(threads or _cores())
     try:
         workers.map(task, total, step)
+    except BaseException:
+        on_stop()
+        raise
     finally:
         workers.stop(wait=True)
 

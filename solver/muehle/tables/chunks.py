@@ -6,6 +6,7 @@ each chunk's items, as an attribute that other readers can ignore.
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import h5py
@@ -133,9 +134,10 @@ class ChunkedDataset:
         self.chunk_count = -(-self.size // self.length)
         self.checksums: Array | None = dataset.attrs.get(_checksums_name(self.length))
         """The checksum of each chunk. A table from muehle 1.1 or earlier has none."""
-        places: list[int] = []
-        dataset.id.chunk_iter(lambda chunk: places.extend(chunk[2:]))
-        self._spans = np.array(places, np.int64).reshape(-1, 2)
+        places: list[tuple[object, int, int, int]] = []
+        dataset.id.chunk_iter(places.append)
+        self._spans = np.column_stack([np.fromiter(map(itemgetter(n), places), np.int64) for n in (2, 3)])
+        """For each chunk, where it starts in the file, and where it ends."""
         if len(self._spans) != self.chunk_count or (self._spans[:, 1] > PACKED_BYTES).any():
             raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
         self._spans[:, 1] += self._spans[:, 0]
@@ -168,7 +170,8 @@ class ChunkedDataset:
 
     def _inflated(self, index: int, packed: bytes | memoryview) -> Array:
         data = isal_zlib.decompress(packed, bufsize=self.length * self.width)
-        return self.checked(index, unshuffle(np.frombuffer(data, np.uint8).reshape(self.width, self.length)))
+        items = np.frombuffer(data, np.uint8).reshape(self.width, self.length)
+        return self.checked(index, items[0] if self.width == 1 else unshuffle(items))
 
     def chunk(self, index: int) -> Array:
         return self._inflated(index, self.packed(index))

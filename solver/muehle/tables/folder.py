@@ -135,6 +135,12 @@ class Folder(ABC, Generic[T_co]):
             raise self.missing(sector, discarded=True)
         return table
 
+    def has_values(self, sector: Sector) -> bool:
+        """Tell whether the sector's table is there, and its values have not been discarded."""
+        with suppress(MissingTableError), self.open(sector) as table:
+            return table.has_values
+        return False
+
     def write(self, table: PackedTable) -> None:
         """Store a table, unless the catalogue shows that it is wrong."""
         sector = table.stats.sector

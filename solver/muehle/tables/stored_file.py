@@ -2,8 +2,9 @@
 
 import os
 import threading
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from io import FileIO
 from pathlib import Path
 
@@ -33,30 +34,36 @@ class StoredFile:
             self._held.close()
 
     def read(self, start: int, size: int) -> bytes:
-        with self._opened() as file:
+        with self._lock:  # the open file has one read position for all threads
+            if not self._held.closed:
+                self._held.seek(start)
+                return self._held.read(size)
+        with self._reopened() as file:
             file.seek(start)
             return file.read(size)
 
     @contextmanager
     def hdf5(self) -> Iterator[h5py.File]:
         """Let h5py read the file. HDF5 takes no lock this way, and needs none: tables never change in place."""
-        with self._opened() as file, h5py.File(file, "r") as opened:
-            yield opened
+        with self._lock, self._reopened() if self._held.closed else nullcontext(self._held) as file:
+            try:
+                opened = h5py.File(file, "r")
+            except BaseException as error:
+                # The traceback would keep HDF5's hold on `file`. Were that left at the exit, the process would crash.
+                traceback.clear_frames(error.__traceback__)
+                raise
+            with opened:
+                yield opened
 
-    @contextmanager
-    def _opened(self) -> Iterator[FileIO]:
-        with self._lock:  # the open file has one read position for all threads
-            if not self._held.closed:
-                yield self._held
-                return
+    def _reopened(self) -> FileIO:
         try:
             file = FileIO(self._path)
         except (FileNotFoundError, NotADirectoryError):
             raise ReplacedError(self._path) from None
-        with file:
-            if _identity_of(file) != self._identity:
-                raise ReplacedError(self._path)
-            yield file
+        if _identity_of(file) != self._identity:
+            file.close()
+            raise ReplacedError(self._path)
+        return file
 
 
 def _identity_of(file: FileIO) -> tuple[int, ...]:

@@ -90,18 +90,22 @@ class Table(ABC):
             command=self._remedy,
         )
 
+    def _error_for(self, error: Exception) -> Exception:
+        """Turn what has gone wrong in a read into an error that names the table, and blames it only if it should."""
+        if isinstance(error, MuehleError | MemoryError | CancelledError | ReplacedError):
+            return error
+        if isinstance(error, OSError) and error.errno:  # the system has failed, and not the file's contents
+            return unreadable(self.path, error)
+        ours = next((reason for reason in error.args if isinstance(reason, Message)), None)
+        return self.damaged(ours or " ".join(str(error).split()).rstrip(".")[:300])
+
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Turn what goes wrong in this block into an error that names the table, and blames it only if it should."""
+        """Let a block that reads the file raise only our errors. h5py and the inflater raise many kinds."""
         try:
             yield
-        except (MuehleError, MemoryError, CancelledError, ReplacedError):
-            raise
-        except Exception as error:  # h5py and the inflater raise many kinds
-            if isinstance(error, OSError) and error.errno:  # the system has failed, and not the file's contents
-                raise unreadable(self.path, error) from error
-            ours = next((reason for reason in error.args if isinstance(reason, Message)), None)
-            raise self.damaged(ours or " ".join(str(error).split()).rstrip(".")[:300]) from error
+        except Exception as error:
+            raise self._error_for(error) from error.__cause__
 
     def dataset(self, name: str) -> ChunkedDataset:
         """Find a dataset's chunks. Whoever reads them has to do so inside `reading`."""
@@ -111,14 +115,12 @@ class Table(ABC):
             self._datasets[name] = found
         return self._datasets[name]
 
-    def chunk(self, name: str, index: int) -> Array:
-        with self.reading():
-            return self.dataset(name).chunk(index)
-
     def read(self, name: str, start: int, stop: int, out: Array | None = None) -> Array:
         """Return some items of a dataset, in `out` if that is given."""
-        with self.reading():
+        try:  # a query may come here for each of many chunks, and `reading` takes a tenth as long as one of those
             return self.dataset(name).read(start, stop, out)
+        except Exception as error:
+            raise self._error_for(error) from error.__cause__
 
     def whole(self, name: str) -> Array:
         """Return all items of a dataset, in an array of their own."""

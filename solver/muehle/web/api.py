@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from muehle.database.answer import notices_json, value_json
+from muehle.database.database import query_while
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
-from muehle.probing.answer import notices_json, value_json
 from muehle.study.annotation import analyse_while
 from muehle.study.levels import LEVELS, player_at
 from muehle.support.arguments import as_choice
@@ -28,7 +29,8 @@ def variants(games: Games, check_wanted: CheckWanted) -> Json:
 def query(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, traps: str) -> Json:
     game, wants_traps = games.game(variant, position, moves), as_choice("traps", traps or "0", ("0", "1")) == "1"
     check_wanted()
-    return games.database(game.start.variant).query(game.end, traps=wants_traps).to_json() | notices_json(game.notices)
+    database = games.database(game.start.variant)
+    return query_while(database, game.end, True, wants_traps, check_wanted).to_json() | notices_json(game.notices)
 
 
 def analyse(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:

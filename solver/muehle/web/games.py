@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from muehle.database.database import Database
 from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -14,10 +15,9 @@ from muehle.notation.foreign import engine_line
 from muehle.notation.games import Game, game_of, read_moves
 from muehle.notation.positions import Reading, read_position
 from muehle.notation.records import Record, split_records
-from muehle.probing.database import Database
-from muehle.probing.tables import Tables
 from muehle.support.errors import InputError, quoted, suggestion
 from muehle.tables.folder import Folder, PathLike
+from muehle.tables.folders import Folders
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.stats import Kind
 from muehle.tables.table import Table
@@ -64,7 +64,7 @@ class Games:
             ) from None
 
     def folders(self, variant: Variant) -> list[Folder[Table]]:
-        return [folder for folder in Tables(variant, self._db).folders if self._kind in (None, folder.kind)]
+        return [folder for folder in Folders(variant, self._db).all if self._kind in (None, folder.kind)]
 
     def database(self, variant: Variant) -> Database:
         with self._lock:

@@ -4,6 +4,9 @@ import json
 from dataclasses import asdict, replace
 from functools import cache, lru_cache, partial
 
+from muehle.database.advice import on_side_to_move
+from muehle.database.answer import facts_of, value_json, verdict
+from muehle.database.database import Database, valued_moves, with_traps
 from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.value import Value
@@ -13,13 +16,10 @@ from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of, result_of_game, write_pgn
 from muehle.notation.records import Record
 from muehle.notation.variations import read_line, variation_notes
-from muehle.probing.advice import on_side_to_move
-from muehle.probing.answer import facts_of, value_json, verdict
-from muehle.probing.database import Database
 from muehle.study.annotation import AnalysedMove, analyse_move
 from muehle.study.drills import GOALS, drill_position
 from muehle.study.levels import LEVELS
-from muehle.study.puzzles import DIFFICULTIES, find_puzzles
+from muehle.study.puzzles import DIFFICULTIES, find_puzzles_while
 from muehle.study.remarks import on_running_mill, warning, why_over
 from muehle.study.repetitions import as_draws, drawn_by_repetition, judge
 from muehle.study.training import MOVES_TO_HOLD
@@ -162,7 +162,8 @@ def _value_json(value: Value, in_words: object) -> Json:
 
 def traps(games: Games, check_wanted: CheckWanted, variant: str, position: str) -> Json:
     here = games.game(variant, position, "").start
-    ranked = games.database(here.variant).rank_moves(here, traps=True)
+    database = games.database(here.variant)
+    ranked = with_traps(database, valued_moves(database, here), check_wanted=check_wanted)
     return {"traps": {str(entry.move): entry.trap for entry in ranked if entry.trap is not None}}
 
 
@@ -203,6 +204,10 @@ def drill(games: Games, check_wanted: CheckWanted, variant: str, stones: str, go
 
 def puzzle(games: Games, check_wanted: CheckWanted, variant: str, difficulty: str) -> Json:
     database = games.database(games.variant(variant))
-    if not (found := find_puzzles(database, 1, difficulty=as_choice("difficulty", difficulty, DIFFICULTIES))):
+    if not (
+        found := find_puzzles_while(
+            database, 1, as_choice("difficulty", difficulty, DIFFICULTIES), None, False, check_wanted
+        )
+    ):
         raise InputError("no such puzzle turned up in games of {variant}.", variant=database.variant.name)
     return {"position": str(found[0].position), "goal": found[0].value.outcome}

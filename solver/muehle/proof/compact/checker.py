@@ -1,17 +1,16 @@
 """The checker of compact tables: an entry has to be lost exactly if every move leads to a won position."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import numpy as np
 
-from muehle.game.position import Sides, from_sides, is_lost, turns
+from muehle.game.position import Sides, from_sides, is_lost, is_quiet, turns
 from muehle.game.value import DRAW
-from muehle.probing.cache import Cache
-from muehle.probing.compact import CompactReader
 from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
 from muehle.proof.compact.contents import Contents, ones
 from muehle.proof.compact.entries import NOT_LOST, Block, entries_of, stones_at
+from muehle.proof.compact.reader import CompactReader
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MissingTableError
 from muehle.support.formatting import counted
@@ -39,18 +38,17 @@ class CompactChecker:
     def sample(
         self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
     ) -> Iterator[Findings]:
-        with closing(Cache(64 << 20)) as cache:
-            reader = CompactReader(self.folder, cache)
-            for sector in sectors:
-                checked, problems = 0, []
-                with suppress(DamagedTableError, MissingTableError):  # reported with the files
-                    for sides, stored in self._draw(reader, sector, samples, rng) if samples else ():
-                        right = self._by_the_rules(reader, sides)
-                        checked += 1
-                        if stored != right:
-                            problems.append(self._wrong(sides, stored, right))
-                advance(self.folder.entries(sector))
-                yield Findings(checked, problems[:MOST_NAMED])
+        reader = CompactReader(self.folder)
+        for sector in sectors:
+            checked, problems = 0, []
+            with suppress(DamagedTableError, MissingTableError):  # reported with the files
+                for sides, stored in self._draw(reader, sector, samples, rng) if samples else ():
+                    right = self._by_the_rules(reader, sides)
+                    checked += 1
+                    if stored != right:
+                        problems.append(self._wrong(sides, stored, right))
+            advance(self.folder.entries(sector))
+            yield Findings(checked, problems[:MOST_NAMED])
 
     def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
         from muehle.proof.compact.prover import Prover  # only a proof needs Numba
@@ -78,7 +76,7 @@ class CompactChecker:
         for bit in list(bits)[:samples]:
             if stones := stones_at(blocks, bit):
                 is_set = lost[bit >> 3] >> (bit & 7) & 1
-                stored = int(reader.quiet_plies_at(sector, np.array([bit]))[0]) if is_set else NOT_LOST
+                stored = reader.quiet_plies_at(sector, bit) if is_set else NOT_LOST
                 yield (*stones, sector.mover_in_hand, sector.other_in_hand), stored
 
     def _by_the_rules(self, reader: CompactReader, sides: Sides) -> int:
@@ -90,11 +88,10 @@ class CompactChecker:
             return NOT_LOST if result == DRAW else 0
         latest = 0
         for *_, after in turns(variant, sides):
-            move = reader.move_value(sides, after)
-            if move.outcome != "loss":
+            if (soonest := reader.soonest_win(after)) is None:
                 return NOT_LOST
-            latest = max(latest, move.quiet_plies or 0)
-        return latest
+            latest = max(latest, soonest + 1 if is_quiet(variant, sides, after) else 0)
+        return latest if latest < (variant.rules.move_limit or latest + 1) else NOT_LOST
 
     def _wrong(self, sides: Sides, stored: int, right: int) -> Problem:
         def described(plies: int) -> str:

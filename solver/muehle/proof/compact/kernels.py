@@ -19,7 +19,8 @@ from muehle.proof.compact.entries import NOT_LOST, Block
 from muehle.proof.compact.moves import QUIET, WINS, Moving, list_moves
 from muehle.proof.rules import is_unused
 from muehle.support.arrays import Array
-from muehle.tables.compact.locating import STATES_BITS, Locator, is_set, locate
+from muehle.tables.compact.locating import is_set, locate
+from muehle.tables.compact.locator import STATES_BITS, Locator
 
 _NOT_WON = 1 << 62
 """In place of quiet plies, and greater than any limit."""
@@ -40,8 +41,8 @@ class Successors(NamedTuple):
 
     bits: Array
     """Their bits `lost`, or their bits `won`, one table after another. That of the quiet moves comes first."""
-    matrices: Array
-    """For each way, the `matrices_of` its table, which point into `bits`."""
+    blocks: Array
+    """For each way, the `blocks_of` its table, which point into `bits`."""
     plies: Array
     """As in a `View`, of the table that the quiet moves lead to."""
 
@@ -72,7 +73,7 @@ def _is_quiet(move: int) -> bool:
 @inline
 def _arrival(locator: Locator, after: Successors, move: int) -> int:
     """The bit of `after.bits` that a move leads to."""
-    return locate(locator, at(after.matrices, (move >> STATES_BITS) * after.matrices.shape[1]), move)
+    return locate(locator, at(after.blocks, (move >> STATES_BITS) * after.blocks.shape[1]), move)
 
 
 @inline

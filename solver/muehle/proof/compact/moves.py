@@ -21,7 +21,8 @@ from muehle.native.bits import Pointer, at, lowest, popcount, signed
 from muehle.native.jit import inline, kernel
 from muehle.proof.rules import Rules, capturable, rules_of
 from muehle.support.arrays import Array
-from muehle.tables.compact.locating import STATES_BITS, Locator, digit, states_of
+from muehle.tables.compact.locating import digit, states_of
+from muehle.tables.compact.locator import STATES_BITS, Locator
 from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture, with_two_captures
 
 # A move's *way* tells the table that it leads to. A move that WINS ends the game by a line or a capture, and has none.

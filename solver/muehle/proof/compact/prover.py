@@ -34,7 +34,7 @@ from muehle.support.arrays import Array
 from muehle.support.workers import Workers, per_thread
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.index import index_of
-from muehle.tables.compact.locating import Locator, locator_of, matrices_of
+from muehle.tables.compact.locator import Locator, blocks_of, locator_of
 from muehle.tables.compact.quiet import COMMON_COUNTS
 from muehle.tables.sector import Sector, after_sliding, successors
 
@@ -190,8 +190,8 @@ class Prover:
 
         self._workers.map(load, len(ways), 1)
         # A way that no move takes gets a row too, which is never read.
-        matrices = [matrices_of(self._variant, to or sector, offsets[way]) for way, to in enumerate(ways)]
-        return Successors(bits, np.array(matrices), self._plies.get(sector.mirror, self._no_plies))
+        blocks = [blocks_of(self._variant, to or sector, offsets[way]) for way, to in enumerate(ways)]
+        return Successors(bits, np.array(blocks), self._plies.get(sector.mirror, self._no_plies))
 
     def _size(self, sector: Sector) -> int:
         """The bytes of its bits."""

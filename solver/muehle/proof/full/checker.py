@@ -1,15 +1,14 @@
 """The checker of full tables: an entry has to be the best of its successors, one ply further from the end."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import numpy as np
 
 from muehle.game.position import Sides, from_sides, is_lost, turns
 from muehle.game.value import LOST, Value
-from muehle.probing.cache import Cache
-from muehle.probing.full import FullReader
 from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
+from muehle.proof.full.reader import FullReader
 from muehle.support.errors import DamagedTableError, MissingTableError
 from muehle.support.workers import Workers
 from muehle.tables.full.folder import FullFolder
@@ -31,20 +30,19 @@ class FullChecker:
         self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
     ) -> Iterator[Findings]:
         layout = self.folder.layout
-        with closing(Cache(64 << 20)) as cache:
-            reader = FullReader(self.folder, cache)
-            for sector in sectors:
-                entries = rng.choice(layout.entries(sector), min(samples, layout.entries(sector)), replace=False)
-                checked, problems = 0, []
-                with suppress(DamagedTableError, MissingTableError):  # reported with the files
-                    for entry in entries.tolist():
-                        sides = (*layout.stones_at(sector, entry), sector.mover_in_hand, sector.other_in_hand)
-                        stored, right = reader.value_at(sector, entry), self._by_the_rules(reader, sides)
-                        checked += 1
-                        if stored != right:
-                            problems.append(self._wrong(sides, stored, right))
-                advance(layout.entries(sector))
-                yield Findings(checked, problems[:MOST_NAMED])
+        reader = FullReader(self.folder)
+        for sector in sectors:
+            entries = rng.choice(layout.entries(sector), min(samples, layout.entries(sector)), replace=False)
+            checked, problems = 0, []
+            with suppress(DamagedTableError, MissingTableError):  # reported with the files
+                for entry in entries.tolist():
+                    sides = (*layout.stones_at(sector, entry), sector.mover_in_hand, sector.other_in_hand)
+                    stored, right = reader.value_at(sector, entry), self._by_the_rules(reader, sides)
+                    checked += 1
+                    if stored != right:
+                        problems.append(self._wrong(sides, stored, right))
+            advance(layout.entries(sector))
+            yield Findings(checked, problems[:MOST_NAMED])
 
     def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
         from muehle.proof.full.prover import Prover  # only a proof needs Numba

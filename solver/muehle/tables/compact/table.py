@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from muehle.game.variant import Variant
-from muehle.support.arrays import Array
+from muehle.support.arrays import Array, groups
 from muehle.support.language import Message
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.compact.index import index_of
-from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES
+from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES, many_quiet_plies
 from muehle.tables.compact.rings import Rings, rings_of
 from muehle.tables.full.layout import layout_of
 from muehle.tables.header import Format
@@ -57,6 +57,13 @@ class CompactTable(Table):
     def size(self) -> int:
         """The number of bytes in `lost`."""
         return int(self.block_starts[-1])
+
+    def quiet_plies(self, bits: Array) -> Array:
+        """Look up the quiet plies of the lost positions that have these bits, for a pass over much of the table."""
+        quiet, (segments, places) = np.zeros(len(bits), np.int32), np.divmod(bits, 8 * SEGMENT_BYTES)
+        for segment, group in groups(segments) if "starts" in self.value_names else ():
+            quiet[group] = many_quiet_plies(self.read, segment, places[group])
+        return quiet
 
     def _points(self) -> str:
         return ring_attributes(rings_of(self.variant))[0]

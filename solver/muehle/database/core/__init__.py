@@ -1,0 +1,13 @@
+"""The compiled core, through which all values are read. docs/reading.md explains its design.
+
+Each file builds on those before it:
+
+    records.py     what Python and the compiled code share
+    paging.py      reading a word of a dataset from the cache, and asking Python for a page that is not there
+    scores.py      the score of a position from one kind of table, under the move limit
+    answers.py     values, ranked moves and the main line
+    exports.py     the C functions that Python, and users' own code, call
+    library.py     those functions as Python sees them
+
+A query imports only the first and the last, and so does without Numba.
+"""

@@ -1,0 +1,195 @@
+"""The core's C functions. They take and return 64-bit integers, and `handle` is the address of a reader's record.
+
+A position is one packed integer, as arrays/packing.py has it, and an array is its address. After each call, the caller
+has to look at the reader's `failure`. Only the two functions for users' own code check what they are given.
+"""
+
+import numpy as np
+
+from muehle.arrays.generator import is_lost, is_position, pack, unpack
+from muehle.database.core import answers, paging
+from muehle.database.core.records import (
+    FULL,
+    IMPOSSIBLE,
+    IN_PYTHON,
+    KIND_FOR_VALUES,
+    LOST,
+    NO_PAGE,
+    NO_WORD,
+    ORDER_BITS,
+    OUTCOME,
+    OUTDATED,
+    READER,
+    VALUES,
+    Reader,
+)
+from muehle.database.core.scores import compact_bit, entry_of, full_entry, moves_of, plies_left_at, rules_at
+from muehle.native.bits import at, items_at, popcount, record_at, signed, store_after_writes, words_at
+from muehle.native.jit import inline
+
+__all__ = [
+    "keep_page",
+    "losing_moves",
+    "main_line",
+    "native_outcome",
+    "native_successors",
+    "order_keys",
+    "publish",
+    "rank_moves",
+    "value",
+    "value_many",
+    "value_moves_of_many",
+]
+
+_CALLS_BETWEEN_LOOKS = 1 << 18
+"""After so many calls from a user's code, about a tenth of a second's worth, Python gets to see a Ctrl-C."""
+_FAILED = -2
+_PLACE_BITS = 18
+
+_reader_at = record_at(READER)
+
+
+def keep_page(cache: int, slot: int, source: int, size: int) -> int:
+    paging.keep_page(cache, slot, source, size)
+    return 0
+
+
+def publish(address: int, word: int) -> int:
+    """Write a word of the directory, such that other threads see it only after all that it points to."""
+    store_after_writes(address, word)
+    return 0
+
+
+def value(handle: int, sides: int, quiet_count: int, detail: int) -> int:
+    """Return the code of a position's value."""
+    reader = _reader_at(handle)
+    return answers.value(reader, sides, plies_left_at(reader, quiet_count), detail)
+
+
+def rank_moves(handle: int, sides: int, quiet_count: int, owed: int, orders_draws: int) -> int:
+    """Fill the reader's `moves`, `codes` and `ranks`, and return the number of moves."""
+    reader = _reader_at(handle)
+    count = answers.value_moves(reader, sides, plies_left_at(reader, quiet_count), owed)
+    if orders_draws:
+        answers.order_draws(reader, sides, plies_left_at(reader, quiet_count), count)
+    return count
+
+
+def losing_moves(handle: int, sides: int, quiet_count: int, partial: int) -> int:
+    """Return `the number of moves that lose << 32 | the number of all moves`."""
+    reader = _reader_at(handle)
+    losing, count = answers.losing_moves(reader, sides, plies_left_at(reader, quiet_count), partial != 0)
+    return losing << 32 | count
+
+
+def main_line(handle: int, sides: int, quiet_count: int) -> int:
+    """Fill the reader's `line`, and return its length. After a failure, the line is right as far as it goes."""
+    reader = _reader_at(handle)
+    return answers.main_line(reader, sides, plies_left_at(reader, quiet_count))
+
+
+def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int:
+    """Give each position a key, by which to sort an array so that reading it needs few pages at a time.
+
+    The tables come in the order of play, each right after the one that leads to it without a capture, and the
+    positions of one table in the order of its file. The low ORDER_BITS of a key are the position's index.
+    """
+    reader = _reader_at(handle)
+    for index in range(start, stop):
+        position, place = words_at(sides)[index], 0
+        mover, other, in_hand, other_in_hand = unpack(position)
+        ours, theirs = popcount(mover) + in_hand, popcount(other) + other_in_hand
+        whites_lead = theirs > ours if in_hand > other_in_hand else ours > theirs
+        stage = (max(ours, theirs) << 6 | min(ours, theirs)) << 2 | 2 * (in_hand + other_in_hand > 0) | whites_lead
+        if not is_lost(rules_at(reader.rules), position):
+            is_full = answers.kind_for(reader, position, KIND_FOR_VALUES) == FULL
+            table = paging.directory_word(reader, entry_of(reader, position) + (VALUES if is_full else LOST))
+            if table > 1:  # a missing table is no fault yet, since the game may be over
+                place = full_entry(reader, table, position) if is_full else compact_bit(reader, table, position) >> 3
+        table_key = (1 << 21) - 1 - (stage << 7 | in_hand + other_in_hand)
+        words_at(keys)[index] = (table_key << _PLACE_BITS | place >> 14 & (1 << _PLACE_BITS) - 1) << ORDER_BITS | index
+    return 0
+
+
+def value_many(handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int, detail: int) -> int:
+    """Write the codes of the positions whose indices stand in `order`."""
+    reader = _reader_at(handle)
+    for place in range(count):
+        index = words_at(order)[place]
+        plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
+        words_at(codes)[index] = answers.value(reader, words_at(sides)[index], plies_left, detail)
+        if reader.failure:
+            break
+    return 0
+
+
+def value_moves_of_many(
+    handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int, offsets: int
+) -> int:
+    """Write the codes of the moves of the positions whose indices stand in `order`, each from its offset on."""
+    reader = _reader_at(handle)
+    for place in range(count):
+        index = words_at(order)[place]
+        plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
+        moves = answers.value_moves(reader, words_at(sides)[index], plies_left, signed(0))
+        if reader.failure:
+            break
+        for move in range(moves):
+            words_at(codes)[words_at(offsets)[index] + move] = at(reader.codes, 0)[move]
+    return 0
+
+
+@inline
+def _failed(reader: Reader, mover: int, other: int, in_hand: int, other_in_hand: int) -> int:
+    """Keep the first failure of a user's code for `Native.check`, and make the reader ready for the next call."""
+    if not reader.first_failure:
+        reader.first_failure, reader.first_failed_word, numbers = (
+            reader.failure,
+            reader.failed_word,
+            at(reader.failed_numbers, 0),
+        )
+        numbers[0], numbers[1], numbers[2], numbers[3] = mover, other, in_hand, other_in_hand
+    reader.failure = 0
+    return _FAILED
+
+
+@inline
+def _may_answer(reader: Reader, mover: int, other: int, in_hand: int, other_in_hand: int) -> bool:
+    reader.calls += 1
+    if reader.is_stopped:
+        reader.failure = IN_PYTHON
+    elif not is_position(rules_at(reader.rules), mover, other, in_hand, other_in_hand):
+        reader.failure = IMPOSSIBLE
+    elif not reader.calls & _CALLS_BETWEEN_LOOKS - 1:
+        paging.fetch(reader, signed(NO_WORD), signed(NO_PAGE))
+    return not reader.failure
+
+
+def native_outcome(handle: int, mover: int, other: int, in_hand: int, other_in_hand: int) -> int:
+    """This is `Native.outcome`."""
+    reader = _reader_at(handle)
+    while _may_answer(reader, mover, other, in_hand, other_in_hand):
+        sides = pack(mover, other, in_hand, other_in_hand)
+        code = answers.value(reader, sides, plies_left_at(reader, 0), signed(OUTCOME))
+        if not reader.failure:
+            return (code & 3) - 1
+        if reader.failure != OUTDATED:
+            break
+        reader.failure = 0
+        paging.fetch(reader, signed(NO_WORD), signed(NO_PAGE))
+    return _failed(reader, mover, other, in_hand, other_in_hand)
+
+
+def native_successors(
+    handle: int, mover: int, other: int, in_hand: int, other_in_hand: int, out: int, room: int
+) -> int:
+    """This is `Native.successors`."""
+    reader = _reader_at(handle)
+    if not _may_answer(reader, mover, other, in_hand, other_in_hand):
+        return _failed(reader, mover, other, in_hand, other_in_hand)
+    moves = at(reader.moves, 0)
+    count = moves_of(reader, pack(mover, other, in_hand, other_in_hand), moves)
+    for move in range(min(count, room)):
+        row = at(words_at(out), 4 * move)
+        row[0], row[1], row[2], row[3] = unpack(moves[move])
+    return count

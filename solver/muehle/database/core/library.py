@@ -1,0 +1,34 @@
+"""The core's C functions, as Python calls them. exports.py describes each."""
+
+import threading
+from functools import cache
+
+_linking = threading.Lock()
+
+
+class Core:
+    def __init__(self) -> None:
+        from muehle.native.linking import Library  # commands that read no value need not wait for LLVM
+
+        self._library = library = Library("muehle.database.core.exports")
+        self.keep_page = library.function("keep_page", 4)
+        self.publish = library.function("publish", 2)
+        self.value = library.function("value", 4)
+        self.rank_moves = library.function("rank_moves", 5)
+        self.losing_moves = library.function("losing_moves", 4)
+        self.main_line = library.function("main_line", 3)
+        self.order_keys = library.function("order_keys", 5)
+        self.value_many = library.function("value_many", 7)
+        self.value_moves_of_many = library.function("value_moves_of_many", 7)
+        self.native_outcome = library.function("native_outcome", 5)
+        self.native_successors = library.function("native_successors", 7)
+
+
+_only_core = cache(Core)
+
+
+@cache
+def core() -> Core:
+    """Return the core, which is linked at the first call, and compiled if it is not on the disk yet."""
+    with _linking:
+        return _only_core()

@@ -1,0 +1,233 @@
+"""`Database`: the one door to a variant's values. Every question goes from here to the compiled core.
+
+The class has the public methods. The functions below it are for the rest of muehle, and check no argument.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from numpy.typing import ArrayLike
+
+from muehle.arrays.packing import Positions
+from muehle.database import many, single
+from muehle.database.answer import Answer, RankedMove
+from muehle.database.core.records import BOTH_MEASURES, DISTANCE
+from muehle.database.native import Native
+from muehle.database.reader import Readers
+from muehle.database.values import Values
+from muehle.game.position import Position
+from muehle.game.value import Value
+from muehle.game.variant_file import VariantLike
+from muehle.notation.positions import as_position
+from muehle.support.arguments import as_instance
+from muehle.support.machine import as_threads, parse_size, usable_memory
+from muehle.tables.folder import Folder, PathLike
+from muehle.tables.folders import Folders
+from muehle.tables.sector import Sector
+from muehle.tables.solved_variants import find_variant
+from muehle.tables.stats import Kind, TableStats
+from muehle.tables.table import Table
+
+if TYPE_CHECKING:  # it imports Numba, which single positions do without
+    from muehle.arrays.moves import ValuedMoves
+
+_CACHE = 256 << 20
+
+
+class Database:
+    """A variant's tables, opened for reading. Threads may share a database, and it can be pickled for another process.
+
+    `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
+    the inflated values that are kept: bytes, or a size like "1G". Full tables are used where
+    there are any, and compact ones otherwise, unless `tables` insists on one kind. A position may be given as text.
+    Calls on arrays use up to so many `threads`, by default one for each core.
+    """
+
+    def __init__(
+        self,
+        variant: VariantLike,
+        db: PathLike | None = None,
+        *,
+        cache: int | str = _CACHE,
+        tables: Kind | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.variant = find_variant(variant, db)
+        size = parse_size(cache, "cache")
+        self._readers = Readers(
+            Folders(self.variant, db, tables), min(size, usable_memory()) if size > _CACHE else size
+        )
+        self._threads = as_threads(threads)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The copy has a cache of its own, and the whole path, since its working directory may be another."""
+        options: dict[str, Any] = {
+            "cache": self._readers.cache_size,
+            "tables": self._readers.folders.kind,
+            "threads": self._threads,
+        }
+        return partial(type(self), **options), (self.variant, self.root.absolute())
+
+    @property
+    def root(self) -> Path:
+        """The folder that was given as `db`."""
+        return self._readers.folders.root
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop the cache, and all that is known of the files."""
+        self._readers.give_up()
+
+    def native(self) -> Native:
+        """Give the functions by which compiled code probes the tables, for a `with` block in one thread."""
+        return Native(self._readers)
+
+    def probe(self, position: Position | str) -> Value:
+        """The value for the side to move."""
+        return single.value(self._readers, as_position(self.variant, position, owed=True), DISTANCE)
+
+    def probe_many(
+        self,
+        mover: ArrayLike,
+        other: ArrayLike,
+        mover_in_hand: ArrayLike = 0,
+        other_in_hand: ArrayLike = 0,
+        quiet_count: ArrayLike = 0,
+    ) -> Values:
+        """The values of arrays of positions: the bitboards of the side to move and the other side, and their hands.
+
+        Under a move limit, `quiet_count` gives the quiet plies so far.
+        """
+        from muehle.arrays.checking import checked
+
+        positions, shape = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
+        values = values_of(self, positions)
+        return Values(values.outcome.reshape(shape), values.plies.reshape(shape), values.quiet_plies.reshape(shape))
+
+    def value_moves(
+        self,
+        mover: ArrayLike,
+        other: ArrayLike,
+        mover_in_hand: ArrayLike = 0,
+        other_in_hand: ArrayLike = 0,
+        quiet_count: ArrayLike = 0,
+    ) -> "ValuedMoves":
+        """Every legal move of arrays of positions, with the value that `rank_moves` gives it.
+
+        The positions are given as for `probe_many`, and taken as flat.
+        """
+        from muehle.arrays.checking import checked
+
+        positions, _ = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
+        return valued_moves_of(self, positions)
+
+    def rank_moves(self, position: Position | str, *, traps: bool = False) -> list[RankedMove]:
+        """Every legal move: fastest wins, then draws, then slowest losses.
+
+        Among draws, those that leave the opponent the largest share of losing replies come first. With `traps`, which
+        takes longer, each draw gets its trap figure, and they are ranked by that.
+        """
+        position = as_position(self.variant, position, owed=True)
+        if traps:
+            return with_traps(self, valued_moves(self, position))
+        return single.ranked_moves(self._readers, position, orders_draws=True)
+
+    def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
+        """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
+        return single.losing_share(self._readers, as_position(self.variant, position), bool(partial))
+
+    def query(self, position: Position | str, *, line: bool = True, traps: bool = False) -> Answer:
+        """The value, the ranked moves and the main line. Without `line`, that is left empty, and not complete."""
+        return query_while(self, as_position(self.variant, position, owed=True), line, traps, lambda: None)
+
+    def stats(self) -> list[TableStats]:
+        """The statistics of every table in the folder, in solving order. Discarded tables count."""
+        return [table.stats for table in self._readers.folders.stored()]
+
+
+def as_database(database: object) -> Database:
+    return as_instance("database", database, Database)
+
+
+def folders_of(database: Database) -> Folders:
+    """Return the folders behind a database, for questions about which tables there are."""
+    return database._readers.folders
+
+
+def folder_for(database: Database, sector: Sector) -> Folder[Table]:
+    """Return the folder whose table answers for the positions of a sector."""
+    return database._readers.pages().folder_for(sector)
+
+
+def threads_of(database: Database) -> int | None:
+    return database._threads
+
+
+def value_in_both_measures(database: Database, position: Position) -> Value:
+    """Probe a position. Where a full table gives the value and a compact one stands beside it, add the quiet plies."""
+    return single.value(database._readers, position, BOTH_MEASURES)
+
+
+def query_while(
+    database: Database, position: Position, line: bool, traps: bool, check_wanted: Callable[[], object]
+) -> Answer:
+    """Answer as `query` does. The search for traps calls `check_wanted` now and then, which can end it by raising."""
+    moves = single.ranked_moves(database._readers, position, orders_draws=not traps)
+    moves = with_traps(database, moves, check_wanted=check_wanted) if traps else moves
+    followed, complete = single.main_line(database._readers, moves) if line else ([], False)
+    # The move that ends the game soonest need not be the one that captures soonest.
+    value = moves[0].value if moves and moves[0].value.plies is None else value_in_both_measures(database, position)
+    return Answer(position, value, moves, followed, complete)
+
+
+def valued_moves(database: Database, position: Position) -> list[RankedMove]:
+    """Rank a position's moves as `rank_moves` does, but spare the work of ordering the draws."""
+    return single.ranked_moves(database._readers, position, orders_draws=False)
+
+
+def values_of(database: Database, positions: Positions, detail: int = DISTANCE) -> Values:
+    """Probe packed positions. `detail` is one of the levels in core/records.py."""
+    return many.values(database._readers, positions, detail, database._threads)
+
+
+def valued_moves_of(database: Database, positions: Positions) -> "ValuedMoves":
+    """List and value the moves of packed positions."""
+    return many.valued_moves(database._readers, positions, database._threads)
+
+
+def with_traps(
+    database: Database,
+    moves: list[RankedMove],
+    history: Sequence[Position] = (),
+    *,
+    at_once: bool = False,
+    check_wanted: Callable[[], object] = lambda: None,
+) -> list[RankedMove]:
+    """The `moves` of one position, each draw with its trap figure, and best first. See `trap_figures`."""
+    if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
+        return moves
+    from muehle.database.traps.search import trap_figures
+
+    figures = dict(zip(drawn, trap_figures(database, drawn, history, at_once, check_wanted), strict=True))
+    moves = [replace(move, trap=figures.get(move.position)) for move in moves]
+    return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
+
+
+def open_database(
+    variant: VariantLike,
+    db: PathLike | None = None,
+    *,
+    cache: int | str = _CACHE,
+    tables: Kind | None = None,
+    threads: int | None = None,
+) -> Database:
+    """The variant's tables, for use in a `with` block. See `Database`."""
+    return Database(variant, db, cache=cache, tables=tables, threads=threads)

@@ -1,0 +1,89 @@
+"""Asking the core about arrays of positions: the same answers as for one position, in a loop on several threads."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from muehle.arrays.packing import Positions
+from muehle.database.advice import cheapest
+from muehle.database.core.library import core
+from muehle.database.core.records import ORDER_BITS
+from muehle.database.reader import Readers
+from muehle.database.values import Values, values_of_codes
+from muehle.support.arrays import Array
+from muehle.support.errors import MissingTableError
+from muehle.support.workers import spread
+
+if TYPE_CHECKING:
+    from muehle.arrays.moves import ValuedMoves
+
+_VALUES_STEP, _MOVES_STEP = 1 << 12, 1 << 8
+"""How many positions a thread takes at a time."""
+
+
+def values(readers: Readers, positions: Positions, detail: int, threads: int | None) -> Values:
+    codes = np.empty(len(positions.sides), np.int64)
+    _ask_about_all(readers, positions, core().value_many, (codes.ctypes.data, detail), _VALUES_STEP, threads)
+    return values_of_codes(codes)
+
+
+def valued_moves(readers: Readers, positions: Positions, threads: int | None) -> "ValuedMoves":
+    from muehle.arrays.moves import moves_of, with_values  # it imports Numba, which single positions do without
+
+    moves = moves_of(readers.folders.variant, positions, threads)
+    codes = np.empty(len(moves), np.int64)
+    outputs = codes.ctypes.data, moves.offsets.ctypes.data
+    _ask_about_all(readers, positions, core().value_moves_of_many, outputs, _MOVES_STEP, threads)
+    found = values_of_codes(codes)
+    return with_values(moves, found.outcome, found.plies, found.quiet_plies)
+
+
+def _ask_about_all(
+    readers: Readers,
+    positions: Positions,
+    function: Callable[..., int],
+    further: tuple[int, ...],
+    step: int,
+    threads: int | None,
+) -> None:
+    """Call a `function` of the core for all positions, in the order of the files, which a small cache needs."""
+    sides, counts = (
+        np.ascontiguousarray(positions.sides, np.int64),
+        np.ascontiguousarray(positions.quiet_count, np.uint8),
+    )
+    given, stopping = (sides.ctypes.data, counts.ctypes.data, *further), threading.Event()
+
+    def check_wanted() -> None:
+        if stopping.is_set():
+            raise CancelledError
+
+    def task(start: int, stop: int) -> None:
+        with readers.borrow() as reader:
+            reader.check_wanted = check_wanted
+            try:
+                reader.ask(function, order[start:].ctypes.data, stop - start, *given)
+            except MissingTableError as error:
+                sector = reader.pages.sector_of(int(reader.record["failed_word"]))
+                raise cheapest(readers.folders, error.args[0], sector) from None
+
+    for first in range(0, len(sides), 1 << ORDER_BITS):
+        order = first + _file_order(readers, sides[first:][: 1 << ORDER_BITS], threads)
+        spread(task, len(order), step, threads, on_stop=stopping.set)
+
+
+def _file_order(readers: Readers, sides: Array, threads: int | None) -> Array:
+    """Return the indices of the positions, table by table, and within a table in the order of its file."""
+    keys = np.arange(len(sides))
+
+    def task(start: int, stop: int) -> None:
+        with readers.borrow() as reader:
+            reader.ask(core().order_keys, sides.ctypes.data, keys.ctypes.data, start, stop)
+
+    if len(sides) > 1:
+        spread(task, len(sides), 4 * _VALUES_STEP, threads)
+        keys.sort()
+        keys &= (1 << ORDER_BITS) - 1
+    return keys

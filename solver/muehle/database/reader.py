@@ -1,0 +1,174 @@
+"""Readers: each is one thread's handle on the compiled core. Here the core's failures become errors."""
+
+import ctypes
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Self
+
+from muehle.arrays.packing import unpack
+from muehle.arrays.rules import move_rules
+from muehle.database.core import records
+from muehle.database.pages import Pages, state_of
+from muehle.database.values import value_of_code
+from muehle.game.position import Position, from_sides
+from muehle.native.records import address_of, new_record
+from muehle.support.errors import DamagedTableError, MissingTableError
+from muehle.support.language import Message
+from muehle.tables.folders import Folders
+from muehle.tables.stored_file import ReplacedError
+
+_SECONDS_BETWEEN_LOOKS = 0.002
+"""Looking whether the folders have changed takes as long as a probe, so it is not done for each of many."""
+
+
+class Readers:
+    """The cache of one database, of `cache_size` bytes, and the readers that its threads borrow."""
+
+    def __init__(self, folders: Folders, cache_size: int) -> None:
+        self.folders, self.cache_size = folders, cache_size
+        self._pages: Pages | None = None
+        self._next_look, self._lock = 0.0, threading.Lock()
+        self.idle: list[Reader] = []
+
+    def pages(self) -> Pages:
+        """Return the cache. It is a fresh one if a table has been added, replaced or removed meanwhile."""
+        pages, now = self._pages, time.monotonic()
+        if pages and now < self._next_look:
+            return pages
+        with self._lock:
+            if not self._pages or self._pages.folder_state != state_of(self.folders):
+                self._pages = Pages(self.folders, self.cache_size)
+            self._next_look = now + _SECONDS_BETWEEN_LOOKS
+            return self._pages
+
+    def give_up(self, outdated: Pages | None = None) -> None:
+        """Give up the cache, or only if it is the `outdated` one. Its memory is freed once no reader uses it."""
+        with self._lock:
+            if outdated in (None, self._pages):
+                self._pages = None
+
+    def borrow(self) -> "Reader":
+        """Lend a reader to this thread, for a `with` block."""
+        try:
+            return self.idle.pop()
+        except IndexError:
+            return Reader(self)
+
+
+class Reader:
+    """A record in which the core works, and the function through which it calls Python."""
+
+    pages: Pages
+    """The cache that the record points to. Holding it here keeps it alive. An idle reader has none."""
+
+    def __init__(self, readers: Readers) -> None:
+        self._readers, self._rules, self.variant = readers, move_rules(readers.folders.variant), readers.folders.variant
+        next(server := self._serve())
+        self._fetch = ctypes.CFUNCTYPE(None)(server.__next__)
+        address = ctypes.cast(self._fetch, ctypes.c_void_p).value or 0
+        self.record = new_record(records.READER, rules=address_of(self._rules), fetch=address)
+        self.handle = address_of(self.record)
+        self.moves, self.codes, self.ranks, self.line = (
+            self.record[name] for name in ("moves", "codes", "ranks", "line")
+        )
+        self.raised: BaseException | None = None
+        """What Python has raised while the core was waiting for it."""
+        self.check_wanted: Callable[[], object] | None = None
+        """It is called whenever the core calls Python, and can end a long call by raising."""
+
+    def __enter__(self) -> Self:
+        self.take_current_cache()
+        return self
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        del self.pages
+        self.check_wanted = None
+        if kind is None or kind is MissingTableError:  # any other error may have caught the record half-way
+            self._readers.idle.append(self)
+
+    def take_current_cache(self) -> None:
+        self.pages = self._readers.pages()
+        self.record["cache"] = self.pages.address
+
+    def _serve(self) -> Iterator[None]:
+        """Fetch what the core wants, once for each `next`.
+
+        This is a generator for the sake of Ctrl-C. Python raises that as soon as it runs again, which in a function
+        would be before any `try` has begun, and ctypes would print it and carry on.
+        """
+        while True:
+            try:
+                while True:
+                    yield
+                    self._fetch_what_is_wanted()
+            except GeneratorExit:
+                raise
+            except BaseException as error:
+                self.record["failure"], self.raised = records.IN_PYTHON, self.raised or error
+                if not isinstance(error, Exception):
+                    self.record["is_stopped"], self.raised = 1, error
+
+    def _fetch_what_is_wanted(self) -> None:
+        record = self.record
+        if self.check_wanted:
+            self.check_wanted()
+        try:
+            if (word := int(record["wanted_word"])) == records.NO_WORD:
+                self.take_current_cache()
+            else:
+                self.pages.fetch(word, int(record["wanted_page"]))
+            record["failure"] = 0
+        except ReplacedError:
+            self._readers.give_up(self.pages)
+            record["failure"] = records.OUTDATED
+
+    def ask(self, function: Callable[..., int], *arguments: int, about: Position | None = None) -> int:
+        """Call a function of the core that takes the handle first, and raise if it fails.
+
+        An error names the position that the question is `about` with its true colours.
+        """
+        result = function(self.handle, *arguments)
+        while self.record["failure"]:
+            self.recover(about)
+            result = function(self.handle, *arguments)
+        return result
+
+    def recover(self, about: Position | None = None) -> None:
+        """Raise the error for the core's failure, or return if the tables have changed and it can try again."""
+        failure, word = int(self.record["failure"]), int(self.record["failed_word"])
+        self.record["failure"] = 0
+        if failure == records.MISSING:
+            self.pages.folder_of(word).open_values(self.pages.sector_of(word)).close()  # it raises if that is still so
+            self._readers.give_up(self.pages)
+        elif failure != records.OUTDATED:
+            raise self.error_for(failure, word, about)
+        self.take_current_cache()
+
+    def error_for(self, failure: int, word: int, about: Position | None = None) -> BaseException:
+        """Make the error for a failure that concerns this `word` of the directory."""
+        if failure == records.IN_PYTHON:
+            raised, self.raised = self.raised, None
+            return raised or KeyboardInterrupt()  # only a second Ctrl-C can get past `_serve`
+        folder, sector = self.pages.folder_of(word), self.pages.sector_of(word)
+        if failure == records.MISSING:
+            return folder.missing(sector, discarded=folder.file(sector).exists())
+        if failure == records.BEYOND_THE_END:
+            return self.pages.table_of(word).damaged(Message("it points beyond the end of one of its datasets"))
+        sides = unpack(int(self.record["failed_position"]))
+        position = about if about and about.sides == sides else from_sides(self.variant, sides)
+        if failure == records.DISAGREEMENT:
+            return DamagedTableError(
+                "the full and the compact tables in {path} disagree on {position}. Find which is wrong: {command}",
+                path=folder.path,
+                position=position,
+                command=folder.commands.line("verify", "--full"),
+            )
+        return DamagedTableError(
+            "{path} says that {position} is a {value}, but its moves do not bear that out. It, or a table that it "
+            "leads to, is wrong. Find which: {command}",
+            path=folder.file(sector),
+            position=position,
+            value=value_of_code(int(self.record["failed_code"])),
+            command=folder.commands.line("verify", "--full"),
+        )

@@ -1,0 +1,70 @@
+"""Asking the core about one position, and turning its numbers into values and moves."""
+
+from muehle.arrays.packing import pack, unpack
+from muehle.database.advice import missing_for
+from muehle.database.answer import RankedMove
+from muehle.database.core.library import core
+from muehle.database.reader import Readers
+from muehle.database.values import value_of_code
+from muehle.game.owed_capture import OwedCapture
+from muehle.game.position import Move, Position, successor
+from muehle.game.value import Value
+from muehle.support.errors import MissingTableError
+
+
+def value(readers: Readers, position: Position, detail: int) -> Value:
+    if isinstance(position, OwedCapture):  # no table holds it
+        return ranked_moves(readers, position, orders_draws=False)[0].value
+    try:
+        with readers.borrow() as reader:
+            code = reader.ask(core().value, pack(*position.sides), position.quiet_count, detail, about=position)
+    except MissingTableError as error:
+        raise missing_for(readers.folders, position, error) from None
+    return value_of_code(code)
+
+
+def ranked_moves(readers: Readers, position: Position, *, orders_draws: bool) -> list[RankedMove]:
+    """List the legal moves, best first. Moves of the same rank keep the order of the rules."""
+    owed = position.stones_owed if isinstance(position, OwedCapture) else 0
+    try:
+        with readers.borrow() as reader:
+            question = pack(*position.sides), position.quiet_count, owed, orders_draws
+            count = reader.ask(core().rank_moves, *question, about=position)
+            afters, codes, ranks = (items[:count].tolist() for items in (reader.moves, reader.codes, reader.ranks))
+    except MissingTableError as error:
+        raise missing_for(readers.folders, position, error) from None
+    moves = []
+    for index in sorted(range(count), key=ranks.__getitem__, reverse=True):
+        move, after = successor(position, unpack(afters[index]))
+        moves.append(RankedMove(move, value_of_code(codes[index]), after))
+    return moves
+
+
+def losing_share(readers: Readers, position: Position, partial: bool) -> float:
+    try:
+        with readers.borrow() as reader:
+            counts = reader.ask(core().losing_moves, pack(*position.sides), position.quiet_count, partial)
+    except MissingTableError as error:
+        raise missing_for(readers.folders, position, error) from None
+    losing, moves = divmod(counts, 1 << 32)
+    return losing / max(1, moves)
+
+
+def main_line(readers: Readers, ranked: list[RankedMove]) -> tuple[list[Move], bool]:
+    """Follow perfect play from the best of a position's moves. Also return whether the line is complete."""
+    if not ranked or ranked[0].value.outcome == "draw":
+        return [], True
+    line, position = [ranked[0].move], ranked[0].position
+    with readers.borrow() as reader:
+        while True:
+            count = core().main_line(reader.handle, pack(*position.sides), position.quiet_count)
+            for after in reader.line[:count].tolist():
+                move, position = successor(position, unpack(after))
+                line.append(move)
+            if reader.record["failure"]:
+                try:
+                    reader.recover(position)
+                except MissingTableError:
+                    return line, False
+            elif count < len(reader.line):
+                return line, True

@@ -1,0 +1,56 @@
+"""The core's codes of values, as a `Value` or as arrays."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from muehle.database.core.records import DISTANCE_MASK, PLIES_SHIFT, QUIET_SHIFT
+from muehle.game.value import Outcome, Value
+from muehle.support.arrays import Array
+
+_OUTCOMES: tuple[Outcome, ...] = "loss", "draw", "win"
+_STEP = 1 << 14
+"""So many codes are split at a time, which keeps the arrays in between within the CPU's caches."""
+
+
+@dataclass(frozen=True)
+class Values:
+    """Values for the side to move, in the shape of the arrays that were probed."""
+
+    outcome: NDArray[np.int8]
+    """1 for a win, 0 for a draw, -1 for a loss."""
+    plies: NDArray[np.int32]
+    """-1 for a draw, and where only compact tables know the value."""
+    quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    """-1 for a draw, and where the value is from a full table."""
+
+    def __post_init__(self) -> None:
+        fill_quiet_plies(self)
+
+
+def fill_quiet_plies(values: Any) -> None:
+    """For a frozen dataclass of arrays that was made without `quiet_plies`: none is known."""
+    if not np.size(values.quiet_plies):
+        object.__setattr__(values, "quiet_plies", np.full(np.shape(values.outcome), -1, np.int32))
+
+
+def _parts(code: Any) -> tuple[Any, Any, Any]:
+    """Split a code, or an array of codes, into the outcome, the plies and the quiet plies. An unknown one is -1."""
+    return (code & 3) - 1, (code >> PLIES_SHIFT & DISTANCE_MASK) - 1, (code >> QUIET_SHIFT) - 1
+
+
+@cache
+def value_of_code(code: int) -> Value:
+    sign, plies, quiet_plies = _parts(code)
+    return Value(_OUTCOMES[sign + 1], None if plies < 0 else plies, None if quiet_plies < 0 else quiet_plies)
+
+
+def values_of_codes(codes: Array) -> Values:
+    values = Values(np.empty(len(codes), np.int8), np.empty(len(codes), np.int32), np.empty(len(codes), np.int32))
+    for start in range(0, len(codes), _STEP):
+        part = slice(start, start + _STEP)
+        values.outcome[part], values.plies[part], values.quiet_plies[part] = _parts(codes[part])
+    return values
