@@ -87,13 +87,13 @@ def test_a_deeper_search_makes_fewer_errors(db):
 
 
 def test_the_alpha_beta_player_sees_wins_that_lie_beyond_its_depth(db, six):
-    positions = list(muehle.sample(six, 20, seed=0, tables="5-5", value="win", min_plies=9, max_plies=13).positions())
+    positions = list(muehle.sample(six, 20, seed=0, tables="6-6", value="win", min_plies=15).positions())
     proved = 0
     for position in positions:
-        move, score = choose(six, position, depth=7, up_to=4)
+        move, score = choose(six, position, depth=9, up_to=5)
         proved += score == 1000
         assert score != 1000 or six.probe(position.play(move)).outcome == "loss"
-        assert choose(six, position, depth=7, up_to=2)[1] < 1000
+        assert choose(six, position, depth=3, up_to=2)[1] < 1000
     with pytest.raises(muehle.MissingTableError):
         choose(
             muehle.open_database("nine", db), muehle.parse_position("nine", "W:Wa1,a4,b2,c3,d6:Bb4,c5,d2,d7,e3"), 2, 5
