@@ -12,10 +12,11 @@ import click
 import muehle
 from common import MUEHLE, Cost, measure
 from muehle.native.target import code_path
-from muehle.retrograde.depths.solver import DepthSolver
-from muehle.retrograde.planning.plan import Goal, make_plan
-from muehle.retrograde.running.schedule import dependencies
+from muehle.solving.full.solver import FullSolver
+from muehle.solving.planning.plan import Goal, make_plan
+from muehle.solving.running.schedule import dependencies
 from muehle.support.formatting import disk_size, duration, memory_size
+from muehle.tables import costs
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import whole_game
 
@@ -79,9 +80,9 @@ def peer(command: str, up_to: int) -> None:
 def critical_path() -> None:
     """How many equal workers the graph of units can keep busy: all the work over that of the longest chain."""
     for name in ("nine", "morabaraba", "lasker"):
-        solver = DepthSolver(FullFolder(variant := muehle.load_variant(name), os.devnull))
+        solver = FullSolver(FullFolder(variant := muehle.load_variant(name), os.devnull))
         finish = {}
         for unit, before in dependencies(make_plan(solver, Goal(whole_game(variant)), {})).items():
-            finish[unit] = solver.work(unit) + max(map(finish.get, before), default=0)
+            finish[unit] = costs.work(solver.folder, unit) + max(map(finish.get, before), default=0)
         total = sum(map(solver.work, finish))
         print(f"{name}: {len(finish)} units, at most {total / max(finish.values()):.1f}x one worker")

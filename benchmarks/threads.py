@@ -16,13 +16,13 @@ import numpy as np
 
 import muehle
 from muehle.native.arena import Block
-from muehle.retrograde.depths.solver import DepthSolver
-from muehle.retrograde.planning.estimate import make_budget, units_at_once
-from muehle.retrograde.planning.job import Job
-from muehle.retrograde.planning.plan import Goal, Plan, make_plan
-from muehle.retrograde.planning.unit import Unit
-from muehle.retrograde.running.schedule import dependencies
-from muehle.retrograde.sets.solver import SetSolver
+from muehle.solving.compact.solver import CompactSolver
+from muehle.solving.full.solver import FullSolver
+from muehle.solving.planning.estimate import make_budget, units_at_once
+from muehle.solving.planning.job import Job
+from muehle.solving.planning.plan import Goal, Plan, make_plan
+from muehle.solving.planning.unit import Unit
+from muehle.solving.running.schedule import dependencies
 from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.full.folder import FullFolder
@@ -125,7 +125,7 @@ def many_cores(name: str, compact: bool, up_to: int | None) -> None:
     variant = muehle.load_variant(name)
     with tempfile.TemporaryDirectory() as scratch:
         muehle.solve("five", scratch, compact=compact)  # compiles the kernels
-        solver = SetSolver(CompactFolder(variant, scratch)) if compact else DepthSolver(FullFolder(variant, scratch))
+        solver = CompactSolver(CompactFolder(variant, scratch)) if compact else FullSolver(FullFolder(variant, scratch))
         plan = make_plan(solver, Goal(endgames(variant, up_to) if up_to else whole_game(variant)), {}, borrow=False)
         trace = record(plan)
     total = sum(sum(phase) for phases in trace.values() for phase in phases)

@@ -28,7 +28,7 @@ TAKE_A_TEMPLATE = {
     "DamagedTableError",
     "IncompatibleTableError",
 }
-ONLY_FOR_PROGRAMS = ("arrays", "bench", "engine", "support/arguments.py")
+ONLY_FOR_PROGRAMS = ("arrays", "bench", "play/engine", "support/arguments.py")
 Forms = tuple[str, str]
 """A message, and its plural or nothing."""
 

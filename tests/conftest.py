@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import muehle
-from helpers import contents
+from helpers import contents, save_variant
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.full.folder import FullFolder
 
@@ -83,3 +83,25 @@ def _no_ambient_settings(monkeypatch):
     monkeypatch.delenv("MUEHLE_DB", raising=False)
     monkeypatch.delenv("MUEHLE_LANG", raising=False)
     muehle.set_language("en")
+
+
+@pytest.fixture(scope="session")
+def house(tmp_path_factory):
+    """Five Men's Morris under a move limit and every house rule."""
+    root = tmp_path_factory.mktemp("house")
+    rules = 'move_limit = 12\ndouble_mill = "two"\ncapture = "optional"\nblocked = "pass"'
+    variant = save_variant(root, f'name = "house"\ntitle = "<i>House</i>"\nextends = "five"\n[rules]\n{rules}')
+    muehle.solve(variant, root)
+    with muehle.open_database(variant, root) as database:
+        yield database
+
+
+@pytest.fixture(scope="session")
+def compact_six(compact_db):
+    with muehle.open_database("six", compact_db) as database:
+        yield database
+
+
+@pytest.fixture(params=["six", "compact_six", "house"])
+def database(request):
+    return request.getfixturevalue(request.param)

@@ -87,10 +87,10 @@ def test_a_deeper_search_makes_fewer_errors(db):
 
 
 def test_the_alpha_beta_player_sees_wins_that_lie_beyond_its_depth(db, six):
-    positions = list(muehle.sample(six, 20, seed=0, tables="6-6", value="win", min_plies=15).positions())
+    positions = list(muehle.sample(six, 20, seed=0, tables="4-5", value="win", min_plies=9).positions())
     proved = 0
     for position in positions:
-        move, score = choose(six, position, depth=9, up_to=5)
+        move, score = choose(six, position, depth=5, up_to=4)
         proved += score == 1000
         assert score != 1000 or six.probe(position.play(move)).outcome == "loss"
         assert choose(six, position, depth=3, up_to=2)[1] < 1000

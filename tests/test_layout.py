@@ -1,23 +1,27 @@
-"""Imports run one way only, as docs/method.md lists the folders."""
+"""The imports of the package run one way only, as docs/code.md lists the folders."""
 
 import ast
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 import muehle
 
 PACKAGE = Path(muehle.__file__).parent
-# Top to bottom. The folders of one line do not import each other.
+# The layers run from top to bottom. The parts on one line do not import each other.
 LAYERS = [
     "cli",
-    "web",
-    "bench engine",
+    "web bench",
     "study",
+    "play",
     "sampling proof",
     "database",
-    "retrograde.solve retrograde.prune",
-    "retrograde.depths retrograde.sets",
-    "retrograde.running",
-    "retrograde.planning retrograde.huffman",
+    "solving.solve",
+    "solving.full solving.compact",
+    "solving.running",
+    "solving.planning",
     "arrays",
     "tables",
     "notation",
@@ -26,33 +30,60 @@ LAYERS = [
     "support",
 ]
 LEVELS = {part: level for level, line in enumerate(LAYERS) for part in line.split()}
-MAY_SOLVE = ("cli", "bench", "retrograde")
 
 
-def part_of(module):
-    [part] = [part for part in LEVELS if f"{module}.".startswith(f"muehle.{part}.")]
-    return part
+def is_in(module, part):
+    return f"{module}.".startswith(f"muehle.{part}.")
 
 
+@cache
 def imports():
-    """Each part of the package with each other part that it imports, at the top of a file or inside a function."""
-    found = set()
-    for path in PACKAGE.glob("*/**/*.py"):
+    """Map each module to those of ours that it imports, at its top or inside a function."""
+    paths = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.glob("*/**/*.py")
+    }
+    paths = {module.removesuffix(".__init__"): path for module, path in paths.items()}
+    found = {module: set() for module in paths}
+    for module, path in paths.items():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 assert not getattr(node, "level", 0), f"{path} has a relative import"
-                names = [".".join(filter(None, (getattr(node, "module", ""), alias.name))) for alias in node.names]
-                module = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
-                found |= {(part_of(module), part_of(name)) for name in names if name.split(".")[0] == "muehle"}
-    return {(importer, imported) for importer, imported in found if importer != imported}
+                origin = getattr(node, "module", "")
+                names = (f"{origin}.{alias.name}".lstrip(".") for alias in node.names)
+                found[module] |= {name if name in paths else origin for name in names if name.startswith("muehle.")}
+    return found
+
+
+def all_imports(part):
+    """Find the modules that a part imports, directly or not."""
+    found = [module for module in imports() if is_in(module, part)]
+    for module in found:  # the list grows meanwhile
+        found += imports()[module].difference(found)
+    return found
 
 
 def test_imports_run_down_the_list():
-    assert ("cli", "database") in imports()
-    assert [(importer, imported) for importer, imported in imports() if LEVELS[importer] >= LEVELS[imported]] == []
+    def part_of(module):
+        [part] = [part for part in LEVELS if is_in(module, part)]
+        return part
+
+    pairs = {(part_of(module), part_of(other)) for module, others in imports().items() for other in others}
+    assert ("cli", "database") in pairs
+    assert [(upper, lower) for upper, lower in pairs if upper != lower and LEVELS[upper] >= LEVELS[lower]] == []
 
 
-def test_nothing_that_reads_or_checks_tables_imports_the_solver():
-    """A checker that shared the solver's move logic would prove nothing."""
-    solving = {importer for importer, imported in imports() if imported.startswith("retrograde")}
-    assert [importer for importer in solving if not importer.startswith(MAY_SOLVE)] == []
+def test_no_modules_import_each_other_in_a_circle():
+    order = list(TopologicalSorter(imports()).static_order())
+    assert order.index("muehle.support.messages") < order.index("muehle.support.errors")
+
+
+@pytest.mark.parametrize("part", ["web", "study", "play", "sampling", "proof", "database"])
+def test_nothing_that_reads_or_checks_tables_imports_a_solver(part):
+    assert [module for module in all_imports(part) if is_in(module, "solving")] == []
+
+
+def test_the_proof_shares_no_move_logic_with_the_reading_core():
+    """A checker that made the same mistakes as the code that it checks would prove nothing."""
+    shared = [module for module in all_imports("proof") if is_in(module, "arrays") or is_in(module, "database")]
+    assert shared == ["muehle.database.advice"]  # which only says how to get a missing table
+    assert "muehle.arrays.generator" in all_imports("database.core")

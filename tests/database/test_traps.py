@@ -9,10 +9,11 @@ import muehle
 from helpers import run, run_json
 from muehle.arrays.generator import successors
 from muehle.arrays.packing import pack_all
+from muehle.arrays.style import Style
+from muehle.database import traps
 from muehle.database.alike import normal_form
 from muehle.database.database import with_traps
-from muehle.database.traps import search
-from muehle.database.traps.opponent import Style, move_chances
+from muehle.database.foresight import move_chances
 
 
 def score(position, plies, style):
@@ -33,7 +34,7 @@ def score(position, plies, style):
 
 def chances(position, style):
     scores = [-score(after, style.plies - 1, style) for _, after in position.successors()]
-    worse = [(max(scores) - each) / style.vagueness for each in scores]
+    worse = [(max(scores) - each) / 10 for each in scores]
     weights = [math.exp(-each) * (each < 4) for each in worse]
     return [weight / sum(weights) for weight in weights]
 
@@ -55,15 +56,15 @@ def drawn(database, count, table):
 
 @pytest.mark.parametrize("plies", [2, 3, 4])
 def test_the_opponent_chooses_as_a_search_without_pruning_would(six, plies):
-    style, positions = Style(plies, 14, 10), drawn(six, 6, "5-5") + drawn(six, 2, "5-5-1-1")
+    style, positions = Style(plies, 14), drawn(six, 6, "5-5") + drawn(six, 2, "5-5-1-1")
     found = successors(six.variant, pack_all(*np.array([position.sides for position in positions]).T), 1)
     expected = [chance for position in positions for chance in chances(position, style)]
-    assert move_chances(six.variant, found, style, 1).tolist() == pytest.approx(expected)
+    assert move_chances(six.variant, *found, style, 1).tolist() == pytest.approx(expected)
 
 
 def test_where_every_reply_is_followed_the_figure_is_the_whole_trees(kind, monkeypatch):
-    monkeypatch.setattr(search, "_STYLES", styles := [Style(2, 14, 10)] * 3)
-    monkeypatch.setattr(search, "_FOLLOWED", 10**6)
+    monkeypatch.setattr(traps, "_STYLES", styles := [Style(2, 14)] * 3)
+    monkeypatch.setattr(traps, "_FOLLOWED", 10**6)
     with muehle.open_database("six", kind.db) as six:
         ranked = [entry for position in drawn(six, 3, "6-6") for entry in six.rank_moves(position, traps=True)]
         expected = [figure(six, e.position, styles) if e.value.outcome == "draw" else None for e in ranked]
@@ -72,7 +73,7 @@ def test_where_every_reply_is_followed_the_figure_is_the_whole_trees(kind, monke
 
 
 def test_symmetric_moves_have_the_same_figure_however_few_replies_are_followed(six, monkeypatch):
-    monkeypatch.setattr(search, "_FOLLOWED", 12)
+    monkeypatch.setattr(traps, "_FOLLOWED", 12)
     start, figures = muehle.Position.start("six"), {}
     for position in (start, *(start.play(corner) for corner in ("a1", "e5", "b4"))):
         for entry in six.rank_moves(position, traps=True):

@@ -13,7 +13,7 @@ from muehle.native.cache import sources_digest
 
 SCRIPT = """
 import numpy
-from muehle.retrograde.depths.depth_loop.kernels import settle_draws
+from muehle.solving.full.depth_loop.kernels import settle_draws
 values = numpy.zeros(1, "u1")
 settle_draws(values, values.copy())
 print(values[0], "loaded" if settle_draws.stats.cache_hits else "compiled")

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import muehle
 from helpers import run, run_json
-from muehle.study.lines import gains_running_mill
+from muehle.play.lines import gains_running_mill
 
 GAME = '[Variant "six"]\n[White "{}"]\n[Black "{}"]\n\n1. a1 b2 2. a3 c2 3. d2 a5 4. e5 {}\n\n'
 

@@ -11,7 +11,7 @@ import translations
 from helpers import run, run_process
 from muehle.cli import cli
 from muehle.support.formatting import counted, disk_size
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 ENGLISH = re.compile(
     r"(?<![-\w/$'])(the|and|is|of|to|with|has|not|White|Black|moves?|wins?|draw|table|Error)\b(?![-'])"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -67,17 +67,6 @@ class Moves:
         """The arrays that have an item for each move."""
         return [getattr(self, field.name) for field in fields(self)[2:]]
 
-    def _of_positions(self, indices: Array) -> Self:
-        counts = np.diff(self.offsets)[indices]
-        items = ranges(self.offsets[indices], counts)
-        return type(self)(self.variant, offsets_of(counts), *(column[items] for column in self._columns()))
-
-    @classmethod
-    def _joined(cls, parts: list[Self]) -> Self:
-        offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
-        columns = zip(*(part._columns() for part in parts), strict=True)
-        return cls(parts[0].variant, offsets, *map(np.concatenate, columns))
-
 
 @dataclass(frozen=True, eq=False)
 class ValuedMoves(Moves):
@@ -112,15 +101,29 @@ class ValuedMoves(Moves):
         found: Array = scores == np.repeat(self._greatest(scores), counts[counts > 0])
         return found
 
-    def _position_values(self) -> tuple[Array, Array, Array]:
-        """The outcome, plies and quiet plies of each position that has a move: those of its best one, by each."""
-        outcome = self._greatest(self.outcome)
 
-        def distance(distances: Array) -> Array:
-            is_unknown = self._greatest(self.optimal & (distances < 0))  # as it is for every draw
-            return np.where(is_unknown, -1, _FAR - np.abs(self._greatest(self._scores(distances))))
+def values_of_positions(moves: ValuedMoves) -> tuple[Array, Array, Array]:
+    """Return the outcome, plies and quiet plies of each position that has a move: by each, those of its best move."""
+    outcome = moves._greatest(moves.outcome)
 
-        return outcome, distance(self.plies), distance(self.quiet_plies)
+    def distance(distances: Array) -> Array:
+        is_unknown = moves._greatest(moves.optimal & (distances < 0))  # as it is for every draw
+        return np.where(is_unknown, -1, _FAR - np.abs(moves._greatest(moves._scores(distances))))
+
+    return outcome, distance(moves.plies), distance(moves.quiet_plies)
+
+
+def of_some_positions(moves: ValuedMoves, indices: Array) -> ValuedMoves:
+    """Pick the moves of the positions that have these indices."""
+    counts = np.diff(moves.offsets)[indices]
+    items = ranges(moves.offsets[indices], counts)
+    return ValuedMoves(moves.variant, offsets_of(counts), *(column[items] for column in moves._columns()))
+
+
+def concatenated(parts: list[ValuedMoves]) -> ValuedMoves:
+    offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+    columns = zip(*(part._columns() for part in parts), strict=True)
+    return ValuedMoves(parts[0].variant, offsets, *map(np.concatenate, columns))
 
 
 class _Described(NamedTuple):

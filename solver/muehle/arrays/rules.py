@@ -31,6 +31,8 @@ MOVE_RULES = record_type(
     full_board_draws=bool,
     neighbours=(np.int64, MAX_POINTS),
     lines_through=(np.int64, 3 * 256),  # byte tables from a set of points to the set of lines through them
+    lines_at=(np.int64, 3 * 256),  # byte tables from a set of points to the lines that have an odd number of them
+    edges_at=(np.int64, 3 * 256),  # byte tables from a set of points to the edges that have just one of them
     points_on=(np.int64, 4 * 256),  # byte tables from a set of lines to their points
 )
 
@@ -39,6 +41,7 @@ MOVE_RULES = record_type(
 def move_rules(variant: Variant) -> MoveRules:
     board, rules = variant.board, variant.rules
     through = [sum(1 << n for n, line in enumerate(board.line_bits) if line & bit) for bit in board.bit.values()]
+    ends = [sum(1 << n for n, edge in enumerate(board.edges) if point in edge) for point in board.points]
     return new_record(
         MOVE_RULES,
         stones=rules.stones,
@@ -57,5 +60,7 @@ def move_rules(variant: Variant) -> MoveRules:
         full_board_draws=rules.full_board == "draw",
         neighbours=board.neighbours,
         lines_through=byte_tables(through, or_),
+        lines_at=byte_tables(through),
+        edges_at=np.array(byte_tables(ends), np.uint64).view(np.int64),
         points_on=byte_tables([*board.line_bits], or_, 4),
     )

@@ -20,8 +20,8 @@ from muehle.database.database import Database, valued_moves
 from muehle.game.position import Position
 from muehle.game.variant_file import built_in_variant
 from muehle.native.target import code_path
-from muehle.retrograde.solve import solve
 from muehle.sampling.sample import sample
+from muehle.solving.solve import solve
 from muehle.support.errors import MissingTableError
 from muehle.tables.folders import Folders
 from muehle.tables.sector import whole_game

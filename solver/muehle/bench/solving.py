@@ -10,16 +10,15 @@ import numpy as np
 
 from muehle.game.variant_file import built_in_variant
 from muehle.native.arena import Block
-from muehle.retrograde.depths.solver import DepthSolver
-from muehle.retrograde.planning.job import Job
-from muehle.retrograde.planning.plan import Goal, make_plan
-from muehle.retrograde.planning.solver import Solver, Space
-from muehle.retrograde.planning.unit import has_cycles
-from muehle.retrograde.sets.solver import SetSolver
+from muehle.solving.compact.solver import CompactSolver
+from muehle.solving.full.solver import FullSolver
+from muehle.solving.planning.job import Job
+from muehle.solving.planning.plan import Goal, make_plan
+from muehle.solving.planning.solver import Solver, Space
 from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.full.folder import FullFolder
-from muehle.tables.sector import Sector, after_placing, after_sliding, reachable
+from muehle.tables.sector import Sector, after_placing, after_sliding, has_cycles, reachable
 
 _log = logging.getLogger("muehle")
 _WORKLOAD = [Sector(4, 6), Sector(4, 5, 1, 0), Sector(4, 4, 1, 1)]
@@ -40,13 +39,13 @@ def measure_full(root: Path, threads: int) -> dict[str, Any]:
         passes |= {"slides": after_sliding(_NINE, sector), "depths": has_cycles(_NINE, sector)}
         passes |= dict.fromkeys(("packing", "writing", "all"), True)
         entries.update({stage: size * bool(does) for stage, does in passes.items()})
-    seconds, shares = _solve(DepthSolver(FullFolder(_NINE, root)), threads)
+    seconds, shares = _solve(FullSolver(FullFolder(_NINE, root)), threads)
     return {"threads": threads, "stages": {stage: count / seconds[stage] for stage, count in entries.items()}, **shares}
 
 
 def measure_compact(root: Path, threads: int) -> dict[str, Any]:
     """Each stage's entries a second, counting all tables."""
-    seconds, shares = _solve(SetSolver(CompactFolder(_NINE, root)), threads)
+    seconds, shares = _solve(CompactSolver(CompactFolder(_NINE, root)), threads)
     stages = "steps", "sweeps", "positions", "sets", "handover", "packing", "compressing", "writing", "all"
     entries = sum(workload().values())
     return {"threads": threads, "stages": {stage: entries / seconds[stage] for stage in stages}, **shares}

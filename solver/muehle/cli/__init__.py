@@ -15,7 +15,8 @@ import click
 
 from muehle.cli.language import LANGUAGE_OPTION, choose_language, in_language
 from muehle.support.errors import MuehleError, ResourceError, as_error, reason_of, suggestion, unreadable
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 from muehle.support.output import closed_pipes
 
 __all__ = ["main"]

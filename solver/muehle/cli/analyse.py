@@ -30,7 +30,8 @@ from muehle.notation.records import MAX_FILE_BYTES, Record, split_records
 from muehle.study.annotation import Analysis, analyse
 from muehle.study.totals import player_totals
 from muehle.support.errors import InputError, as_error, as_notice
-from muehle.support.language import Message, Plural, joined, translate
+from muehle.support.language import translate
+from muehle.support.messages import Message, Plural, joined
 from muehle.support.text import read_stream
 from muehle.tables.sector import Sector
 from muehle.tables.solved_variants import solved_variants

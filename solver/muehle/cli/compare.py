@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import VARIANT, db_option, json_option, limit_option, notice, print_json, print_table
+from muehle.database.comparison import VariantSummary, compare_variants
 from muehle.game.position import SIDE_NAMES
 from muehle.game.value import Value
 from muehle.game.variant import Variant
-from muehle.study.comparison import VariantSummary, compare_variants
 from muehle.support.errors import as_notice
 from muehle.support.formatting import figure
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 
 
 @click.command()

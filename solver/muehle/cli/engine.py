@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from muehle.cli.common import db_option, open_input, seed_option, tables_option, variant_argument
-from muehle.engine.protocol import MAX_LINE, Engine
 from muehle.game.variant import Variant
-from muehle.study.levels import LEVELS
+from muehle.play.engine.protocol import MAX_LINE, Engine
+from muehle.play.levels import LEVELS
 from muehle.support.text import stream_lines
 from muehle.tables.stats import Kind
 

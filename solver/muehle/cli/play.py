@@ -22,9 +22,9 @@ from muehle.database.database import Database
 from muehle.game.position import Colour
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
-from muehle.study.drills import GOALS, Goal, drill_position
-from muehle.study.levels import LEVELS
-from muehle.study.training import TrainingGame
+from muehle.play.drills import GOALS, Goal, drill_position
+from muehle.play.levels import LEVELS
+from muehle.play.training import TrainingGame
 from muehle.support.language import words
 from muehle.tables.stats import Kind
 

@@ -6,8 +6,8 @@ import click
 
 from muehle.cli.common import db_option, json_option, print_json, say, variant_argument
 from muehle.database.advice import advising
+from muehle.database.prune import prune
 from muehle.game.variant import Variant
-from muehle.retrograde.prune import prune
 from muehle.support.formatting import counted, disk_size
 from muehle.support.language import words
 from muehle.tables.folders import Folders

@@ -22,7 +22,8 @@ from muehle.game.variant import Variant
 from muehle.study.puzzles import DIFFICULTIES, MAX_PUZZLES, Difficulty, find_puzzles
 from muehle.study.sheet import puzzle_sheet
 from muehle.support.errors import InputError
-from muehle.support.language import Message, words
+from muehle.support.language import words
+from muehle.support.messages import Message
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 

@@ -35,7 +35,8 @@ from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
 from muehle.support.errors import MissingTableError, as_notice
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 from muehle.tables.folders import Folders
 from muehle.tables.stats import Kind
 
@@ -155,7 +156,7 @@ def _asked_position(variant: Variant, start: str | None, moves: str, numbering: 
 
 def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     """Solve what `position` needs: full tables, unless compact ones are asked for or have been begun."""
-    from muehle.retrograde.solve import solve
+    from muehle.solving.solve import solve
 
     compact = kind == "compact" or Folders(position.variant, db, kind).has_compact
     solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)

@@ -7,10 +7,12 @@ from muehle.database.answer import verdict
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
-from muehle.study.annotation import AnalysedMove, Analysis
+from muehle.play.judging import AnalysedMove
+from muehle.study.annotation import Analysis
 from muehle.study.remarks import on_running_mill
 from muehle.study.totals import PlayerTotals
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 from muehle.support.text import without_controls
 
 _VERDICTS: dict[str | None, str] = {"best": Message("best"), "slower": Message("slower"), "mistake": Message("mistake")}

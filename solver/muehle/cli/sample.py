@@ -25,8 +25,9 @@ from muehle.sampling.result import Sample
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
 from muehle.sampling.selection import MAX_COUNT
 from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz
-from muehle.support.language import Message, words
+from muehle.support.language import words
 from muehle.support.machine import usable_memory
+from muehle.support.messages import Message
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 

@@ -9,7 +9,7 @@ from muehle.cli.common import VARIANT, db_option, limit_option, notice, tables_o
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
 from muehle.support.errors import InputError, needs_extra, quoted, reason_of
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.stats import Kind
 
 

@@ -23,9 +23,10 @@ from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.notation.positions import parse_position
-from muehle.retrograde.solve import SolveReport, solve
+from muehle.solving.solve import SolveReport, solve
 from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 
 
 @click.command()

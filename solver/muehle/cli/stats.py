@@ -19,7 +19,8 @@ from muehle.cli.common import (
 )
 from muehle.database.advice import require_some
 from muehle.game.variant import Variant
-from muehle.support.language import Message, words
+from muehle.support.language import words
+from muehle.support.messages import Message
 from muehle.tables.catalogue import write_catalogue
 from muehle.tables.folders import Folders
 from muehle.tables.stats import Kind, TableStats

@@ -13,11 +13,12 @@ from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, t
 from muehle.game.variant_file import title_of
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.notation.pgn import write_pgn
-from muehle.study.annotation import AnalysedMove
+from muehle.play.judging import AnalysedMove
+from muehle.play.training import Ending, TrainingGame
 from muehle.study.remarks import warning
-from muehle.study.training import Ending, TrainingGame
 from muehle.support.errors import InputError, ResourceError, reason_of
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 from muehle.support.text import plain
 
 _HELP = Message("Type a move (d6, d6-d5, d6xa1), or: hint, moves, undo, draw, resign, board, save FILE, help, quit.")

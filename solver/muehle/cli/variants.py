@@ -8,15 +8,16 @@ import click
 
 from muehle.cli.common import VARIANT, db_option, json_option, limit_option, print_json, print_table, say
 from muehle.game.position import Position
+from muehle.game.symmetry import symmetries
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, load_variant, title_of
 from muehle.notation.diagram import diagram
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, disk_size
 from muehle.support.language import translate, words
+from muehle.tables.entries import entries
 from muehle.tables.folder import Folder
 from muehle.tables.folders import Folders
-from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import Sector, whole_game
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.table import Table
@@ -57,8 +58,8 @@ def _print_variant(variant: Variant, facts: dict[str, Any]) -> None:
     print(f"{variant.name}: {', '.join(names)}\n\n{diagram(Position.start(variant))}\n")
     print("\n".join(map(translate, variant.describe())))
     say("Lines: {lines}.\n", lines=", ".join(" ".join(line) for line in variant.board.lines))
-    entries, tables, (full, compact) = amount(facts["entries"]), counted(facts["tables"], "table"), _solved(facts)
-    say("The whole game has {entries} entries in {tables}.", entries=entries, tables=tables)
+    size, tables, (full, compact) = amount(facts["entries"]), counted(facts["tables"], "table"), _solved(facts)
+    say("The whole game has {entries} entries in {tables}.", entries=size, tables=tables)
     say("Full tables solved: {full}. Compact tables solved: {compact}.", full=full, compact=compact)
 
 
@@ -71,8 +72,8 @@ def _facts(folders: Folders) -> dict[str, Any]:
         "aliases": variant.aliases,
         "rules": asdict(variant.rules),
         "board": asdict(variant.board),
-        "symmetries": len(layout_of(variant).symmetries),
-        "entries": sum(map(layout_of(variant).entries, needed)),
+        "symmetries": len(symmetries(variant)),
+        "entries": sum(entries(variant, sector) for sector in needed),
         "tables": len(needed),
         **full,
         "compact": compact,

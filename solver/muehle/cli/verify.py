@@ -22,7 +22,8 @@ from muehle.game.variant import Variant
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, duration
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 from muehle.support.output import closed_pipes
 from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, first_sector

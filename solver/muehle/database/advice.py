@@ -3,23 +3,27 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant import Variant
-from muehle.support import machine
 from muehle.support.errors import InputError, MissingTableError
 from muehle.support.formatting import disk_size, duration
-from muehle.support.language import Message, joined
+from muehle.support.messages import Message, joined
+from muehle.tables import costs
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.folder import Folder
 from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, endgames, first_sector, reachable
+from muehle.tables.sharing import relatives, same_table
 from muehle.tables.table import Table
 
 _SMALL = 20e6
-"""Full tables of up to so many bytes are solved in seconds, and say more than compact ones."""
-_START_SECONDS = 2.0
+"""Full tables of up to so many bytes are solved in seconds, and say more than compact ones.
+
+So they are suggested, unless the user has begun with compact tables.
+"""
 
 
 def missing_for(folders: Folders, position: Position, error: MissingTableError) -> MissingTableError:
@@ -85,17 +89,32 @@ def _cheapest(
 ) -> tuple[Folder[Table], str]:
     """The folder to fill, and the cost in words. It is slow to find, and kept until a folder has `changed`."""
 
-    def cost(folder: Folder[Table]) -> tuple[float, float]:
-        """The bytes and nanoseconds of what the command has to solve."""
-        missing = set(_needed(folder.variant, sector)) - folder.sectors_with_values()
-        return sum(map(folder.expected_size, missing)), sum(map(folder.solving_time, missing))
-
-    options = [(folder, *cost(folder)) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]
+    options = [_cost(folder, sector) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]
     if not options:
         rings_of(folders[0].variant)  # it raises, with the reason
-    folder, size, nanoseconds = options[0] if options[0][1] <= _SMALL else min(options, key=lambda option: option[2])
-    seconds = _START_SECONDS + nanoseconds / machine.gain(machine.usable_cores()) / 1e9
-    return folder, Message("about {time}, {size}", time=duration(seconds), size=disk_size(size))
+    is_small = options[0].disk <= _SMALL and not any(folder.sectors() for folder in folders[1:])
+    best = options[0] if is_small else min(options, key=lambda option: option.work)
+    return best.folder, Message(
+        "about {time}, {size}", time=duration(costs.seconds(best.work)), size=disk_size(best.disk)
+    )
+
+
+class _Cost(NamedTuple):
+    folder: Folder[Table]
+    disk: int
+    work: float
+
+
+def _cost(folder: Folder[Table], sector: Sector) -> _Cost:
+    """Estimate what is left to do in a folder until it has a sector's table."""
+    missing = set(_needed(folder.variant, sector)) - costs.likely_whole(folder)
+    lent = {
+        each
+        for other in relatives(folder)
+        for each in costs.likely_whole(other) & missing
+        if same_table(other.variant, folder.variant, each)
+    }
+    return _Cost(folder, costs.disk(folder, missing), costs.work(folder, missing - lent, lent))
 
 
 @lru_cache(maxsize=64)

@@ -1,13 +1,13 @@
 """What a query answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import SIDE_NAMES, Move, Position, is_quiet
 from muehle.game.value import Value
-from muehle.support.language import Message, Plural, joined
+from muehle.support.messages import Message, Plural, joined
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,15 @@ class Answer:
         }
 
 
-def value_json(value: Value) -> dict[str, Any]:
+def best_first(moves: Iterable[RankedMove]) -> list[RankedMove]:
+    """Rank moves anew once they have been given traps or other values. Equal ones keep their order."""
+    return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
+
+
+def value_json(value: Value | None) -> dict[str, Any]:
+    """Give the fields of a value. They are null if it is not known."""
+    if value is None:
+        return {"value": None, "plies": None, "quiet_plies": None}
     return {"value": value.outcome, "plies": value.plies, "quiet_plies": value.quiet_plies}
 
 

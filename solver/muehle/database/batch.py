@@ -12,7 +12,7 @@ from muehle.game.variant import Variant
 from muehle.notation.batch import read_batch, read_question
 from muehle.notation.rows import Rows
 from muehle.support.errors import MuehleError, as_notice, at_line
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import stream_lines
 
 

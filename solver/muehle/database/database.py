@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from muehle.arrays.packing import Positions
 from muehle.database import many, single
-from muehle.database.answer import Answer, RankedMove
+from muehle.database.answer import Answer, RankedMove, best_first
 from muehle.database.core.records import BOTH_MEASURES, DISTANCE
 from muehle.database.native import Native
 from muehle.database.reader import Readers
@@ -57,17 +57,15 @@ class Database:
     ) -> None:
         self.variant = find_variant(variant, db)
         size = parse_size(cache, "cache")
-        self._readers = Readers(
-            Folders(self.variant, db, tables), min(size, usable_memory()) if size > _CACHE else size
-        )
-        self._threads = as_threads(threads)
+        size = min(size, usable_memory()) if size > _CACHE else size
+        self._readers = Readers(Folders(self.variant, db, tables), size, as_threads(threads))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The copy has a cache of its own, and the whole path, since its working directory may be another."""
         options: dict[str, Any] = {
             "cache": self._readers.cache_size,
             "tables": self._readers.folders.kind,
-            "threads": self._threads,
+            "threads": self._readers.threads,
         }
         return partial(type(self), **options), (self.variant, self.root.absolute())
 
@@ -168,7 +166,7 @@ def folder_for(database: Database, sector: Sector) -> Folder[Table]:
 
 
 def threads_of(database: Database) -> int | None:
-    return database._threads
+    return database._readers.threads
 
 
 def value_in_both_measures(database: Database, position: Position) -> Value:
@@ -195,12 +193,12 @@ def valued_moves(database: Database, position: Position) -> list[RankedMove]:
 
 def values_of(database: Database, positions: Positions, detail: int = DISTANCE) -> Values:
     """Probe packed positions. `detail` is one of the levels in core/records.py."""
-    return many.values(database._readers, positions, detail, database._threads)
+    return many.values(database._readers, positions, detail)
 
 
 def valued_moves_of(database: Database, positions: Positions) -> "ValuedMoves":
     """List and value the moves of packed positions."""
-    return many.valued_moves(database._readers, positions, database._threads)
+    return many.valued_moves(database._readers, positions)
 
 
 def with_traps(
@@ -214,11 +212,10 @@ def with_traps(
     """The `moves` of one position, each draw with its trap figure, and best first. See `trap_figures`."""
     if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
         return moves
-    from muehle.database.traps.search import trap_figures
+    from muehle.database.traps import trap_figures  # it imports Numba
 
-    figures = dict(zip(drawn, trap_figures(database, drawn, history, at_once, check_wanted), strict=True))
-    moves = [replace(move, trap=figures.get(move.position)) for move in moves]
-    return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
+    figures = dict(zip(drawn, trap_figures(database._readers, drawn, history, at_once, check_wanted), strict=True))
+    return best_first(replace(move, trap=figures.get(move.position)) for move in moves)
 
 
 def open_database(

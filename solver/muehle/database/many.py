@@ -24,19 +24,19 @@ _VALUES_STEP, _MOVES_STEP = 1 << 12, 1 << 8
 """How many positions a thread takes at a time."""
 
 
-def values(readers: Readers, positions: Positions, detail: int, threads: int | None) -> Values:
+def values(readers: Readers, positions: Positions, detail: int) -> Values:
     codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many, (codes.ctypes.data, detail), _VALUES_STEP, threads)
+    _ask_about_all(readers, positions, core().value_many, (codes.ctypes.data, detail), _VALUES_STEP)
     return values_of_codes(codes)
 
 
-def valued_moves(readers: Readers, positions: Positions, threads: int | None) -> "ValuedMoves":
+def valued_moves(readers: Readers, positions: Positions) -> "ValuedMoves":
     from muehle.arrays.moves import moves_of, with_values  # it imports Numba, which single positions do without
 
-    moves = moves_of(readers.folders.variant, positions, threads)
+    moves = moves_of(readers.folders.variant, positions, readers.threads)
     codes = np.empty(len(moves), np.int64)
     outputs = codes.ctypes.data, moves.offsets.ctypes.data
-    _ask_about_all(readers, positions, core().value_moves_of_many, outputs, _MOVES_STEP, threads)
+    _ask_about_all(readers, positions, core().value_moves_of_many, outputs, _MOVES_STEP)
     found = values_of_codes(codes)
     return with_values(moves, found.outcome, found.plies, found.quiet_plies)
 
@@ -47,7 +47,6 @@ def _ask_about_all(
     function: Callable[..., int],
     further: tuple[int, ...],
     step: int,
-    threads: int | None,
 ) -> None:
     """Call a `function` of the core for all positions, in the order of the files, which a small cache needs."""
     sides, counts = (
@@ -70,11 +69,11 @@ def _ask_about_all(
                 raise cheapest(readers.folders, error.args[0], sector) from None
 
     for first in range(0, len(sides), 1 << ORDER_BITS):
-        order = first + _file_order(readers, sides[first:][: 1 << ORDER_BITS], threads)
-        spread(task, len(order), step, threads, on_stop=stopping.set)
+        order = first + _file_order(readers, sides[first:][: 1 << ORDER_BITS])
+        spread(task, len(order), step, readers.threads, on_stop=stopping.set)
 
 
-def _file_order(readers: Readers, sides: Array, threads: int | None) -> Array:
+def _file_order(readers: Readers, sides: Array) -> Array:
     """Return the indices of the positions, table by table, and within a table in the order of its file."""
     keys = np.arange(len(sides))
 
@@ -83,7 +82,7 @@ def _file_order(readers: Readers, sides: Array, threads: int | None) -> Array:
             reader.ask(core().order_keys, sides.ctypes.data, keys.ctypes.data, start, stop)
 
     if len(sides) > 1:
-        spread(task, len(sides), 4 * _VALUES_STEP, threads)
+        spread(task, len(sides), 4 * _VALUES_STEP, readers.threads)
         keys.sort()
         keys &= (1 << ORDER_BITS) - 1
     return keys

@@ -14,7 +14,7 @@ from muehle.database.values import value_of_code
 from muehle.game.position import Position, from_sides
 from muehle.native.records import address_of, new_record
 from muehle.support.errors import DamagedTableError, MissingTableError
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.folders import Folders
 from muehle.tables.stored_file import ReplacedError
 
@@ -23,10 +23,13 @@ _SECONDS_BETWEEN_LOOKS = 0.002
 
 
 class Readers:
-    """The cache of one database, of `cache_size` bytes, and the readers that its threads borrow."""
+    """The cache of one database, of `cache_size` bytes, and the readers that its threads borrow.
 
-    def __init__(self, folders: Folders, cache_size: int) -> None:
-        self.folders, self.cache_size = folders, cache_size
+    A call on arrays uses up to so many `threads`, or for None one for each core.
+    """
+
+    def __init__(self, folders: Folders, cache_size: int, threads: int | None) -> None:
+        self.folders, self.cache_size, self.threads = folders, cache_size, threads
         self._pages: Pages | None = None
         self._next_look, self._lock = 0.0, threading.Lock()
         self.idle: list[Reader] = []

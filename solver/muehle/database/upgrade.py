@@ -4,9 +4,10 @@ from muehle.database.advice import require_some
 from muehle.game.variant_file import VariantLike
 from muehle.support import machine
 from muehle.support.errors import DamagedTableError
-from muehle.support.language import joined
+from muehle.support.messages import joined
 from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
+from muehle.tables import costs
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.folders import Folders
 from muehle.tables.lock import locked
@@ -45,12 +46,12 @@ class _Upgrade:
         folder = self._folder
         if not (lacking := list(filter(self._lacks_checksums, folder.sectors()))):
             return 0
-        size = sum(map(folder.expected_size, lacking))
+        size = costs.disk(folder, lacking)
         with locked(folder), progress_bar(folder.variant.name, size, progress, unit="B", unit_scale=True) as bar:
 
             def task(index: int, _: int) -> bool:
                 is_done = self._add_to(lacking[index])
-                bar.update(folder.expected_size(lacking[index]))
+                bar.update(costs.disk(folder, [lacking[index]]))
                 return is_done
 
             return sum(self._workers.map(task, len(lacking), 1))

@@ -12,7 +12,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.support.arguments import as_integer
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 Colour = Literal["white", "black"]
 COLOURS: tuple[Colour, ...] = ("white", "black")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import total_ordering
 from typing import Literal
 
-from muehle.support.language import Message, Plural
+from muehle.support.messages import Message, Plural
 
 Outcome = Literal["win", "draw", "loss"]
 _SIGN = {"win": 1, "draw": 0, "loss": -1}

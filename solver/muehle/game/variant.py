@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from muehle.game.board import Board
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 _FIRST_KEYS = ("stones", "flying", "slide_while_placing", "mill", "capture_from_mills", "full_board", "no_placing_on")
 

@@ -13,7 +13,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_schema import build_variant, check_keys, check_limit, check_name
 from muehle.support.arguments import as_integer, as_path
 from muehle.support.errors import InputError, quoted, suggestion
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import plain, read_file
 
 BUILT_IN = ("round", "three", "five", "six", "seven", "nine", "lasker", "morabaraba", "morabaraba-draw")

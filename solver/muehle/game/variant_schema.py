@@ -1,14 +1,15 @@
 """The keys of a variant file, their limits, and the variant that they describe."""
 
 import re
+from dataclasses import fields
 from functools import reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from muehle.game.board import Board
 from muehle.game.variant import Rules, Variant
 from muehle.support.errors import InputError, quoted, suggestion
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import is_control, plain
 
 MAX_POINTS = 24
@@ -17,25 +18,20 @@ MAX_EDGES = 64
 MAX_STONES = 32
 MOVE_LIMITS = range(2, 251)
 
+
+def _written_as(kind: Any) -> Any:
+    """Say how a variant file gives a field of `Rules` of this type: as a type of TOML, or as one of some words."""
+    origin, members = get_origin(kind), get_args(kind)
+    return members if origin is Literal else list if origin is tuple else members[0] if members else kind
+
+
 # A type, a tuple of allowed words, or the keys of a section.
 _KEYS: dict[str, Any] = {
     "name": str,
     "title": str,
     "aliases": list,
     "extends": str,
-    "rules": {
-        "stones": int,
-        "flying": bool,
-        "slide_while_placing": bool,
-        "mill": ("captures", "wins"),
-        "capture_from_mills": ("when-all", "never", "always"),
-        "full_board": ("loss", "draw"),
-        "no_placing_on": list,
-        "move_limit": int,
-        "double_mill": ("one", "two"),
-        "capture": ("compulsory", "optional"),
-        "blocked": ("loss", "pass", "draw"),
-    },
+    "rules": {key.name: _written_as(key.type) for key in fields(Rules)},
     "board": {"lines": list, "edges": list, "shape": ("square", "round")},
 }
 _HOMES = dict.fromkeys(_KEYS, Message("at the top, before any section")) | {

@@ -15,7 +15,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from muehle.native.cache import CodeFile
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 _log = logging.getLogger("muehle")
 _SETTINGS = "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "MUEHLE_PORTABLE"

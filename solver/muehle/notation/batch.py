@@ -14,7 +14,7 @@ from muehle.notation.games import read_moves
 from muehle.notation.positions import Reading, looks_like_position, read_position
 from muehle.notation.rows import Rows
 from muehle.support.errors import as_notice, at_line, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import MAX_LINE, plain
 
 MAX_TITLE_ROWS = 100

@@ -16,7 +16,7 @@ from muehle.notation.replay import Replay
 from muehle.notation.variant_tags import fits, notices_on_rules, tagged_variant
 from muehle.support.arguments import as_instance, as_items, wrong_type
 from muehle.support.errors import InputError, as_notice, at_line
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import decode
 
 _log = logging.getLogger("muehle")

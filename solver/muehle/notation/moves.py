@@ -9,7 +9,7 @@ from muehle.game.variant import Variant
 from muehle.notation.points import unknown_point
 from muehle.support.arguments import as_instance
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import plain
 
 _MOVE = re.compile(r"(?:(?:([a-wyz][0-9])(?:-+>?)?)?([a-wyz][0-9]))?((?:/?x[a-z][0-9])*)")

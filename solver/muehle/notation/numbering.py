@@ -5,7 +5,7 @@ from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.records import Record
 from muehle.notation.replay import Counting, Replay, Written, replay
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 _USUAL = "playok"
 

@@ -14,7 +14,7 @@ from muehle.notation.points import named_stones
 from muehle.notation.replay import Written, replay
 from muehle.support.arguments import as_instance, wrong_type
 from muehle.support.errors import InputError, as_notice, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"

@@ -10,7 +10,7 @@ from muehle.notation.replay import Written
 from muehle.notation.results import DECIDED, pgn_result
 from muehle.notation.tokens import Token, not_a_token, tokens
 from muehle.support.errors import InputError, at_line, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import plain
 
 MAX_FILE_BYTES = 16 << 20

@@ -9,7 +9,7 @@ from muehle.game.position import SIDE_NAMES, Move, Position, taking
 from muehle.notation.forms import PointNumbers
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.support.errors import InputError, at_line, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 
 class Written(NamedTuple):

@@ -9,7 +9,7 @@ from muehle.notation.positions import looks_like_position
 from muehle.notation.prose import OPENS_MOVES, end_of_prose, is_remark
 from muehle.notation.results import RESULT
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import plain
 
 MAX_NESTING = 64

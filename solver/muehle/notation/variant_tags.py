@@ -6,7 +6,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, built_in_variant, load_variant
 from muehle.notation.records import Record
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 # Sanmill's Morabaraba draws on a full board, and its Twelve Men's Morris does not.
 _SANMILL_TITLES = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Morabaraba"}

@@ -8,7 +8,7 @@ from muehle.notation.games import Game, game_of
 from muehle.notation.pgn import numbered
 from muehle.notation.records import Record, split_records
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 
 def variation_notes(record: Record, game: Game, check_wanted: Callable[[], object]) -> tuple[list[str], list[str]]:

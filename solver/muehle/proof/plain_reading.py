@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from muehle.support.arrays import Array
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 from muehle.tables.stored_file import ReplacedError

@@ -18,7 +18,8 @@ from muehle.proof.full.checker import FullChecker
 from muehle.support import machine
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError
-from muehle.support.language import Message, joined, words
+from muehle.support.language import words
+from muehle.support.messages import Message, joined
 from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder

@@ -8,7 +8,7 @@ import numpy as np
 from muehle.arrays.generator import stones_in_mills
 from muehle.sampling.selection import Selection, distinct_numbers
 from muehle.support.arrays import Array
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.bit_tables import look_up
 from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.codes import depths, signs

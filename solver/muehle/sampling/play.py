@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.arrays.moves import ValuedMoves, positions_after
+from muehle.arrays.moves import ValuedMoves, positions_after, values_of_positions
 from muehle.arrays.packing import Positions, pack_all, unpack_all
 from muehle.arrays.symmetry import least_images
 from muehle.database.database import Database, threads_of, valued_moves_of
@@ -93,7 +93,9 @@ def _play(database: Database, play: Play, first: int, count: int) -> Iterator[tu
         moves = valued_moves_of(database, Positions(moving.sides, moving.quiet_count))
         going_on = np.diff(moves.offsets) > 0
         moving, moves = moving.only(going_on), replace(moves, offsets=moves.offsets[np.append(True, going_on)])
-        here = Sample(database.variant, *unpack_all(moving.sides), *moves._position_values(), *moving[1:], moves=moves)
+        here = Sample(
+            database.variant, *unpack_all(moving.sides), *values_of_positions(moves), *moving[1:], moves=moves
+        )
         wanted, here = play.wanted(here), here if play.moves else replace(here, moves=None)
         yield here if wanted.all() else picked(here, np.flatnonzero(wanted)), len(here)
         chosen = _choose(play, moving, moves)

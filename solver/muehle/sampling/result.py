@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from muehle.arrays.moves import ValuedMoves
+from muehle.arrays.moves import ValuedMoves, concatenated, of_some_positions
 from muehle.arrays.packing import Positions, pack_all, with_no_quiet_plies
 from muehle.database.values import fill_quiet_plies
 from muehle.game.position import Position, from_sides
@@ -70,7 +70,9 @@ def packed(drawn: Sample) -> Positions:
 
 def picked(drawn: Sample, indices: Array) -> Sample:
     columns = {name: array[indices] for name, array in _columns(drawn).items()}
-    return Sample(drawn.variant, **columns, moves=None if drawn.moves is None else drawn.moves._of_positions(indices))
+    return Sample(
+        drawn.variant, **columns, moves=None if drawn.moves is None else of_some_positions(drawn.moves, indices)
+    )
 
 
 def joined(variant: Variant, parts: list[Sample]) -> Sample:
@@ -81,4 +83,4 @@ def joined(variant: Variant, parts: list[Sample]) -> Sample:
         return Sample(variant, *empty)
     columns = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _columns(parts[0])}
     moves = [part.moves for part in parts if part.moves is not None]
-    return Sample(variant, **columns, moves=ValuedMoves._joined(moves) if moves else None)
+    return Sample(variant, **columns, moves=concatenated(moves) if moves else None)

@@ -20,7 +20,8 @@ from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_m
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
-from muehle.support.language import Message, words
+from muehle.support.language import words
+from muehle.support.messages import Message
 from muehle.support.progress import progress_bar
 from muehle.tables.folders import Stored
 from muehle.tables.sector import Sector, is_table, successors

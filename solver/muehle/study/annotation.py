@@ -2,50 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
-from muehle.database.answer import RankedMove, notices_json, value_json, verdict
+from muehle.database.answer import notices_json, value_json, verdict
 from muehle.database.database import Database, as_database, value_in_both_measures
-from muehle.game.position import Move, Position
+from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of_game, write_pgn
-from muehle.study.lines import continuation
+from muehle.play.judging import AnalysedMove, analyse_move
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 from muehle.support.language import translate, words
-
-Verdict = Literal["best", "slower", "mistake"]
-
-
-@dataclass(frozen=True)
-class AnalysedMove:
-    """Values are seen by the side that moves. Where a table is missing, the value, the best move and the verdict are
-    None."""
-
-    ply: int
-    position: Position
-    """Before the move."""
-    move: Move
-    value: Value | None = None
-    best: Move | None = None
-    best_value: Value | None = None
-    verdict: Verdict | None = None
-    ran_out: bool = False
-    """Whether it gave a win away only because too few plies were left before the move limit."""
-    held: tuple[Move, ...] = ()
-    """For a mistake, all moves that would have kept the outcome, best first."""
-    refutation: tuple[Move, ...] = ()
-    """For a mistake, the opponent's answer and best play from there, until the damage shows."""
-
-    def to_json(self) -> dict[str, Any]:
-        value = _value_or_nulls(self.value)
-        best = self.best and str(self.best)
-        limited = {"ran_out": self.ran_out} if self.position.variant.rules.move_limit else {}
-        data = {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict, **limited}
-        if self.verdict == "mistake":
-            data |= {"held": list(map(str, self.held)), "refutation": list(map(str, self.refutation))}
-        return data
 
 
 @dataclass(frozen=True)
@@ -88,7 +56,7 @@ class Analysis:
         return {
             "variant": game.start.variant.name,
             "position": str(game.start),
-            **({} if game.moves else {"turn": game.start.turn, **_value_or_nulls(self.value)}),
+            **({} if game.moves else {"turn": game.start.turn, **value_json(self.value)}),
             "first_mistake": self.first_mistake and self.first_mistake.ply,
             "decisive_mistake": self.decisive_mistake and self.decisive_mistake.ply,
             "unvalued_plies": self.unvalued_plies,
@@ -107,10 +75,6 @@ class Analysis:
                 replace(self.game, tags=self.game.tags | {"Value": translate(verdict(self.game.start, self.value))})
             )
         return write_pgn(self.game, [_note(self.game.start, move) for move in self.moves])
-
-
-def _value_or_nulls(value: Value | None) -> dict[str, Any]:
-    return value_json(value) if value else {"value": None, "plies": None, "quiet_plies": None}
 
 
 def _note(start: Position, move: AnalysedMove) -> str:
@@ -144,26 +108,6 @@ def analyse_while(database: Database, game: Game, check_wanted: Callable[[], obj
             missing = missing or error
             moves.append(AnalysedMove(ply, position, move))
     return Analysis(game, moves, missing)
-
-
-def analyse_move(
-    database: Database, ply: int, position: Position, move: Move, ranked: list[RankedMove]
-) -> AnalysedMove:
-    best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
-    valued = AnalysedMove(ply, position, move, played.value, best.move, best.value)
-    if played.value.sign == best.value.sign:
-        return replace(valued, verdict="best" if played.value == best.value else "slower")
-    return replace(
-        valued,
-        verdict="mistake",
-        ran_out=played.value.outcome == "draw" and _is_lost_with_a_fresh_count(database, played.position),
-        held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
-        refutation=continuation(database, position, played),
-    )
-
-
-def _is_lost_with_a_fresh_count(database: Database, position: Position) -> bool:
-    return position.quiet_count > 0 and database.probe(replace(position, quiet_count=0)).outcome == "loss"
 
 
 def _analyse_position(database: Database, game: Game) -> Analysis:

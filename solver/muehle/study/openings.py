@@ -1,13 +1,13 @@
 """The tree of sound moves from a position, with the mistakes, the only moves and the traps on the way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tqdm import tqdm
 
 from muehle.database.alike import alike_moves, normal_form
-from muehle.database.answer import RankedMove, notices_json, position_json
+from muehle.database.answer import RankedMove, best_first, notices_json, position_json
 from muehle.database.database import Database, as_database, value_in_both_measures, valued_moves, with_traps
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
@@ -158,23 +158,24 @@ class _Grower:
         groups = alike_moves(valued_moves(self._database, position))
         sound = [group[0] for group in groups if group[0].value.sign == groups[0][0].value.sign]
         traps = {entry.move: entry.trap for entry in with_traps(self._database, sound, at_once=True)}
+        images = {first.move: tuple(image.move for image in others) for first, *others in groups}
         moves = []
-        for entry, *images in groups:
+        for entry in best_first(replace(first, trap=traps.get(first.move)) for first, *_ in groups):
             own_line, mistake = (*line, entry.move), entry.move not in traps
             first_line = own_line if mistake else self._reach(entry.position, own_line)
             moves.append(
                 OpeningMove(
                     own_line,
-                    tuple(image.move for image in images),
+                    images[entry.move],
                     entry.value,
                     entry.position,
                     mistake,
                     only_move=not mistake and len(sound) == 1 < len(groups),
-                    trap=traps.get(entry.move),
+                    trap=entry.trap,
                     transposes_to=None if first_line == own_line else first_line,
                 )
             )
-        return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
+        return moves
 
     def _reach(self, position: Position, line: Line) -> Line:
         """The first line that has led to this position, or to an image of it."""

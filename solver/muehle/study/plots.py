@@ -13,7 +13,8 @@ from muehle.game.variant_file import title_of
 from muehle.study.annotation import Analysis
 from muehle.support.errors import InputError, needs_extra, quoted
 from muehle.support.formatting import counted
-from muehle.support.language import Message, translate, words
+from muehle.support.language import translate, words
+from muehle.support.messages import Message
 from muehle.support.output import write_file
 from muehle.tables.stats import TableStats
 

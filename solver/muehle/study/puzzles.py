@@ -9,19 +9,21 @@ from typing import Any, Literal
 
 from tqdm import tqdm
 
+from muehle.arrays.style import STONE
 from muehle.database.alike import alike_moves, normal_form
 from muehle.database.answer import RankedMove, position_json
 from muehle.database.database import Database, as_database, valued_moves
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
-from muehle.study.levels import player_at
-from muehle.study.lines import continuation
-from muehle.study.lookahead import STONE, foresee
-from muehle.study.player import seeded
+from muehle.play.levels import player_at
+from muehle.play.lines import continuation
+from muehle.play.lookahead import foresee
+from muehle.play.player import seeded
 from muehle.support.arguments import as_choice, as_integer
 from muehle.support.errors import as_notice
-from muehle.support.language import Message, words
+from muehle.support.language import words
+from muehle.support.messages import Message
 
 _log = logging.getLogger("muehle")
 Difficulty = Literal["easy", "medium", "hard"]

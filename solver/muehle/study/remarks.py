@@ -2,9 +2,9 @@
 
 from muehle.game.match import Match
 from muehle.game.position import SIDE_NAMES, is_lost
-from muehle.study.annotation import AnalysedMove
-from muehle.study.lines import gains_running_mill
-from muehle.support.language import Message
+from muehle.play.judging import AnalysedMove
+from muehle.play.lines import gains_running_mill
+from muehle.support.messages import Message
 
 
 def why_over(match: Match) -> Message:

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 
 class MuehleError(Exception):

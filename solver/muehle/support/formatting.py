@@ -1,6 +1,6 @@
 """Numbers for people to read."""
 
-from muehle.support.language import Message, Plural, joined
+from muehle.support.messages import Message, Plural, joined
 
 
 def figure(number: float, form: str = ",") -> Message:

@@ -1,6 +1,8 @@
 """Text as people save it: any usual encoding and line ending, and a word processor's punctuation."""
 
 import codecs
+import io
+import json
 import unicodedata
 from collections.abc import Callable, Iterator
 from io import BufferedIOBase
@@ -42,21 +44,20 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-codecs.register_error("muehle-windows-1252", _as_windows_1252)
+_LENIENT = "muehle-windows-1252"
+codecs.register_error(_LENIENT, _as_windows_1252)
 
 
-def _decoder(head: bytes) -> codecs.IncrementalDecoder:
-    """The decoder for text that starts with `head`. Bytes that are not UTF-8 are read as Windows-1252."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return codecs.getincrementaldecoder("utf-16")("replace")
-    if 0 in head[:2]:
-        return codecs.getincrementaldecoder("utf-16-be" if head[0] == 0 else "utf-16-le")("replace")
-    return codecs.getincrementaldecoder("utf-8-sig")("muehle-windows-1252")
+def _decoder(head: bytes) -> io.IncrementalNewlineDecoder:
+    """Make the decoder for text that starts with `head`. It turns every line ending into a newline.
+
+    JSON's rule tells UTF-8 from UTF-16, with or without a byte order mark. Bytes that are not UTF-8 are Windows-1252.
+    """
+    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(json.detect_encoding(head))(_LENIENT), True)
 
 
 def decode(data: bytes) -> str:
-    """The text in `data`, with every line ending as a newline."""
-    return _decoder(data).decode(data, final=True).replace("\r\n", "\n").replace("\r", "\n")
+    return _decoder(data).decode(data, final=True)
 
 
 def read_stream(stream: BufferedIOBase, name: str, limit: int) -> str:
@@ -89,15 +90,12 @@ def stream_lines(
     data = stream.read1(1 << 16)
     if len(data) == 1 and data not in b"\r\n":
         data += stream.read1(1 << 16)
-    decoder, rest, after_return = _decoder(data), "", False
+    decoder, rest = _decoder(data), ""
     while data:
-        text = decoder.decode(data)
-        # A carriage return ends its line at once, though its newline may come with the next read.
-        text, after_return = text.removeprefix("\n" * after_return), text.endswith("\r") if text else after_return
-        *lines, rest = (rest + text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        *lines, rest = (rest + decoder.decode(data)).split("\n")
         yield [line[: longest + 1] for line in lines]
         rest = rest[: longest + 1]
         before_waiting()
         data = stream.read1(1 << 16)
     if rest := rest + decoder.decode(b"", final=True):
-        yield [rest]
+        yield [rest.removesuffix("\n")]

@@ -15,7 +15,7 @@ import xxhash
 from isal import isal_zlib
 
 from muehle.support.arrays import Array
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.stored_file import StoredFile
 
 CHUNK_BYTES = 64 << 10

@@ -13,11 +13,11 @@ import h5py
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_path
 from muehle.support.errors import DamagedTableError, MissingTableError, unreadable
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.catalogue import Listing, catalogue_of
 from muehle.tables.commands import Commands
-from muehle.tables.full.layout import layout_of
-from muehle.tables.sector import Sector, after_sliding, solving_order
+from muehle.tables.entries import entries
+from muehle.tables.sector import Sector, solving_order
 from muehle.tables.stats import Kind
 from muehle.tables.table import Table
 from muehle.tables.writing import PackedTable, write_table
@@ -48,10 +48,6 @@ class Folder(ABC, Generic[T_co]):
     subfolder: ClassVar[str] = ""
     """Below `root/<variant>/`."""
     solve_options: ClassVar[tuple[str, ...]] = ()
-    usual_bytes: ClassVar[float]
-    """For each entry of a table that the catalogue does not list."""
-    usual_nanoseconds: ClassVar[tuple[float, float]]
-    """To solve an entry in which the mover only places, and one in which it slides."""
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
         self.variant = variant
@@ -80,17 +76,7 @@ class Folder(ABC, Generic[T_co]):
 
     def entries(self, sector: Sector) -> int:
         """The sector's size. It is that of its full table, for either kind."""
-        return layout_of(self.variant).entries(sector)
-
-    def expected_size(self, sector: Sector) -> int:
-        """The bytes that the sector's file has, or will have."""
-        listing = self.catalogue.get(sector)
-        return listing.file_size if listing else int(6000 + self.usual_bytes * self.entries(sector))
-
-    def solving_time(self, sector: Sector) -> float:
-        """Roughly, the nanoseconds that one core takes to solve the sector."""
-        placing, sliding = self.usual_nanoseconds
-        return 15e6 + self.entries(sector) * (sliding if after_sliding(self.variant, sector) else placing)
+        return entries(self.variant, sector)
 
     def file(self, sector: Sector) -> Path:
         return self.path / f"{sector.name}.h5"
@@ -110,10 +96,6 @@ class Folder(ABC, Generic[T_co]):
 
     def disk_sizes(self) -> dict[Sector, int]:
         return {sector: self.file(sector).lstat().st_size for sector in self.sectors()}
-
-    def sectors_with_values(self) -> set[Sector]:
-        """A quick guess: a table whose values were discarded shows by its size, with no need to open it."""
-        return {sector for sector, size in self.disk_sizes().items() if size >= self.expected_size(sector) / 4}
 
     def state(self) -> dict[Sector, int]:
         """Something that changes whenever a table is added or replaced."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from muehle.game.variant import Variant, recorded_keys
 from muehle.support.errors import IncompatibleTableError
-from muehle.support.language import Message, joined
+from muehle.support.messages import Message, joined
 from muehle.tables.sector import Sector
 from muehle.tables.stats import TableStats
 

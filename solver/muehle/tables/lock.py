@@ -9,7 +9,7 @@ from pathlib import Path
 import filelock
 
 from muehle.support.errors import ResourceError, reason_of
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.folder import Folder
 from muehle.tables.table import Table
 from muehle.tables.writing import TEMPORARY

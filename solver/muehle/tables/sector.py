@@ -8,7 +8,7 @@ from muehle.game.position import Sides
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_instance
 from muehle.support.errors import InputError, quoted
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.support.text import plain
 
 
@@ -101,6 +101,11 @@ def after_sliding(variant: Variant, sector: Sector) -> Sector | None:
         return None
     slides = sector.mover_on_board > 0 and variant.rules.may_slide(sector.mover_in_hand)
     return sector.mirror if slides or (variant.rules.blocked == "pass" and may_be_blocked(variant, sector)) else None
+
+
+def has_cycles(variant: Variant, sector: Sector) -> bool:
+    """Whether both sides can slide, so that play can stay within the sector and its mirror."""
+    return bool(after_sliding(variant, sector) and after_sliding(variant, sector.mirror) and not sector.mirror.is_lost)
 
 
 def may_be_blocked(variant: Variant, sector: Sector) -> bool:

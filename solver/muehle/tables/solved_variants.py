@@ -10,7 +10,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.folder import PathLike, resolve_root
 from muehle.tables.folders import Folders
 from muehle.tables.header import get_text, rules_json

@@ -14,7 +14,7 @@ import numpy as np
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MuehleError, unreadable
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset, checksum, write_checksums
 from muehle.tables.header import Format, check_header, get_text

@@ -7,8 +7,8 @@ from muehle.database.answer import notices_json, value_json
 from muehle.database.database import query_while
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
+from muehle.play.levels import LEVELS, player_at
 from muehle.study.annotation import analyse_while
-from muehle.study.levels import LEVELS, player_at
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError
 from muehle.web.games import Games, played

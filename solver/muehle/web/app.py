@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from muehle.game.variant import Variant
 from muehle.support.errors import InputError, MissingTableError, MuehleError, quoted
-from muehle.support.language import Message, joined
+from muehle.support.messages import Message, joined
 from muehle.support.text import decode
 from muehle.tables.folder import PathLike
 from muehle.tables.stats import Kind

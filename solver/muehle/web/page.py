@@ -16,16 +16,18 @@ from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of, result_of_game, write_pgn
 from muehle.notation.records import Record
 from muehle.notation.variations import read_line, variation_notes
-from muehle.study.annotation import AnalysedMove, analyse_move
-from muehle.study.drills import GOALS, drill_position
-from muehle.study.levels import LEVELS
+from muehle.play.drills import GOALS, drill_position
+from muehle.play.judging import AnalysedMove, analyse_move, judge
+from muehle.play.levels import LEVELS
+from muehle.play.repetitions import as_draws, drawn_by_repetition
+from muehle.play.training import MOVES_TO_HOLD
 from muehle.study.puzzles import DIFFICULTIES, find_puzzles_while
 from muehle.study.remarks import on_running_mill, warning, why_over
-from muehle.study.repetitions import as_draws, drawn_by_repetition, judge
-from muehle.study.training import MOVES_TO_HOLD
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, MissingTableError, MuehleError
-from muehle.support.language import Message, joined, language
+from muehle.support.language import language
+from muehle.support.messages import Message, joined
+from muehle.tables.costs import likely_whole
 from muehle.tables.sector import whole_game
 from muehle.web.api import Json
 from muehle.web.games import Games, check_length, played
@@ -54,7 +56,7 @@ def variants(games: Games, check_wanted: CheckWanted) -> Json:
 
 def _variant_json(games: Games, variant: Variant) -> Json:
     needed = _whole_game(variant)
-    present = {sector for folder in games.folders(variant) for sector in folder.sectors_with_values()}
+    present = {sector for folder in games.folders(variant) for sector in likely_whole(folder)}
     return {
         "name": variant.name,
         "title": in_each_language(title_of(variant)),

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from muehle.support.errors import MuehleError
-from muehle.support.language import LANGUAGES, Message, translate
+from muehle.support.language import LANGUAGES, translate
+from muehle.support.messages import Message
 
 STATIC = Path(__file__).parent / "static"
 _MARKED = re.compile(r"""\bsay\(\s*"([^"]+)"|\bdata-text>([^<]+)<|\bdata-label="([^"]+)\"""")

@@ -6,7 +6,9 @@ has to look at the reader's `failure`. Only the two functions for users' own cod
 
 import numpy as np
 
+from muehle.arrays import search
 from muehle.arrays.generator import is_lost, is_position, pack, unpack
+from muehle.arrays.style import SEARCH, WON
 from muehle.database.core import answers, paging
 from muehle.database.core.records import (
     FULL,
@@ -28,6 +30,8 @@ from muehle.native.bits import at, items_at, popcount, record_at, signed, store_
 from muehle.native.jit import inline
 
 __all__ = [
+    "foresee",
+    "foresee_many",
     "keep_page",
     "losing_moves",
     "main_line",
@@ -46,7 +50,7 @@ _CALLS_BETWEEN_LOOKS = 1 << 18
 _FAILED = -2
 _PLACE_BITS = 18
 
-_reader_at = record_at(READER)
+_reader_at, _search_at = record_at(READER), record_at(SEARCH)
 
 
 def keep_page(cache: int, slot: int, source: int, size: int) -> int:
@@ -86,6 +90,21 @@ def main_line(handle: int, sides: int, quiet_count: int) -> int:
     """Fill the reader's `line`, and return its length. After a failure, the line is right as far as it goes."""
     reader = _reader_at(handle)
     return answers.main_line(reader, sides, plies_left_at(reader, quiet_count))
+
+
+def foresee(rules: int, record: int, after: int, quiet_count: int, floor: int) -> int:
+    """Score one move without the tables, as arrays/search.py does."""
+    return search.foresee(rules_at(rules), _search_at(record), after, quiet_count, floor)
+
+
+def foresee_many(rules: int, record: int, moves: int, offsets: int, start: int, stop: int, margin: int) -> int:
+    """Replace each move of some positions by its score. A score is cut off at the `margin` below an earlier one."""
+    for index in range(start, stop):
+        floor = -WON - margin
+        for move in range(words_at(offsets)[index], words_at(offsets)[index + 1]):
+            found = search.foresee(rules_at(rules), _search_at(record), words_at(moves)[move], signed(-1), floor)
+            words_at(moves)[move], floor = found, max(floor, found - margin)
+    return 0
 
 
 def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int:

@@ -17,6 +17,8 @@ class Core:
         self.rank_moves = library.function("rank_moves", 5)
         self.losing_moves = library.function("losing_moves", 4)
         self.main_line = library.function("main_line", 3)
+        self.foresee = library.function("foresee", 5)
+        self.foresee_many = library.function("foresee_many", 7)
         self.order_keys = library.function("order_keys", 5)
         self.value_many = library.function("value_many", 7)
         self.value_moves_of_many = library.function("value_moves_of_many", 7)

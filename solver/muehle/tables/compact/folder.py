@@ -18,8 +18,6 @@ class CompactFolder(Folder[CompactTable]):
     kind = "compact"
     subfolder = "compact"
     solve_options = ("--compact",)
-    usual_bytes = 0.05
-    usual_nanoseconds = 4.6, 9.5
 
     def _open(self, sector: Sector, remedy: str) -> CompactTable:
         return CompactTable(self.file(sector), self.variant, sector, remedy)

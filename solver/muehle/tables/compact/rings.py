@@ -19,7 +19,7 @@ from muehle.game.board import Board, members
 from muehle.game.symmetry import Permutation, symmetries
 from muehle.game.variant import Variant
 from muehle.support.errors import InputError
-from muehle.support.language import Message
+from muehle.support.messages import Message
 
 TURNS = 8
 RING_POINTS = 8

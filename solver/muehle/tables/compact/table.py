@@ -7,12 +7,12 @@ import numpy as np
 
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array, groups
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES, many_quiet_plies
 from muehle.tables.compact.rings import Rings, rings_of
-from muehle.tables.full.layout import layout_of
+from muehle.tables.entries import entries
 from muehle.tables.header import Format
 from muehle.tables.sector import Sector, after_sliding
 from muehle.tables.stats import TableStats
@@ -78,7 +78,7 @@ class CompactTable(Table):
 
     def _stats(self, draws: int, digest: str) -> TableStats:
         wins, losses = (tuple(self.whole(name).tolist()) for name in ("quiet_wins", "quiet_losses"))
-        return TableStats(self.sector, (), draws, digest, layout_of(self.variant).entries(self.sector), wins, losses)
+        return TableStats(self.sector, (), draws, digest, entries(self.variant, self.sector), wins, losses)
 
     def _check_description(self) -> None:
         with self._file.hdf5() as file:

@@ -16,8 +16,6 @@ _ENCODING = "loss in 2k plies: k; draw: half the range; win in 2k+1 plies: the t
 
 class FullFolder(Folder[FullTable]):
     kind = "full"
-    usual_bytes = 0.35
-    usual_nanoseconds = 18.0, 50.0
 
     @property
     def layout(self) -> Layout:

@@ -18,6 +18,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.support.arrays import Array
 from muehle.tables.bit_tables import byte_tables, look_up, patterns
+from muehle.tables.entries import entries, orbit_counts
 from muehle.tables.sector import Sector
 
 _BINOMIAL = [[comb(n, k) for k in range(MAX_POINTS + 2)] for n in range(MAX_POINTS)]
@@ -73,7 +74,6 @@ class Layout:
         self._unpack = struct.Struct(f"<{len(group)}I")
         self._rows: dict[int, Array] = {}
         self._stabilisers: dict[int, Array] = {}
-        self._row_counts: dict[int, int] = {}
 
     def bitboard(self, names: Iterable[str]) -> int:
         """The named points, in the tables' point order."""
@@ -127,31 +127,13 @@ class Layout:
         return len(self.symmetries) // np.bitwise_count(self.stabilisers(stones)).astype(np.int64)
 
     def row_count(self, stones: int) -> int:
-        """The number of rows, by Burnside's lemma: a set is fixed if it is a union of a symmetry's cycles."""
-        if not self._row_counts:
-            fixed = np.sum([_unions_of_cycles(symmetry) for symmetry in self.symmetries], axis=0)
-            self._row_counts = dict(enumerate((fixed // len(self.symmetries)).tolist()))
-        return self._row_counts[stones]
+        return orbit_counts(self.variant)[stones]
 
     def columns(self, sector: Sector) -> int:
         return comb(len(self.points) - sector.other_on_board, sector.mover_on_board)
 
     def entries(self, sector: Sector) -> int:
-        return self.row_count(sector.other_on_board) * self.columns(sector)
-
-
-def _unions_of_cycles(symmetry: Permutation) -> Array:
-    """For each size, the number of sets of that size that `symmetry` maps onto themselves."""
-    counts = np.zeros(len(symmetry) + 1, np.int64)
-    counts[0] = 1
-    unseen = set(symmetry)
-    while unseen:
-        point, length = min(unseen), 0
-        while point in unseen:
-            unseen.remove(point)
-            point, length = symmetry[point], length + 1
-        counts[length:] += counts[:-length].copy()
-    return counts
+        return entries(self.variant, sector)
 
 
 @lru_cache(maxsize=16)

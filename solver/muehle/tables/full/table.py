@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from muehle.support.arrays import Array
-from muehle.support.language import Message
+from muehle.support.messages import Message
 from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.full.layout import Layout, layout_of
 from muehle.tables.header import Format

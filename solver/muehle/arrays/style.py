@@ -1,0 +1,38 @@
+"""How a player without tables judges, and the record in which `search.py` works. Nothing here needs Numba."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.arrays.rules import MOST_MOVES
+from muehle.native.records import Record, record_type
+
+STONE = 100
+"""The score for being a stone ahead. Whatever else a player counts is worth less."""
+WON = 100 * STONE
+BEYOND_ALL = 2 * WON
+MOST_PLIES = 8
+
+
+class Style(NamedTuple):
+    """How one kind of player judges a move."""
+
+    plies: int
+    """How far the player looks, the move itself included. It is at most MOST_PLIES."""
+    free_step: int
+    """The score for each step that a stone could take."""
+    open_mill: int = 0
+    """The score for each line that lacks one stone of a mill."""
+    haste: int = 0
+    """What a win gains for each ply by which it comes sooner."""
+
+
+Search = Record
+SEARCH = record_type(
+    **dict.fromkeys(Style._fields, np.int64),
+    # By ply: the position, its quiet plies so far, its moves that are left to try, and the window of its score.
+    **dict.fromkeys(
+        ("positions", "quiet_counts", "next_move", "last_move", "floors", "ceilings"), (np.int64, MOST_PLIES)
+    ),
+    moves=(np.int64, MOST_PLIES * MOST_MOVES),
+)

@@ -1,0 +1,65 @@
+"""Python's side of arrays/search.py: how moves look to a player who has no tables."""
+
+import threading
+
+import numpy as np
+
+from muehle.arrays.packing import pack
+from muehle.arrays.rules import move_rules
+from muehle.arrays.style import BEYOND_ALL, SEARCH, Style
+from muehle.database.core.library import core
+from muehle.game.position import Position
+from muehle.game.variant import Variant
+from muehle.native.records import address_of, new_record
+from muehle.support.arrays import Array
+from muehle.support.workers import spread
+
+_VAGUENESS = 10
+"""A move that scores this much less than another is e times less likely to be chosen."""
+_MARGIN = 4 * _VAGUENESS
+"""A move that scores this much less than the best is never chosen."""
+_STEP = 64
+
+
+class _OwnSearches(threading.local):
+    """Each thread has a record of its own for each style."""
+
+    def __init__(self) -> None:
+        self.records: dict[Style, object] = {}
+
+    def address(self, style: Style) -> int:
+        if style not in self.records:
+            self.records[style] = new_record(SEARCH, **style._asdict())
+        return address_of(self.records[style])
+
+
+_searches = _OwnSearches()
+
+
+def foresee(after: Position, style: Style, floor: int = -BEYOND_ALL) -> int:
+    """Score the move to `after` for the side that makes it.
+
+    A move that is no better than `floor` gets that score, which saves most of the time.
+    """
+    rules = move_rules(after.variant)
+    return core().foresee(address_of(rules), _searches.address(style), pack(*after.sides), after.quiet_count, floor)
+
+
+def move_chances(variant: Variant, offsets: Array, afters: Array, style: Style, threads: int | None) -> Array:
+    """For each move of some positions, find the chance that a player of this `style` chooses it.
+
+    The moves are given by the packed positions after them, and `offsets` says whose they are. A move is the less likely
+    the worse it looks. So a threat that anyone sees is no trap: the moves that ignore it are hardly ever chosen.
+    """
+    rules, scores, counts = move_rules(variant), afters.astype(np.int64), np.diff(offsets)
+
+    def task(start: int, stop: int) -> None:
+        arrays = scores.ctypes.data, offsets.ctypes.data
+        core().foresee_many(address_of(rules), _searches.address(style), *arrays, start, stop, _MARGIN)
+
+    spread(task, len(counts), _STEP, threads)
+    starts, counts = offsets[:-1][counts > 0], counts[counts > 0]
+    worse = np.repeat(np.maximum.reduceat(scores, starts), counts) - scores
+    weights = np.exp(-worse / _VAGUENESS) * (worse < _MARGIN)
+    chances: Array = weights / np.repeat(np.add.reduceat(weights, starts), counts)
+    return chances

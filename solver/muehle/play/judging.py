@@ -1,0 +1,71 @@
+"""The verdict on one move, for the review of a game and for the coach."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from muehle.database.answer import RankedMove, value_json
+from muehle.database.database import Database
+from muehle.game.match import Match
+from muehle.game.position import Move, Position
+from muehle.game.value import Value
+from muehle.play.lines import continuation
+from muehle.play.repetitions import as_draws, drawn_by_repetition
+
+Verdict = Literal["best", "slower", "mistake"]
+
+
+@dataclass(frozen=True)
+class AnalysedMove:
+    """Values are seen by the side that moves. Where a table is missing, the value, the best move and the verdict are
+    None."""
+
+    ply: int
+    position: Position
+    """Before the move."""
+    move: Move
+    value: Value | None = None
+    best: Move | None = None
+    best_value: Value | None = None
+    verdict: Verdict | None = None
+    ran_out: bool = False
+    """Whether it gave a win away only because too few plies were left before the move limit."""
+    held: tuple[Move, ...] = ()
+    """For a mistake, all moves that would have kept the outcome, best first."""
+    refutation: tuple[Move, ...] = ()
+    """For a mistake, the opponent's answer and best play from there, until the damage shows."""
+
+    def to_json(self) -> dict[str, Any]:
+        value = value_json(self.value)
+        best = self.best and str(self.best)
+        limited = {"ran_out": self.ran_out} if self.position.variant.rules.move_limit else {}
+        data = {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict, **limited}
+        if self.verdict == "mistake":
+            data |= {"held": list(map(str, self.held)), "refutation": list(map(str, self.refutation))}
+        return data
+
+
+def analyse_move(
+    database: Database, ply: int, position: Position, move: Move, ranked: list[RankedMove]
+) -> AnalysedMove:
+    best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
+    valued = AnalysedMove(ply, position, move, played.value, best.move, best.value)
+    if played.value.sign == best.value.sign:
+        return replace(valued, verdict="best" if played.value == best.value else "slower")
+    return replace(
+        valued,
+        verdict="mistake",
+        ran_out=played.value.outcome == "draw" and _is_lost_with_a_fresh_count(database, played.position),
+        held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
+        refutation=continuation(database, position, played),
+    )
+
+
+def _is_lost_with_a_fresh_count(database: Database, position: Position) -> bool:
+    return position.quiet_count > 0 and database.probe(replace(position, quiet_count=0)).outcome == "loss"
+
+
+def judge(database: Database, match: Match, move: Move) -> AnalysedMove:
+    """The verdict on the next move of the `match`."""
+    drawn = drawn_by_repetition(match.positions, ranked := database.rank_moves(match.position))
+    judged = analyse_move(database, len(match.moves) + 1, match.position, move, as_draws(ranked, drawn))
+    return replace(judged, ran_out=False, refutation=()) if move in drawn else judged

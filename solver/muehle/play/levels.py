@@ -1,0 +1,77 @@
+"""Weaker opponents, which err as people do: they see mills and direct threats, and overlook what lies deeper."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+from muehle.arrays.style import BEYOND_ALL
+from muehle.database.database import Database, as_database, valued_moves
+from muehle.game.position import Move, Position, for_repetition
+from muehle.notation.positions import as_position
+from muehle.play.lookahead import foresee
+from muehle.play.player import PerfectPlayer, seeded
+from muehle.support.arguments import as_integer, as_items
+from muehle.support.errors import InputError
+
+
+class Player(Protocol):
+    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
+        """A move in `position`. `history` holds the game's positions so far."""
+
+
+class _Strength(NamedTuple):
+    plies: tuple[int, ...]
+    """How far it looks ahead. For each move it draws one of these."""
+    taste: int
+    """How much it may overrate a move, in hundredths of a stone. This also varies its games."""
+    insight: float = 0.0
+    """The share of its moves for which it asks the tables, and so gives nothing away."""
+
+
+_STRENGTHS = {
+    1: _Strength(plies=(1, 2), taste=30),  # closes its mills, and overlooks every other threat
+    2: _Strength(plies=(2,), taste=16),  # blocks a threat
+    3: _Strength(plies=(3, 4), taste=8),  # makes double threats, and often sees them coming
+    4: _Strength(plies=(4,), taste=4, insight=0.4),
+    5: _Strength(plies=(4,), taste=4, insight=0.85),
+}
+LEVELS = tuple(_STRENGTHS)
+"""The weakest first."""
+
+
+def player_at(database: Database, level: int | None = None, seed: int | None = None, *, traps: bool = True) -> Player:
+    """An opponent of one of the `LEVELS`, or for None the perfect player, which alone can set `traps`."""
+    if level is None:
+        return PerfectPlayer(database, seed, traps=traps)
+    return _FalliblePlayer(database, _STRENGTHS[as_integer("level", level, LEVELS[0], LEVELS[-1])], seeded(seed))
+
+
+class _FalliblePlayer:
+    def __init__(self, database: Database, strength: _Strength, chance: random.Random) -> None:
+        self._database, self._strength, self._random = as_database(database), strength, chance
+
+    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
+        seen = Counter(map(for_repetition, as_items("history", history or ())))
+        position = as_position(self._database.variant, position, owed=True)
+        if not (options := self._options(position)):
+            raise InputError("the game is over in {position}.", position=position)
+        plies = self._random.choice(self._strength.plies)
+        best, best_score = options[0][0], -BEYOND_ALL
+        for move, after in options:
+            liking = self._random.randint(0, self._strength.taste)
+            draws_by_repetition = seen[for_repetition(after)] >= 2
+            score = liking + (0 if draws_by_repetition else foresee(after, plies, best_score - liking))
+            if score > best_score:
+                best, best_score = move, score
+        return best
+
+    def _options(self, position: Position) -> list[tuple[Move, Position]]:
+        """The moves that it considers, in an order that favours no part of the board."""
+        if self._random.random() < self._strength.insight:
+            valued = valued_moves(self._database, position)
+            options = [(entry.move, entry.position) for entry in valued if entry.value == valued[0].value]
+        else:
+            options = position.successors()
+        self._random.shuffle(options)
+        return options

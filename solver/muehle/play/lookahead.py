@@ -1,0 +1,13 @@
+"""How a move looks to an ordinary player, who sees a few plies ahead and has no tables.
+
+The weaker levels choose their moves by that, and a puzzle is the harder the further one has to look.
+"""
+
+from muehle.arrays.style import BEYOND_ALL, STONE, Style
+from muehle.database import foresight
+from muehle.game.position import Position
+
+
+def foresee(after: Position, plies: int, floor: int = -BEYOND_ALL) -> int:
+    """Score the move to `after` for a side that sees so many plies, the move included. It gets at least `floor`."""
+    return foresight.foresee(after, Style(plies, free_step=2, open_mill=8, haste=STONE), floor)

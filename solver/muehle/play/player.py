@@ -1,0 +1,62 @@
+"""A player that never gives anything away."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from muehle.database.answer import RankedMove
+from muehle.database.database import Database, as_database, valued_moves, with_traps
+from muehle.game.position import Move, Position, for_repetition
+from muehle.game.value import DRAW
+from muehle.notation.positions import as_position
+from muehle.play.repetitions import drawn_by_repetition
+from muehle.support.arguments import as_instance, as_integer, as_items
+from muehle.support.errors import InputError, MissingTableError
+
+_AS_SHARP = 0.97
+"""A trap that comes this close to the best is as good, which varies the games."""
+
+
+def seeded(seed: int | None) -> random.Random:
+    """A source of random choices, from a caller's `seed`."""
+    return random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
+
+
+class PerfectPlayer:
+    """It wins fastest, loses slowest, and picks at random among equally good moves.
+
+    With `traps`, in a drawn position it picks among the drawing moves that have the highest trap figure.
+    """
+
+    def __init__(self, database: Database, seed: int | None = None, *, traps: bool = True) -> None:
+        self._database, self._traps = as_database(database), traps
+        self._random = seeded(seed)
+
+    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
+        """A best move. Given the game's `history`, it minds the third repetition, and sets traps that are new."""
+        history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
+        position = as_position(self._database.variant, position, owed=True)
+        # Without traps the order of draws only serves the seed, which keeps giving the same game.
+        moves = (valued_moves if self._traps else Database.rank_moves)(self._database, position)
+        if not moves:
+            raise InputError("the game is over in {position}.", position=position)
+        # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.
+        repeating, outcome = drawn_by_repetition(history, moves), moves[0].value.outcome
+        if outcome == "loss" and repeating:
+            return next(entry.move for entry in moves if entry.move in repeating)
+        moves = [entry for entry in moves if entry.value.outcome == "win" and entry.move not in repeating] or moves
+        best = [entry for entry in moves if entry.value == moves[0].value]
+        if outcome == "win":  # quiet plies cannot tell a win at once from a later one
+            best = [entry for entry in best if entry.position.result()] or best
+        if self._traps and moves[0].value == DRAW and len(best) > 1:
+            best = self._sharpest(best, history)
+        return self._random.choice(best).move
+
+    def _sharpest(self, draws: list[RankedMove], history: Sequence[Position]) -> list[RankedMove]:
+        with suppress(MissingTableError):  # any draw will do
+            draws = with_traps(self._database, draws, history)
+        draws = [entry for entry in draws if (entry.trap or 0) >= _AS_SHARP * (draws[0].trap or 0)]
+        seen = Counter(map(for_repetition, history))
+        fewest = min(seen[for_repetition(entry.position)] for entry in draws)
+        return [entry for entry in draws if seen[for_repetition(entry.position)] == fewest]

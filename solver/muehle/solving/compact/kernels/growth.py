@@ -1,0 +1,221 @@
+"""Adding the positions that one ply decides to a side's set, whether they come as whole matrices or as a list.
+
+Either way the new ones are closed, are counted, get their quiet plies, and are listed as the next frontier.
+"""
+
+from typing import NamedTuple
+
+from muehle.native.bits import Pointer, at, atomic_add, atomic_or, lowest, popcount, prefetch, signed, words_at
+from muehle.native.jit import inline, kernel
+from muehle.native.words import WORDS, Words, any_bit, load, repeat, store
+from muehle.solving.compact.kernels.geometry import (
+    ATTACKER,
+    COLUMNS,
+    COUNT,
+    DEFENDER,
+    FIRST,
+    RING,
+    ROWS,
+    Geometry,
+    Orbits,
+)
+from muehle.solving.compact.kernels.layout import (
+    Bits,
+    Matrix,
+    count_bits,
+    distinct_turns,
+    listed,
+    size_of,
+    start_of,
+    transpose,
+    transposed,
+    weight_of,
+    width_of,
+    words_of,
+)
+from muehle.solving.compact.kernels.positions import SIDE_BITS, state_of
+from muehle.solving.compact.kernels.steps import Step, StepScratch, find_steps
+from muehle.support.arrays import Array
+
+_AHEAD = 12
+"""Positions by which prefetches run ahead."""
+_WORDS_AHEAD = 128
+
+
+class Growth(NamedTuple):
+    """A set that grows, and all that changes with it."""
+
+    grown: Bits
+    closed: Array
+    """A kept half: the positions that are in the set, or never can be. It may be the set's own."""
+    planes: Array
+    """The addresses of further kept halves, which new positions join too: one for each bit of their quiet plies."""
+
+
+class Frontier(NamedTuple):
+    """The positions that a ply decides. Threads share it."""
+
+    positions: Array
+    size: Array
+    """One number. Once it is past the end of `positions`, nothing more is listed."""
+
+
+@inline
+def _list_matrix(orbits: Orbits, matrix: Matrix, words: Pointer, out: Pointer) -> None:
+    classes, width, count = orbits.classes, width_of(orbits, matrix), 0
+    rows, columns = distinct_turns(orbits, ROWS, matrix.row_class), distinct_turns(orbits, COLUMNS, matrix.column_class)
+    hub, row_ring = classes[matrix.hub_class, FIRST] + matrix.hub, classes[matrix.row_class, RING]
+
+    def stones(orbit: int, turn: int) -> int:
+        return signed(orbits.stones[DEFENDER, orbit, turn] | orbits.stones[ATTACKER, orbit, turn] << SIDE_BITS)
+
+    for row in range(classes[matrix.row_class, COUNT]):
+        for column in range(width):
+            bits = words[row * width + column] & rows[row] & columns[column]
+            while bits:
+                in_rows = stones(classes[matrix.row_class, FIRST] + row, lowest(bits) >> 3)
+                in_columns = stones(classes[matrix.column_class, FIRST] + column, lowest(bits) & 7)
+                out[count] = stones(hub, 0) | in_rows << 8 * row_ring | in_columns << 8 * (3 - row_ring)
+                bits, count = bits & bits - 1, count + 1
+
+
+@inline
+def _merge(out: Pointer, index: int, words: Words) -> None:
+    prefetch(out, index + _WORDS_AHEAD)
+    store(out, index, load(out, index) | words)
+
+
+@kernel
+def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, flip: int, frontier: Frontier) -> int:
+    """Add the open ones among the positions `found`, which it overwrites. Return how many positions that makes."""
+    start, size, new = start_of(orbits, growth.grown.starts, matrix), size_of(orbits, matrix), at(found, 0)
+    closed, grown, anything = at(growth.closed, start), at(growth.grown.kept, start), repeat(0)
+    for index in range(0, size, WORDS):
+        prefetch(closed, index + _WORDS_AHEAD)
+        words = (load(new, index) ^ repeat(flip)) & ~load(closed, index)
+        store(new, index, words)
+        anything |= words
+    if not any_bit(anything):
+        return 0
+    # One loop for all sets, so that the waits for their memory overlap.
+    for index in range(0, size, WORDS):
+        words = load(new, index)
+        _merge(closed, index, words)
+        _merge(grown, index, words)
+        for plane in growth.planes:
+            _merge(words_at(plane), start + index, words)
+    if matrix.row_class != matrix.column_class:
+        transpose(
+            orbits, matrix, at(growth.grown.kept, start), words_of(orbits, growth.grown, transposed(matrix)), False
+        )
+    bits = count_bits(orbits, matrix, new, 0)
+    place = atomic_add(frontier.size, 0, bits)
+    if place + bits <= len(frontier.positions):
+        _list_matrix(orbits, matrix, new, at(frontier.positions, place))
+    return bits * weight_of(orbits, matrix)
+
+
+@inline
+def _is_closed(orbits: Orbits, growth: Growth, matrix: Matrix) -> bool:
+    closed = at(growth.closed, start_of(orbits, growth.grown.starts, matrix))
+    for index in range(0, size_of(orbits, matrix), WORDS):  # noqa: SIM110 - Numba has no generators here
+        if any_bit(~load(closed, index)):
+            return False
+    return True
+
+
+@kernel
+def add_preimage(
+    geometry: Geometry, growth: Growth, step: Step, flip: int, matrices: Array, frontier: Frontier, scratch: StepScratch
+) -> int:
+    """Add these matrices of a preimage, or if `flip` is -1 of its complement. Return how many positions are new."""
+    total = 0
+    for index in range(len(matrices)):
+        matrix = listed(matrices, index)
+        if not _is_closed(geometry.orbits, growth, matrix):
+            find_steps(geometry, step, matrix, scratch.found, scratch)
+            total += _add_matrix(geometry.orbits, growth, matrix, scratch.found, flip, frontier)
+    return total
+
+
+@kernel
+def add_set(orbits: Orbits, growth: Growth, found: Bits, matrices: Array, frontier: Frontier) -> int:
+    """Add these matrices of the set `found`, which it overwrites. Return how many positions are new."""
+    total = 0
+    for index in range(len(matrices)):
+        matrix = listed(matrices, index)
+        words = found.kept[start_of(orbits, found.starts, matrix) :]
+        total += _add_matrix(orbits, growth, matrix, words, found.flip, frontier)
+    return total
+
+
+@inline
+def _word_of(geometry: Geometry, starts: Array, hub: int, row: int, column: int) -> tuple[Matrix, int, int, int]:
+    """For the states of a hub, the rows' wing and the columns': their matrix, word, row and column."""
+    places = at(geometry.lookup.places, 0)
+    hub, row, column = signed(places[hub]), signed(places[row]), signed(places[column])
+    matrix = Matrix(hub >> 16, hub >> 3 & 0x1FFF, row >> 16, column >> 16)
+    row, column = row >> 3 & 0x1FFF, column >> 3 & 0x1FFF
+    return (
+        matrix,
+        start_of(geometry.orbits, starts, matrix) + row * width_of(geometry.orbits, matrix) + column,
+        row,
+        column,
+    )
+
+
+@inline
+def _prefetch_words(geometry: Geometry, growth: Growth, hub: int, row: int, column: int) -> None:
+    matrix, word, _, _ = _word_of(geometry, growth.grown.starts, hub, row, column)
+    if matrix.row_class < matrix.column_class:
+        prefetch(growth.grown.mirrored, word)
+        return
+    prefetch(growth.grown.kept, word)
+    prefetch(growth.closed, word)
+    for plane in growth.planes:
+        prefetch(words_at(plane), word)
+
+
+@inline
+def _add_bits(geometry: Geometry, growth: Growth, hub: int, row: int, column: int) -> int:
+    """Set every bit that stands for these states, with this wing as the rows. Return how many positions are new."""
+    orbits, lookup = geometry.orbits, geometry.lookup
+    matrix, word, row_orbit, column_orbit = _word_of(geometry, growth.grown.starts, hub, row, column)
+    hub_turns, bits = signed(lookup.turn_sets[hub]), 0
+    while hub_turns:
+        rows = lookup.relative_sets[ROWS, lowest(hub_turns), lookup.turn_sets[row]]
+        bits |= rows & lookup.relative_sets[COLUMNS, lowest(hub_turns), lookup.turn_sets[column]]
+        hub_turns &= hub_turns - 1
+    if matrix.row_class < matrix.column_class:
+        if len(growth.grown.mirrored):
+            atomic_or(growth.grown.mirrored, word, bits)
+        return 0
+    # Another thread may add the same position. Each bit is then new to just one of the two.
+    new = bits & ~atomic_or(growth.grown.kept, word, bits)
+    if new:
+        atomic_or(growth.closed, word, bits)
+        for plane in growth.planes:
+            atomic_or(words_at(plane), word, bits)
+    new &= distinct_turns(orbits, ROWS, matrix.row_class)[row_orbit]
+    return signed(
+        popcount(new & distinct_turns(orbits, COLUMNS, matrix.column_class)[column_orbit]) * weight_of(orbits, matrix)
+    )
+
+
+@kernel
+def add_positions(geometry: Geometry, growth: Growth, positions: Array) -> tuple[int, int]:
+    """Add open `positions`, and keep those that were not listed before at the front.
+
+    It returns how many it has kept, and how many positions those stand for.
+    """
+    lookup, kept, total = geometry.lookup, 0, 0
+    for index in range(len(positions)):
+        later = positions[min(index + _AHEAD, len(positions) - 1)]
+        hub, first, second = state_of(lookup, later, 0), state_of(lookup, later, 1), state_of(lookup, later, 2)
+        _prefetch_words(geometry, growth, hub, first, second)
+        _prefetch_words(geometry, growth, hub, second, first)
+        position = positions[kept] = positions[index]
+        hub, first, second = state_of(lookup, position, 0), state_of(lookup, position, 1), state_of(lookup, position, 2)
+        new = _add_bits(geometry, growth, hub, first, second) + _add_bits(geometry, growth, hub, second, first)
+        kept, total = kept + (new > 0), total + new
+    return kept, total

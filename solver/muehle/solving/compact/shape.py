@@ -1,0 +1,68 @@
+"""The size and order of the blocks of a set. `kernels.layout` has the picture."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from muehle.game.variant import Variant
+from muehle.solving.compact.kernels.geometry import COUNT, PADDED, orbit_states
+from muehle.support.arrays import Array
+from muehle.tables.compact.index import index_of
+
+Counts = tuple[int, int]
+"""The defender's and the attacker's stones on the board."""
+_LEAST_WORDS, MOST_WORDS = 1 << 15, 1 << 21
+"""In a task. The most are a few hundredths of a second's work."""
+
+
+class Shape(NamedTuple):
+    """What all sets of positions with the same counts share."""
+
+    words: int
+    """In either half."""
+    starts: Array
+    """By hub class and row class, the first word of the block within its half."""
+    matrices: Array
+    """Those of the kept half, in order: the hub's class and orbit, the rows' class and the columns' class."""
+    ends: Array
+    """For each of those, the word behind it."""
+
+    def pieces(self, threads: int) -> list[Array]:
+        """The matrices, in runs. The first are long, to be few; the last are short, so that the threads end
+        together."""
+        cuts = [0]
+        while cuts[-1] < self.words:
+            cuts.append(cuts[-1] + min(max((self.words - cuts[-1]) // (2 * threads), _LEAST_WORDS), MOST_WORDS))
+        bounds = pairwise(np.searchsorted(self.ends, cuts, side="right").tolist())
+        return [self.matrices[first:last] for first, last in bounds if first < last]
+
+
+def _blocks(variant: Variant, counts: Counts) -> tuple[Array, Array, Array, Array, Array]:
+    """For each kept block: its three classes, its number of matrices, and the words of each."""
+    states = index_of(variant).states
+    classes, third = orbit_states(states)[0], states.third_classes(*counts)
+    # In the order of the file, whose rows are the columns here.
+    hubs, columns = np.nonzero(np.arange(third.shape[1]) <= third)
+    rows = third[hubs, columns]
+    return hubs, rows, columns, classes[hubs, COUNT], classes[rows, PADDED] * classes[columns, PADDED]
+
+
+@lru_cache(maxsize=4096)
+def half_bytes(variant: Variant, counts: Counts) -> int:
+    """It is the same whichever side is the attacker."""
+    *_, matrices, words = _blocks(variant, counts)
+    return 8 * int(matrices @ words)
+
+
+@lru_cache(maxsize=64)
+def shape_of(variant: Variant, counts: Counts) -> Shape:
+    states = index_of(variant).states
+    hubs, rows, columns, matrices, words = _blocks(variant, counts)
+    starts = np.zeros((states.hub_classes, len(states.class_sizes)), np.int64)
+    starts[hubs, rows] = starts[hubs, columns] = np.cumsum(matrices * words) - matrices * words
+    block = np.repeat(np.arange(len(hubs)), matrices)
+    orbits = np.arange(len(block)) - (np.cumsum(matrices) - matrices)[block]
+    listed = np.column_stack([hubs[block], orbits, rows[block], columns[block]])
+    return Shape(int(matrices @ words), starts, listed, np.cumsum(words[block]))

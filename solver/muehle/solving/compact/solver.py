@@ -1,0 +1,89 @@
+"""The solver of compact tables, as planning and running see it."""
+
+from functools import lru_cache
+
+from muehle.game.variant import Variant
+from muehle.solving.compact.handover import Handover, most_waiting
+from muehle.solving.compact.shape import half_bytes
+from muehle.solving.planning.job import Job
+from muehle.solving.planning.solver import Space
+from muehle.solving.planning.unit import Unit, inputs_of
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.rings import rings_of
+from muehle.tables.sector import Sector, has_cycles, successors
+
+_MOST_HANDED_ON = Space(memory=16 << 30, disk=8_000_000_000)
+_SLOTS = 8
+"""The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
+_SLOTS_FOR_A_HOUSE_RULE = 4
+_SLOTS_OUTSIDE_THE_ARENA = 5
+"""Measured. They hold the packed tables and shrunk sets of a unit that is being written, and of the next one."""
+_USUAL_QUIET_PLIES = 255
+
+
+@lru_cache(maxsize=1 << 16)
+def _inputs(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
+    """The successors, and theirs too: the wins of a finished sector follow from the losses one move further on."""
+    near = inputs_of(variant, unit)
+    return tuple(sorted({*near, *(far for sector in near for far in successors(variant, sector))}))
+
+
+class CompactSolver:
+    spare_memory = 0
+
+    def __init__(self, folder: CompactFolder) -> None:
+        rings_of(folder.variant)  # a board of the wrong shape is refused at once
+        self.folder, self._handover = folder, Handover(folder, [], 0, 0)
+
+    def __reduce__(self) -> tuple[type["CompactSolver"], tuple[CompactFolder]]:
+        """Another process gets a copy for a single unit, and reads all its inputs from the tables."""
+        return CompactSolver, (self.folder,)
+
+    def extra_space(self, units: list[Unit], spare: Space) -> Space:
+        waiting = most_waiting(self.folder.variant, units)
+        memory = min(spare.memory, _MOST_HANDED_ON.memory, waiting)
+        return Space(memory, min(spare.disk // 2, _MOST_HANDED_ON.disk, waiting - memory))
+
+    def prepare(self, units: list[Unit], extra: Space) -> None:
+        self._handover = Handover(self.folder, units, *extra)
+
+    def finished(self, unit: Unit) -> None:
+        self._handover.release(unit)
+
+    def close(self) -> None:
+        self._handover.close()
+
+    def inputs(self, unit: Unit) -> tuple[Sector, ...]:
+        return _inputs(self.folder.variant, unit)
+
+    def order(self, unit: Unit) -> tuple[int, ...]:
+        totals = unit[0].mover_on_board + unit[0].mover_in_hand, unit[0].other_on_board + unit[0].other_in_hand
+        return max(totals), min(totals)
+
+    def _slot_bytes(self, unit: Unit) -> int:
+        """Enough for half a set with the counts of any of the unit's sectors or inputs."""
+        variant = self.folder.variant
+        # A file's bytes are held in a slot too, and need a word of zeros behind them.
+        return max(half_bytes(variant, sector[:2]) for sector in (*unit, *self.inputs(unit))) + 64
+
+    def block_size(self, unit: Unit, inputs_exist: bool = False) -> int:
+        rules, slots = self.folder.variant.rules, _SLOTS
+        if has_cycles(self.folder.variant, unit[0]):
+            listings = [self.folder.catalogue.get(sector) for sector in unit]
+            planes = max(
+                listing.deepest if listing else rules.move_limit or _USUAL_QUIET_PLIES for listing in listings
+            ).bit_length()
+            # Both sets in both halves, the closed positions, and a ply that waits to be added.
+            slots = max(slots, 6 + planes)
+        slots += _SLOTS_FOR_A_HOUSE_RULE * (rules.double_mill == "two" or rules.blocked != "loss")
+        return slots * (self._slot_bytes(unit) + 2048)
+
+    def scratch_size(self, unit: Unit, threads: int) -> int:
+        slot = self._slot_bytes(unit)
+        return _SLOTS_OUTSIDE_THE_ARENA * slot + min(threads * (16 << 20), 4 * slot)
+
+    def solve_unit(self, job: Job, unit: Unit) -> None:
+        from muehle.solving.compact.algebra import Algebra
+        from muehle.solving.compact.stages import solve_unit
+
+        solve_unit(self.folder, Algebra(self.folder.variant, job, self._slot_bytes(unit)), self._handover, unit)

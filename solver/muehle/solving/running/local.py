@@ -1,0 +1,78 @@
+"""Running units in this process. Several run at once, so that one computes while another waits for the disk."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from functools import cache, partial
+
+from muehle.native.arena import Arena, Block
+from muehle.native.jit import on_compiling
+from muehle.solving.planning.estimate import units_at_once
+from muehle.solving.planning.job import Job
+from muehle.solving.planning.solver import Solver
+from muehle.solving.planning.unit import Unit
+from muehle.support.errors import ResourceError
+from muehle.support.formatting import memory_size
+from muehle.support.messages import Message
+from muehle.support.workers import Workers
+
+_log = logging.getLogger("muehle")
+
+
+class LocalRunner:
+    """The arena starts with `size` bytes, and grows up to `limit` if a unit needs more than was expected."""
+
+    def __init__(
+        self, solver: Solver, threads: int, size: int, limit: int, report: Callable[[Unit, float], object]
+    ) -> None:
+        self._solver, self._limit, self._report = solver, limit, report
+        self._arena, self._workers = Arena(size), Workers(threads)
+        self._most = units_at_once(threads)
+        self._pool = ThreadPoolExecutor(2 * self._most, "muehle-unit")
+        self._running: dict[Future[None], Unit] = {}
+        self._computing: dict[Future[None], Block] = {}
+        """The memory of the running units that are not only writing, by a future that is done once they are."""
+        self._stack = ExitStack()
+        self._stack.enter_context(
+            on_compiling(lambda: _log.info(Message("Compiling kernels for this CPU; they are then kept.")))
+        )
+
+    def start(self, unit: Unit, block: int) -> bool:
+        if block > self._limit:
+            raise ResourceError(
+                "the table for {sector} is deeper than expected, and so needs {size} more memory than there is. "
+                "Finished tables are kept.",
+                sector=unit[0],
+                size=memory_size(block - self._limit),
+            )
+        if block > self._arena.size and not self._computing:
+            self._arena = Arena(block)
+        has_room = len(self._computing) < self._most and len(self._running) < 2 * self._most
+        if not has_room or not (memory := self._arena.reserve(block)):
+            return False
+        computed = Future[None]()
+        self._computing[computed] = memory
+        self._running[self._pool.submit(self._solve, unit, memory, computed)] = unit
+        return True
+
+    def _solve(self, unit: Unit, memory: Block, computed: Future[None]) -> None:
+        only_writing = cache(partial(computed.set_result, None))
+        self._solver.solve_unit(Job(self._workers, memory, partial(self._report, unit), only_writing), unit)
+        only_writing()
+
+    def collect(self) -> dict[Unit, bool]:
+        ended, self._workers.callers = {}, len(self._computing)
+        for future in wait([*self._running, *self._computing], timeout=0.25, return_when=FIRST_COMPLETED).done:
+            if future in self._computing:
+                self._arena.release(self._computing.pop(future))
+            else:
+                future.result()
+                ended[self._running.pop(future)] = True
+        return ended
+
+    def close(self) -> None:
+        self._workers.stop()
+        wait(self._running, timeout=1)  # a compilation cannot be stopped, and is not waited for
+        self._pool.shutdown(wait=False)
+        self._stack.close()

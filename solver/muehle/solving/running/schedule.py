@@ -1,0 +1,51 @@
+"""Working through a plan: each unit starts once its inputs are stored and a runner has room for it."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from graphlib import TopologicalSorter
+from typing import Protocol
+
+from muehle.solving.planning.plan import Plan
+from muehle.solving.planning.unit import Unit
+
+
+class Runner(Protocol):
+    def start(self, unit: Unit, block: int) -> bool:
+        """Start a unit whose large arrays take `block` bytes, unless there is no room for it now."""
+
+    def collect(self) -> dict[Unit, bool]:
+        """Wait briefly. Return the units that have ended, and whether each is done or has to run again."""
+
+    def close(self) -> None:
+        """Stop what is still running."""
+
+
+def dependencies(plan: Plan) -> dict[Unit, set[Unit]]:
+    """For each unit of the plan, those that must finish first."""
+    makers = {sector: unit for unit in plan.units for sector in unit}
+    return {unit: {makers[s] for s in plan.solver.inputs(unit) if s in makers} for unit in plan.units}
+
+
+def run_plan(plan: Plan, runner: Runner, finished: Callable[[Unit], object]) -> None:
+    readers, place = plan.readers(), {unit: index for index, unit in enumerate(plan.units)}
+    block = cache(partial(plan.solver.block_size, inputs_exist=True))
+    graph = TopologicalSorter(dependencies(plan))
+    graph.prepare()
+    ready: list[Unit] = []
+    while graph.is_active():
+        # Strictly in the plan's order: a large unit is not starved, and discarding frees the disk as estimated.
+        ready = sorted((*ready, *graph.get_ready()), key=place.__getitem__)
+        while ready and runner.start(ready[0], block(ready[0])):
+            del ready[0]
+        for unit, done in runner.collect().items():
+            if not done:
+                ready.append(unit)
+                continue
+            graph.done(unit)
+            plan.solver.finished(unit)
+            finished(unit)
+            inputs = plan.solver.inputs(unit)
+            readers.subtract(inputs)
+            for sector in (*unit, *inputs):
+                if plan.is_disposable(sector) and not readers[sector]:
+                    plan.folder.discard(sector)

@@ -1,0 +1,250 @@
+"""`solve`: from a goal to tables on disk."""
+
+import logging
+import os
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from muehle.game.position import Position
+from muehle.game.variant import Variant, needs_compact_tables
+from muehle.game.variant_file import VariantLike
+from muehle.notation.positions import as_position
+from muehle.solving.compact.solver import CompactSolver
+from muehle.solving.full.solver import FullSolver
+from muehle.solving.planning.estimate import Estimate, estimate, freed_disk, make_budget
+from muehle.solving.planning.plan import Goal, Plan, make_plan, survey
+from muehle.solving.planning.solver import Solver
+from muehle.solving.planning.unit import unit_of
+from muehle.solving.running.progress import SolveProgress
+from muehle.solving.running.schedule import Runner, run_plan
+from muehle.support import machine
+from muehle.support.arguments import as_integer
+from muehle.support.errors import DamagedTableError, InputError, ResourceError
+from muehle.support.formatting import counted, disk_size, memory_size
+from muehle.support.messages import Message, joined
+from muehle.support.workers import Workers
+from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.folder import PathLike
+from muehle.tables.full.folder import FullFolder
+from muehle.tables.lock import leftovers, locked
+from muehle.tables.sector import Sector, endgames, reachable
+from muehle.tables.solved_variants import find_variant
+
+_log = logging.getLogger("muehle")
+_MANY_TABLES = 5000
+_NOTHING_FITS = Message("Nothing smaller that is left to solve would fit.")
+
+
+@dataclass(frozen=True)
+class SolveReport:
+    estimate: Estimate
+    """What there was to do."""
+    seconds: float
+    refusal: str | None = None
+    """In a dry run, why the solve would be refused."""
+
+
+@dataclass(frozen=True)
+class _Resources:
+    """What the solve may use. On a cluster, None leaves it to each worker."""
+
+    threads: int | None
+    memory: int | None
+    scheduler: str | None
+
+    def local(self) -> tuple[int, int]:
+        usable = machine.usable_memory()
+        return self.threads or machine.usable_cores(), usable if self.memory is None else min(self.memory, usable)
+
+    def estimate(self, plan: Plan) -> Estimate:
+        return estimate(plan, *self.local())
+
+
+def solve(
+    variant: VariantLike,
+    db: PathLike | None = None,
+    *,
+    up_to: int | None = None,
+    position: Position | str | None = None,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    discard: bool = False,
+    repair: bool = False,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    progress: bool = False,
+    compact: bool = False,
+) -> SolveReport:
+    """Solve the tables that the empty board needs, or `position`, or the endgames of `up_to` stones a side.
+
+    Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
+    """
+    started, solver = time.perf_counter(), _solver(find_variant(variant, db), db, compact)
+    folder = solver.folder
+    memory = None if memory is None else machine.parse_size(memory)
+    resources = _Resources(machine.as_threads(threads), memory, scheduler)
+    goal = _goal(solver, up_to, position, discard)
+    if len(goal.sectors) > _MANY_TABLES:
+        _log.info(Message("Planning {tables}. That takes a while.", tables=counted(len(goal.sectors), "table")))
+    before = folder.state()
+    plan = make_plan(solver, goal, survey(folder, goal, repair))
+    cost = resources.estimate(plan)
+    refusal = _refusal(plan, cost, resources)
+    if refusal and not dry_run:
+        raise ResourceError(refusal)
+    if not dry_run and (not plan.is_empty or (leftovers(folder) and os.access(folder.path, os.W_OK))):
+        with locked(folder):
+            if folder.state() != before:  # another solve has been at work
+                plan = make_plan(solver, goal, survey(folder, goal, repair))
+                cost = resources.estimate(plan)
+            _carry_out(plan, resources, progress)
+    return SolveReport(cost, time.perf_counter() - started, refusal)
+
+
+def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
+    if needs_compact_tables(variant.rules) and not compact:
+        _log.info(
+            Message(
+                "Only compact tables know a move limit or a house rule, so {variant} gets those.", variant=variant.name
+            )
+        )
+        compact = True
+    return CompactSolver(CompactFolder(variant, db)) if compact else FullSolver(FullFolder(variant, db))
+
+
+def _goal(solver: Solver, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
+    """What was asked for is never discarded: the endgames, or the tables that a query of the position needs."""
+    variant = solver.folder.variant
+    if up_to is None:
+        root = Sector.of((Position.start(variant) if position is None else as_position(variant, position)).sides)
+        return Goal(
+            reachable(variant, [root]),
+            discard,
+            frozenset([*unit_of(variant, root), *solver.inputs(unit_of(variant, root))]),
+        )
+    if position is not None:
+        raise InputError("give --up-to or --position, not both.")
+    if (up_to := as_integer("up_to", up_to)) < 3:
+        raise InputError("--up-to must be at least 3, not {up_to}: a side with fewer stones has lost.", up_to=up_to)
+    if discard:
+        _log.info(Message("Nothing is discarded: --up-to asks for every table that it solves."))
+    sectors = endgames(variant, up_to)
+    return Goal(sectors, discard, frozenset(sectors))
+
+
+def _shortage(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
+    if not (plan.units or plan.borrowed):
+        return None
+    if not resources.scheduler and cost.least_memory > (memory := resources.local()[1]):
+        needed, usable = memory_size(cost.least_memory), memory_size(memory)
+        return Message("this needs {needed} of memory, and {usable} may be used.", needed=needed, usable=usable)
+    if cost.disk > (free := machine.free_disk(plan.folder.path)):
+        needed, path = disk_size(cost.disk), plan.folder.path
+        return Message(
+            "this needs {needed} of disk in {path}, and {size} is free.", needed=needed, path=path, size=disk_size(free)
+        )
+    return None
+
+
+def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
+    """Why the plan does not fit this machine, and what would."""
+    shortage = _shortage(plan, cost, resources)
+    if not shortage:
+        return None
+    variant = plan.folder.variant
+
+    def advice(option: str, goal: Goal) -> str | None:
+        other = make_plan(plan.solver, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
+        if _shortage(other, other_cost := resources.estimate(other), resources):
+            return None
+        if not other.units:
+            return _NOTHING_FITS
+        memory, disk = memory_size(other_cost.least_memory), disk_size(other_cost.disk)
+        return Message(
+            "With {option} it would fit ({memory} of memory, {disk} of disk).", option=option, memory=memory, disk=disk
+        )
+
+    lacks_only_disk = resources.scheduler or cost.least_memory <= resources.local()[1]
+    if lacks_only_disk and (found := advice("--discard", replace(plan.goal, discard=True))):
+        return joined(" ", [shortage, found])
+    largest: str = _NOTHING_FITS
+    wanted = set(plan.goal.sectors)
+    for stones in range(3, variant.rules.stones + 1):
+        goal = Goal(endgames(variant, stones))
+        if not wanted.issuperset(goal.sectors) or not (found := advice(f"--up-to {stones}", goal)):
+            break
+        largest = found
+    return joined(" ", [shortage, largest])
+
+
+def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
+    if doomed := plan.discarded_from_earlier():
+        tables, size = counted(len(doomed), "table"), disk_size(freed_disk(plan))
+        _log.info(
+            Message(
+                "Discarding the values of {tables} from earlier runs, which frees {size}.", tables=tables, size=size
+            )
+        )
+    spare = plan.spare()
+    for sector in spare:
+        plan.folder.discard(sector)
+    try:
+        _borrow(plan)
+    except DamagedTableError as error:
+        _log.info(joined("\n", [error, Message("What is left is solved instead of copied.")]))
+        copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
+        plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
+    if plan.units:
+        _check_inputs_without_checksums(plan, resources)
+        with (
+            closing(plan.solver),
+            closing(SolveProgress(plan, visible)) as progress,
+            closing(_runner(plan, resources, progress)) as runner,
+        ):
+            run_plan(plan, runner, progress.finish)
+
+
+def _check_inputs_without_checksums(plan: Plan, resources: _Resources) -> None:
+    """Hold each input from an earlier release against its digest, because reading it could miss a flipped bit."""
+
+    def lacks_checksums(sector: Sector) -> bool:
+        with plan.folder.open(sector) as table:
+            return not table.has_checksums
+
+    def check(index: int, _: int) -> None:
+        with plan.folder.open(lacking[index]) as table:
+            table.check(workers.check_stopped)
+
+    stored = plan.present.keys() - plan.borrowed.keys() - set(plan.solved)
+    if lacking := list(filter(lacks_checksums, sorted(stored & plan.readers().keys()))):
+        tables, command = counted(len(lacking), "table"), plan.folder.commands.line("upgrade")
+        _log.info(
+            Message("Checking {tables} without checksums. To add those: {command}", tables=tables, command=command)
+        )
+        with Workers(resources.local()[0]) as workers:
+            workers.map(check, len(lacking), 1)
+
+
+def _borrow(plan: Plan) -> None:
+    if plan.borrowed:
+        lenders = ", ".join(sorted({lender.variant.name for lender, _ in plan.borrowed.values()}))
+        tables = counted(len(plan.borrowed), "table")
+        _log.info(Message("Copying {tables} from {lenders}, where they are the same.", tables=tables, lenders=lenders))
+    for sector, (lender, values) in plan.borrowed.items():
+        with lender.open(sector) as table:
+            plan.folder.write(table.copy(values))
+
+
+def _runner(plan: Plan, resources: _Resources, progress: SolveProgress) -> Runner:
+    # Imported here: a solve that has nothing to do, or only estimates, needs neither Numba nor Dask.
+    if resources.scheduler:
+        from muehle.solving.running.cluster import ClusterRunner
+
+        return ClusterRunner(plan, resources.scheduler, resources.threads, resources.memory)
+    from muehle.solving.running.local import LocalRunner
+
+    threads, memory = resources.local()
+    budget = make_budget(plan, threads, memory)
+    plan.solver.prepare(plan.units, budget.extra)
+    return LocalRunner(plan.solver, threads, budget.arena, max(budget.arena, memory - budget.beside), progress.report)

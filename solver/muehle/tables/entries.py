@@ -1,0 +1,42 @@
+"""How many entries a sector has. That measures its size for either kind of table, and is exact for a full one."""
+
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from muehle.game.symmetry import Permutation, symmetries
+from muehle.game.variant import Variant
+from muehle.support.arrays import Array
+from muehle.tables.sector import Sector
+
+
+def entries(variant: Variant, sector: Sector) -> int:
+    """Count the ways to set out the sector's stones, where the other side's sets count only once with their images."""
+    free_points = len(variant.board.points) - sector.other_on_board
+    return orbit_counts(variant)[sector.other_on_board] * comb(free_points, sector.mover_on_board)
+
+
+@lru_cache(maxsize=16)
+def orbit_counts(variant: Variant) -> list[int]:
+    """For each number of stones, count the sets of so many points that are not images of each other.
+
+    By Burnside's lemma, that is the mean number of sets that a symmetry maps onto themselves.
+    """
+    group = symmetries(variant)
+    counts: list[int] = (np.sum([_unions_of_cycles(symmetry) for symmetry in group], axis=0) // len(group)).tolist()
+    return counts
+
+
+def _unions_of_cycles(symmetry: Permutation) -> Array:
+    """For each size, count the sets of that size that `symmetry` maps onto themselves: the unions of its cycles."""
+    counts = np.zeros(len(symmetry) + 1, np.int64)
+    counts[0] = 1
+    unseen = set(symmetry)
+    while unseen:
+        point, length = min(unseen), 0
+        while point in unseen:
+            unseen.remove(point)
+            point, length = symmetry[point], length + 1
+        counts[length:] += counts[:-length].copy()
+    return counts
