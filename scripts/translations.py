@@ -21,7 +21,7 @@ from muehle.web.texts import page_messages
 PACKAGE = Path(muehle.__file__).parent
 TAKE_A_TEMPLATE = {
     "Message",
-    "words",
+    "localised",
     "say",
     "InputError",
     "ResourceError",

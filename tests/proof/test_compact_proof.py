@@ -9,7 +9,7 @@ import pytest
 import muehle
 from helpers import GRID, run, run_json, save_variant, variant_toml
 from muehle import Sector
-from muehle.game.position import from_sides, is_lost, is_quiet, turns
+from muehle.game.position import from_sides, is_lost, is_quiet, raw_moves
 from muehle.native.bits import at
 from muehle.proof.compact import moves, prover
 from muehle.proof.compact.entries import NOT_LOST, entries_of, stones_at
@@ -111,7 +111,7 @@ def test_the_kernel_lists_the_moves_of_the_plain_rules(tmp_path, rules):
         for sides in chance.choices(list(sides_by_bit(variant, sector).values()), k=5):
             if variant.rules.mill != "wins" or not any(map(variant.board.in_mills, sides[:2])):
                 count = listed_moves(moves.moving_of(variant, sector, tables), locator, *sides[:2], out)
-                assert set(out[:count].tolist()) == {packed(sides, after) for *_, after in turns(variant, sides)}
+                assert set(out[:count].tolist()) == {packed(sides, after) for *_, after in raw_moves(variant, sides)}
 
 
 @pytest.mark.parametrize(("name", "sector"), [("three", (3, 3)), ("seven", (5, 4)), ("morabaraba", (9, 8))])
@@ -193,11 +193,13 @@ def test_a_circle_of_wrong_losses_is_given_away_by_its_counts(tmp_path):
             return database.probe(from_sides(variant, sides)).outcome
 
         def stays_in(circle, after):
-            return outcome(after) == "win" or any(answer in circle for *_, answer in turns(variant, after))
+            return outcome(after) == "win" or any(answer in circle for *_, answer in raw_moves(variant, after))
 
         # The most draws that could be called lost, such that each move from one has an answer that leads to another.
         circle = {image for sides in by_bit.values() if outcome(sides) == "draw" for image in images(variant, sides)}
-        while escaping := {s for s in circle if not all(stays_in(circle, after) for *_, after in turns(variant, s))}:
+        while escaping := {
+            s for s in circle if not all(stays_in(circle, after) for *_, after in raw_moves(variant, s))
+        }:
             circle -= escaping
     assert circle
     rewrite_plies(variant, tmp_path, sector, {bit: 40 for bit, sides in by_bit.items() if sides in circle})

@@ -1,4 +1,4 @@
-"""The legal moves of packed positions: `turns` of game/position.py as a kernel, with the moves in the same order.
+"""The legal moves of packed positions: `raw_moves` of game/position.py as a kernel, with the moves in the same order.
 
 A move is listed as the position that it leads to. Its source, target and captures follow from the two positions, and
 most callers never ask for them. The moves of many positions stand in one array, and `offsets` says whose they are:

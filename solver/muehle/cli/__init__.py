@@ -15,7 +15,7 @@ import click
 
 from muehle.cli.language import LANGUAGE_OPTION, choose_language, in_language
 from muehle.support.errors import MuehleError, ResourceError, as_error, reason_of, suggestion, unreadable
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.output import closed_pipes
 
@@ -55,12 +55,12 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = "analyse" if cmd_name == "analyze" else cmd_name
         if name not in _COMMANDS:
-            ctx.fail(words("No such command {name!r}.", name=cmd_name) + translate(suggestion(cmd_name, _COMMANDS)))
+            ctx.fail(localised("No such command {name!r}.", name=cmd_name) + translate(suggestion(cmd_name, _COMMANDS)))
         command: click.Command = importlib.import_module(f"muehle.cli.{name}").command
         return in_language(command)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section(words("Commands")):
+        with formatter.section(localised("Commands")):
             formatter.write_dl([(name, translate(purpose)) for name, purpose in _COMMANDS.items()])
 
 
@@ -157,7 +157,7 @@ def main() -> NoReturn:
         signal.raise_signal(request.args[0])
         os._exit(128 + request.args[0])  # the first process of a container outlives its own signals
     except (KeyboardInterrupt, click.Abort):
-        _leave(130, words("\nInterrupted."))
+        _leave(130, localised("\nInterrupted."))
     except BrokenPipeError:  # the reader has seen enough
         os._exit(status)
     except OSError as error:

@@ -23,7 +23,7 @@ from muehle.notation.games import Game, read_moves
 from muehle.notation.positions import parse_position
 from muehle.support.errors import DamagedTableError, MissingTableError, MuehleError, as_error, as_notice
 from muehle.support.formatting import figure
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
 from muehle.tables.solved_variants import find_variant, variants_with_tables
@@ -79,7 +79,7 @@ def for_each_variant(
     if given:
         return work(given)
     if click.get_current_context().meta["limit"]:
-        raise click.UsageError(words("--limit needs a VARIANT."))
+        raise click.UsageError(localised("--limit needs a VARIANT."))
     errors: list[MuehleError] = []
     for variant in variants_with_tables(db, kind):
         try:
@@ -96,7 +96,7 @@ def for_each_variant(
 def not_empty(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
     """An empty value is nearly always a shell variable that was never set."""
     if text == "":
-        raise click.BadParameter(words("it is empty."))
+        raise click.BadParameter(localised("it is empty."))
     return text
 
 
@@ -149,7 +149,7 @@ def print_json(data: Any) -> None:
 
 def say(template: str, /, **values: object) -> None:
     """Print a message in the user's language."""
-    print(words(template, **values))
+    print(localised(template, **values))
 
 
 def notice(message: str) -> None:
@@ -159,7 +159,7 @@ def notice(message: str) -> None:
 def at_most_one(**options: object) -> None:
     given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
     if len(given) > 1:
-        raise click.UsageError(words("{first} and {second} do not go together.", first=given[0], second=given[1]))
+        raise click.UsageError(localised("{first} and {second} do not go together.", first=given[0], second=given[1]))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:

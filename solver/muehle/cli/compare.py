@@ -11,7 +11,7 @@ from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.support.errors import as_notice
 from muehle.support.formatting import figure
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 
 
@@ -32,16 +32,16 @@ def command(
     muehle compare nine nine-limit40 nine-limit100
     """
     if limit and not variants:
-        raise click.UsageError(words("--limit needs VARIANTS."))
+        raise click.UsageError(localised("--limit needs VARIANTS."))
     summaries = compare_variants(variants, db, up_to=up_to)
     if as_json:
         print_json({"variants": [summary.to_json() for summary in summaries]})
         return
     outcomes, longest = (
-        (words("Wins"), words("Draws"), words("Losses")),
-        (words("Longest win"), words("Most quiet plies")),
+        (localised("Wins"), localised("Draws"), localised("Losses")),
+        (localised("Longest win"), localised("Most quiet plies")),
     )
-    header = words("Variant"), words("Empty board"), words("Tables"), *outcomes, *longest
+    header = localised("Variant"), localised("Empty board"), localised("Tables"), *outcomes, *longest
     print_table(header, map(_row, summaries), text_columns=2)
     if any(summary.solved < summary.tables for summary in summaries):
         notice(
@@ -56,7 +56,7 @@ def _row(summary: VariantSummary) -> list[object]:
     return [
         summary.variant.name,
         _empty_board(start),
-        words("{part:,} of {whole:,}", part=summary.solved, whole=summary.tables),
+        localised("{part:,} of {whole:,}", part=summary.solved, whole=summary.tables),
         *(figure(count / sum(counts), ".2%") if any(counts) else None for count in counts),
         summary.longest_win,
         summary.most_quiet_plies,
@@ -65,10 +65,10 @@ def _row(summary: VariantSummary) -> list[object]:
 
 def _empty_board(value: Value | None) -> str:
     if not value or value.outcome == "draw":
-        return translate(value) if value else words("not solved")
+        return translate(value) if value else localised("not solved")
     winner = SIDE_NAMES["white" if value.outcome == "win" else "black"]
     return (
-        words("{winner} wins in {plies}", winner=winner, plies=value.plies)
+        localised("{winner} wins in {plies}", winner=winner, plies=value.plies)
         if value.plies
-        else words("{winner} wins", winner=winner)
+        else localised("{winner} wins", winner=winner)
     )

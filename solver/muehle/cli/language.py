@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import click
 
-from muehle.support.language import DOMAIN, LANGUAGES, LOCALE, language, set_language, words
+from muehle.support.language import DOMAIN, LANGUAGES, LOCALE, language, localised, set_language
 
 C = TypeVar("C", bound=click.Command)
 
@@ -45,9 +45,9 @@ def paragraphs(help_text: str | None) -> list[str]:
 def in_language(command: C) -> C:
     """A copy of the command that takes --lang, with its help translated."""
     command = copy.copy(command)
-    command.help = "\n\n".join(map(words, paragraphs(command.help)))
+    command.help = "\n\n".join(map(localised, paragraphs(command.help)))
     command.params = [copy.copy(parameter) for parameter in dict.fromkeys([*command.params, LANGUAGE_OPTION])]
     for option in command.params:
         if isinstance(option, click.Option) and option.help:
-            option.help = words(option.help)
+            option.help = localised(option.help)
     return command

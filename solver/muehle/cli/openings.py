@@ -23,7 +23,7 @@ from muehle.database.database import Database
 from muehle.game.variant import Variant
 from muehle.notation.pgn import numbered
 from muehle.study.openings import MAX_DEPTH, OpeningMove, OpeningTree, numbered_on, opening_tree, transposition
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.tables.stats import Kind
 
 
@@ -81,18 +81,20 @@ def _print_tree(tree: OpeningTree) -> None:
         for trap in tree.best_traps:
             print(f"  {trap.trap:4.0%}  {numbered_on(tree.game, trap.line)}")
             if trap.losing_replies:
-                print_wrapped(words("Losing replies: {moves}", moves=" ".join(map(str, trap.losing_replies))), " " * 8)
+                print_wrapped(
+                    localised("Losing replies: {moves}", moves=" ".join(map(str, trap.losing_replies))), " " * 8
+                )
 
 
 def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> None:
     """The mistakes come first, so that they stand right below the move that they answer."""
     if losing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "loss"]:
-        print_wrapped(words("Losing: {moves}", moves=", ".join(losing)), indent)
+        print_wrapped(localised("Losing: {moves}", moves=", ".join(losing)), indent)
     if drawing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "draw"]:
-        print_wrapped(words("Only drawing: {moves}", moves=", ".join(drawing)), indent)
+        print_wrapped(localised("Only drawing: {moves}", moves=", ".join(drawing)), indent)
     for move in (move for move in moves if not move.mistake):
         name = numbered(tree.game.start, [_with_images(move)], after=len(tree.game.moves) + len(move.line) - 1)
-        trap = ", " + words("trap {trap:.0%}", trap=move.trap) if move.trap else ""
+        trap = ", " + localised("trap {trap:.0%}", trap=move.trap) if move.trap else ""
         known = "" if move.transposes_to is None else f", {transposition(tree.game, move.transposes_to)}"
         print(f"{indent + name:39} {translate(move.value)}{trap}{known}")
         _print_moves(tree, move.replies, indent + "    ")

@@ -25,7 +25,7 @@ from muehle.notation.games import Game
 from muehle.play.drills import GOALS, Goal, drill_position
 from muehle.play.levels import LEVELS
 from muehle.play.training import TrainingGame
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.tables.stats import Kind
 
 
@@ -78,9 +78,9 @@ def command(
     """
     at_most_one(drill=drill is not None, position=start is not None)
     if drill is not None and moves:
-        raise click.UsageError(words("--drill starts from a random position, and takes no MOVES."))
+        raise click.UsageError(localised("--drill starts from a random position, and takes no MOVES."))
     if goal and drill is None:
-        raise click.UsageError(words("--goal is the task of a drill. Add one, like: --drill 6v6"))
+        raise click.UsageError(localised("--goal is the task of a drill. Add one, like: --drill 6v6"))
     line = starting_line(variant, start, moves, numbering)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")

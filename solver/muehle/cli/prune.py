@@ -9,7 +9,7 @@ from muehle.database.advice import advising
 from muehle.database.prune import prune
 from muehle.game.variant import Variant
 from muehle.support.formatting import counted, disk_size
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.tables.folders import Folders
 from muehle.tables.sector import first_sector
 
@@ -36,9 +36,9 @@ def command(variant: Variant, above: int, dry_run: bool, db: Path | None, as_jso
     else:
         tables, size = counted(len(report.removed), "full table"), disk_size(report.freed_disk)
         print(
-            words("Would remove {tables} and free {size}.", tables=tables, size=size)
+            localised("Would remove {tables} and free {size}.", tables=tables, size=size)
             if dry_run
-            else words("Removed {tables} and freed {size}.", tables=tables, size=size)
+            else localised("Removed {tables} and freed {size}.", tables=tables, size=size)
         )
         if report.uncovered:
             say("{count:,} more must stay, for want of compact tables.", count=len(report.uncovered))

@@ -22,7 +22,7 @@ from muehle.game.variant import Variant
 from muehle.study.puzzles import DIFFICULTIES, MAX_PUZZLES, Difficulty, find_puzzles
 from muehle.study.sheet import puzzle_sheet
 from muehle.support.errors import InputError
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.support.output import replacing
 from muehle.tables.stats import Kind
@@ -58,9 +58,9 @@ def command(
     as_json |= suffix in (".json", ".jsonl")
     at_most_one(title=title, json=as_json)
     if suffix not in ("", ".html", ".htm") and not as_json:
-        raise click.UsageError(words("the sheet is HTML, so name it like sheet.html. A browser prints it as PDF."))
+        raise click.UsageError(localised("the sheet is HTML, so name it like sheet.html. A browser prints it as PDF."))
     if not (output or as_json) and sys.stdout.isatty():
-        raise click.UsageError(words("the sheet is a page for a browser. Name its file, like: --output sheet.html"))
+        raise click.UsageError(localised("the sheet is a page for a browser. Name its file, like: --output sheet.html"))
     # The file is opened first, so that a wrong path is said before the search and not after it.
     with (
         Database(variant, db, tables=kind) as database,

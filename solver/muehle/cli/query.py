@@ -35,7 +35,7 @@ from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
 from muehle.support.errors import MissingTableError, as_notice
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.tables.folders import Folders
 from muehle.tables.stats import Kind
@@ -113,7 +113,7 @@ def command(
         if batch is not None:
             at_most_one(batch=True, position=start is not None)
             if moves:
-                raise click.UsageError(words("--batch takes its positions from the file, and no MOVES."))
+                raise click.UsageError(localised("--batch takes its positions from the file, and no MOVES."))
             with open_input(batch) as stream:
                 status = answer_batch(
                     variant, stream, sys.stdout, lambda position: as_data(answer(position)), numbering
@@ -166,7 +166,7 @@ def _print_answer(answer: Answer, fen: bool) -> None:
     print_position(answer.position)
     if fen:
         print(f"FEN: {to_fen(answer.position)}")
-    best = words(" Best move: {move}", move=answer.best) if answer.best else ""
+    best = localised(" Best move: {move}", move=answer.best) if answer.best else ""
     print(f"\n{translate(verdict(answer.position, answer.value))}.{best}")
     if answer.moves:
         print()
@@ -177,8 +177,8 @@ def _print_answer(answer: Answer, fen: bool) -> None:
         say("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
     if answer.line:
         print()
-        ending = "" if answer.line_complete else words(" ... (later tables are missing)")
-        print_wrapped(numbered(answer.position, map(str, answer.line)) + ending, words("Main line: "))
+        ending = "" if answer.line_complete else localised(" ... (later tables are missing)")
+        print_wrapped(numbered(answer.position, map(str, answer.line)) + ending, localised("Main line: "))
 
 
 def _with_trap(ranked: RankedMove) -> str:

@@ -11,7 +11,7 @@ from muehle.play.judging import AnalysedMove
 from muehle.study.annotation import Analysis
 from muehle.study.remarks import on_running_mill
 from muehle.study.totals import PlayerTotals
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.text import without_controls
 
@@ -22,7 +22,7 @@ def print_analysis(heading: str, analysis: Analysis) -> None:
     game, variant = analysis.game, analysis.game.start.variant
     title = f"{translate(heading)}: {translate(title_of(variant))} ({variant.name})"
     if {"White", "Black"} & game.tags.keys():
-        title += ", " + words(
+        title += ", " + localised(
             "{first} v {second}", first=game.tags.get("White", "?"), second=game.tags.get("Black", "?")
         )
     print(without_controls(title), end="\n\n")
@@ -44,17 +44,17 @@ def print_reasons(start: Position, mistake: AnalysedMove) -> None:
     held, line = " ".join(map(str, mistake.held)), numbered(start, map(str, mistake.refutation), after=mistake.ply)
     was_won = mistake.best_value and mistake.best_value.outcome == "win"
     print_wrapped(
-        words("The win was kept by: {held}", held=held)
+        localised("The win was kept by: {held}", held=held)
         if was_won
-        else words("The draw was held by: {held}", held=held),
+        else localised("The draw was held by: {held}", held=held),
         "  ",
     )
     if line:
         is_lost = mistake.value and mistake.value.outcome == "loss"
         reason = (
-            words("It is punished by: {line}", line=line)
+            localised("It is punished by: {line}", line=line)
             if is_lost
-            else words("The opponent escapes by: {line}", line=line)
+            else localised("The opponent escapes by: {line}", line=line)
         )
         print_wrapped(reason, "  ")
     if remark := on_running_mill(mistake):
@@ -63,18 +63,18 @@ def print_reasons(start: Position, mistake: AnalysedMove) -> None:
 
 def print_totals(totals: Sequence[PlayerTotals]) -> None:
     columns = {
-        words("Games"): "games",
-        words("Moves"): "moves",
-        words("Best"): "best",
-        words("Slower"): "slower",
-        **({words("No table"): "unvalued"} if any(player.unvalued for player in totals) else {}),
-        words("Mistakes"): "mistakes",
-        words("Wins given away"): "wins_given_away",
-        words("Draws given away"): "draws_given_away",
-        words("Decisive"): "decisive_mistakes",
+        localised("Games"): "games",
+        localised("Moves"): "moves",
+        localised("Best"): "best",
+        localised("Slower"): "slower",
+        **({localised("No table"): "unvalued"} if any(player.unvalued for player in totals) else {}),
+        localised("Mistakes"): "mistakes",
+        localised("Wins given away"): "wins_given_away",
+        localised("Draws given away"): "draws_given_away",
+        localised("Decisive"): "decisive_mistakes",
     }
     rows = [(_name(player), *(getattr(player, count) for count in columns.values())) for player in totals]
-    print_table((words("Player"), *columns), rows)
+    print_table((localised("Player"), *columns), rows)
 
 
 def _name(player: PlayerTotals) -> str:
@@ -83,12 +83,19 @@ def _name(player: PlayerTotals) -> str:
 
 def _print_moves(analysis: Analysis) -> None:
     rows = [
-        (str(move.ply), SIDE_NAMES[move.position.turn], move.move, move.value or words("no table"), judged, better)
+        (str(move.ply), SIDE_NAMES[move.position.turn], move.move, move.value or localised("no table"), judged, better)
         for move in analysis.moves
-        for judged in [words("mistake: the count runs out") if move.ran_out else _VERDICTS.get(move.verdict)]
+        for judged in [localised("mistake: the count runs out") if move.ran_out else _VERDICTS.get(move.verdict)]
         for better in [None if move.verdict in (None, "best") else f"{move.best} ({translate(move.best_value)})"]
     ]
-    header = words("Ply"), words("Side"), words("Move"), words("Value"), words("Verdict"), words("Better")
+    header = (
+        localised("Ply"),
+        localised("Side"),
+        localised("Move"),
+        localised("Value"),
+        localised("Verdict"),
+        localised("Better"),
+    )
     print_table(header, rows, text_columns=6)
 
 
@@ -104,9 +111,11 @@ def _what_happened(start: Position, mistake: AnalysedMove) -> str:
     ply, side = mistake.ply, SIDE_NAMES[mistake.position.turn]
     move = numbered(start, [f"{mistake.move}?"], after=ply - 1)
     return {
-        ("win", "draw"): words("Ply {ply}, {move} {side} turns a win into a draw.", ply=ply, move=move, side=side),
-        ("win", "loss"): words("Ply {ply}, {move} {side} turns a win into a loss.", ply=ply, move=move, side=side),
-        ("draw", "loss"): words("Ply {ply}, {move} {side} turns a draw into a loss.", ply=ply, move=move, side=side),
+        ("win", "draw"): localised("Ply {ply}, {move} {side} turns a win into a draw.", ply=ply, move=move, side=side),
+        ("win", "loss"): localised("Ply {ply}, {move} {side} turns a win into a loss.", ply=ply, move=move, side=side),
+        ("draw", "loss"): localised(
+            "Ply {ply}, {move} {side} turns a draw into a loss.", ply=ply, move=move, side=side
+        ),
     }[mistake.best_value.outcome, mistake.value.outcome]
 
 
@@ -134,9 +143,9 @@ def _print_summary(analysis: Analysis) -> None:
             print_position(decisive.position)
     elif analysis.unvalued_plies < len(analysis.moves):
         print(
-            words("\nNo valued move threw away the result.")
+            localised("\nNo valued move threw away the result.")
             if is_partial
-            else words("\nNo move threw away the result.")
+            else localised("\nNo move threw away the result.")
         )
     if result := (end := analysis.game.end).result():
         say("\nGame over: {verdict}.", verdict=verdict(end, result))

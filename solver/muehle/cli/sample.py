@@ -25,7 +25,7 @@ from muehle.sampling.result import Sample
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
 from muehle.sampling.selection import MAX_COUNT
 from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.machine import usable_memory
 from muehle.support.messages import Message
 from muehle.support.output import replacing
@@ -97,12 +97,12 @@ def command(
 ) -> None:
     """Draw distinct positions of VARIANT, each matching one as likely as any other, or those of games."""
     if as_json and form not in (None, "jsonl"):
-        raise click.UsageError(words("--json and --format {form} do not go together.", form=form))
+        raise click.UsageError(localised("--json and --format {form} do not go together.", form=form))
     form = "jsonl" if as_json else form or _SUFFIXES.get(output.suffix.lower() if output else "")
     if not form:
-        raise click.UsageError(words("the output's suffix is none of .csv, .jsonl and .npz. Give --format."))
+        raise click.UsageError(localised("the output's suffix is none of .csv, .jsonl and .npz. Give --format."))
     if form == "npz" and not output:
-        raise click.UsageError(words("--format npz needs --output."))
+        raise click.UsageError(localised("--format npz needs --output."))
     count = (1 if options["deepest"] else 10) if count is None else count
     request, written = Request(count, moves=moves or options["only_move"], **options), 0
 

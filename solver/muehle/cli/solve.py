@@ -25,7 +25,7 @@ from muehle.game.variant_file import title_of
 from muehle.notation.positions import parse_position
 from muehle.solving.solve import SolveReport, solve
 from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 
 
@@ -60,12 +60,12 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
         "discarded_tables": done.discarded_tables,
         "seconds": round(report.seconds, 3),
     }
-    lines = [words("Nothing to solve: the tables exist ({count:,}).", count=done.existing_tables)]
+    lines = [localised("Nothing to solve: the tables exist ({count:,}).", count=done.existing_tables)]
     if done.tables:
         tables, entries, time = counted(done.tables, "table"), amount(done.entries), duration(report.seconds)
-        lines = [words("Solved {tables}, {entries} entries, in {time}.", tables=tables, entries=entries, time=time)]
+        lines = [localised("Solved {tables}, {entries} entries, in {time}.", tables=tables, entries=entries, time=time)]
     if done.discarded_tables:
-        lines.append(words("Discarded the values of {tables}.", tables=counted(done.discarded_tables, "table")))
+        lines.append(localised("Discarded the values of {tables}.", tables=counted(done.discarded_tables, "table")))
     if options["up_to"] is None:
         text = options["position"]
         position = Position.start(variant) if text is None else parse_position(variant, text)
@@ -92,13 +92,13 @@ def _print_estimate(variant: Variant, report: SolveReport, as_json: bool) -> Non
         )
         if cost.discarded_tables:
             size = disk_size(cost.freed_disk)
-            freed = words(", which frees {size} that is in use now", size=size) if cost.freed_disk else ""
-            print(words("Discards the values of {tables}", tables=counted(cost.discarded_tables, "table")) + freed)
+            freed = localised(", which frees {size} that is in use now", size=size) if cost.freed_disk else ""
+            print(localised("Discards the values of {tables}", tables=counted(cost.discarded_tables, "table")) + freed)
         say("Entries  {entries:,}", entries=cost.entries)
         say("Memory   {size} (at least {least})", size=memory_size(cost.memory), least=memory_size(cost.least_memory))
         size = disk_size(cost.temporary_disk)
-        meanwhile = words(", and up to {size} more while it runs", size=size) if cost.temporary_disk else ""
-        print(words("Disk     {size}", size=disk_size(cost.disk)) + meanwhile)
+        meanwhile = localised(", and up to {size} more while it runs", size=size) if cost.temporary_disk else ""
+        print(localised("Disk     {size}", size=disk_size(cost.disk)) + meanwhile)
         time, threads = duration(cost.seconds), counted(cost.threads, "thread")
         say("Time     {time} on {threads}, once the kernels are compiled", time=time, threads=threads)
     if report.refusal:

@@ -19,7 +19,7 @@ from muehle.cli.common import (
 )
 from muehle.database.advice import require_some
 from muehle.game.variant import Variant
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.tables.catalogue import write_catalogue
 from muehle.tables.folders import Folders
@@ -73,21 +73,23 @@ def command(
 
 def _print_text(tables: list[TableStats]) -> None:
     longest: dict[str, list[int | None]] = {
-        words("Longest win"): [stats.longest_win for stats in tables],
-        words("Longest loss"): [stats.longest_loss for stats in tables],
+        localised("Longest win"): [stats.longest_win for stats in tables],
+        localised("Longest loss"): [stats.longest_loss for stats in tables],
     }
     if any(stats.kind == "compact" for stats in tables):
         longest = longest if any(stats.kind == "full" for stats in tables) else {}
-        longest[words("Most quiet plies")] = [stats.deepest if stats.kind == "compact" else None for stats in tables]
-    outcomes = {words("Wins"): "wins", words("Draws"): "draws", words("Losses"): "losses"}
+        longest[localised("Most quiet plies")] = [
+            stats.deepest if stats.kind == "compact" else None for stats in tables
+        ]
+    outcomes = {localised("Wins"): "wins", localised("Draws"): "draws", localised("Losses"): "losses"}
     counts = {title: [getattr(stats, name) for stats in tables] for title, name in outcomes.items()}
     sectors = [stats.sector for stats in tables]
-    names = [(words("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}") for s in sectors]
+    names = [(localised("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}") for s in sectors]
     rows = [(*name, *row) for name, *row in zip(names, *counts.values(), *longest.values(), strict=True)]
     # Each kind has its own measure, so with both kinds no column knows the greatest of all tables.
     is_mixed = len({stats.kind for stats in tables}) > 1
     greatest = (
         None if is_mixed else max((n for n in column if n is not None), default=None) for column in longest.values()
     )
-    totals = (words("All"), "", *map(sum, counts.values()), *greatest)
-    print_table((words("On board"), words("In hand"), *counts, *longest), [*rows, totals], text_columns=2)
+    totals = (localised("All"), "", *map(sum, counts.values()), *greatest)
+    print_table((localised("On board"), localised("In hand"), *counts, *longest), [*rows, totals], text_columns=2)

@@ -17,7 +17,7 @@ from muehle.play.judging import AnalysedMove
 from muehle.play.training import Ending, TrainingGame
 from muehle.study.remarks import warning
 from muehle.support.errors import InputError, ResourceError, reason_of
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.text import plain
 
@@ -67,7 +67,7 @@ class TerminalGame:
         while True:
             try:
                 side = translate(SIDE_NAMES[training.colour])
-                prompt = words("undo, save FILE or quit> ") if training.ending else f"{side}> "
+                prompt = localised("undo, save FILE or quit> ") if training.ending else f"{side}> "
                 if not self._obey(_ask(prompt)):
                     return
             except (InputError, ResourceError) as error:
@@ -95,7 +95,7 @@ class TerminalGame:
                 training.take_back()
                 self._show()
             case "save":
-                if not (name := rest.strip(" \"'") or _ask(words("File name> "))):
+                if not (name := rest.strip(" \"'") or _ask(localised("File name> "))):
                     raise InputError("give a file name, like: save game.pgn")
                 self.save(Path(os.path.expanduser(name)))  # noqa: PTH111 - Path.expanduser raises for an unknown user
             case _ if training.ending:
@@ -127,7 +127,7 @@ class TerminalGame:
         """The right moves are kept back until they are asked for, so that one can find them oneself."""
         say("Coach: {warning}", warning=warning(mistake))
         while True:
-            match _keyword(_ask(words("Take it back (yes, no or why; Enter is yes)> "))):
+            match _keyword(_ask(localised("Take it back (yes, no or why; Enter is yes)> "))):
                 case "yes" | "y" | "undo" | "":
                     return True
                 case "no" | "n":
@@ -162,16 +162,16 @@ class TerminalGame:
         if ending := self._training.ending:
             print(_last_words(self._training.position, ending))
         if (passed := self._training.reached_goal) is not None:
-            print(words("You have passed the drill.") if passed else words("You have not passed the drill."))
+            print(localised("You have passed the drill.") if passed else localised("You have not passed the drill."))
 
 
 def _last_words(position: Position, ending: Ending) -> str:
     if result := position.result():
-        return words("Game over: {verdict}.", verdict=verdict(position, result))
+        return localised("Game over: {verdict}.", verdict=verdict(position, result))
     return {
-        "repetition": words("Game over: Draw by the third repetition."),
-        "agreement": words("Game over: Draw by agreement."),
-        "resignation": words("Game over: You have resigned."),
+        "repetition": localised("Game over: Draw by the third repetition."),
+        "agreement": localised("Game over: Draw by agreement."),
+        "resignation": localised("Game over: You have resigned."),
     }[ending.reason]
 
 
@@ -199,9 +199,9 @@ def _read_move(position: Position, text: str) -> Move | None:
         move = error.begun
     while choices := completions(position, move):
         victims = position.variant.board.names(capturable(position.variant, in_the_middle_of(position, move).sides[1]))
-        declining = words("; none takes nothing") if move in position.legal_moves() else ""
+        declining = localised("; none takes nothing") if move in position.legal_moves() else ""
         stones = " ".join(victims) + declining
-        answer = _ask(words("A mill! Take which stone ({stones}; Enter takes the move back)> ", stones=stones))
+        answer = _ask(localised("A mill! Take which stone ({stones}; Enter takes the move back)> ", stones=stones))
         if not (answer := answer.lower().replace(" ", "").strip("\"'")):
             return None
         if declining and _keyword(answer) == "none":

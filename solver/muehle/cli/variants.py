@@ -14,7 +14,7 @@ from muehle.game.variant_file import BUILT_IN, load_variant, title_of
 from muehle.notation.diagram import diagram
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, disk_size
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.tables.entries import entries
 from muehle.tables.folder import Folder
 from muehle.tables.folders import Folders
@@ -39,12 +39,12 @@ def command(variant: Variant | None, limit: int | None, db: Path | None, as_json
         _print_variant(variant, facts[0])
     else:
         header = (
-            words("Variant"),
-            words("Title"),
-            words("Stones"),
-            words("Entries"),
-            words("Full tables"),
-            words("Compact tables"),
+            localised("Variant"),
+            localised("Title"),
+            localised("Stones"),
+            localised("Entries"),
+            localised("Full tables"),
+            localised("Compact tables"),
         )
         rows = [
             (each.name, title_of(each), each.rules.stones, amount(known["entries"]), *_solved(known))
@@ -96,9 +96,9 @@ def _solved(facts: dict[str, Any]) -> list[str]:
     """For each kind, in words."""
 
     def in_words(state: dict[str, int]) -> str:
-        counts = [words("{part:,} of {whole:,}", part=state["solved"], whole=facts["tables"])]
-        counts += [words("{count:,} discarded", count=state["discarded"])] if state["discarded"] else []
-        counts += [words("{count:,} damaged", count=state["damaged"])] if state["damaged"] else []
+        counts = [localised("{part:,} of {whole:,}", part=state["solved"], whole=facts["tables"])]
+        counts += [localised("{count:,} discarded", count=state["discarded"])] if state["discarded"] else []
+        counts += [localised("{count:,} damaged", count=state["damaged"])] if state["damaged"] else []
         return ", ".join(counts) + (f" ({translate(disk_size(state['disk']))})" if state["disk"] else "")
 
     return [in_words(facts), in_words(facts["compact"])]

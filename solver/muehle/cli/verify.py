@@ -22,7 +22,7 @@ from muehle.game.variant import Variant
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, duration
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.output import closed_pipes
 from muehle.tables.folders import Folders
@@ -83,7 +83,7 @@ def _raise_faults(result: Verification, db: Path | None, kind: Kind | None) -> N
 
 
 def _names(sectors: list[Sector]) -> str:
-    more = words(" and {count:,} more", count=len(sectors) - 10) if len(sectors) > 10 else ""
+    more = localised(" and {count:,} more", count=len(sectors) - 10) if len(sectors) > 10 else ""
     return ", ".join(sector.name for sector in sectors[:10]) + more
 
 
@@ -124,7 +124,7 @@ def _print_report(result: Verification, full: bool, upgrade_command: str) -> Non
         say("Compared {entries} of full tables with the compact ones.", entries=entries)
     for kind, holding in result.kinds.items():
         if holding.discarded:
-            label = "" if not names_kinds else words("full ") if kind == "full" else words("compact ")
+            label = "" if not names_kinds else localised("full ") if kind == "full" else localised("compact ")
             say("Discarded, so only statistics are left: {tables}.", tables=label + _names(holding.discarded))
     if result.without_checksums:
         say(
@@ -135,7 +135,7 @@ def _print_report(result: Verification, full: bool, upgrade_command: str) -> Non
     if result.missing:
         say("Missing: {tables}.", tables=_names(result.missing))
     if result.ok and result.complete:
-        print(words("Every entry is proved.") if full else words("No fault found."))
+        print(localised("Every entry is proved.") if full else localised("No fault found."))
     elif result.ok:
         finding = Message("Every entry is proved") if full else Message("No fault found")
         lacking = counted(len(result.missing), "table")

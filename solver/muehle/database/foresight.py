@@ -1,5 +1,6 @@
 """Python's side of arrays/search.py: how moves look to a player who has no tables."""
 
+import math
 import threading
 
 import numpy as np
@@ -18,6 +19,8 @@ _VAGUENESS = 10
 """A move that scores this much less than another is e times less likely to be chosen."""
 _MARGIN = 4 * _VAGUENESS
 """A move that scores this much less than the best is never chosen."""
+_WEIGHTS = np.array([*(math.exp(-worse / _VAGUENESS) for worse in range(_MARGIN)), 0])
+"""How likely a move is against the best one, by how much less it scores."""
 _STEP = 64
 
 
@@ -58,8 +61,9 @@ def move_chances(variant: Variant, offsets: Array, afters: Array, style: Style, 
         core().foresee_many(address_of(rules), _searches.address(style), *arrays, start, stop, _MARGIN)
 
     spread(task, len(counts), _STEP, threads)
-    starts, counts = offsets[:-1][counts > 0], counts[counts > 0]
-    worse = np.repeat(np.maximum.reduceat(scores, starts), counts) - scores
-    weights = np.exp(-worse / _VAGUENESS) * (worse < _MARGIN)
-    chances: Array = weights / np.repeat(np.add.reduceat(weights, starts), counts)
+    origins = np.repeat(np.arange(len(counts)), counts)
+    best = np.full(len(counts), -BEYOND_ALL)
+    np.maximum.at(best, origins, scores)
+    weights = _WEIGHTS.take(best[origins] - scores, mode="clip")
+    chances: Array = weights / np.bincount(origins, weights)[origins]
     return chances

@@ -8,7 +8,7 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError, IncompatibleTableError, MissingTableError, ResourceError, reason_of
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.support.progress import progress_bar
 from muehle.tables.compact.folder import CompactFolder
@@ -61,7 +61,7 @@ def prune(
         if removed and not dry_run:
             needed = reachable(variant, removed)
             for sector in progress_bar(
-                words("checking"), len(needed), progress, iterable=needed, unit=words(" tables")
+                localised("checking"), len(needed), progress, iterable=needed, unit=localised(" tables")
             ):
                 with compact.open_values(sector) as table:
                     table.check()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from muehle.game.position import SIDE_NAMES, Move, Position, Turn, capturable, mills_through, takings
+from muehle.game.position import SIDE_NAMES, Move, Position, RawMove, capturable, mills_through, takings
 from muehle.support.errors import InputError, quoted
 
 
@@ -43,7 +43,7 @@ class OwedCapture(Position):
     def __str__(self) -> str:
         return f"{super().__str__()}:X{self.stones_owed if self.stones_owed > 1 else ''}"
 
-    def _turns(self) -> Iterator[Turn]:
+    def _raw_moves(self) -> Iterator[RawMove]:
         mover, other, in_hand, other_in_hand = self.sides
         for taken in takings(self.variant, other, self.stones_owed):
             yield -1, -1, taken, (other ^ taken, mover, other_in_hand, in_hand)

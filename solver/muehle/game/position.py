@@ -19,7 +19,7 @@ COLOURS: tuple[Colour, ...] = ("white", "black")
 SIDE_NAMES: dict[str, Message] = {"white": Message("White"), "black": Message("Black")}
 Sides = tuple[int, int, int, int]
 """A position without colours: the mover's stones, the other side's, and their stones in hand."""
-Turn = tuple[int, int, int, Sides]
+RawMove = tuple[int, int, int, Sides]
 """A move: its source and its target (-1 for none), the bitboard of the stones that it takes, and the sides after it."""
 
 
@@ -163,12 +163,12 @@ class Position:
 
     def successors(self) -> list[tuple[Move, "Position"]]:
         """Every legal move, with the position that it leads to."""
-        return [successor(self, after) for *_, after in self._turns()]
+        return [successor(self, after) for *_, after in self._raw_moves()]
 
     def play(self, move: Move | str) -> "Position":
         """The position after `move`, which must be legal. As text, it must be spelt the way that moves are printed."""
         text, names = str(move), self.variant.board.points
-        for _, target, _, sides in self._turns():
+        for _, target, _, sides in self._raw_moves():
             if (target < 0 or names[target] in text) and str((found := successor(self, sides))[0]) == text:
                 return found[1]
         raise InputError("{move} is not legal in {position}.", move=quoted(move), position=self)
@@ -179,13 +179,13 @@ class Position:
             return DRAW
         if is_lost(self.variant, self.sides):
             return LOST
-        if any(self._turns()):
+        if any(self._raw_moves()):
             return None
         rules, is_full = self.variant.rules, self.white | self.black == self.variant.board.everywhere
         return DRAW if (rules.full_board if is_full else rules.blocked) == "draw" else LOST
 
-    def _turns(self) -> Iterator[Turn]:
-        return iter(()) if self.plies_left == 0 else turns(self.variant, self.sides)
+    def _raw_moves(self) -> Iterator[RawMove]:
+        return iter(()) if self.plies_left == 0 else raw_moves(self.variant, self.sides)
 
     def _after(self, sides: Sides) -> "Position":
         """Make the position that a legal move leads to. That needs none of the checks, which take most of the time."""
@@ -271,7 +271,7 @@ def mills_through(variant: Variant, stones: int, point: int) -> int:
     return len([line for line in variant.board.lines_through[point] if stones & line == line])
 
 
-def turns(variant: Variant, sides: Sides) -> Iterator[Turn]:
+def raw_moves(variant: Variant, sides: Sides) -> Iterator[RawMove]:
     """Each legal move, whatever the count of quiet plies."""
     if is_lost(variant, sides):
         return

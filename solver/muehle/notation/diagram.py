@@ -3,7 +3,7 @@
 from muehle.game.board import Board
 from muehle.game.position import Position
 from muehle.support.arguments import as_instance
-from muehle.support.language import words
+from muehle.support.language import localised
 
 Cell = tuple[int, int]
 """A line and a column of text."""
@@ -81,5 +81,5 @@ def diagram(position: Position) -> str:
     lines = [f"{ranks.get(y, ' ')}  " + "".join(canvas.get((y, x), " ") for x in range(width)) for y in range(height)]
     lines.append("   " + "".join(files.get(x, " ") for x in range(width)))
     if hidden:
-        lines.append(words("Also joined: {edges}", edges=", ".join(hidden)))
+        lines.append(localised("Also joined: {edges}", edges=", ".join(hidden)))
     return "\n".join(line.rstrip() for line in lines)

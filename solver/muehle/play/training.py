@@ -14,7 +14,7 @@ from muehle.play.judging import AnalysedMove, judge
 from muehle.play.levels import player_at
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError
-from muehle.support.language import words
+from muehle.support.language import localised
 
 MOVES_TO_HOLD = 15
 """A drill in holding a draw would be no drill if a draw could be agreed sooner."""
@@ -79,8 +79,8 @@ class TrainingGame:
     @property
     def game(self) -> Game:
         """The record so far, with the starting line."""
-        opponent = "muehle" if self._level is None else words("muehle level {level}", level=self._level)
-        tags = {side.title(): words("You") if side == self.colour else opponent for side in COLOURS}
+        opponent = "muehle" if self._level is None else localised("muehle level {level}", level=self._level)
+        tags = {side.title(): localised("You") if side == self.colour else opponent for side in COLOURS}
         result = {"Result": self.ending.result} if self.ending else {}
         return Game(self._match.positions[0], tuple(self._match.moves), tags | result)
 

@@ -18,7 +18,7 @@ from muehle.proof.full.checker import FullChecker
 from muehle.support import machine
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.messages import Message, joined
 from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
@@ -192,7 +192,7 @@ class _Run:
                     without_checksums.append(sector)
             advance(folder.entries(sector))
 
-        with self._bar(words("checksums"), folder, sectors) as advance:
+        with self._bar(localised("checksums"), folder, sectors) as advance:
             self._workers.map(check, len(sectors), 1)
         result.kinds[folder.kind] = Holding(len(sectors), discarded=sorted(discarded, key=solving_order))
         result.tables += len(sectors)
@@ -205,7 +205,9 @@ class _Run:
         if not checkable:
             return
         started = time.perf_counter()
-        with self._bar(words("proof") if samples is None else words("samples"), checker.folder, checkable) as advance:
+        with self._bar(
+            localised("proof") if samples is None else localised("samples"), checker.folder, checkable
+        ) as advance:
             if samples is None:
                 with _telling_of_compiling():
                     found = list(checker.prove(checkable, self._workers, advance))
@@ -223,7 +225,7 @@ class _Run:
         from muehle.proof.agreement import disagreements  # it needs Numba
 
         faulty = {(problem.kind, problem.sector) for problem in self.result.problems}
-        with self._bar(words("comparison"), full_folder, sectors) as advance, _telling_of_compiling():
+        with self._bar(localised("comparison"), full_folder, sectors) as advance, _telling_of_compiling():
             for sector in sectors:
                 # A disagreement does not tell which table is wrong, but the earlier steps may have.
                 suspect: Kind = "full" if ("full", sector) in faulty else "compact"
@@ -237,7 +239,7 @@ class _Run:
 
     @contextmanager
     def _bar(self, what: str, folder: Folder[Table], sectors: list[Sector]) -> Iterator[Advance]:
-        title = what if folder.kind == "full" else words("{what} (compact)", what=what)
+        title = what if folder.kind == "full" else localised("{what} (compact)", what=what)
         total = sum(map(folder.entries, sectors))
-        with progress_bar(title, total, self._progress, unit=words(" entries"), unit_scale=True) as bar:
+        with progress_bar(title, total, self._progress, unit=localised(" entries"), unit_scale=True) as bar:
             yield bar.update

@@ -20,7 +20,7 @@ from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_m
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.support.progress import progress_bar
 from muehle.tables.folders import Stored
@@ -95,13 +95,15 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     sectors = [_as_sector(variant, name) for name in names]
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
-        with progress_bar(variant.name, count, progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
+        with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:
             yield from played(database, play, count, lambda so_far: bar.update(so_far - bar.n))
         return
     if request.unique or request.random_share is not None or request.game_plies is not None:
         raise InputError("a share of random moves, a length of games and unique positions need --from-play.")
     drawn = _from_tables(database, replace(request, count=count), selection, sectors, rng)
-    with progress_bar(variant.name, len(drawn), progress, unit=words(" positions"), unit_scale=True, delay=1) as bar:
+    with progress_bar(
+        variant.name, len(drawn), progress, unit=localised(" positions"), unit_scale=True, delay=1
+    ) as bar:
         for labelled in _in_parts(drawn, _LABELLED):
             if request.moves:
                 labelled = replace(labelled, moves=valued_moves_of(database, packed(labelled)))

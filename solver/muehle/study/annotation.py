@@ -13,7 +13,7 @@ from muehle.notation.pgn import numbered, result_of_game, write_pgn
 from muehle.play.judging import AnalysedMove, analyse_move
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,12 @@ class Analysis:
 def _note(start: Position, move: AnalysedMove) -> str:
     if move.verdict in (None, "best"):
         return f" {{{translate(move.value)}}}" if move.value else ""
-    value = words("{value}, as the count runs out", value=move.value) if move.ran_out else translate(move.value)
-    remarks = [value, words("best {move}, {value}", move=move.best, value=move.best_value)]
+    value = localised("{value}, as the count runs out", value=move.value) if move.ran_out else translate(move.value)
+    remarks = [value, localised("best {move}, {value}", move=move.best, value=move.best_value)]
     if move.verdict == "slower":
         return f"?! {{{'; '.join(remarks)}}}"
     if others := move.held[1:]:
-        remarks.append(words("also {moves}", moves=" ".join(map(str, others))))
+        remarks.append(localised("also {moves}", moves=" ".join(map(str, others))))
     line = numbered(start, map(str, (move.move, *move.refutation)), after=move.ply - 1)
     return f"? {{{'; '.join(remarks)}}}" + (f" ({line})" if move.refutation else "")
 

@@ -14,7 +14,7 @@ from muehle.game.value import Value
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered, write_pgn
 from muehle.support.arguments import as_integer
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 
 MAX_DEPTH = 32
 _BEST_TRAPS = 10
@@ -111,9 +111,9 @@ class OpeningTree:
     def _comment(self, move: OpeningMove) -> str:
         remarks = [translate(move.value)]
         if move.trap and round(move.trap, 2):
-            remarks.append(words("trap {trap:.0%}", trap=move.trap))
+            remarks.append(localised("trap {trap:.0%}", trap=move.trap))
         if move.symmetric:
-            remarks.append(words("same as {moves}", moves=" ".join(_texts(move.symmetric))))
+            remarks.append(localised("same as {moves}", moves=" ".join(_texts(move.symmetric))))
         if move.transposes_to is not None:
             remarks.append(transposition(self.game, move.transposes_to))
         return f"{'?' if move.mistake else '!' if move.only_move else ''} {{{'; '.join(remarks)}}}"
@@ -125,7 +125,9 @@ def numbered_on(game: Game, line: Line) -> str:
 
 
 def transposition(game: Game, line: Line) -> str:
-    return words("transposes to {line}", line=numbered_on(game, line)) if line else words("returns to the start")
+    return (
+        localised("transposes to {line}", line=numbered_on(game, line)) if line else localised("returns to the start")
+    )
 
 
 def opening_tree(
@@ -139,7 +141,7 @@ def opening_tree(
     # It grows a ply at a time, so that each position is followed from the shortest line that reaches it.
     for ply in range(2, depth + 1):
         growing = [move for move in ends if _is_followed(move)]
-        title = words("Ply {ply} of {depth}", ply=ply, depth=depth)
+        title = localised("Ply {ply} of {depth}", ply=ply, depth=depth)
         for move in tqdm(growing, title, disable=None if progress else True, leave=False, delay=1, unit=""):
             move.replies.extend(grower.moves_in(move.position, move.line))
         ends = [reply for move in growing for reply in move.replies]

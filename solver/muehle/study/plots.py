@@ -13,7 +13,7 @@ from muehle.game.variant_file import title_of
 from muehle.study.annotation import Analysis
 from muehle.support.errors import InputError, needs_extra, quoted
 from muehle.support.formatting import counted
-from muehle.support.language import translate, words
+from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.output import write_file
 from muehle.tables.stats import TableStats
@@ -49,7 +49,7 @@ def _save(figure: Figure, path: Path) -> None:
 def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> None:
     """The shares of wins, draws and losses by each side's stones, and the positions by depth."""
     figure = Figure(figsize=(13, 8), layout="constrained")
-    title = words(
+    title = localised(
         "{title}: {tables}, for the side to move", title=title_of(variant), tables=counted(len(tables), "table")
     )
     figure.suptitle(title, parse_math=False, size="x-large")
@@ -79,7 +79,7 @@ def _distances(axes: Axes, tables: Sequence[TableStats]) -> None:
     width, shift = (1.0, 0.0) if tables[0].kind == "full" else (0.5, 0.25)
     for label, row, offset in zip(("wins", "losses"), counts, (-shift, shift), strict=True):
         axes.bar(np.arange(len(row)) + offset, row, width, color=_COLOURS[label], label=translate(_NAMES[label]))
-    axes.set(xlabel=translate(_MEASURES[tables[0].kind]), ylabel=words("positions"), xmargin=0.01)
+    axes.set(xlabel=translate(_MEASURES[tables[0].kind]), ylabel=localised("positions"), xmargin=0.01)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if counts.any():
         axes.set(yscale="log", ylim=(0.5, None))
@@ -107,10 +107,12 @@ def _outcome_bars(axes: Axes, tables: Sequence[TableStats]) -> None:
         bars = axes.barh(rows, share, 0.7, end - share, color=_COLOURS[outcome], label=translate(_NAMES[outcome]))
         axes.bar_label(bars, [_rounded(part) if part >= 2 else "" for part in share], label_type="center", c="w")
     axes.set_yticks(
-        rows, [words("{first} v {second}", first=table.sector[0], second=table.sector[1]) for table in tables]
+        rows, [localised("{first} v {second}", first=table.sector[0], second=table.sector[1]) for table in tables]
     )
     axes.set(
-        xlabel=words("share of the positions, %"), xlim=(0, 100), ylabel=words("stones on the board, the mover's first")
+        xlabel=localised("share of the positions, %"),
+        xlim=(0, 100),
+        ylabel=localised("stones on the board, the mover's first"),
     )
     margin = max(0, 5 - len(tables)) / 2  # a lone bar must not fill the picture
     axes.set_ylim(len(tables) - 0.5 + margin, -0.5 - margin)
@@ -132,7 +134,7 @@ def _outcome_map(axes: Axes, tables: Sequence[TableStats], outcome: str) -> None
         ink = "w" if percent > 60 else "k"
         axes.text(mover + low, other + low, _rounded(percent), ha="center", va="center", size=9, c=ink)
     axes.set(title=f"{translate(_NAMES[outcome]).title()}, %", xticks=range(low, high + 1), yticks=range(low, high + 1))
-    axes.set(xlabel=words("mover's stones, board and hand"), ylabel=words("other side's stones"))
+    axes.set(xlabel=localised("mover's stones, board and hand"), ylabel=localised("other side's stones"))
 
 
 def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
@@ -140,9 +142,9 @@ def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
     figure = Figure(figsize=(11, 0.4 + 3.4 * len(analyses)), layout="constrained")
     for number, analysis in enumerate(analyses, 1):
         axes, tags = figure.add_subplot(len(analyses), 1, number), analysis.game.tags
-        title = f"{words('Game {number}', number=number)}, {translate(title_of(analysis.game.start.variant))}"
+        title = f"{localised('Game {number}', number=number)}, {translate(title_of(analysis.game.start.variant))}"
         if {"White", "Black"} <= tags.keys():
-            title += ": " + words("{first} v {second}", first=tags["White"][:40], second=tags["Black"][:40])
+            title += ": " + localised("{first} v {second}", first=tags["White"][:40], second=tags["Black"][:40])
         axes.set_title(title, parse_math=False)
         _course(axes, analysis)
     _save(figure, path)
@@ -157,25 +159,25 @@ def _course(axes: Axes, analysis: Analysis) -> None:
             sign = move.value.sign * (1 if move.position.turn == "white" else -1)
             heights[index] = sign * (0.8 if move.value.plies is None else 1.3 - (move.value.plies - 1) / longest)
         else:
-            axes.axvspan(move.ply - 0.5, move.ply + 0.5, color="0.9", lw=0, label=words("no table"))
+            axes.axvspan(move.ply - 0.5, move.ply + 0.5, color="0.9", lw=0, label=localised("no table"))
     plies = np.arange(1, len(heights) + 1)
     axes.bar(plies, heights, 1, color=[_COLOURS["wins" if height > 0 else "losses"] for height in heights], alpha=0.55)
     axes.step(plies, heights, "k", where="mid", lw=1)
     for move in analysis.mistakes:
-        axes.plot(move.ply, heights[move.ply - 1], "kX", ms=8, label=words("mistake"))
+        axes.plot(move.ply, heights[move.ply - 1], "kX", ms=8, label=localised("mistake"))
     for named in filter(None, {analysis.first_mistake, analysis.decisive_mistake}):
         place = named.ply, heights[named.ply - 1]
         offset = -7, (6 if place[1] >= 0 else -14)  # on the side that has no bars
         axes.annotate(f"{named.move}?", place, offset, textcoords="offset points", ha="right", weight="bold")
-    marks = {0.0: words("draw")}
+    marks = {0.0: localised("draw")}
     for sign, winner in zip((1, -1), SIDE_NAMES.values(), strict=True):
         if all(move.value.plies is None for move in analysis.moves if move.value):
-            marks[0.8 * sign] = words("{winner} wins", winner=winner)
+            marks[0.8 * sign] = localised("{winner} wins", winner=winner)
         else:
-            marks[0.3 * sign] = words("{winner} wins in {plies}", winner=winner, plies=longest)
-            marks[1.3 * sign] = words("{winner} has won", winner=winner)
+            marks[0.3 * sign] = localised("{winner} wins in {plies}", winner=winner, plies=longest)
+            marks[1.3 * sign] = localised("{winner} has won", winner=winner)
     axes.set_yticks(list(marks), list(marks.values()))
-    axes.set(xlabel=words("after ply"), xlim=(0.5, max(1, len(heights)) + 0.5), ylim=(-1.4, 1.4))
+    axes.set(xlabel=localised("after ply"), xlim=(0.5, max(1, len(heights)) + 0.5), ylim=(-1.4, 1.4))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if legend := dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True)):
         axes.legend(legend.values(), legend.keys(), loc="upper left")

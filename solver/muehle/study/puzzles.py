@@ -22,7 +22,7 @@ from muehle.play.lookahead import foresee
 from muehle.play.player import seeded
 from muehle.support.arguments import as_choice, as_integer
 from muehle.support.errors import as_notice
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.messages import Message
 
 _log = logging.getLogger("muehle")
@@ -94,7 +94,7 @@ def find_puzzles_while(
     found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
     search, filled, fruitless = _Search(database, seeded(seed), check_wanted), 0, 0
     with tqdm(
-        desc=words("Puzzles"), total=count, disable=None if progress else True, leave=False, delay=1, unit=""
+        desc=localised("Puzzles"), total=count, disable=None if progress else True, leave=False, delay=1, unit=""
     ) as bar:
         while filled < count and fruitless < _PATIENCE:
             for puzzle in search.in_a_new_game(wanted):

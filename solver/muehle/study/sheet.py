@@ -11,7 +11,7 @@ from muehle.notation.svg import svg_diagram
 from muehle.study.puzzles import Puzzle
 from muehle.support.arguments import as_instance, as_items
 from muehle.support.errors import InputError
-from muehle.support.language import language, translate, words
+from muehle.support.language import language, localised, translate
 from muehle.support.text import without_controls
 
 _STYLE = """
@@ -38,11 +38,11 @@ def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
         raise InputError("a sheet needs at least one puzzle, and all its puzzles must be of one variant.")
     [variant] = variants
     heading = _text(
-        words("Puzzles: {title}", title=title_of(variant)) if title is None else as_instance("title", title, str)
+        localised("Puzzles: {title}", title=title_of(variant)) if title is None else as_instance("title", title, str)
     )
-    task = words("Each position has one right move.")
+    task = localised("Each position has one right move.")
     if variant.rules.mill == "captures":
-        task += words(" If it closes a mill, find the stone to take too.")
+        task += localised(" If it closes a mill, find the stone to take too.")
     name, rules = translate(title_of(variant)), " ".join(map(translate, variant.describe()))
     return "\n".join(
         [
@@ -51,7 +51,7 @@ def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
             f"<title>{heading}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
             f"<h1>{heading}</h1>\n<p>{_text(task)}</p>\n<main>",
             *(_figure(number, puzzle) for number, puzzle in enumerate(chosen, 1)),
-            f"</main>\n<section>\n<h2>{_text(words('Solutions'))}</h2>\n<ol>",
+            f"</main>\n<section>\n<h2>{_text(localised('Solutions'))}</h2>\n<ol>",
             *map(_solution, chosen),
             f"</ol>\n<footer><b>{_text(name)}.</b> {_text(rules)}</footer>",
             "</section>\n</body>\n</html>\n",
@@ -62,12 +62,14 @@ def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
 def _figure(number: int, puzzle: Puzzle) -> str:
     position = puzzle.position
     task = {
-        ("white", "win"): words("White to move and win"),
-        ("black", "win"): words("Black to move and win"),
-        ("white", "draw"): words("White to move and hold the draw"),
-        ("black", "draw"): words("Black to move and hold the draw"),
+        ("white", "win"): localised("White to move and win"),
+        ("black", "win"): localised("Black to move and win"),
+        ("white", "draw"): localised("White to move and hold the draw"),
+        ("black", "draw"): localised("Black to move and hold the draw"),
     }[position.turn, puzzle.value.outcome]
-    difficulty = {"easy": words("Easy."), "medium": words("Medium."), "hard": words("Hard.")}[puzzle.difficulty]
+    difficulty = {"easy": localised("Easy."), "medium": localised("Medium."), "hard": localised("Hard.")}[
+        puzzle.difficulty
+    ]
     facts = [difficulty, *map(translate, counts_of(position))]
     caption = f"<b>{number}. {_text(task)}</b><small>{_text(' '.join(facts))}</small>"
     return f"<figure><figcaption>{caption}</figcaption>{svg_diagram(position)}</figure>"
@@ -82,11 +84,11 @@ def _solution(puzzle: Puzzle) -> str:
 
     said = [f"<b>{puzzle.solution}</b>."]
     if puzzle.symmetric:
-        said.append(words("By symmetry, also {moves}.", moves=" ".join(map(str, puzzle.symmetric))))
+        said.append(localised("By symmetry, also {moves}.", moves=" ".join(map(str, puzzle.symmetric))))
     if puzzle.value.outcome == "win":
-        said.append(words("The win begins: {line}.", line=line("!")))
+        said.append(localised("The win begins: {line}.", line=line("!")))
     else:
-        said.append(words("Every other move loses, for example: {line}.", line=line("?")))
+        said.append(localised("Every other move loses, for example: {line}.", line=line("?")))
     return f"<li>{' '.join(said)}</li>"
 
 

@@ -42,7 +42,7 @@ def translate(text: object, language: str | None = None) -> str:
     return _Filler(_language if language is None else as_language(language)).text_of(text)
 
 
-def words(template: str, /, **values: object) -> str:
+def localised(template: str, /, **values: object) -> str:
     """A message that is shown at once."""
     return translate(Message(template, **values))
 

@@ -112,7 +112,7 @@ def losing_moves(reader: Reader, sides: int, plies_left: int, partial: bool) -> 
 
 
 @helper
-def _list_turns(reader: Reader, sides: int, plies_left: int, owed: int) -> tuple[int, int]:
+def _list_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> tuple[int, int]:
     """List a position's moves in `reader.moves`. Return how many there are, and the kind of table that values them.
 
     A side that is `owed` stones has closed a mill, and its moves are the captures alone. No table holds its position.
@@ -148,7 +148,7 @@ def value_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> int:
 
     A rank is greater for a better move. The best move has to bear out the position's own value.
     """
-    count, kind = _list_turns(reader, sides, plies_left, owed)
+    count, kind = _list_moves(reader, sides, plies_left, owed)
     if not kind:
         return 0
     moves, best, detail = at(reader.moves, 0), -FAR, signed(BOTH_MEASURES)
@@ -187,7 +187,7 @@ def _best_move(reader: Reader, sides: int, plies_left: int) -> int:
 
     It is the first of the most natural moves that keep the value, so most of the other moves need no value.
     """
-    count, kind = _list_turns(reader, sides, plies_left, signed(0))
+    count, kind = _list_moves(reader, sides, plies_left, signed(0))
     own = score(reader, kind, sides, plies_left, signed(DISTANCE)) if kind else 0
     if not own or reader.failure:
         return -1

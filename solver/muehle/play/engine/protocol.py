@@ -15,7 +15,7 @@ from muehle.notation.games import Game
 from muehle.notation.positions import read_position
 from muehle.notation.records import MAX_PLIES
 from muehle.notation.replay import Written, replay
-from muehle.play.engine.turns import choose, words
+from muehle.play.engine.choosing import choose, spoken_parts
 from muehle.play.levels import LEVELS, player_at
 from muehle.support.arguments import as_instance, as_integer
 from muehle.support.errors import InputError, MuehleError, quoted
@@ -160,7 +160,7 @@ class Engine:
             return [_result(0, _score(position, result), 0, "none")]
         if position not in self._captures_due:
             move, value = choose(self._database, self._player, history, is_perfect=self._level is None)
-            self._captures_due = {due: (word, value) for due, word in words(position, move)}
+            self._captures_due = {due: (word, value) for due, word in spoken_parts(position, move)}
         word, value = self._captures_due.pop(position)
         return [_result(_distance(value) or 1, _score(position, value), len(position.legal_moves()), word)]
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from muehle.game.position import Sides, from_sides, is_lost, is_quiet, turns
+from muehle.game.position import Sides, from_sides, is_lost, is_quiet, raw_moves
 from muehle.game.value import DRAW
 from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
 from muehle.proof.compact.contents import Contents, ones
@@ -87,7 +87,7 @@ class CompactChecker:
         if result := from_sides(variant, sides).result():
             return NOT_LOST if result == DRAW else 0
         latest = 0
-        for *_, after in turns(variant, sides):
+        for *_, after in raw_moves(variant, sides):
             if (soonest := reader.soonest_win(after)) is None:
                 return NOT_LOST
             latest = max(latest, soonest + 1 if is_quiet(variant, sides, after) else 0)

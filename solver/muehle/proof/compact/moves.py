@@ -1,6 +1,6 @@
 """The moves of one position, for the proof of compact tables. All its move logic is here and in proof/rules.py.
 
-This is `turns` of game/position.py once more, as a kernel. The solver works on whole sets of positions, and shares
+This is `raw_moves` of game/position.py once more, as a kernel. The solver works on whole sets of positions, and shares
 none of it.
 
 A move is listed as one integer: `its way + the states of the position that it leads to`, as locating.py takes them.

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from muehle.game.position import Sides, is_lost, is_quiet, turns
+from muehle.game.position import Sides, is_lost, is_quiet, raw_moves
 from muehle.proof.plain_reading import PlainReader
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import quiet_plies
@@ -16,7 +16,7 @@ class CompactReader(PlainReader[CompactTable]):
         if self._is_lost(sides):
             return None
         quiet_wins = []
-        for *_, after in turns(self._variant, sides):
+        for *_, after in raw_moves(self._variant, sides):
             if self._is_lost(after):
                 if not is_quiet(self._variant, sides, after):
                     return 0

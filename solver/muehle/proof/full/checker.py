@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from muehle.game.position import Sides, from_sides, is_lost, turns
+from muehle.game.position import Sides, from_sides, is_lost, raw_moves
 from muehle.game.value import LOST, Value
 from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
 from muehle.proof.full.reader import FullReader
@@ -60,7 +60,7 @@ class FullChecker:
         variant = self._variant
         if is_lost(variant, sides) or (variant.rules.mill == "wins" and variant.board.in_mills(sides[0])):
             return LOST
-        moves = (reader.value(after).one_ply_earlier() for *_, after in turns(variant, sides))
+        moves = (reader.value(after).one_ply_earlier() for *_, after in raw_moves(variant, sides))
         return max(moves, default=None) or from_sides(variant, sides).result() or LOST
 
     def _wrong(self, sides: Sides, stored: Value, right: Value) -> Problem:

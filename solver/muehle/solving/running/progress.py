@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from muehle.solving.planning.plan import Plan
 from muehle.solving.planning.unit import Unit
-from muehle.support.language import words
+from muehle.support.language import localised
 from muehle.support.progress import progress_bar
 from muehle.tables import costs
 
@@ -47,7 +47,9 @@ class SolveProgress:
             self._done[unit] += cost
             self._entries += sum(map(self._folder.entries, unit)) * cost / self._work[unit]
             rate = tqdm.format_sizeof(self._entries / max(time.monotonic() - self._started, 1e-3))
-            so_far = words("{rate} entries/s, {done}/{all} tables", rate=rate, done=self._finished, all=self._tables)
+            so_far = localised(
+                "{rate} entries/s, {done}/{all} tables", rate=rate, done=self._finished, all=self._tables
+            )
             self._bar.set_postfix_str(self._time_left(cost) + so_far, refresh=False)
             self._bar.update(cost)
 
@@ -61,4 +63,4 @@ class SolveProgress:
         if (sample := self._work_done - done_before) < _FAIR_SAMPLE:
             return ""
         seconds = (self._total - self._work_done) * (now - since) / sample
-        return words("{remaining} left", remaining=tqdm.format_interval(seconds)) + ", "
+        return localised("{remaining} left", remaining=tqdm.format_interval(seconds)) + ", "

@@ -26,7 +26,7 @@ def choose(database: Database, player: Player, history: list[Position], is_perfe
     return Choice(chosen, DRAW if is_saved else next(entry.value for entry in moves if entry.move == chosen))
 
 
-def words(position: Position, move: Move) -> Iterator[tuple[Position, str]]:
+def spoken_parts(position: Position, move: Move) -> Iterator[tuple[Position, str]]:
     """Each word of the move, with the position in which it is due. A capture is a word of its own.
 
     The protocol has no word for declining a capture. So where captures are optional, a move is one word.
