@@ -84,5 +84,5 @@ def critical_path() -> None:
         finish = {}
         for unit, before in dependencies(make_plan(solver, Goal(whole_game(variant)), {})).items():
             finish[unit] = costs.work(solver.folder, unit) + max(map(finish.get, before), default=0)
-        total = sum(map(solver.work, finish))
+        total = sum(costs.work(solver.folder, unit) for unit in finish)
         print(f"{name}: {len(finish)} units, at most {total / max(finish.values()):.1f}x one worker")

@@ -41,6 +41,21 @@ class Explorer:
         self["#paste"].fill(text)
         self.click("#load")
 
+    def hold_requests(self, pattern):
+        """Keep such requests from the server. Return a function that waits for the first, and gives its route."""
+        held = []
+
+        def hold(route):
+            held.append(route)
+            self.page.evaluate("window.isHolding = true")
+
+        def first():
+            self.page.wait_for_function("() => window.isHolding")
+            return held[0]
+
+        self.page.route(pattern, hold)
+        return first
+
     def shows(self, selector, text):
         expect(self[selector]).to_contain_text(text)
 

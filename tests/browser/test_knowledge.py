@@ -22,12 +22,9 @@ def test_a_pasted_game_on_partial_tables(explorer):
 
 @pytest.mark.parametrize("retry", ["#review button", "#back"])
 def test_a_review_that_works_fails_or_finds_nothing_looks_different_each_time(explorer, retry):
-    held = []
-    explorer.page.route("**/review?*", lambda route: held.append(route))
+    held = explorer.hold_requests("**/review?*")
     explorer.open("?variant=six&moves=a1").shows("#review", "Reviewing: 0 of 1")
-    while not held:
-        explorer.page.wait_for_timeout(20)
-    held[0].abort()
+    held().abort()
     explorer.shows("#review", "The review has failed.")
     explorer.page.unroute("**/review?*")
     explorer.click(retry)

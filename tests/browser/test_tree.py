@@ -151,12 +151,12 @@ def test_a_faulty_link_is_left_as_it_came(explorer):
 
 def test_a_reply_does_not_drop_a_game_that_is_on_its_way(explorer):
     explorer.open("?variant=six&opponent=black&level=1")["#paste"].fill("1. e5 e3")
-    held = []
-    explorer.page.route("**/read", lambda route: held.append(route))
-    explorer.page.evaluate("""() => {
-        document.querySelector("#moves button").click();
-        document.querySelector("#load").click();
-    }""")
-    explorer.page.wait_for_timeout(1000)  # longer than the database takes to reply
-    held[0].continue_()
+    held = explorer.hold_requests("**/read")
+    # The page asks for Black's traps only once it has the position's answer, and has chosen not to reply.
+    with explorer.page.expect_request("**/traps?position=B*"):
+        explorer.page.evaluate("""() => {
+            document.querySelector("#moves button").click();
+            document.querySelector("#load").click();
+        }""")
+    held().continue_()
     explorer.is_at("W:We5:Be3:H5,5")
