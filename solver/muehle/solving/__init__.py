@@ -1,1 +1,1 @@
-"""Solving. `solve` has `planning` make a plan of units, and `running` pass each unit to a solver."""
+"""Solving tables: `solve` has `planning` make a plan of units, and `running` pass each unit to a solver."""

@@ -1,4 +1,4 @@
-"""`solve`: from a goal to tables on disk."""
+"""The function `solve`, which plans the tables that a goal needs, checks that they fit, and solves them."""
 
 import logging
 import os
@@ -39,21 +39,22 @@ _NOTHING_FITS = Message("Nothing smaller that is left to solve would fit.")
 @dataclass(frozen=True)
 class SolveReport:
     estimate: Estimate
-    """What there was to do."""
+    """The estimate of what the solve had to do when it started."""
     seconds: float
     refusal: str | None = None
-    """In a dry run, why the solve would be refused."""
+    """The reason why a real solve would be refused. Only a dry run sets it."""
 
 
 @dataclass(frozen=True)
 class _Resources:
-    """What the solve may use. On a cluster, None leaves it to each worker."""
+    """The threads and memory that the solve may use. On a cluster, None leaves the choice to each worker."""
 
     threads: int | None
     memory: int | None
     scheduler: str | None
 
     def local(self) -> tuple[int, int]:
+        """Return the threads, and the bytes of memory, that a solve on this machine may use."""
         usable = machine.usable_memory()
         return self.threads or machine.usable_cores(), usable if self.memory is None else min(self.memory, usable)
 
@@ -114,7 +115,10 @@ def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
 
 
 def _goal(solver: Solver, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
-    """What was asked for is never discarded: the endgames, or the tables that a query of the position needs."""
+    """Turn the arguments of `solve` into a goal.
+
+    What was asked for is never discarded: the endgames, or the tables that a query of the position needs.
+    """
     variant = solver.folder.variant
     if up_to is None:
         root = Sector.of((Position.start(variant) if position is None else as_position(variant, position)).sides)
@@ -148,7 +152,7 @@ def _shortage(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
 
 
 def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
-    """Why the plan does not fit this machine, and what would."""
+    """Say why the plan does not fit this machine, and which option would make it fit. Return None if it fits."""
     shortage = _shortage(plan, cost, resources)
     if not shortage:
         return None
@@ -206,7 +210,10 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
 
 
 def _check_inputs_without_checksums(plan: Plan, resources: _Resources) -> None:
-    """Hold each input from an earlier release against its digest, because reading it could miss a flipped bit."""
+    """Check each input that has no checksums against its digest, because reading it could miss a flipped bit.
+
+    Such tables come from an earlier release.
+    """
 
     def lacks_checksums(sector: Sector) -> bool:
         with plan.folder.open(sector) as table:

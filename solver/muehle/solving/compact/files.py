@@ -64,10 +64,13 @@ def _in_file_order(algebra: Algebra, sector: Sector, losses: Losses, has_counts:
 
 
 def _squeezed(algebra: Algebra, levels: list[Array], size: int) -> tuple[list[Array], Array]:
-    """Each level after the first as a list of bits, one for each position of the level before it; and `starts`."""
+    """Squeeze each level after the first into a list of bits, with one for each position of the level before it.
+
+    Return those lists, and the dataset `starts`. The levels are those of `kernels.packing`.
+    """
     segments = -(-size // SEGMENT_BYTES)
     bits = np.zeros((len(levels), segments), np.int64)
-    """For each level and segment, the positions in it."""
+    """The number of positions in each level and segment."""
     for level in levels:
         level[size : size + 8] = 0
 
@@ -104,7 +107,7 @@ def _drop_late_losses(table: CompactTable, data: Array, below: int, segment: int
 
 
 def unpack(algebra: Algebra, table: CompactTable, below: int | None = None) -> PositionSet:
-    """The table's losses: all, or those whose quiet plies are `below` a number."""
+    """Read a table's losses into a set: all of them, or only those whose quiet plies are `below` a number."""
     lost = PositionSet(algebra.new(counts := counts_of(DEFENDER, table.sector)))
     data = algebra.slot().view(np.uint8)
     step = _TASK_CHUNKS * table.dataset("lost").length

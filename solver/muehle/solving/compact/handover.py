@@ -26,24 +26,24 @@ from muehle.tables.sector import Sector
 from muehle.tables.writing import TEMPORARY
 
 _USUAL_SHRINKING = 0.5
-"""For estimates. It is on the safe side for the large built-in games."""
+"""The share of its size that a shrunk set is estimated to keep. It is on the safe side for the large built-in games."""
 Key = tuple[Sector, int]
-"""A sector, and the side whose set it is."""
+"""The key of a parcel: a sector, and the side whose set it is."""
 
 
 @dataclass(frozen=True)
 class Parcel:
-    """One set, as shrunk pieces. Once they are in a file, it has their checksums instead."""
+    """One set that is handed on, as shrunk pieces. Once the pieces are in a file, only their checksums stay here."""
 
     flipped: bool
     sizes: list[int]
-    """In bytes."""
+    """The size of each piece, in bytes."""
     pieces: list[Array] | None
     path: Path
     checksums: tuple[int, ...] = ()
 
     def piece(self, number: int) -> Array | None:
-        """None if it is damaged or gone."""
+        """Return a piece from memory or from the file, or None if it is damaged or gone."""
         if self.pieces:
             return self.pieces[number]
         with suppress(OSError):
@@ -65,12 +65,15 @@ def most_waiting(variant: Variant, units: list[Unit]) -> int:
 
 
 class Handover:
-    """For these `units`, in order, within so many bytes of `memory` and `disk`. Threads may share it."""
+    """The store of parcels that wait for their readers. Threads may share it.
+
+    It serves these `units`, which are solved in order, and keeps within so many bytes of `memory` and `disk`.
+    """
 
     def __init__(self, folder: CompactFolder, units: list[Unit], memory: int, disk: int) -> None:
         self._folder, self._token, self._lock = folder, uuid.uuid4().hex, threading.Lock()
         self._spilling = threading.Lock()
-        """Held while a file is written, so that the other lock need not be."""
+        """The lock that is held while a file is written, so that `_lock` can stay free meanwhile."""
         self._readers = Counter(sector for unit in units for sector in inputs_of(folder.variant, unit))
         self._parcels: dict[Key, Parcel] = {}
         self._free_memory, self._free_disk = memory, disk
@@ -82,7 +85,7 @@ class Handover:
         return self._parcels.get(key)
 
     def put(self, key: Key, pieces: list[Array], flipped: bool) -> None:
-        """It stays in memory, beyond the limit if need be, until `make_room`."""
+        """Store a set's shrunk pieces. They stay in memory, beyond the limit if need be, until `make_room`."""
         path = self._folder.path / f"{key[0].name}.h5.{key[1]}.{self._token}{TEMPORARY}"
         parcel = Parcel(flipped, [piece.nbytes for piece in pieces], pieces, path)
         with self._lock:
@@ -112,7 +115,7 @@ class Handover:
             return next(in_memory, None) if self._free_memory < 0 else None
 
     def release(self, unit: Unit) -> None:
-        """Drop what only this unit, which is done, still needed."""
+        """Drop the parcels whose last reader was this finished unit."""
         with self._lock:
             for sector in inputs_of(self._folder.variant, unit):
                 self._readers[sector] -= 1
@@ -132,7 +135,7 @@ class Handover:
 
 
 def _spilled(parcel: Parcel) -> Parcel | None:
-    """The same in a file, if that can be written."""
+    """Write a parcel to its file, and return a parcel that refers to the file. Return None if the write fails."""
     with suppress(OSError):
         with parcel.path.open("wb") as file:
             file.writelines(piece.data for piece in parcel.pieces or ())

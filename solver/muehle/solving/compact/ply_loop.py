@@ -27,11 +27,11 @@ from muehle.support.workers import per_thread
 from muehle.tables.sector import Sector
 
 WORDS_PER_POSITION = 28
-"""A sweep over so many words takes as long as following one position of the frontier."""
+"""A sweep over this many words takes as long as following one position of the frontier."""
 _TASK_POSITIONS = 8192
 
 Frontier = Array | None
-"""None stands for more positions than are worth listing."""
+"""The positions that the last ply decided, or None if there are more than are worth listing."""
 
 
 class _Side:
@@ -53,12 +53,13 @@ class _Side:
         self._origins = per_thread(lambda: np.empty(_TASK_POSITIONS * positions.MOST_MOVES, np.int64))
 
     def prepare(self, other: PositionSet, frontier: Frontier, at_once: bool) -> Callable[[], None]:
-        """Find what this ply decides, from the `other` side's set and its frontier. Return what adds that to the set.
+        """Find the positions that this ply decides, and return a function that adds them to this side's set.
 
-        `at_once` promises that it is added before the other set changes, so that finding and adding can be one pass.
+        `other` and `frontier` are the other side's set and its frontier. With `at_once`, the caller promises to call
+        the function before the other set changes, so that finding and adding can be one pass.
         """
         flies = self._rules.flies(self._sector)
-        # Single positions know nothing of flights, nor of being blocked with a stone in hand.
+        # The kernels for single positions handle neither flights nor a side that is blocked with a stone in hand.
         always_sweeps = flies or (self._passes and self._sector.mover_in_hand > 0)
         if frontier is not None and not (always_sweeps and len(frontier)):
             return partial(self._add_positions, self._follow(other, frontier))
@@ -94,7 +95,10 @@ class _Side:
         return self._algebra.job.map("positions", task, len(frontier), _TASK_POSITIONS)
 
     def _growth(self) -> growth.Growth:
-        """Only the defender's quiet plies are stored, each bit of them in a set of its own."""
+        """Return the sets that this ply's positions join.
+
+        Only the defender's quiet plies are stored, each bit of them in a set of its own, a *plane*.
+        """
         quiet = len(self.by_quiet_plies) if self._side == DEFENDER else 0
         while quiet >> len(self.planes):
             self.planes.append(self._algebra.copy(NOTHING, self._counts))
@@ -120,7 +124,7 @@ class _Side:
 
 
 def solve_sliding(rules: SetRules, sector: Sector) -> tuple[Losses, Wins]:
-    """The losses of `sector`, and the wins of its mirror."""
+    """Solve one question of a unit with cycles: return the losses of `sector`, and the wins of its mirror."""
     algebra, counts = rules.algebra, counts_of(DEFENDER, sector)
     left_out = rules.decided_by_a_line(counts)
     closed = algebra.copy(rules.exits(DEFENDER, sector) | rules.drawn_without_a_move(sector) | left_out, counts)

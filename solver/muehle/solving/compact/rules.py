@@ -7,7 +7,7 @@ attacker if it leads to a lost position, and for the defender if it leads to one
     won  =      the attacker has a good move
     lost = not  the defender has a good move
 
-Every function here takes a side and a sector, and gives positions of that sector.
+Most methods here take a side and a sector, and return a set of positions of that sector.
 """
 
 from typing import Protocol
@@ -20,20 +20,20 @@ from muehle.tables.sector import Sector, after_placing, after_sliding, may_be_bl
 
 
 def counts_of(mover: int, sector: Sector) -> Counts:
-    """The defender's and the attacker's stones on the board."""
+    """Return the defender's and the attacker's stones on the board, in a sector where the side `mover` is to move."""
     return (sector[0], sector[1]) if mover == DEFENDER else (sector[1], sector[0])
 
 
 class Finished(Protocol):
-    """The sets of the sectors that are solved."""
+    """A source of the won and lost sets of the sectors that are already solved."""
 
     def lost(self, sector: Sector) -> PositionSet: ...
 
     def won(self, sector: Sector) -> PositionSet | None:
-        """None if it is no longer at hand."""
+        """Return the sector's wins, or None if they are not at hand and have to be derived."""
 
     def lost_in_time(self, sector: Sector) -> PositionSet:
-        """The losses that are still lost after one quiet ply. Without a move limit, that is all."""
+        """Return the losses that are still lost after one quiet ply. Without a move limit, all losses are."""
 
 
 class SetRules:
@@ -42,7 +42,7 @@ class SetRules:
         self._variant, self._rules = algebra.variant, algebra.variant.rules
 
     def good(self, side: int, arrival: Sector) -> PositionSet:
-        """The positions of a finished sector that `side` is glad to move to."""
+        """Return the positions of the finished sector `arrival` to which a move is good for `side`."""
         if arrival.is_lost:
             return EVERYTHING
         if side == ATTACKER:
@@ -50,7 +50,7 @@ class SetRules:
         return ~(self._finished.won(arrival) or self.with_good_move(ATTACKER, arrival))
 
     def with_good_move(self, side: int, sector: Sector) -> PositionSet:
-        """For a sector whose moves all lead to finished ones."""
+        """Return the positions in which `side` has a good move, for a sector whose moves all lead to finished ones."""
         found = self.exits(side, sector)
         if arrival := after_sliding(self._variant, sector):
             # The defender comes here only if the reply cannot be quiet, and so is in time under any limit.
@@ -59,7 +59,7 @@ class SetRules:
         return found
 
     def exits(self, side: int, sector: Sector) -> PositionSet:
-        """The positions with a good move that places or captures."""
+        """Return the positions in which `side` has a good move that places or captures."""
         found = NOTHING
         if arrival := after_placing(self._variant, sector):
             found = self._exits_by(PLACE, side, sector, arrival, self.good(side, arrival))
@@ -68,7 +68,10 @@ class SetRules:
         return found
 
     def _exits_by(self, kind: int, side: int, sector: Sector, arrival: Sector, plain: PositionSet) -> PositionSet:
-        """`plain` is where it is good to arrive without a capture."""
+        """Return the positions in which `side` has a good exit by one kind of step.
+
+        `plain` holds the positions of `arrival` that are good to reach by an exit without a capture.
+        """
 
         def after_mill(captures: PositionSet) -> PositionSet:
             return captures if plain == NOTHING else captures | self.may_take_nothing(side, arrival) & plain
@@ -87,9 +90,9 @@ class SetRules:
     def quiet_moves(
         self, side: int, sector: Sector, target: PositionSet, blocked: PositionSet | None = None
     ) -> PositionSet:
-        """The positions with a move into `target` that is quiet: a pass, or a slide or flight that takes nothing.
+        """Return the positions with a quiet move into `target`: a pass, or a slide or flight that takes nothing.
 
-        A caller that asks again and again may bring the `blocked` positions.
+        A caller that asks repeatedly may pass the `blocked` positions, so that they are not computed each time.
         """
         found = self._steps(SLIDE, side, sector, target, self.may_take_nothing(side, sector.mirror) & target)
         return found | (blocked or self.blocked(side, sector)) & target if self.passes(sector) else found
@@ -101,7 +104,7 @@ class SetRules:
         return self._rules.blocked == "pass" and may_be_blocked(self._variant, sector)
 
     def blocked(self, side: int, sector: Sector) -> PositionSet:
-        """The positions in which `side` can neither place nor slide."""
+        """Return the positions in which `side` can neither place nor slide."""
         placing = self._steps(PLACE, side, sector, EVERYTHING, EVERYTHING) if sector.mover_in_hand else NOTHING
         return ~(placing | self._steps(SLIDE, side, sector, EVERYTHING, EVERYTHING))
 
@@ -115,14 +118,17 @@ class SetRules:
         return self.algebra.preimage(kind, side, counts_of(side, sector), plain, mill, lines=lines)
 
     def _captures(self, side: int, arrival: Sector) -> PositionSet:
-        """The positions in which `side`, having just closed a mill, has a good capture."""
+        """Return the positions in which `side`, having just closed a mill, has a good capture."""
         if self._rules.mill == "wins":
             return EVERYTHING
         captured = with_capture(self._variant, arrival)
         return self._taken(side, arrival, self.good(side, captured)) if captured else NOTHING
 
     def _two_captures(self, side: int, arrival: Sector) -> PositionSet:
-        """The same after two mills: a first capture that leaves a good second one, or is good where none is needed."""
+        """Return the positions in which `side`, having just closed two mills, has a good way to capture.
+
+        The first capture must leave a good second one, or be good by itself where no second is needed.
+        """
         captured = with_capture(self._variant, arrival)
         assert captured
         enough = self.may_take_nothing(side, captured)
@@ -130,7 +136,7 @@ class SetRules:
         return self._taken(side, arrival, target)
 
     def _taken(self, side: int, arrival: Sector, target: PositionSet) -> PositionSet:
-        """The positions in which `side` can take a stone that is not safe, and so reach `target`."""
+        """Return the positions in which `side` may take a stone, and so reach `target`."""
         victim, mode = 1 - side, self._rules.capture_from_mills
         found = self.algebra.preimage(
             LIFT, victim, counts_of(victim, arrival), target, target if mode == "always" else NOTHING
@@ -140,7 +146,7 @@ class SetRules:
         return found
 
     def may_take_nothing(self, side: int, arrival: Sector) -> PositionSet:
-        """The positions in which a mill that `side` has just closed can be a move like any other."""
+        """Return the positions in which `side`, having just closed a mill, may go without a capture."""
         if self._rules.mill == "wins":
             return NOTHING
         if arrival.mover_on_board == 0 or self._rules.capture == "optional":
@@ -152,7 +158,7 @@ class SetRules:
         return PositionSet(all_in_mills)
 
     def decided_by_a_line(self, counts: Counts) -> PositionSet:
-        """Where a line wins, the positions that hold one. They are solved like any other, and then left out."""
+        """Return the positions that hold a winning line. They are solved like any other, and then left out."""
         if self._rules.mill != "wins":
             return NOTHING
         defenders, attackers = (
@@ -161,7 +167,7 @@ class SetRules:
         return defenders | attackers
 
     def drawn_without_a_move(self, sector: Sector) -> PositionSet:
-        """With the defender to move."""
+        """Return the positions that the rules call drawn because the defender, who is to move, has no move."""
         if sector.on_board == len(self._variant.board.points):
             return EVERYTHING if self._rules.full_board == "draw" else NOTHING
         draws = self._rules.blocked == "draw" and may_be_blocked(self._variant, sector)

@@ -1,4 +1,4 @@
-"""The size and order of the blocks of a set. `kernels.layout` has the picture."""
+"""The sizes and the order of the blocks of a set. `kernels.layout` has the picture."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -14,24 +14,26 @@ from muehle.tables.compact.index import index_of
 Counts = tuple[int, int]
 """The defender's and the attacker's stones on the board."""
 _LEAST_WORDS, MOST_WORDS = 1 << 15, 1 << 21
-"""In a task. The most are a few hundredths of a second's work."""
+"""The least and the most words that a run of matrices aims for. The most are a few hundredths of a second's work."""
 
 
 class Shape(NamedTuple):
-    """What all sets of positions with the same counts share."""
+    """The layout that all sets of positions with the same counts of stones share."""
 
     words: int
-    """In either half."""
+    """The number of words in each half of a set."""
     starts: Array
-    """By hub class and row class, the first word of the block within its half."""
+    """The first word of each block within its half, indexed by hub class and row class."""
     matrices: Array
-    """Those of the kept half, in order: the hub's class and orbit, the rows' class and the columns' class."""
+    """The matrices of the kept half, in order, each as hub class, hub orbit, row class and column class."""
     ends: Array
-    """For each of those, the word behind it."""
+    """The index of the first word after each of the `matrices`."""
 
     def pieces(self, threads: int) -> list[Array]:
-        """The matrices, in runs. The first are long, to be few; the last are short, so that the threads end
-        together."""
+        """Cut the matrices into runs, one for each task.
+
+        The first runs are long, so that there are few. The last are short, so that the threads end together.
+        """
         cuts = [0]
         while cuts[-1] < self.words:
             cuts.append(cuts[-1] + min(max((self.words - cuts[-1]) // (2 * threads), _LEAST_WORDS), MOST_WORDS))
@@ -40,10 +42,10 @@ class Shape(NamedTuple):
 
 
 def _blocks(variant: Variant, counts: Counts) -> tuple[Array, Array, Array, Array, Array]:
-    """For each kept block: its three classes, its number of matrices, and the words of each."""
+    """Return five arrays over the kept blocks: hub class, row class, column class, matrices, and words per matrix."""
     states = index_of(variant).states
     classes, third = orbit_states(states)[0], states.third_classes(*counts)
-    # In the order of the file, whose rows are the columns here.
+    # The blocks are in the order of the file, whose rows are the columns here.
     hubs, columns = np.nonzero(np.arange(third.shape[1]) <= third)
     rows = third[hubs, columns]
     return hubs, rows, columns, classes[hubs, COUNT], classes[rows, PADDED] * classes[columns, PADDED]
@@ -51,7 +53,7 @@ def _blocks(variant: Variant, counts: Counts) -> tuple[Array, Array, Array, Arra
 
 @lru_cache(maxsize=4096)
 def half_bytes(variant: Variant, counts: Counts) -> int:
-    """It is the same whichever side is the attacker."""
+    """Return the bytes of one half of a set with these counts, which are the same whichever side is the attacker."""
     *_, matrices, words = _blocks(variant, counts)
     return 8 * int(matrices @ words)
 

@@ -1,4 +1,4 @@
-"""What is known of a sector once one of its two questions is answered."""
+"""The results of a sector's two questions: which positions are lost for the mover, and which are won."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from muehle.solving.compact.algebra import PositionSet, Storage
 class Losses(NamedTuple):
     lost: PositionSet
     planes: list[Storage]
-    """For each bit of the quiet plies, lowest first, the lost positions that have it set."""
+    """One set for each bit of the quiet plies, lowest first, which holds the lost positions that have that bit set."""
     by_quiet_plies: list[int]
 
 

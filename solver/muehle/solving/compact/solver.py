@@ -14,16 +14,16 @@ from muehle.tables.sector import Sector, has_cycles, successors
 
 _MOST_HANDED_ON = Space(memory=16 << 30, disk=8_000_000_000)
 _SLOTS = 8
-"""The half sets that finding the exits holds at once, at most. Flights take more, but only in small tables."""
+"""The most half sets that are held at once while the exits are found. Flights take more, but only in small tables."""
 _SLOTS_FOR_A_HOUSE_RULE = 4
 _SLOTS_OUTSIDE_THE_ARENA = 5
-"""Measured. They hold the packed tables and shrunk sets of a unit that is being written, and of the next one."""
+"""The measured memory, in slots, for the packed tables and shrunk sets of a unit being written and of the next one."""
 _USUAL_QUIET_PLIES = 255
 
 
 @lru_cache(maxsize=1 << 16)
 def _inputs(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
-    """The successors, and theirs too: the wins of a finished sector follow from the losses one move further on."""
+    """Return the unit's successors and theirs too: a finished sector's wins follow from the losses one move further."""
     near = inputs_of(variant, unit)
     return tuple(sorted({*near, *(far for sector in near for far in successors(variant, sector))}))
 
@@ -36,7 +36,7 @@ class CompactSolver:
         self.folder, self._handover = folder, Handover(folder, [], 0, 0)
 
     def __reduce__(self) -> tuple[type["CompactSolver"], tuple[CompactFolder]]:
-        """Another process gets a copy for a single unit, and reads all its inputs from the tables."""
+        """Pickle without the handover: another process solves a single unit, and reads all inputs from the tables."""
         return CompactSolver, (self.folder,)
 
     def extra_space(self, units: list[Unit], spare: Space) -> Space:
@@ -61,7 +61,7 @@ class CompactSolver:
         return max(totals), min(totals)
 
     def _slot_bytes(self, unit: Unit) -> int:
-        """Enough for half a set with the counts of any of the unit's sectors or inputs."""
+        """Return the size of a slot, which must hold half a set of any of the unit's sectors or inputs."""
         variant = self.folder.variant
         # A file's bytes are held in a slot too, and need a word of zeros behind them.
         return max(half_bytes(variant, sector[:2]) for sector in (*unit, *self.inputs(unit))) + 64
@@ -73,7 +73,7 @@ class CompactSolver:
             planes = max(
                 listing.deepest if listing else rules.move_limit or _USUAL_QUIET_PLIES for listing in listings
             ).bit_length()
-            # Both sets in both halves, the closed positions, and a ply that waits to be added.
+            # The six slots hold both halves of both sets, the closed positions, and a ply that waits to be added.
             slots = max(slots, 6 + planes)
         slots += _SLOTS_FOR_A_HOUSE_RULE * (rules.double_mill == "two" or rules.blocked != "loss")
         return slots * (self._slot_bytes(unit) + 2048)

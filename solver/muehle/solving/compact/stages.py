@@ -22,7 +22,7 @@ from muehle.tables.writing import PackedTable
 
 
 class _Finished:
-    """The sets of finished sectors: as they were handed on, or else from their tables."""
+    """The sets of finished sectors, taken from the handover if it has them, and otherwise read from their tables."""
 
     def __init__(self, folder: CompactFolder, algebra: Algebra, handover: Handover) -> None:
         self._folder, self._algebra, self._handover = folder, algebra, handover
@@ -104,7 +104,8 @@ def _trimmed(by_quiet_plies: list[int]) -> tuple[int, ...]:
     return tuple(np.trim_zeros(by_quiet_plies, "b")) or (0,)
 
 
-# Without cycles, at most one side slides, and the other's reply is never quiet. So no count is above 1.
+# Without cycles, at most one side slides, and the other's reply is never quiet. So no position has more than one quiet
+# ply.
 
 
 def _losses_without_cycles(rules: SetRules, sector: Sector) -> Losses:

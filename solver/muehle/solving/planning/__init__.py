@@ -1,1 +1,1 @@
-"""Units, the plan and its estimates, for any solver. None of it loads Numba."""
+"""Units, the plan and its estimates, for any solver. Nothing in this package loads Numba."""

@@ -1,4 +1,4 @@
-"""What a plan will cost in memory, disk and time. None of it needs Numba."""
+"""Estimates of what a plan will cost in memory, disk and time. The rates behind them are in `tables.costs`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,34 +11,34 @@ from muehle.tables import costs
 from muehle.tables.sector import Sector
 
 PROCESS_MEMORY = 330 << 20
-"""The interpreter, Numba's compiler and the look-up tables."""
+"""The bytes that the interpreter, Numba's compiler and the look-up tables take."""
 _EXTRA_MEMORY = 128 << 20
-"""What the solver may take for each thread, to be faster."""
+"""The most bytes for each thread that a solver may take beyond its needs, to be faster."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """What a solve has left to do."""
+    """The work that a solve has left to do, and the memory, disk and time that it will take."""
 
     tables: int
-    """To be solved or copied."""
+    """The number of tables that have to be solved or copied."""
     entries: int
     existing_tables: int
     discarded_tables: int
-    """Those, existing or new, whose values are dropped."""
+    """The number of tables, existing or new, whose values are discarded."""
     memory: int
-    """The peak, in bytes."""
+    """The most memory that the solve will use, in bytes."""
     least_memory: int
-    """The least that will do."""
+    """The least memory in which the solve can run, in bytes."""
     disk: int
     """The most that the folder grows by, in bytes."""
     seconds: float
-    """Once the kernels are compiled."""
+    """The expected time of the solve, not counting the time to compile its kernels."""
     threads: int
     freed_disk: int = 0
-    """The bytes that discarding takes from tables of earlier runs."""
+    """The bytes of disk that are freed by discarding the values of tables from earlier runs."""
     temporary_disk: int = 0
-    """Further bytes that speed the solve up while it runs. It takes less, or none, where the disk is short."""
+    """The bytes of temporary files that speed the solve up. Where the disk is short, it writes fewer or none."""
 
 
 def freed_disk(plan: Plan) -> int:
@@ -46,7 +46,7 @@ def freed_disk(plan: Plan) -> int:
 
 
 def _peak_disk(plan: Plan) -> int:
-    """The most that the folder grows by while the plan runs, with two units under way."""
+    """Estimate the most bytes that the folder grows by while the plan runs, with two units under way."""
     readers = plan.readers()
 
     def size(sectors: Iterable[Sector]) -> int:
@@ -64,7 +64,7 @@ def _peak_disk(plan: Plan) -> int:
 
 
 def units_at_once(threads: int) -> int:
-    """The most that run side by side, so that some compute while others wait for the disk or do serial work."""
+    """Return how many units may run at once, so that some compute while others wait for the disk or do serial work."""
     return 1 if threads == 1 else 2 + threads // 4
 
 
@@ -72,15 +72,15 @@ class Budget(NamedTuple):
     """How a solve on this machine shares out its memory and disk, in bytes."""
 
     beside: int
-    """The interpreter and the threads' scratch."""
+    """The memory outside the arena, for the interpreter and the threads' scratch."""
     largest: int
     """The largest block that a unit takes from the arena."""
     arena: int
-    """Room for other units beside the largest, as far as memory allows."""
+    """The size of the arena: the largest block, and room for other units beside it as far as memory allows."""
     tables: int
-    """The most that the folder grows by."""
+    """The most disk that the new tables add to the folder at any one time."""
     extra: Space
-    """What the solver takes, to be faster, of what is left."""
+    """The part of the remaining memory and disk that the solver takes to be faster."""
 
 
 def make_budget(plan: Plan, threads: int, memory: int) -> Budget:

@@ -1,4 +1,4 @@
-"""What a runner gives a solver for one unit: threads, memory, and a way to report."""
+"""The job that a runner gives a solver with each unit: threads, memory, and a way to report progress."""
 
 import time
 from collections import defaultdict
@@ -18,19 +18,18 @@ class Job:
     workers: Workers
     memory: Block
     report: Callable[[float], object] = lambda work: None
-    """Told, from any thread, of work that is done, in the nanoseconds of tables/costs.py."""
+    """A callback that any thread may call with work that it has done, in the nanoseconds of `tables.costs`."""
     only_writing: Callable[[], object] = lambda: None
-    """To be told if all that is left is to write files. The unit then gives up its memory and its share of the
-    threads."""
+    """A callback for when the unit has only files left to write, and so gives up its memory and share of threads."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    """Wall time by stage."""
+    """The wall time that each stage has taken so far."""
     tasks: list[tuple[float, float]] | None = None
-    """If it is a list, it gets each task's wall time and CPU time. The difference is spent waiting."""
+    """An optional list that collects each task's wall time and CPU time. Their difference was spent waiting."""
 
     def map(
         self, stage: str, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None
     ) -> list[T]:
-        """`Workers.map`, timed."""
+        """Run `task` as `Workers.map` does, and add the wall time to the `seconds` of `stage`."""
         started = time.perf_counter()
         results = self.workers.map(
             task if self.tasks is None else partial(_timed, task, self.tasks), total, step, threads

@@ -1,4 +1,4 @@
-"""What a solve has to do, given its goal and what the folder already holds."""
+"""The plan of a solve: which tables to solve, copy and discard, given its goal and what the folder already holds."""
 
 from collections import Counter
 from contextlib import suppress
@@ -14,15 +14,16 @@ from muehle.tables.sharing import relatives, same_table
 from muehle.tables.table import Table
 
 DISCARD_ABOVE = 16_000_000
+"""The number of entries above which `--discard` drops a table's values."""
 
 
 @dataclass(frozen=True)
 class Goal:
     sectors: list[Sector]
-    """Closed under moves."""
+    """The sectors whose tables are wanted. The list includes every sector that a move from one of them leads to."""
     discard: bool = False
     keep: frozenset[Sector] = frozenset()
-    """What is never discarded."""
+    """The sectors whose values are never discarded."""
 
 
 @dataclass
@@ -32,9 +33,9 @@ class Plan:
     present: dict[Sector, bool]
     """The sound tables in the folder, and whether each has its values."""
     units: list[Unit] = field(default_factory=list)
-    """To be solved, in an order that puts inputs first."""
+    """The units to solve, in an order that puts each after its inputs."""
     borrowed: dict[Sector, tuple[Folder[Table], bool]] = field(default_factory=dict)
-    """To be copied from another variant's folder, and whether with their values."""
+    """The tables to copy from other variants, each with the folder that has it and whether its values are needed."""
 
     @property
     def folder(self) -> Folder[Table]:
@@ -53,15 +54,15 @@ class Plan:
         return goal.discard and sector not in goal.keep and self.folder.entries(sector) > DISCARD_ABOVE
 
     def readers(self) -> Counter[Sector]:
-        """For each table, how many of the units need it."""
+        """Count, for each table, the units of the plan that read it."""
         return Counter(sector for unit in self.units for sector in self.solver.inputs(unit))
 
     def discarded_from_earlier(self) -> list[Sector]:
-        """The tables of earlier runs that lose their values, at once or on the way."""
+        """List the tables of earlier runs whose values will be discarded, either at once or during the solve."""
         return [sector for sector, whole in self.present.items() if whole and self.is_disposable(sector)]
 
     def spare(self) -> list[Sector]:
-        """The tables whose values can be discarded at once."""
+        """List the tables whose values can be discarded at once, because no unit of the plan reads them."""
         readers = self.readers()
         return [sector for sector in self.discarded_from_earlier() if not readers[sector]]
 
@@ -103,7 +104,7 @@ def _reads_without_an_error(folder: Folder[Table], sector: Sector) -> bool:
 def make_plan(solver: Solver, goal: Goal, present: dict[Sector, bool], borrow: bool = True) -> Plan:
     plan, folder, variant, units = Plan(solver, goal, present), solver.folder, solver.folder.variant, set()
     lending = [(other, set(other.sectors())) for other in relatives(folder) if borrow]
-    # Each sector with whether its values are needed.
+    # Each sector is paired with whether its values are needed.
     wanted = [(sector, not plan.is_disposable(sector)) for sector in goal.sectors]
     handled: dict[Sector, bool] = {}
     while wanted:

@@ -1,4 +1,4 @@
-"""What planning and running need to know of a solver."""
+"""The interface through which planning and running use a solver."""
 
 from typing import NamedTuple, Protocol
 
@@ -10,45 +10,45 @@ from muehle.tables.table import Table
 
 
 class Space(NamedTuple):
-    """In bytes."""
+    """An amount of memory and an amount of disk, in bytes."""
 
     memory: int
     disk: int
 
 
 class Solver(Protocol):
-    """It fills one folder. It can be sent to another process, and loads Numba only in `solve_unit`."""
+    """A solver fills one folder. It can be sent to another process, and loads Numba only in `solve_unit`."""
 
     @property
     def folder(self) -> Folder[Table]: ...
 
     @property
     def spare_memory(self) -> int:
-        """The most bytes beyond the largest unit's that are worth taking, for other units to run beside it."""
+        """The most bytes beyond the largest unit's block that are worth taking, so that other units run beside it."""
 
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
-        """The finished tables that solving the unit may read."""
+        """Return the finished tables that solving the unit may read."""
 
     def order(self, unit: Unit) -> tuple[int, ...]:
-        """A key by which to sort the units first. It must not be less than that of any input."""
+        """Return the first key by which units are sorted. A unit's key must not be less than that of any input."""
 
     def block_size(self, unit: Unit, inputs_exist: bool = False) -> int:
-        """The bytes of the unit's large arrays. Once its inputs exist, they may show that it needs more."""
+        """Return the bytes of the unit's large arrays. Once its inputs exist, they may show that it needs more."""
 
     def scratch_size(self, unit: Unit, threads: int) -> int:
-        """The bytes that the unit needs beside those."""
+        """Return the bytes that the unit needs outside its block of large arrays, when it runs on so many threads."""
 
     def extra_space(self, units: list[Unit], spare: Space) -> Space:
-        """Say how much of what is `spare` it would use to solve these units faster."""
+        """Return how much of the `spare` space the solver would use to solve these units faster."""
 
     def prepare(self, units: list[Unit], extra: Space) -> None:
-        """Hear of all units that are to come, in order, and of the `extra` space that it may use meanwhile."""
+        """Tell the solver all units that are to come, in order, and the `extra` space that it may use meanwhile."""
 
     def finished(self, unit: Unit) -> None:
-        """Hear that a unit's tables are stored."""
+        """Tell the solver that a unit's tables are stored."""
 
     def close(self) -> None:
-        """Give up all that it has kept for later units."""
+        """Free everything that the solver has kept for later units."""
 
     def solve_unit(self, job: Job, unit: Unit) -> None:
-        """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""
+        """Solve and store the unit's tables. Solving a unit twice, even at the same time, does no harm."""

@@ -14,5 +14,5 @@ def unit_of(variant: Variant, sector: Sector) -> Unit:
 
 @lru_cache(maxsize=1 << 18)
 def inputs_of(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
-    """The finished tables that the unit's exits lead to."""
+    """Return the finished tables that the unit's exits lead to."""
     return tuple(sorted({to for sector in unit for to in successors(variant, sector)} - set(unit)))

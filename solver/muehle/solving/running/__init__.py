@@ -1,1 +1,1 @@
-"""Working through a plan with any solver: the schedule, the runners, the lock and progress."""
+"""Working through a plan with any solver: the schedule, the runners and the progress bar."""

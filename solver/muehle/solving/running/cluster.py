@@ -37,7 +37,7 @@ _USABLE = 0.8
 """The share of its memory limit at which Dask pauses a worker."""
 _TRIES = 3
 _PATIENCE = 10
-"""Seconds to wait for a scheduler, or for a large enough worker to come back."""
+"""The seconds to wait for a scheduler, or for a large enough worker to come back."""
 _SCHEDULER_GONE = Message("the Dask scheduler is gone. Finished tables are kept, and the same command resumes.")
 
 
@@ -52,7 +52,11 @@ def _solve_on_worker(solver: Solver, marker: Path, unit: Unit, block: int, threa
 
 @contextmanager
 def _silenced(name: str) -> Iterator[None]:
-    """Dask logs a traceback if the scheduler goes while a message is sent, or if a client that seeks it is closed."""
+    """Silence one of Dask's loggers.
+
+    Dask logs a traceback if the scheduler goes away while a message is sent, or if a client is closed while it looks
+    for the scheduler.
+    """
     log = logging.getLogger(name)
     was_disabled, log.disabled = log.disabled, True
     try:
@@ -90,7 +94,7 @@ class ClusterRunner:
 
     @contextmanager
     def _asking_scheduler(self) -> Iterator[None]:
-        """Around every call into Dask, which raises many kinds of error once its scheduler is lost."""
+        """Wrap a call into Dask, to turn the many kinds of error that a lost scheduler causes into one."""
         try:
             yield
         except Exception as error:
@@ -105,7 +109,7 @@ class ClusterRunner:
             self._workers: dict[str, Any] = self._client.scheduler_info(n_workers=-1)["workers"]
 
     def _spare(self, worker: dict[str, Any], unit: Unit, block: int) -> float:
-        """The memory that `worker` would have left. Below zero, the unit does not fit."""
+        """Return the bytes that `worker` would have left while it runs the unit. Below zero, the unit does not fit."""
         limit = min(_USABLE * (worker["memory_limit"] or np.inf), self._memory or np.inf)
         scratch = self._solver.scratch_size(unit, self._threads or worker["nthreads"])
         return float(limit - PROCESS_MEMORY - scratch - block)

@@ -21,7 +21,10 @@ _log = logging.getLogger("muehle")
 
 
 class LocalRunner:
-    """The arena starts with `size` bytes, and grows up to `limit` if a unit needs more than was expected."""
+    """A runner that solves units on the threads of this process, and gives them their memory from one arena.
+
+    The arena starts with `size` bytes, and grows up to `limit` if a unit needs more than was expected.
+    """
 
     def __init__(
         self, solver: Solver, threads: int, size: int, limit: int, report: Callable[[Unit, float], object]
@@ -32,7 +35,7 @@ class LocalRunner:
         self._pool = ThreadPoolExecutor(2 * self._most, "muehle-unit")
         self._running: dict[Future[None], Unit] = {}
         self._computing: dict[Future[None], Block] = {}
-        """The memory of the running units that are not only writing, by a future that is done once they are."""
+        """The memory that each unit holds while it computes. Its future completes when the unit starts to write."""
         self._stack = ExitStack()
         self._stack.enter_context(
             on_compiling(lambda: _log.info(Message("Compiling kernels for this CPU; they are then kept.")))

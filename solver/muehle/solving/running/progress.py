@@ -13,11 +13,12 @@ from muehle.support.progress import progress_bar
 from muehle.tables import costs
 
 _WARM_UP, _FAIR_SAMPLE = 2e9, 4e9
-"""The time left is judged without so much work at the start, which includes compiling, once so much more is done."""
+"""The work at the start that the time left ignores, since it includes compiling; and the further work that must be done
+before a time is shown."""
 
 
 class SolveProgress:
-    """The bar advances by estimated work, and not by entries, because a sliding entry costs several placing ones."""
+    """A progress bar that advances by estimated work, not by entries: a sliding entry costs several placing ones."""
 
     def __init__(self, plan: Plan, visible: bool) -> None:
         self._folder, self._tables = plan.folder, len(plan.solved)
@@ -26,7 +27,7 @@ class SolveProgress:
         self._finished, self._entries, self._started = 0, 0.0, time.monotonic()
         self._total, self._work_done = sum(self._work.values()), 0
         self._warm = self._started, 0
-        """The time, and the work done, when the warm-up ended."""
+        """The time at which the warm-up ended, and the work that was done by then."""
         self._lock = threading.Lock()
         layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
         self._bar = progress_bar(plan.folder.variant.name, self._total, visible, bar_format=layout)
@@ -54,7 +55,7 @@ class SolveProgress:
             self._bar.update(cost)
 
     def _time_left(self, new_work: int) -> str:
-        """Count some more work as done. Return the time that is left in words, or nothing while that is unclear."""
+        """Count `new_work` as done. Return the time left as text, which is empty while it is too early to say."""
         was_warm, now = self._work_done >= _WARM_UP, time.monotonic()
         self._work_done += new_work
         if not was_warm:

@@ -11,17 +11,17 @@ from muehle.solving.planning.unit import Unit
 
 class Runner(Protocol):
     def start(self, unit: Unit, block: int) -> bool:
-        """Start a unit whose large arrays take `block` bytes, unless there is no room for it now."""
+        """Start a unit whose large arrays take `block` bytes, if there is room for it. Return whether it started."""
 
     def collect(self) -> dict[Unit, bool]:
         """Wait briefly. Return the units that have ended, and whether each is done or has to run again."""
 
     def close(self) -> None:
-        """Stop what is still running."""
+        """Stop the units that are still running."""
 
 
 def dependencies(plan: Plan) -> dict[Unit, set[Unit]]:
-    """For each unit of the plan, those that must finish first."""
+    """Map each unit of the plan to the units that must finish before it starts."""
     makers = {sector: unit for unit in plan.units for sector in unit}
     return {unit: {makers[s] for s in plan.solver.inputs(unit) if s in makers} for unit in plan.units}
 
@@ -33,7 +33,8 @@ def run_plan(plan: Plan, runner: Runner, finished: Callable[[Unit], object]) -> 
     graph.prepare()
     ready: list[Unit] = []
     while graph.is_active():
-        # Strictly in the plan's order: a large unit is not starved, and discarding frees the disk as estimated.
+        # Units start strictly in the plan's order, so that a large one is not starved, and discarding frees the disk as
+        # estimated.
         ready = sorted((*ready, *graph.get_ready()), key=place.__getitem__)
         while ready and runner.start(ready[0], block(ready[0])):
             del ready[0]

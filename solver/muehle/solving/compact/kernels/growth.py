@@ -38,16 +38,16 @@ from muehle.solving.compact.kernels.steps import Step, StepScratch, find_steps
 from muehle.support.arrays import Array
 
 _AHEAD = 12
-"""Positions by which prefetches run ahead."""
+"""The number of positions by which the prefetches run ahead."""
 _WORDS_AHEAD = 128
 
 
 class Growth(NamedTuple):
-    """A set that grows, and all that changes with it."""
+    """A set that grows, and the other sets that its new positions join."""
 
     grown: Bits
     closed: Array
-    """A kept half: the positions that are in the set, or never can be. It may be the set's own."""
+    """The kept half of the *closed* positions, which are in the set or never can be. It may be the set's own half."""
     planes: Array
     """The addresses of further kept halves, which new positions join too: one for each bit of their quiet plies."""
 
@@ -57,7 +57,7 @@ class Frontier(NamedTuple):
 
     positions: Array
     size: Array
-    """One number. Once it is past the end of `positions`, nothing more is listed."""
+    """An array of one item, which counts the positions. Once it exceeds the room for them, nothing more is listed."""
 
 
 @inline
@@ -87,7 +87,7 @@ def _merge(out: Pointer, index: int, words: Words) -> None:
 
 @kernel
 def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, flip: int, frontier: Frontier) -> int:
-    """Add the open ones among the positions `found`, which it overwrites. Return how many positions that makes."""
+    """Add the positions in `found` that are not closed, and return how many there are. `found` is overwritten."""
     start, size, new = start_of(orbits, growth.grown.starts, matrix), size_of(orbits, matrix), at(found, 0)
     closed, grown, anything = at(growth.closed, start), at(growth.grown.kept, start), repeat(0)
     for index in range(0, size, WORDS):
@@ -140,7 +140,7 @@ def add_preimage(
 
 @kernel
 def add_set(orbits: Orbits, growth: Growth, found: Bits, matrices: Array, frontier: Frontier) -> int:
-    """Add these matrices of the set `found`, which it overwrites. Return how many positions are new."""
+    """Add these matrices of the set `found`, which is overwritten. Return how many positions are new."""
     total = 0
     for index in range(len(matrices)):
         matrix = listed(matrices, index)
@@ -151,7 +151,7 @@ def add_set(orbits: Orbits, growth: Growth, found: Bits, matrices: Array, fronti
 
 @inline
 def _word_of(geometry: Geometry, starts: Array, hub: int, row: int, column: int) -> tuple[Matrix, int, int, int]:
-    """For the states of a hub, the rows' wing and the columns': their matrix, word, row and column."""
+    """Return the matrix, word, row and column that hold the given states of the hub and the two wings."""
     places = at(geometry.lookup.places, 0)
     hub, row, column = signed(places[hub]), signed(places[row]), signed(places[column])
     matrix = Matrix(hub >> 16, hub >> 3 & 0x1FFF, row >> 16, column >> 16)
@@ -178,7 +178,7 @@ def _prefetch_words(geometry: Geometry, growth: Growth, hub: int, row: int, colu
 
 @inline
 def _add_bits(geometry: Geometry, growth: Growth, hub: int, row: int, column: int) -> int:
-    """Set every bit that stands for these states, with this wing as the rows. Return how many positions are new."""
+    """Set every bit that stands for these states, with `row` as the rows' wing. Return how many positions are new."""
     orbits, lookup = geometry.orbits, geometry.lookup
     matrix, word, row_orbit, column_orbit = _word_of(geometry, growth.grown.starts, hub, row, column)
     hub_turns, bits = signed(lookup.turn_sets[hub]), 0
@@ -204,9 +204,9 @@ def _add_bits(geometry: Geometry, growth: Growth, hub: int, row: int, column: in
 
 @kernel
 def add_positions(geometry: Geometry, growth: Growth, positions: Array) -> tuple[int, int]:
-    """Add open `positions`, and keep those that were not listed before at the front.
+    """Add `positions`, which must have been open, and move the ones that are new to the front of the array.
 
-    It returns how many it has kept, and how many positions those stand for.
+    Return how many are new, and how many positions those stand for with their symmetric copies.
     """
     lookup, kept, total = geometry.lookup, 0, 0
     for index in range(len(positions)):

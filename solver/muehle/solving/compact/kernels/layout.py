@@ -33,20 +33,20 @@ from muehle.support.arrays import Array
 
 
 class Bits(NamedTuple):
-    """A set, as kernels take it. Without words it is empty, or if it is flipped, everything."""
+    """A set in the form that kernels take. Without words it is empty, or if it is flipped, holds every position."""
 
     kept: Array
     mirrored: Array
     starts: Array
-    """See `Shape`."""
+    """The first word of each block within its half, as in `Shape.starts`."""
     flip: int
-    """0, or -1 if the set is the complement of its words."""
+    """The mask to XOR the words with: 0, or -1 if the set is the complement of its words."""
 
 
 class Matrix(NamedTuple):
     hub_class: int
     hub: int
-    """The orbit, counted within its class."""
+    """The hub's orbit, counted within its class."""
     row_class: int
     column_class: int
 
@@ -63,19 +63,19 @@ def transposed(matrix: Matrix) -> Matrix:
 
 @inline
 def width_of(orbits: Orbits, matrix: Matrix) -> int:
-    """The words in a row."""
+    """Return the number of words in a row of the matrix."""
     return signed(orbits.classes[matrix.column_class, PADDED])
 
 
 @inline
 def size_of(orbits: Orbits, matrix: Matrix) -> int:
-    """The words in the rows that are not padding."""
+    """Return the number of words in the matrix, without the rows that are padding."""
     return signed(orbits.classes[matrix.row_class, COUNT] * width_of(orbits, matrix))
 
 
 @inline
 def start_of(orbits: Orbits, starts: Array, matrix: Matrix) -> int:
-    """The matrix's first word within its half."""
+    """Return the index of the matrix's first word within its half."""
     words = orbits.classes[matrix.row_class, PADDED] * width_of(orbits, matrix)
     return signed(starts[matrix.hub_class, matrix.row_class] + matrix.hub * words)
 
@@ -93,7 +93,7 @@ def is_nothing(bits: Bits) -> bool:
 
 @inline
 def weight_of(orbits: Orbits, matrix: Matrix) -> int:
-    """The positions that one bit of a kept matrix stands for: the hub's turns, and with twin wings their exchange."""
+    """Return how many positions a bit of a kept matrix stands for, by turning the hub and exchanging twin wings."""
     exchanges = 2 if orbits.twin_wings and matrix.row_class != matrix.column_class else 1
     return signed(exchanges * orbits.sizes[orbits.classes[matrix.hub_class, FIRST] + matrix.hub])
 
@@ -105,7 +105,7 @@ def distinct_turns(orbits: Orbits, axis: int, wing_class: int) -> Pointer:
 
 @inline
 def count_bits(orbits: Orbits, matrix: Matrix, words: Pointer, flip: int) -> int:
-    """The set bits of a matrix, without repeats and padding."""
+    """Count the set bits of a matrix, leaving out repeats and padding."""
     rows, columns = distinct_turns(orbits, ROWS, matrix.row_class), distinct_turns(orbits, COLUMNS, matrix.column_class)
     width, totals = width_of(orbits, matrix), repeat(0)
     for row in range(orbits.classes[matrix.row_class, COUNT]):
@@ -117,12 +117,14 @@ def count_bits(orbits: Orbits, matrix: Matrix, words: Pointer, flip: int) -> int
 
 @inline
 def transpose(orbits: Orbits, matrix: Matrix, source: Pointer, target: Pointer, merge: bool) -> None:
-    """Write the transpose of `matrix` to `target`, or with `merge` add it. It goes four by four words at a time."""
+    """Write the transpose of `matrix` to `target`, or with `merge` add it there, four by four words at a time."""
     width, height = width_of(orbits, matrix), width_of(orbits, transposed(matrix))
     ahead = width * height
     for column in range(0, width, WORDS):
         for row in range(0, height, WORDS):
-            if not merge:  # both lie in memory, where this order would stall. So fetch the next matrix meanwhile.
+            # Without `merge`, both matrices lie in main memory, where this order of access would stall. So fetch the
+            # next matrix meanwhile.
+            if not merge:
                 for line in (ahead, ahead + 8):
                     prefetch(source, line)
                     prefetch(target, line)
@@ -136,7 +138,7 @@ def transpose(orbits: Orbits, matrix: Matrix, source: Pointer, target: Pointer, 
 
 @kernel
 def mirror(orbits: Orbits, bits: Bits, matrices: Array) -> None:
-    """Make these matrices' part of the mirrored half. One whose two classes are the same is its own transpose."""
+    """Fill in the mirrored half for these kept matrices. One whose two classes are equal is its own transpose."""
     for index in range(len(matrices)):
         matrix = listed(matrices, index)
         if matrix.row_class != matrix.column_class:
@@ -145,7 +147,7 @@ def mirror(orbits: Orbits, bits: Bits, matrices: Array) -> None:
 
 @kernel
 def count(orbits: Orbits, bits: Bits, matrices: Array) -> int:
-    """The positions in these matrices, as `stats` counts them: with no reduction by symmetry."""
+    """Count the positions in these matrices as `stats` does, with no reduction by symmetry."""
     total = 0
     for index in range(len(matrices)):
         matrix = listed(matrices, index)

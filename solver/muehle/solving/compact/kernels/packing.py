@@ -1,4 +1,4 @@
-"""From a set in memory to the bytes of a file, and back.
+"""Converting a set in memory to the bytes of a file, and back.
 
 In memory, a wing's states are arranged by orbit and turn; in a file they stand in ascending order, which compresses
 better and leaves out the repeats. Reordering whole rows is cheap, but reordering the bits within a row is not. So the
@@ -9,6 +9,8 @@ rows of a matrix in memory become the columns of the file:
     3. Copy each byte to its row.
 
 Reading does the same backwards, and then restores the rows that a hub with a symmetry of its own lets the file omit.
+
+In this module, a position's *count* is its quiet plies.
 """
 
 from functools import lru_cache
@@ -42,26 +44,32 @@ from muehle.tables.compact.quiet import COMMON_COUNTS, SEGMENT_BYTES
 
 _WORDS_AHEAD = 128
 _NONE = 8
-"""In place of a byte's number within a word: no byte."""
+"""The value that stands for no byte, in place of a byte's number within a word."""
 _LEVELS = 1 + len(COMMON_COUNTS)
-"""The lost positions, those of them whose count is not 1, those of them whose count is not 3, and so on."""
+"""The number of *levels*: the lost positions, those whose count is not 1, those whose count is not 3 either, etc."""
 
 
 class FileOrder(NamedTuple):
-    """The index of a file, in terms of memory. A *slot* is 8 * orbit + turn, with the orbit counted in its class."""
+    """The index of a file, in terms of memory. A *slot* is 8 * orbit + turn, with the orbit counted in its class.
+
+    A *stabiliser* is the set of turns that leave a hub's state as it is. It decides which rows the file omits.
+    """
 
     slots: Array
-    """By stabiliser, class and row of the file, the slot. Stabiliser 0 omits nothing, and so serves the columns too."""
+    """The slot of each row of the file, indexed by stabiliser, class and row.
+
+    Stabiliser 0 omits no row, and so serves the file's columns too.
+    """
     ranks: Array
-    """By stabiliser, class and slot, the row of the file, or -1."""
+    """The row of the file for each slot, or -1 if it has none, indexed by stabiliser, class and slot."""
     row_counts: Array
-    """By stabiliser and class."""
+    """The number of rows in a matrix of the file, indexed by stabiliser and class."""
     stabilisers: Array
-    """By hub orbit, the number of its stabiliser, and the set of its turns."""
+    """The number of each hub orbit's stabiliser, and the set of that stabiliser's turns."""
     rows_before: Array
-    """By hub orbit and the class of the file's rows."""
+    """The number of rows before a matrix in its block of the file, indexed by hub orbit and the file's row class."""
     picks: Array
-    """By a byte to take and a byte to put it in, the indices for `look_up`."""
+    """The indices with which `look_up` moves one byte of each word, for each byte to take and byte to fill."""
 
 
 @lru_cache(maxsize=4)
@@ -71,7 +79,7 @@ def file_order_of(variant: Variant) -> FileOrder:
     shape = 1 + len(index.row_turn), len(classes), 8 * int(classes[:, PADDED].max()) + 8
     slots, ranks, row_counts = np.full(shape, -1, np.int32), np.full(shape, -1, np.int32), np.zeros(shape[:2], np.int64)
     for stabiliser, has_row in enumerate([np.ones(len(states.rank), bool), *(index.row_turn == 0)]):
-        rank_of = np.full(len(states.rank) + 1, -1)  # the last is for the padding
+        rank_of = np.full(len(states.rank) + 1, -1)  # the last item is for the padding, whose state is -1
         for number, members in enumerate(states.members):
             rows, (_, _, padded, first) = members[has_row[members]], classes[number]
             rank_of[rows], row_counts[stabiliser, number] = np.arange(len(rows)), len(rows)
@@ -86,11 +94,11 @@ def file_order_of(variant: Variant) -> FileOrder:
 
 
 class PackingScratch(NamedTuple):
-    """One thread's matrices."""
+    """The matrices that one thread works in while it packs or unpacks."""
 
     levels: Array
     by_column: Array
-    """A row for each eight columns of the file."""
+    """A matrix on its way to or from the file, with a row for every eight columns of the file."""
 
 
 def new_packing_scratch(orbits: Orbits) -> PackingScratch:
@@ -99,7 +107,7 @@ def new_packing_scratch(orbits: Orbits) -> PackingScratch:
 
 
 class _Place(NamedTuple):
-    """A matrix in the file."""
+    """The place and the size of a matrix in the file."""
 
     start: int
     rows: int
@@ -119,7 +127,7 @@ def _place_of(orbits: Orbits, order: FileOrder, block_starts: Array, matrix: Mat
 
 @inline
 def _gather_bytes(order: FileOrder, source: Pointer, width: int, slots: Pointer, out: Pointer) -> None:
-    """Make a row of words whose byte k is that of `slots[k]`: 8 * a row of `source` + a byte, or -1 for none."""
+    """Write a row of words whose byte k comes from `slots[k]`: 8 * a row of `source` + a byte, or -1 for zeros."""
 
     def part(byte: int) -> tuple[Pointer, Words]:
         slot = signed(slots[byte])
@@ -164,7 +172,7 @@ def _pack_matrix(
 
 @inline
 def _split_by_count(lost: Bits, planes: Array, start: int, size: int, levels: Array) -> int:
-    """Fill the `levels` of one matrix, and return how many of them have a bit."""
+    """Fill the `levels` of one matrix, and return how many of them are not empty."""
     last = _LEVELS if len(planes) else 1
     filled, stride = 0, levels.shape[1]
     for index in range(0, size, WORDS):
@@ -232,9 +240,10 @@ def pack(
     rest: Array,
     scratch: PackingScratch,
 ) -> int:
-    """Write these matrices of each level, and list the counts of the last in `rest`. Return how many those are.
+    """Write these matrices of each level, and list the counts of the last level in `rest`. Return how many it lists.
 
-    `planes` are the addresses of the counts' bits, lowest first. Without any, only the losses are written.
+    `planes` has the address of a set for each bit of the counts, lowest first. Without any, only the losses are
+    written.
     """
     count = 0
     for index in range(len(matrices)):
@@ -257,9 +266,10 @@ def pack(
 
 @kernel
 def squeeze(bits: Array, among: Array, out: Array, lengths: Array) -> int:
-    """List in `out` those of `bits` that stand where `among` has a bit, each segment's from a whole byte on.
+    """Copy to `out` the `bits` that stand where `among` has a bit set. Each segment's part starts on a whole byte.
 
-    Both must have zeros behind their end. It sets each segment's length in bits, and returns the bytes of all.
+    Both inputs must have zeros behind their end. Store each part's length in bits in `lengths`, and return the number
+    of bytes written.
     """
     written = 0
     for segment in range(len(lengths)):
@@ -288,7 +298,7 @@ def unpack(
     out: Bits,
     scratch: PackingScratch,
 ) -> None:
-    """Fill these matrices of `out` from `data`, which holds all of the file's `lost`."""
+    """Fill these matrices of `out` from `data`, which holds the file's whole dataset `lost`."""
     orbits, by_column = geometry.orbits, words_at(scratch.by_column.ctypes.data)
     for index in range(len(matrices)):
         matrix = listed(matrices, index)

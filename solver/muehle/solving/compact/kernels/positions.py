@@ -1,6 +1,6 @@
 """Single positions in a set, for when there are too few to be worth a pass over all words.
 
-A position is one integer: the defender's ring bitboard, and the attacker's above it. Moves are made on these plainly.
+A position is one integer: the defender's ring bitboard, and the attacker's above it. A move just flips bits in it.
 Each look-up in a set is a miss in the cache, so positions go in batches: all are located and prefetched before any
 is read.
 """
@@ -32,18 +32,18 @@ _ROUND = 512
 
 
 class Mover(NamedTuple):
-    """A side that slides. One that flies has so few stones that its sets are small, and always swept."""
+    """The rules for a side that slides. A side that flies has so few stones that its small sets are always swept."""
 
     side: int
     mills_are_quiet: bool
-    """Whether any mill may take nothing."""
+    """Whether closing a mill can always be a quiet move, because the side need not capture."""
     mills_shield: bool
     """Whether a mill takes nothing, and so is quiet, where all the other side's stones stand in mills."""
     passes: bool
 
 
 class PositionScratch(NamedTuple):
-    """One thread's lists."""
+    """The lists that one thread works in while it follows single positions."""
 
     positions: Array
     edges: Array
@@ -67,7 +67,7 @@ def state_of(lookup: Lookup, position: int, ring: int) -> int:
 
 @inline
 def locate(geometry: Geometry, starts: Array, position: int) -> int:
-    """The number of one of the position's bits in the kept half."""
+    """Return the index of a bit that stands for the position in the kept half."""
     lookup, places = geometry.lookup, at(geometry.lookup.places, 0)
     hub = signed(places[state_of(lookup, position, 0)])
     first, second = signed(places[state_of(lookup, position, 1)]), signed(places[state_of(lookup, position, 2)])
@@ -114,14 +114,14 @@ def _in_mills(board: Board, stones: int) -> int:
 
 @inline
 def _open_edges(board: Board, side: int, position: int) -> int:
-    """The edges with one of the side's stones at one end, and none at the other."""
+    """Return the edges that have one of the side's stones at one end, and no stone at the other."""
     low, middle, high = _bytewise(board, ODD_EDGES_AT, stones_of(position, side))
     return (low ^ middle ^ high) & ~_union(board, EDGES_AT, stones_of(position, 1 - side))
 
 
 @inline
 def _capturing_stones(board: Board, mover: Mover, position: int) -> int:
-    """The mover's stones that would have had to capture, had they just arrived."""
+    """Return the mover's stones that would have had to capture, had they just arrived."""
     theirs = stones_of(position, 1 - mover.side)
     if mover.mills_are_quiet or (mover.mills_shield and _in_mills(board, theirs) == theirs):
         return 0
@@ -153,10 +153,10 @@ def open_origins(
 
 @kernel
 def keep_cornered(geometry: Geometry, mover: Mover, positions: Array, target: Bits, scratch: PositionScratch) -> int:
-    """Keep those of `positions` whose quiet moves all lead into `target`, at the front. Return their number.
+    """Move the `positions` whose quiet moves all lead into `target` to the front, and return their number.
 
-    Most have a way out among their first few moves. So it tries one move of each in a round, and drops those that
-    get away, with no branch for the CPU to misguess.
+    Most positions have a way out among their first few moves. So each round tries one move of each position, and drops
+    those that get away, with no branch for the CPU to misguess.
     """
     board, waiting, edges, bits = geometry.board, at(scratch.positions, 0), at(scratch.edges, 0), at(scratch.bits, 0)
     kept = 0
@@ -192,7 +192,7 @@ def with_lift_into(
 ) -> int:
     """List the positions in which `side` has just these `stones`, and lifting one of them leads into `target`.
 
-    The other side's stones are each of `patterns` on the free points. It returns how many it has listed.
+    The other side's stones take each of the `patterns` on the free points. Return the number of positions listed.
     """
     waiting, bits, found = at(scratch.positions, 0), at(scratch.bits, 0), 0
     for first in range(0, len(patterns), _ROUND):
@@ -200,7 +200,7 @@ def with_lift_into(
         for index in range(count):
             others = expand(patterns[first + index], geometry.board.everywhere & ~stones)
             waiting[index] = stones << SIDE_BITS * side | others << SIDE_BITS * (1 - side)
-        while untried and count:  # in rounds, as above
+        while untried and count:  # in rounds, as in `keep_cornered`
             for index in range(count if len(target.kept) else 0):
                 bits[index] = locate(geometry, target.starts, waiting[index] ^ (untried & -untried) << SIDE_BITS * side)
                 prefetch(target.kept, bits[index] >> 6)

@@ -16,7 +16,10 @@ from muehle.support.arrays import Array
 
 @kernel
 def shrink(words: Array, out: Array) -> int:
-    """Return how many words it has written, which is at most 1/32 more. It reads up to a run past the end."""
+    """Compress `words` into `out`, and return the number of words written, which is at most one more for each run.
+
+    Up to a run is read past the end of `words`.
+    """
     target, size = at(out, 0), 0
     for first in range(0, len(words), LANES):
         source = at(words, first)
