@@ -39,20 +39,20 @@ class Actions:
         points = self.variant.board.points
         order = READING_ORDER if numbering else points
         self._numbers = np.array([*map(order.index, points), -1], np.int16)
-        """By bit number. The last item keeps a -1 as it is."""
+        """The number that each point has in actions, indexed by its bit. The last item keeps a -1 as it is."""
         self._pass = len(points) * (len(points) + 1)
         self.count = self._pass + (not numbering)
         """How many actions there are."""
 
     def of(self, moves: Moves) -> NDArray[np.int16]:
-        """A row for each move: its first action, then its two captures, with -1 for none."""
+        """Return a row of actions for each move: its first action, and then its two captures, with -1 for none."""
         if as_instance("moves", moves, Moves).variant != self.variant:
             raise InputError(f"the moves belong to {moves.variant.name}, not to {self.variant.name}.")
         first = np.where(moves.target < 0, np.int16(self._pass), self._step(moves.source, moves.target))
         return np.column_stack([first, self._numbers[moves.capture], self._numbers[moves.second_capture]])
 
     def mask(self, moves: Moves, chosen: ArrayLike | None = None, begun: ArrayLike | None = None) -> NDArray[np.bool_]:
-        """By position and action, whether a legal move starts with that action.
+        """Return a matrix, indexed by position and action, that says whether a legal move starts with that action.
 
         `chosen` has a truth value for each move, such as `optimal`, and leaves the others out. `begun` has an action
         for each position, or a row of two; the mask is then that of the action after those.
@@ -73,7 +73,7 @@ class Actions:
         return mask
 
     def symmetries(self) -> NDArray[np.int16]:
-        """A row for each of the board's `symmetries`. Item a is the action that action a becomes."""
+        """Return a row for each of the board's `symmetries`, in which item a is the action that action a becomes."""
         points, group = np.arange(len(self.variant.board.points)), symmetries(self.variant)
         sources, targets = np.meshgrid(np.append(points, -1), points)
         images = np.full((len(group), self.count), self._pass, np.int16)

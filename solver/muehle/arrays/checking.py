@@ -15,7 +15,10 @@ from muehle.support.errors import InputError
 
 @kernel
 def _pack_until_wrong(rules: MoveRules, given: Array, sides: Array) -> int:
-    """Return the index of the first position that is none, or -1. `given` has a row for each of the five arrays."""
+    """Pack positions into `sides`, and return the index of the first impossible one, or -1 if there is none.
+
+    `given` has a row for each of the five arrays of `probe_many`.
+    """
     for index in range(len(sides)):
         mover, other, in_hand, other_in_hand = given[0, index], given[1, index], given[2, index], given[3, index]
         count_is_wrong = given[4, index] < 0 or 0 < rules.move_limit < given[4, index]
@@ -36,7 +39,10 @@ def integers(name: str, values: ArrayLike) -> Array:
 
 
 def checked(variant: Variant, *given: ArrayLike) -> tuple[Positions, tuple[int, ...]]:
-    """The positions in the five arrays of `probe_many`, and their shape. An impossible one is refused."""
+    """Pack the positions in the five arrays of `probe_many`, and return them with the arrays' common shape.
+
+    An impossible position raises InputError.
+    """
     arrays = [integers("bitboards, stones in hand and counts of quiet plies", each) for each in given]
     try:
         shape = np.broadcast_shapes(*(array.shape for array in arrays))

@@ -26,7 +26,7 @@ from muehle.support.arrays import Array, offsets_of
 from muehle.support.workers import spread
 
 _STEP = 1 << 12
-"""Positions for one task."""
+"""The number of positions in one task of a thread."""
 
 pack, unpack = inline(packing.pack), inline(packing.unpack)
 
@@ -44,14 +44,14 @@ def _complete_lines(rules: MoveRules, stones: int) -> int:
 
 @inline
 def in_mills(rules: MoveRules, stones: int) -> int:
-    """Those of `stones` that stand in a complete line."""
+    """Return the bitboard of the `stones` that stand in a complete line."""
     lines, points_on = _complete_lines(rules, stones), at(rules.points_on, 0)
     return mapped(points_on, lines) | signed(points_on[768 + (lines >> 24 & 255)])
 
 
 @inline
 def is_lost(rules: MoveRules, sides: int) -> bool:
-    """Whether the mover has too few stones, or faces a winning line. Neither needs a table."""
+    """Tell whether the mover has too few stones, or faces a winning line. Neither case needs a table."""
     mover, other, in_hand, _ = unpack(sides)
     return popcount(mover) + in_hand < 3 or (rules.mill_wins and in_mills(rules, other) != 0)
 
@@ -77,7 +77,7 @@ def draws_without_a_move(rules: MoveRules, sides: int) -> bool:
 
 @inline
 def is_quiet(rules: MoveRules, before: int, after: int) -> bool:
-    """Whether the move between these is a pass, or a slide or flight that neither takes a stone nor wins."""
+    """Tell whether the move from `before` to `after` is a pass, or a slide or flight that neither takes nor wins."""
     _, other, in_hand, _ = unpack(before)
     other_after, _, _, in_hand_after = unpack(after)
     return other == other_after and in_hand == in_hand_after and not is_lost(rules, after)
@@ -169,7 +169,7 @@ def _list_all(rules: MoveRules, sides: Array, starts: Array, out: Array, counts:
 
 
 def count_moves(variant: Variant, sides: Array, threads: int | None) -> Array:
-    """How many moves each position has."""
+    """Count the legal moves of each position."""
     rules, starts, counts = move_rules(variant), np.zeros(len(sides), np.int64), np.empty(len(sides), np.int64)
 
     def count(start: int, stop: int) -> None:
@@ -181,14 +181,17 @@ def count_moves(variant: Variant, sides: Array, threads: int | None) -> Array:
 
 
 class Successors(NamedTuple):
-    """The moves of position i are the items `offsets[i]` to `offsets[i + 1]` of `after`."""
+    """The positions that the moves of many positions lead to. Position i has `after[offsets[i] : offsets[i + 1]]`."""
 
     offsets: Array
     after: Array
 
 
 def successors(variant: Variant, sides: Array, threads: int | None, counts: Array | None = None) -> Successors:
-    """The moves of all positions, whatever their quiet plies so far. `counts` is `count_moves`, if that is at hand."""
+    """List the moves of all positions, taking no notice of the move limit.
+
+    `counts` is the result of `count_moves`, if the caller has that at hand.
+    """
     offsets = offsets_of(count_moves(variant, sides, threads) if counts is None else counts)
     rules, after, again = move_rules(variant), np.empty(offsets[-1], np.int64), np.empty(len(sides), np.int64)
     spread(lambda *span: _list_all(rules, sides, offsets, after, again, *span), len(sides), _STEP, threads)
@@ -202,6 +205,6 @@ def _find_mills(rules: MoveRules, stones: Array, found: Array) -> None:
 
 
 def stones_in_mills(variant: Variant, stones: Array) -> Array:
-    """`in_mills`, for an array of 32-bit bitboards."""
+    """Return the stones that stand in a complete line, for each of an array of 32-bit bitboards."""
     _find_mills(move_rules(variant), np.ascontiguousarray(stones), found := np.empty(len(stones), np.uint32))
     return found

@@ -23,12 +23,12 @@ from muehle.support.workers import spread
 
 _STEP = 1 << 13
 _FAR = 1 << 20
-"""More than any distance."""
+"""A number of plies that is greater than any distance in a table."""
 
 
 @dataclass(frozen=True, eq=False)
 class Moves:
-    """The legal moves of many positions. Those of position i are the items `offsets[i]` to `offsets[i + 1]`.
+    """The legal moves of many positions. Position i has the items from `offsets[i]` up to `offsets[i + 1]`.
 
     Points are bit numbers, and -1 stands for none: a placement has no source, and a pass no target either.
     """
@@ -42,29 +42,29 @@ class Moves:
     _after: Array
     """The packed position that each move leads to."""
     _quiet_count: Array
-    """The quiet plies so far in that position."""
+    """The quiet plies so far in the position that each move leads to."""
 
     def __len__(self) -> int:
         return len(self.source)
 
     @cached_property
     def origin(self) -> NDArray[np.int64]:
-        """For each move, the index of the position that it is made in."""
+        """The index of the position that each move is made in."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
 
     def successors(self) -> tuple[Array, Array, Array, Array, Array]:
-        """The position after each move, as the five arrays that `probe_many` and `legal_moves` take."""
+        """Return the position after each move, as the five arrays that `probe_many` and `legal_moves` take."""
         return *unpack_all(self._after), self._quiet_count.copy()
 
     def move(self, index: int) -> Move:
-        """One of the moves, with its points by name."""
+        """Return one of the moves as a `Move`, which has its points by name."""
         index, names = as_integer("index", index, 0, len(self) - 1), (*self.variant.board.points, None)
         points = self.source, self.target, self.capture, self.second_capture
         source, target, capture, second = (names[array[index]] for array in points)
         return Move(source=source, target=target, capture=capture, second_capture=second) if target else PASS
 
     def _columns(self) -> list[Array]:
-        """The arrays that have an item for each move."""
+        """Return the arrays that have an item for each move."""
         return [getattr(self, field.name) for field in fields(self)[2:]]
 
 
@@ -78,21 +78,24 @@ class ValuedMoves(Moves):
 
     @cached_property
     def optimal(self) -> NDArray[np.bool_]:
-        """Whether a move keeps the outcome of its position."""
+        """Whether each move keeps the outcome of its position."""
         return self._is_greatest(self.outcome)
 
     @cached_property
     def best(self) -> NDArray[np.bool_]:
-        """Whether it also wins as fast, or loses as slowly, as any. Only such moves are sure to finish a won game."""
+        """Whether each move keeps the outcome, and also wins as fast or loses as slowly as any other.
+
+        Only such moves are sure to finish a won game.
+        """
         return self._is_greatest(self._scores(np.where(self.plies < 0, self.quiet_plies, self.plies)))
 
     def _scores(self, distances: Array) -> Array:
-        """Greater for a better move."""
+        """Score each move by its outcome and its distance, so that a better move has a greater score."""
         scores: Array = self.outcome * (_FAR - distances)
         return scores
 
     def _greatest(self, scores: Array) -> Array:
-        """For each position that has a move."""
+        """Return the greatest of the moves' `scores` for each position that has a move."""
         starts = self.offsets[:-1]
         return np.maximum.reduceat(scores, starts[starts < self.offsets[1:]])
 
@@ -103,7 +106,10 @@ class ValuedMoves(Moves):
 
 
 def values_of_positions(moves: ValuedMoves) -> tuple[Array, Array, Array]:
-    """Return the outcome, plies and quiet plies of each position that has a move: by each, those of its best move."""
+    """Return the outcome, plies and quiet plies of each position that has a move.
+
+    Each of the three is taken from the move that is best by that measure.
+    """
     outcome = moves._greatest(moves.outcome)
 
     def distance(distances: Array) -> Array:
@@ -127,7 +133,7 @@ def concatenated(parts: list[ValuedMoves]) -> ValuedMoves:
 
 
 class _Described(NamedTuple):
-    """What the kernel writes for each move."""
+    """The arrays that `_describe` fills, with an item for each move."""
 
     source: Array
     target: Array
@@ -154,13 +160,13 @@ def _describe(rules: MoveRules, sides: Array, found: Successors, out: _Described
 
 
 def positions_after(moves: Moves, which: Array | slice = slice(None)) -> Positions:
-    """Where some of the moves lead, packed."""
+    """Return the packed positions that the moves lead to, or only those of the moves that `which` selects."""
     return Positions(moves._after[which], moves._quiet_count[which])
 
 
 def moves_of(variant: Variant, positions: Positions, threads: int | None) -> Moves:
     (sides, quiet_count), limit = positions, variant.rules.move_limit
-    if limit:  # a game that has reached it has no move, like one without stones
+    if limit:  # a game that has reached the limit has no move, so it is listed as a position without stones
         sides = np.where(quiet_count < limit, sides, 0)
     found = successors(variant, sides, threads)
     source, target, capture, second_capture = np.empty((4, len(found.after)), np.int8)
@@ -186,7 +192,10 @@ def legal_moves(
     *,
     threads: int | None = None,
 ) -> Moves:
-    """The moves of arrays of positions, given as for `Database.probe_many` and taken as flat. It needs no table."""
+    """List the legal moves of arrays of positions. No table is needed.
+
+    The arrays are given as for `Database.probe_many`, and are flattened.
+    """
     variant = load_variant(variant)
     positions, _ = checked(variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
     return moves_of(variant, positions, as_threads(threads))

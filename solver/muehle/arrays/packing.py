@@ -27,7 +27,7 @@ class Positions(NamedTuple):
 
     sides: Array
     quiet_count: Array
-    """The quiet plies so far. They are all 0 in a variant without a move limit."""
+    """The quiet plies so far in each position. They are all 0 in a variant without a move limit."""
 
 
 def with_no_quiet_plies(sides: Array) -> Positions:

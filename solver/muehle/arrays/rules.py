@@ -11,7 +11,10 @@ from muehle.native.records import Record, new_record, record_type
 from muehle.tables.bit_tables import byte_tables
 
 MOST_MOVES = 4096
-"""No position has more moves: stones to lift, times targets, times sets of victims, are at most 3,318 on 24 points."""
+"""An upper bound on the moves of a position.
+
+On 24 points, the stones to lift, times the targets, times the sets of victims, come to at most 3,318.
+"""
 
 MoveRules = Record
 MOVE_RULES = record_type(

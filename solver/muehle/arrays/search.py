@@ -58,7 +58,7 @@ def _best_first(
 def foresee(rules: MoveRules, search: Search, after: int, quiet_count: int, floor: int) -> int:
     """Score the move to `after` for the side that makes it, or return `floor` if it is no better than that.
 
-    `quiet_count` is that of the position after the move, or -1 to take no notice of a move limit.
+    `quiet_count` is the quiet plies so far in the position `after`, or -1 to take no notice of a move limit.
     """
     moves, positions, counts = at(search.moves, 0), at(search.positions, 0), at(search.quiet_counts, 0)
     next_move, last_move, floors, ceilings = (

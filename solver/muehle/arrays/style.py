@@ -18,19 +18,19 @@ class Style(NamedTuple):
     """How one kind of player judges a move."""
 
     plies: int
-    """How far the player looks, the move itself included. It is at most MOST_PLIES."""
+    """The number of plies that the player looks ahead, the move itself included. It is at most MOST_PLIES."""
     free_step: int
-    """The score for each step that a stone could take."""
+    """The score for each slide that is open to a side: an edge from one of its stones to an empty point."""
     open_mill: int = 0
     """The score for each line that lacks one stone of a mill."""
     haste: int = 0
-    """What a win gains for each ply by which it comes sooner."""
+    """The score that a win gains for each ply by which it comes sooner."""
 
 
 Search = Record
 SEARCH = record_type(
     **dict.fromkeys(Style._fields, np.int64),
-    # By ply: the position, its quiet plies so far, its moves that are left to try, and the window of its score.
+    # The stack has for each ply a position, its quiet plies so far, its moves left to try, and its score's window.
     **dict.fromkeys(
         ("positions", "quiet_counts", "next_move", "last_move", "floors", "ceilings"), (np.int64, MOST_PLIES)
     ),

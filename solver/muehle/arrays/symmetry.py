@@ -20,11 +20,11 @@ from muehle.tables.bit_tables import byte_tables
 
 _STEP = 1 << 15
 _TABLES = 3 * 256
-"""The items of one symmetry's byte tables."""
+"""The number of items in one symmetry's byte tables."""
 
 
 def symmetries(variant: VariantLike) -> NDArray[np.int8]:
-    """A row for each symmetry, the identity first. Item i is the point that point i goes to."""
+    """Return a row for each symmetry of a variant, the identity first. Item i is the point that point i goes to."""
     return np.array(symmetry.symmetries(load_variant(variant)), np.int8)
 
 
@@ -41,7 +41,7 @@ def _write_images(tables: Array, bitboards: Array, images: Array, start: int, st
 
 
 def symmetric_images(variant: VariantLike, bitboards: ArrayLike, *, threads: int | None = None) -> NDArray[np.uint32]:
-    """The bitboards under each of the `symmetries`, which are a new first axis."""
+    """Apply each of the variant's `symmetries` to the bitboards. The result has a new first axis for the symmetries."""
     variant, given = load_variant(variant), integers("bitboards", bitboards)
     if given.size and not 0 <= int(given.min()) <= int(given.max()) <= variant.board.everywhere:
         raise InputError(f"a bitboard has a bit beyond the {len(variant.board.points)} points of {variant.name}.")
@@ -62,7 +62,7 @@ def _write_least(tables: Array, sides: Array, least: Array, start: int, stop: in
 
 
 def least_images(variant: Variant, sides: Array, threads: int | None) -> Array:
-    """For each packed position, the image that stands for all its symmetric ones."""
+    """Return the least symmetric image of each packed position, which stands for all of its images."""
     least = np.empty_like(sides)
     spread(partial(_write_least, _image_tables(variant), sides, least), len(sides), _STEP, threads)
     return least

@@ -6,7 +6,7 @@ from functools import cached_property
 
 
 def members(bits: int) -> Iterator[int]:
-    """The indices of the set bits, lowest first."""
+    """Yield the indices of the set bits, lowest first."""
     while bits:
         yield (bits & -bits).bit_length() - 1
         bits &= bits - 1
@@ -14,18 +14,21 @@ def members(bits: int) -> Iterator[int]:
 
 @dataclass(frozen=True)
 class Board:
-    """Bit i of a bitboard is `points[i]`, and the points are sorted by name."""
+    """The points, lines and edges of a board.
+
+    The points are sorted by name. A *bitboard* is a set of points as an integer, whose bit i stands for `points[i]`.
+    """
 
     points: tuple[str, ...]
     lines: tuple[tuple[str, ...], ...]
     edges: tuple[tuple[str, str], ...]
-    """Every join, on a line or not."""
+    """Every pair of points that a stone can slide between, whether or not they lie on a line."""
     shape: str = field(default="square", compare=False)
-    """For drawing only: "round" puts the outer points on a circle."""
+    """How the board is drawn: "round" puts the outer points on a circle. The shape has no effect on play."""
 
     @cached_property
     def bit(self) -> dict[str, int]:
-        """Each point's bitboard."""
+        """The bitboard of each single point, by the point's name."""
         return {name: 1 << index for index, name in enumerate(self.points)}
 
     @cached_property
@@ -38,12 +41,12 @@ class Board:
 
     @cached_property
     def lines_through(self) -> tuple[tuple[int, ...], ...]:
-        """For each point, the bitboards of the lines that it lies on."""
+        """The bitboards of the lines that each point lies on."""
         return tuple(tuple(line for line in self.line_bits if line & bit) for bit in self.bit.values())
 
     @cached_property
     def neighbours(self) -> tuple[int, ...]:
-        """For each point, the bitboard of the points joined to it."""
+        """The bitboard of each point's neighbours, which are the points that an edge joins to it."""
         return tuple(
             self.bitboard(b if a == name else a for a, b in self.edges if name in (a, b)) for name in self.points
         )
@@ -57,14 +60,14 @@ class Board:
 
     @cached_property
     def _names_by_byte(self) -> list[list[list[str]]]:
-        """For each byte of a bitboard and each value of that byte, the names of its points."""
+        """A table for `names`: item [byte][value] names the points that this value stands for in this byte."""
         tables: list[list[list[str]]] = [[[]], [[]], [[]]]
         for point in range(24):
             tables[point // 8] += [[*names, *self.points[point : point + 1]] for names in tables[point // 8]]
         return tables
 
     def in_mills(self, stones: int) -> int:
-        """Those of `stones` that stand in a complete line."""
+        """Return the bitboard of the `stones` that stand in a complete line."""
         found = 0
         for line in self.line_bits:
             if stones & line == line:

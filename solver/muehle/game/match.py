@@ -30,5 +30,5 @@ class Match:
         self.moves.pop()
 
     def result(self) -> Value | None:
-        """The value for the side to move if the game is over, else None."""
+        """Return the value for the side to move if the game is over, and else None."""
         return DRAW if self.is_repeated else self.position.result()

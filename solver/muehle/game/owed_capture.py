@@ -10,7 +10,7 @@ from muehle.support.errors import InputError, quoted
 
 @dataclass(frozen=True, repr=False)
 class OwedCapture(Position):
-    """The side to move has just closed a mill, and has yet to take a stone, or after a double mill two.
+    """A position whose mover has just closed a mill, and has yet to take a stone (after a double mill, two).
 
     Its legal moves are the captures alone: each is a `Move` with an empty `target`, printed like xd2. No table holds
     such a position, so its value is that of its best capture.
@@ -49,17 +49,17 @@ class OwedCapture(Position):
             yield -1, -1, taken, (other ^ taken, mover, other_in_hand, in_hand)
 
     def result(self) -> None:
-        """The game goes on until the stone is taken."""
+        """Return None, because the game goes on until the stone is taken."""
 
 
 def owing(position: Position, stones: int = 1) -> OwedCapture:
-    """The same stones and side to move, with so many captures owed."""
+    """Return a position with the same stones and side to move, in which that side has yet to take `stones` stones."""
     hands = position.white_in_hand, position.black_in_hand
     return OwedCapture(position.variant, position.white, position.black, *hands, position.turn, 0, stones)
 
 
 def completions(position: Position, begun: Move) -> list[Move]:
-    """The legal moves that go on from `begun`, which may have a first capture, with further captures."""
+    """List the legal moves that complete the move `begun` with further captures. It may have a first one already."""
     if not set(begun.captures) <= set(position.variant.board.names(capturable(position.variant, position.sides[1]))):
         return []
     alike = (move for move in position.legal_moves() if (move.source, move.target) == (begun.source, begun.target))
@@ -67,7 +67,10 @@ def completions(position: Position, begun: Move) -> list[Move]:
 
 
 def in_the_middle_of(position: Position, begun: Move) -> OwedCapture:
-    """Where a move stands that has `completions`: its mill is closed, and a victim is still on the board."""
+    """Return the position partway through the move `begun`: its mill is closed, and a capture is still owed.
+
+    The move must be one that has `completions`.
+    """
     variant, board = position.variant, position.variant.board
     mover, other, in_hand, other_in_hand = position.sides
     if isinstance(position, OwedCapture):
@@ -84,5 +87,8 @@ def in_the_middle_of(position: Position, begun: Move) -> OwedCapture:
 
 
 def between_turns(position: Position) -> Position:
-    """`position`, or if it owes a capture, one after the fewest captures. Either way it needs the same tables."""
+    """Return `position` itself or, if it owes a capture, a position after the fewest captures that it allows.
+
+    The result needs the same tables as `position` does.
+    """
     return position.successors()[0][1] if isinstance(position, OwedCapture) else position

@@ -52,14 +52,14 @@ PASS = Move(target="pass")
 
 
 def taking(move: Move, points: Iterable[str]) -> Move:
-    """`move` with these captures instead of its own."""
+    """Return a copy of `move` that captures the stones on `points`, in place of its own captures."""
     first, second, *_ = *sorted(points), None, None
     return Move(source=move.source, target=move.target, capture=first, second_capture=second)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Position:
-    """An immutable position. `white` and `black` are bitboards; making an impossible one raises InputError."""
+    """An immutable position, in which `white` and `black` are bitboards. An impossible one raises InputError."""
 
     variant: Variant
     white: int
@@ -68,13 +68,13 @@ class Position:
     black_in_hand: int = 0
     turn: Colour = "white"
     quiet_count: int = 0
-    """The quiet plies so far. It is always 0 in a variant without a move limit."""
+    """The number of plies since the last capture or placement. It is always 0 in a variant without a move limit."""
 
     _FEWEST_OF_THE_OTHER_SIDE: ClassVar[int] = 3
 
     @classmethod
     def start(cls, variant: VariantLike) -> Self:
-        """The empty board."""
+        """Return the position in which a game begins: the empty board, with White to move."""
         variant = load_variant(variant)
         return cls(variant, 0, 0, variant.rules.stones, variant.rules.stones)
 
@@ -83,7 +83,7 @@ class Position:
             object.__setattr__(self, "variant", load_variant(self.variant))
         if not (type(self.white) is type(self.black) is type(self.white_in_hand) is type(self.black_in_hand) is int):
             for name in ("white", "black", "white_in_hand", "black_in_hand"):
-                if not isinstance(number := getattr(self, name), Integral):  # NumPy's integers are
+                if not isinstance(number := getattr(self, name), Integral):  # NumPy's integers pass
                     raise InputError("{name} must be an integer, not {number}.", name=name, number=quoted(number))
                 object.__setattr__(self, name, int(number))
         board, rules = self.variant.board, self.variant.rules
@@ -153,20 +153,20 @@ class Position:
 
     @property
     def plies_left(self) -> int | None:
-        """How many more quiet plies draw the game, or None without a move limit."""
+        """The number of further quiet plies after which the move limit draws the game, or None without a limit."""
         limit = self.variant.rules.move_limit
         return limit and limit - self.quiet_count
 
     def legal_moves(self) -> list[Move]:
-        """Every legal move, one for each choice of capture. There is none once the game is over."""
+        """List every legal move, one for each choice of capture. The list is empty once the game is over."""
         return [move for move, _ in self.successors()]
 
     def successors(self) -> list[tuple[Move, "Position"]]:
-        """Every legal move, with the position that it leads to."""
+        """List every legal move, with the position that it leads to."""
         return [successor(self, after) for *_, after in self._raw_moves()]
 
     def play(self, move: Move | str) -> "Position":
-        """The position after `move`, which must be legal. As text, it must be spelt the way that moves are printed."""
+        """Return the position after `move`, which must be legal. A move as text must be spelt as moves are printed."""
         text, names = str(move), self.variant.board.points
         for _, target, _, sides in self._raw_moves():
             if (target < 0 or names[target] in text) and str((found := successor(self, sides))[0]) == text:
@@ -174,7 +174,7 @@ class Position:
         raise InputError("{move} is not legal in {position}.", move=quoted(move), position=self)
 
     def result(self) -> Value | None:
-        """The value for the side to move if the game is over, else None."""
+        """Return the value for the side to move if the game is over, and else None."""
         if self.plies_left == 0:
             return DRAW
         if is_lost(self.variant, self.sides):
@@ -188,7 +188,7 @@ class Position:
         return iter(()) if self.plies_left == 0 else raw_moves(self.variant, self.sides)
 
     def _after(self, sides: Sides) -> "Position":
-        """Make the position that a legal move leads to. That needs none of the checks, which take most of the time."""
+        """Make the position that a legal move leads to, skipping the constructor's checks, which are slow."""
         variant, is_white = self.variant, self.turn == "black"
         counts = variant.rules.move_limit and is_quiet(variant, self.sides, sides)
         white, black, white_in_hand, black_in_hand = sides if is_white else (sides[1], sides[0], sides[3], sides[2])
@@ -204,7 +204,7 @@ class Position:
 
 
 def successor(position: Position, after: Sides) -> tuple[Move, Position]:
-    """Return the legal move that leads to the sides `after` it, and the position there."""
+    """Return the legal move that turns `position` into the sides `after`, and the position that it leads to."""
     mover, other, _, _ = position.sides
     move = _move_by_change(position.variant, mover & ~after[1], after[1] & ~mover, other ^ after[0])
     return move, position._after(after)
@@ -212,7 +212,7 @@ def successor(position: Position, after: Sides) -> tuple[Move, Position]:
 
 @lru_cache(maxsize=1 << 14)
 def _move_by_change(variant: Variant, lifted: int, put: int, taken: int) -> Move:
-    """Name the move that makes these changes, which are bitboards. A capture that was owed has no target."""
+    """Make the `Move` that lifts, puts down and takes the stones of these bitboards. An owed capture has no target."""
     names = variant.board.names
     if not put and not taken:
         return PASS
@@ -227,24 +227,26 @@ def from_sides(variant: Variant, sides: Sides, turn: Colour = "white", quiet_cou
 
 
 def for_repetition(position: Position) -> tuple[Sides, Colour]:
-    """What has to be the same for a position to count as repeated. The quiet plies so far never are."""
+    """Return what must be the same for a position to count as repeated. The count of quiet plies is no part of it."""
     return position.sides, position.turn
 
 
 def is_lost(variant: Variant, sides: Sides) -> bool:
-    """Whether the mover has too few stones, or faces a winning line. Neither needs a table."""
+    """Tell whether the mover has too few stones, or faces a winning line. Neither case needs a table."""
     mover, other, in_hand, _ = sides
     return mover.bit_count() + in_hand < 3 or (variant.rules.mill == "wins" and variant.board.in_mills(other) != 0)
 
 
 def is_quiet(variant: Variant, before: Sides, after: Sides) -> bool:
-    """Whether the move between these is a pass, or a slide or flight that takes nothing. A mill that wins is not
-    quiet."""
+    """Tell whether the move from `before` to `after` is quiet.
+
+    A quiet move is a pass, or a slide or flight that neither takes a stone nor wins.
+    """
     return after[0] == before[1] and after[3] == before[2] and not is_lost(variant, after)
 
 
 def capturable(variant: Variant, stones: int) -> int:
-    """Those of `stones` that a mill may take."""
+    """Return the bitboard of the `stones` that the opponent may take after closing a mill."""
     rules = variant.rules
     if rules.mill == "wins":
         return 0
@@ -255,7 +257,7 @@ def capturable(variant: Variant, stones: int) -> int:
 
 
 def takings(variant: Variant, stones: int, mills: int) -> list[int]:
-    """Each set of `stones` that a move may take which closes so many `mills`. It is empty if none can be taken."""
+    """List the sets of `stones` that a move may take if it closes `mills` mills. The list is empty if all are safe."""
     rules = variant.rules
     singles = [1 << victim for victim in members(capturable(variant, stones))]
     if mills < 2 or rules.double_mill == "one":
@@ -272,13 +274,13 @@ def mills_through(variant: Variant, stones: int, point: int) -> int:
 
 
 def raw_moves(variant: Variant, sides: Sides) -> Iterator[RawMove]:
-    """Each legal move, whatever the count of quiet plies."""
+    """Yield each legal move, taking no notice of the move limit."""
     if is_lost(variant, sides):
         return
     board, rules = variant.board, variant.rules
     mover, other, in_hand, other_in_hand = sides
     empty = board.everywhere & ~mover & ~other
-    # Each way to pick up a stone: from where, what stays on the board and in hand, and where it may go.
+    # List each way to pick up a stone: from where, what stays on the board and in hand, and where it may go.
     lifts = [(-1, mover, in_hand - 1, empty & variant.placeable)] if in_hand else []
     if rules.may_slide(in_hand):
         flies = rules.flies(mover.bit_count(), in_hand)

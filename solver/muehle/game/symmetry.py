@@ -1,4 +1,4 @@
-"""The symmetries of a variant: permutations of the points that keep edges, lines and closed points."""
+"""The symmetries of a variant: permutations of the points that keep edges, lines and `no_placing_on`."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,9 +13,10 @@ Permutation = tuple[int, ...]
 
 @lru_cache(maxsize=16)
 def symmetries(variant: Variant) -> list[Permutation]:
-    """The symmetry group, sorted, so the identity comes first. `symmetry[i]` is the image of point i.
+    """Return the variant's symmetries, sorted, so the identity comes first. `symmetry[i]` is the image of point i.
 
-    Where a board has more than MAX_SYMMETRIES, this is the subgroup that fixes the fewest first points needed.
+    Where a board has more than MAX_SYMMETRIES, only those that fix its first n points are kept, for the least n that
+    leaves no more than that.
     """
     fixed = 0
     while len(found := list(islice(_search(variant, fixed), MAX_SYMMETRIES + 1))) > MAX_SYMMETRIES:
@@ -24,7 +25,7 @@ def symmetries(variant: Variant) -> list[Permutation]:
 
 
 def _relations(board: Board, start: int) -> list[tuple[int, int]]:
-    """For each point, its distance from `start` and the number of lines that the two share."""
+    """List each point's distance from `start`, with the number of lines that the two share."""
     distances = [len(board.points)] * len(board.points)
     seen, ring, distance = 0, 1 << start, 0
     while ring:

@@ -22,9 +22,9 @@ class Value:
 
     outcome: Outcome
     plies: int | None = None
-    """To the end of the game. Full tables know it."""
+    """The number of plies to the end of the game. Only full tables give it."""
     quiet_plies: int | None = None
-    """Before the next capture or placement, or the end. Compact tables know it."""
+    """The number of plies before the next capture or placement, or the end of the game. Compact tables give it."""
 
     def __eq__(self, other: object) -> bool:
         return self._order() == other._order() if isinstance(other, Value) else NotImplemented
@@ -55,11 +55,11 @@ class Value:
 
     @property
     def sign(self) -> int:
-        """1 for a win, 0 for a draw, -1 for a loss."""
+        """The outcome as a number: 1 for a win, 0 for a draw and -1 for a loss."""
         return _SIGN[self.outcome]
 
     def one_ply_earlier(self, quiet: bool = True) -> "Value":
-        """The value of a move that leads to a position of this value, for the side that makes it.
+        """Return the value of a move that leads to a position of this value, for the side that makes it.
 
         A `quiet` move is a slide or flight that takes nothing. Any other starts the count of quiet plies afresh.
         """
@@ -70,7 +70,7 @@ class Value:
         return Value("loss" if self.outcome == "win" else "win", plies, quiet_plies)
 
     def within(self, plies_left: int | None) -> "Value":
-        """The value if the move limit draws the game after so many more quiet plies. None is no limit."""
+        """Return the value that is left if `plies_left` more quiet plies draw the game. None stands for no limit."""
         return self if plies_left is None or (self.quiet_plies or 0) < plies_left else DRAW
 
     def _order(self) -> tuple[int, int, bool]:

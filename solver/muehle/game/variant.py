@@ -12,7 +12,10 @@ _FIRST_KEYS = ("stones", "flying", "slide_while_placing", "mill", "capture_from_
 
 @dataclass(frozen=True)
 class Rules:
-    """The keys of a variant file's `[rules]`. A new one must default to the way that the game was played without it."""
+    """The rules of a variant, with a field for each key under `[rules]` in its file.
+
+    A new field must default to the way that the game is played without it.
+    """
 
     stones: int
     flying: bool = False
@@ -34,7 +37,7 @@ class Rules:
 
 
 def recorded_keys(rules: Rules) -> dict[str, Any]:
-    """The keys that a table records: the first seven, and a later one only where it differs from its default.
+    """Return the rules that a table records: the first seven keys, and any other that differs from its default.
 
     So a new key leaves every stored table valid.
     """
@@ -43,13 +46,13 @@ def recorded_keys(rules: Rules) -> dict[str, Any]:
 
 
 def needs_compact_tables(rules: Rules) -> bool:
-    """Whether there is a move limit or a house rule. Full tables know neither."""
+    """Tell whether the rules have a move limit or a house rule. Full tables support neither."""
     return len(recorded_keys(rules)) > len(_FIRST_KEYS)
 
 
 @dataclass(frozen=True, repr=False)
 class Variant:
-    """Get one from `load_variant`."""
+    """A board and the rules that are played on it. `load_variant` gives one by its name or its file."""
 
     name: str
     board: Board
@@ -57,7 +60,7 @@ class Variant:
     title: str = field(default="", compare=False)
     aliases: tuple[str, ...] = field(default=(), compare=False)
     source: str = field(default="", compare=False)
-    """What names this variant on the command line: a built-in name, or the path of its file."""
+    """The text that names this variant on the command line: a built-in name, or the path of its file."""
 
     def __repr__(self) -> str:
         return f"<Variant {self.name}>"
@@ -71,7 +74,7 @@ class Variant:
         return self.board.everywhere & ~self.board.bitboard(self.rules.no_placing_on)
 
     def describe(self) -> list[str]:
-        """The rules, a sentence each."""
+        """Describe the rules in words, with a sentence or two for each."""
         rules = self.rules
         said: list[str] = [Message("Each side has {stones} stones. White starts.", stones=rules.stones)]
         if rules.slide_while_placing:

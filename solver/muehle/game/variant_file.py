@@ -27,9 +27,9 @@ _LIMITED_TITLE = re.compile(r", limit [0-9]+$")
 
 
 def load_variant(variant: VariantLike, *, limit: int | None = None) -> Variant:
-    """The variant with this name, one of its other names, or in this `.toml` file.
+    """Load a variant by its name, by one of its aliases, or from the path of a `.toml` file.
 
-    With a `limit`, it is that variant with this move limit, named like nine-limit40.
+    A `limit` gives the variant that move limit, and a name like nine-limit40.
     """
     if not isinstance(variant, Variant):
         text = as_path("variant", variant)
@@ -38,7 +38,7 @@ def load_variant(variant: VariantLike, *, limit: int | None = None) -> Variant:
 
 
 def built_in_variant(name: str) -> Variant:
-    """The built-in variant with this name or alias, which may end like -limit40. It never reads a user's file."""
+    """Load a built-in variant by a name or alias, which may end like -limit40. No file of a user's is ever read."""
     if limited := _LIMITED_NAME.fullmatch(name):
         return _with_limit(_load_built_in(_built_in_name(limited["base"])), int(limited["limit"]))
     return _load_built_in(_built_in_name(name))
@@ -56,7 +56,7 @@ def _with_limit(variant: Variant, limit: int) -> Variant:
 
 
 def title_of(variant: Variant) -> str:
-    """The title, such that a built-in one can be translated. A user's own stays as it is."""
+    """Return the variant's title: a translatable `Message` for a built-in title, and plain text for a user's own."""
     title = _LIMITED_TITLE.sub("", variant.title)
     if variant.source not in BUILT_IN or title != _load_built_in(variant.source).title:
         return variant.title
@@ -65,7 +65,7 @@ def title_of(variant: Variant) -> str:
 
 
 def without_limit(variant: Variant) -> Variant:
-    """The variant that a move limit was added to."""
+    """Return the variant without the move limit that was added to it. Raise if the limit is one of its own rules."""
     if not variant.rules.move_limit:
         return variant
     if not (limited := _LIMITED_NAME.fullmatch(variant.name)):
@@ -81,7 +81,7 @@ def _is_file(text: str) -> bool:
 
 
 def _key(name: str) -> str:
-    """`name` without what people vary: case, umlauts, spaces and punctuation."""
+    """Normalise a variant's name by removing what people vary: case, umlauts, spaces and punctuation."""
     lower = unicodedata.normalize("NFC", name).casefold()
     return re.sub(r"[\s'\"_-]", "", re.sub("ö|oe", "o", re.sub("ü|ue", "u", plain(lower))))
 
@@ -134,7 +134,7 @@ def _load_file(path: Path) -> Variant:
 def _parse(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:  # perhaps only for a word processor's quotes and spaces
+    except tomllib.TOMLDecodeError:  # a word processor's quotes and spaces may be the only fault
         return tomllib.loads(plain(text))
 
 
@@ -151,7 +151,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _resolve(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
-    """The file's keys, with the rules and the board that it inherits."""
+    """Read a variant file's keys, and merge in the rules and the board that it inherits through `extends`."""
     data = _read(path)
     chain = (*children, path.resolve())
     if chain[-1] in children:

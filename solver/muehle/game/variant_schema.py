@@ -25,7 +25,7 @@ def _written_as(kind: Any) -> Any:
     return members if origin is Literal else list if origin is tuple else members[0] if members else kind
 
 
-# A type, a tuple of allowed words, or the keys of a section.
+# Each key maps to its type, to a tuple of the words that it allows, or to the keys of its section.
 _KEYS: dict[str, Any] = {
     "name": str,
     "title": str,
@@ -48,7 +48,7 @@ _NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d|catalogue)(\.|$))\w([\w.-]{
 
 
 def check_keys(data: dict[str, Any], keys: dict[str, Any] = _KEYS) -> dict[str, Any]:
-    """`data` with its keys and words in lower case, if all are known and of the right type."""
+    """Return `data` with its keys and words in lower case. Raise if a key is unknown, or its value is not allowed."""
     checked = {}
     for written, value in data.items():
         key = written.strip().lower().replace("-", "_")
@@ -107,7 +107,7 @@ def check_limit(plies: int) -> None:
 
 
 def build_variant(data: dict[str, Any], source: str) -> Variant:
-    """The variant that checked and fully inherited `data` describes."""
+    """Build the variant that `data` describes. Its keys must have been checked, and its `extends` resolved."""
     name, rules = data["name"], dict(data.get("rules", {}))
     check_name(name)
     if "board" not in data:

@@ -1,4 +1,4 @@
-"""Memory that units take turns in.
+"""The arena: one large piece of memory that the units of a solve use one after another.
 
 Fresh pages are dear: in a virtual machine, touching them first can take longer than a whole stage of solving.
 """
@@ -13,16 +13,16 @@ from numpy.typing import DTypeLike
 from muehle.support.arrays import Array
 
 PADDING = 1024
-"""Room behind each array: kernels read whole vectors past the last entry."""
+"""The bytes of room behind each array, because kernels read whole vectors past the last entry."""
 
 
 def aligned(size: int, dtype: DTypeLike) -> Array:
-    """A new array of zeros that starts on a cache line, and has padding behind it."""
+    """Make an array of zeros that starts on a cache line, and has padding behind it."""
     return Block(np.zeros(size * np.dtype(dtype).itemsize + 2 * PADDING, np.uint8)).take(size, dtype)
 
 
 def padding_behind(array: Array, size: int) -> Array:
-    """The first items of the padding of an array that `aligned` or a block gave."""
+    """Return the first `size` items of the padding behind an array that came from `aligned` or from a block."""
     return np.lib.stride_tricks.as_strided(array, (len(array) + size,))[len(array) :]
 
 
@@ -34,7 +34,7 @@ class Block:
         self._top = -memory.ctypes.data % 64
 
     def take(self, size: int, dtype: DTypeLike) -> Array:
-        """An uninitialised array, aligned and padded. Once the block is used up, it is a new one."""
+        """Take an uninitialised array from the block, aligned and padded. If there is no room, allocate a new one."""
         start, length = self._top, size * np.dtype(dtype).itemsize
         if start + length + PADDING > len(self.memory):
             return aligned(size, dtype)
@@ -43,20 +43,22 @@ class Block:
 
     @contextmanager
     def briefly(self) -> Iterator[None]:
-        """What is taken inside is given back at the end."""
+        """Give back all arrays that are taken inside the `with` statement, when it ends."""
         top = self._top
         yield
         self._top = top
 
 
 class Arena:
+    """Memory that is allocated once, and from which each unit reserves a block."""
+
     def __init__(self, size: int) -> None:
         self.size, self._memory = size, np.empty(size, np.uint8)
         self._reserved: dict[Block, range] = {}
         self._lock = threading.Lock()
 
     def reserve(self, size: int) -> Block | None:
-        """A block of `size` bytes, or None until another is released."""
+        """Reserve a block of `size` bytes. Return None if there is no room until another block is released."""
         with self._lock:
             taken = sorted(self._reserved.values(), key=lambda span: span.start)
             starts, stops = [0, *(span.stop for span in taken)], [*(span.start for span in taken), len(self._memory)]

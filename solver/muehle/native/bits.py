@@ -13,10 +13,10 @@ from muehle.native.jit import inline
 from muehle.native.target import has_fast_bmi2
 
 Pointer = Any
-"""An address inside an array. Indexing it costs no check for a negative index."""
+"""The type of an address inside an array. Indexing a pointer costs no check for a negative index."""
 
 signed = cast(Callable[[Any], int], np.int64)
-"""An item of any array as a kernel's plain integer. Numba would mix signed and unsigned ones into floats."""
+"""Convert an item of any array to a signed 64-bit integer. Numba would mix signed and unsigned ones into floats."""
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = numba_intrinsic
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
@@ -28,7 +28,7 @@ def call_llvm(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any
 
 
 def address(context: Any, builder: Any, kind: Any, memory: Any, index: Any) -> Any:
-    """The address of item `index` of a contiguous array or a pointer."""
+    """Emit the code for the address of item `index` of a contiguous array or a pointer."""
     if isinstance(kind, types.Array):
         memory = context.make_array(kind)(context, builder, memory).data
     return builder.gep(memory, [index], inbounds=True)
@@ -36,7 +36,7 @@ def address(context: Any, builder: Any, kind: Any, memory: Any, index: Any) -> A
 
 @intrinsic
 def at(typing: Any, memory: Any, index: Any) -> Any:
-    """A pointer to item `index` of `memory`."""
+    """Return a pointer to item `index` of `memory`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return address(context, builder, memory, *arguments)
@@ -46,7 +46,7 @@ def at(typing: Any, memory: Any, index: Any) -> Any:
 
 @intrinsic
 def local_words(typing: Any) -> Any:
-    """Eight words on the stack. Where loops of a fixed length index them, the compiler keeps them in registers."""
+    """Reserve eight words on the stack. If loops of a fixed length index them, the compiler keeps them in registers."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return cgutils.alloca_once(builder, _I64, size=8)
@@ -56,7 +56,7 @@ def local_words(typing: Any) -> Any:
 
 @intrinsic
 def opaque(typing: Any, number: Any) -> Any:
-    """`number` itself, in a way that the compiler cannot see through. On a counter, it keeps a short loop rolled up."""
+    """Return `number` in a way that the compiler cannot see through. On a counter, this stops a loop being unrolled."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.asm(ir.FunctionType(_I64, [_I64]), "", "=r,0", list(arguments), side_effect=False)
@@ -90,7 +90,7 @@ atomic_or, atomic_add = _atomic("or"), _atomic("add")
 
 @intrinsic
 def words_at(typing: Any, location: Any) -> Any:
-    """A pointer to the 64-bit words of an array, from its `ctypes.data`. So a kernel can take any number of arrays."""
+    """Turn an array's `ctypes.data` into a pointer to its 64-bit words. So a kernel can take any number of arrays."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], _I64.as_pointer())
@@ -181,7 +181,7 @@ def popcount(typing: Any, bits: Any) -> Any:
 
 @intrinsic
 def lowest(typing: Any, bits: Any) -> Any:
-    """The index of the lowest set bit, or 64."""
+    """Return the index of the lowest set bit, or 64 if no bit is set."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
@@ -206,7 +206,7 @@ def _bmi2(instruction: str, width: int = 32) -> Callable[..., Any]:
 
 
 def _byte_twins() -> tuple[Any, Any, Any]:
-    """pext and pdep of one byte, indexed by mask << 8 | bits, and each byte's popcount."""
+    """Build the tables of pext and pdep for one byte, indexed by `mask << 8 | bits`, and of each byte's popcount."""
     mask, bits = np.divmod(np.arange(1 << 16), 256)
     extracted, deposited, taken = (np.zeros_like(mask) for _ in range(3))
     for bit in range(8):
@@ -222,7 +222,7 @@ _EXTRACTED, _DEPOSITED, _ONES = _byte_twins()
 
 @inline
 def portable_compress(bits: int, mask: int) -> int:
-    """The bits of `bits` under the 24-bit `mask`, packed into the low end."""
+    """Pack the `bits` that lie under the 24-bit `mask` into the low end, as the instruction pext does."""
     low, middle, high = mask & 255, mask >> 8 & 255, mask >> 16 & 255
     packed = signed(_EXTRACTED[high << 8 | bits >> 16 & 255])
     packed = packed << _ONES[middle] | _EXTRACTED[middle << 8 | bits >> 8 & 255]
@@ -231,7 +231,7 @@ def portable_compress(bits: int, mask: int) -> int:
 
 @inline
 def portable_expand(bits: int, mask: int) -> int:
-    """The low bits of `bits`, spread onto the 24-bit `mask`."""
+    """Spread the low `bits` onto the set bits of the 24-bit `mask`, as the instruction pdep does."""
     low, middle, high = mask & 255, mask >> 8 & 255, mask >> 16 & 255
     rest = bits >> _ONES[low]
     spread = signed(_DEPOSITED[high << 8 | rest >> _ONES[middle] & 255])
@@ -241,7 +241,7 @@ def portable_expand(bits: int, mask: int) -> int:
 
 @inline
 def portable_compress_word(bits: int, mask: int) -> int:
-    """`portable_compress`, for a mask of 64 bits."""
+    """Pack the `bits` that lie under the 64-bit `mask` into the low end, as the instruction pext does."""
     packed = 0
     for shift in range(56, -8, -8):
         byte = mask >> shift & 255

@@ -71,5 +71,5 @@ class CodeFile:
         return False
 
     def _checksum(self, code: bytes) -> bytes:
-        """The checksum covers the file's name too, so that one kernel's file cannot pass for another's."""
+        """Compute a checksum of the code and the file's name, so that one kernel's file cannot pass for another's."""
         return xxhash.xxh3_128_digest(self.path.name.encode() + code)

@@ -44,7 +44,10 @@ register_model(LanesType)(_Model)
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, bits: int) -> Any:
-    """`value` as lanes of `bits` bits: an integer fills all lanes."""
+    """Emit the code that turns `value` into lanes of `bits` bits.
+
+    An integer fills all lanes, and lanes stay as they are.
+    """
     if isinstance(kind, LanesType):
         return value
     item = context.cast(builder, value, kind, types.Integer.from_bitwidth(bits, signed=False))
@@ -95,7 +98,7 @@ lower_builtin(operator.invert, LanesType)(lambda context, builder, signature, ar
 
 @intrinsic
 def load(typing: Any, memory: Any, index: Any) -> Any:
-    """The 32 items of `memory` from `index` on."""
+    """Load the 32 items of `memory` from `index` on, one to a lane."""
     bits = memory.dtype.bitwidth
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -118,7 +121,7 @@ def store(typing: Any, memory: Any, index: Any, lanes: Any) -> Any:
 
 @intrinsic
 def filled(typing: Any, memory: Any, value: Any) -> Any:
-    """Lanes as wide as the items of `memory`, all holding `value`."""
+    """Make lanes that are as wide as the items of `memory`, and all hold `value`."""
     bits = memory.dtype.bitwidth
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -129,7 +132,7 @@ def filled(typing: Any, memory: Any, value: Any) -> Any:
 
 @intrinsic
 def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    """`chosen` in the lanes of `mask`. One of the two alternatives may be an integer."""
+    """Select `chosen` in the lanes of `mask`, and `otherwise` in the rest. One of the two may be an integer."""
     kind = chosen if isinstance(chosen, LanesType) else otherwise
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -141,7 +144,7 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def lanes_below(typing: Any, count: Any) -> Any:
-    """The mask of the first `count` lanes."""
+    """Return the mask of the first `count` lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         numbers = ir.Constant(_vector(8), list(range(LANES)))
@@ -152,7 +155,7 @@ def lanes_below(typing: Any, count: Any) -> Any:
 
 @intrinsic
 def mask_bits(typing: Any, mask: Any) -> Any:
-    """A mask as an integer, lane 0 in bit 0."""
+    """Convert a mask to an integer, with lane 0 in bit 0."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), ir.IntType(64))
@@ -162,7 +165,7 @@ def mask_bits(typing: Any, mask: Any) -> Any:
 
 @intrinsic
 def least(typing: Any, lanes: Any) -> Any:
-    """The least value in any lane."""
+    """Return the least value in any lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         name = f"llvm.vector.reduce.umin.v{LANES}i{lanes.bits}"
@@ -173,7 +176,7 @@ def least(typing: Any, lanes: Any) -> Any:
 
 @intrinsic
 def interleave(typing: Any, left: Any, right: Any) -> Any:
-    """left[0], right[0], left[1], right[1] and so on, as two vectors."""
+    """Interleave two vectors as left[0], right[0], left[1], right[1] and so on, and return that as two vectors."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         order = [lane + side for lane in range(LANES) for side in (0, LANES)]
@@ -185,7 +188,7 @@ def interleave(typing: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def split(typing: Any, pairs: Any) -> Any:
-    """The low and the high half of each lane."""
+    """Split each lane into its low and its high half, and return a vector of each."""
     half = LanesType(pairs.bits // 2)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -198,7 +201,7 @@ def split(typing: Any, pairs: Any) -> Any:
 
 @intrinsic
 def join(typing: Any, low: Any, high: Any) -> Any:
-    """The inverse of `split`."""
+    """Join the `low` and `high` halves into lanes of twice the width. This is the inverse of `split`."""
     bits = 2 * low.bits
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

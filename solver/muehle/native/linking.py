@@ -23,7 +23,7 @@ _SETTINGS = "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "MUEHLE_
 
 
 class Library:
-    """The C functions of a module, loaded into this process. It has to outlive every call of them."""
+    """The C functions of a module, loaded into this process. The library has to outlive every call of them."""
 
     def __init__(self, module: str) -> None:
         llvm.initialize_native_target()
@@ -44,7 +44,7 @@ class Library:
         self._engine.finalize_object()
 
     def function(self, name: str, arguments: int) -> Callable[..., int]:
-        """Make the ctypes function for one that takes so many integers."""
+        """Wrap the C function `name` for ctypes. `arguments` is the number of 64-bit integers that it takes."""
         kind = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)
         return kind(self._engine.get_function_address(f"muehle_{name}"))
 

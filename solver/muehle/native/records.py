@@ -26,5 +26,5 @@ def new_record(kind: np.dtype[Any], **fields: ArrayLike) -> Record:
 
 
 def address_of(record: Record) -> int:
-    """The address holds for as long as the record is kept."""
+    """Return the address of a record in memory, which is valid for as long as the record is kept alive."""
     return int(record.base.ctypes.data)

@@ -1,4 +1,4 @@
-"""Which code path this CPU gets."""
+"""Choosing the instructions that kernels use on this CPU."""
 
 import os
 import platform
@@ -6,7 +6,7 @@ from functools import cache
 
 from numba.core.registry import cpu_target
 
-# These run pext and pdep in microcode, slower than a table look-up.
+# These CPUs run pext and pdep in microcode, slower than a table look-up.
 _SLOW_BMI2 = ("bdver4", "znver1", "znver2")
 
 
@@ -24,7 +24,7 @@ def _cpu() -> tuple[str, frozenset[str]]:
 
 @cache
 def _is_portable() -> bool:
-    """MUEHLE_PORTABLE=1 replaces each instruction that kernels ask for by name with its portable twin."""
+    """Tell whether MUEHLE_PORTABLE is set, which swaps each instruction that kernels name for its portable twin."""
     return os.environ.get("MUEHLE_PORTABLE", "0") not in ("", "0")
 
 
@@ -34,14 +34,14 @@ def has_fast_bmi2() -> bool:
 
 
 def byte_shuffle() -> str | None:
-    """The extension whose instruction looks bytes up in a vector, if there is one."""
+    """Name the CPU extension whose instruction looks bytes up in a vector, or return None if none is to be used."""
     # Every 64-bit ARM has NEON, although on some systems LLVM lists no features.
     features = _cpu()[1] | ({"neon"} if platform.machine().lower() in ("arm64", "aarch64") else set())
     return None if _is_portable() else next((name for name in ("avx2", "ssse3", "neon") if name in features), None)
 
 
 def code_path() -> str:
-    """The path in words, such as "AVX2 vectors, pext/pdep"."""
+    """Describe the instructions that kernels use on this CPU, in words such as "AVX2 vectors, pext/pdep"."""
     names = {"avx512bw": "AVX-512", "avx2": "AVX2", "neon": "NEON"}
     vectors = next((name for feature, name in names.items() if feature in {*_cpu()[1], byte_shuffle()}), "baseline")
     shuffles = "" if byte_shuffle() else ", portable shuffles"

@@ -34,7 +34,7 @@ def _repeated(builder: Any, word: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, memory: Any, index: Any) -> Any:
-    """The 32 bytes that start at item `index` of `memory`."""
+    """Load the 32 bytes that start at item `index` of `memory`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer = builder.bitcast(address(context, builder, memory, *arguments), _AS_BYTES.as_pointer())
@@ -54,7 +54,7 @@ def store(typing: Any, memory: Any, index: Any, words: Any) -> Any:
 
 @intrinsic
 def repeat(typing: Any, word: Any) -> Any:
-    """`word` four times."""
+    """Make a vector that holds `word` four times."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(_repeated(builder, arguments[0]), _AS_BYTES)
@@ -64,7 +64,7 @@ def repeat(typing: Any, word: Any) -> Any:
 
 @intrinsic
 def expand_bits(typing: Any, bits: Any) -> Any:
-    """For each of the lowest four `bits`, a word that has it in all places."""
+    """Expand each of the lowest four `bits` into a word: all ones if the bit is set, and else all zeros."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         chosen = builder.and_(_repeated(builder, arguments[0]), ir.Constant(_AS_WORDS, [1, 2, 4, 8]))
@@ -123,13 +123,16 @@ def _look_up(extension: str | None) -> Callable[..., Any]:
 
 
 look_up = _look_up(byte_shuffle())
-"""`look_up(table, indices)`: each index from 0 to 15 picks a byte from its own half of `table`, and 255 picks zero."""
+"""Shuffle bytes: in `look_up(table, indices)`, an index from 0 to 15 picks a byte from its own half of `table`.
+
+The index 255 picks zero.
+"""
 portable_look_up = _look_up(None)
 
 
 @intrinsic
 def transpose_words(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Four vectors as the rows of a 4 by 4 matrix of words. The result is its columns."""
+    """Transpose the 4 by 4 matrix of words whose rows are these four vectors, and return its columns."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         rows = [builder.bitcast(row, _AS_WORDS) for row in arguments]
@@ -151,7 +154,10 @@ def _swap_bits(words: Words, mask: int, distance: int) -> Words:
 
 @inline
 def transpose_bits(words: Words) -> Words:
-    """In each word, bit j of byte i goes to bit i of byte j: squares of 2, 4 and 8 each exchange two corners."""
+    """Transpose each word as 8 by 8 bits, so that bit j of byte i goes to bit i of byte j.
+
+    In three steps, the squares of 2, 4 and 8 bits a side each exchange two corners.
+    """
     words = _swap_bits(words, 0x00AA00AA00AA00AA, 7)
     words = _swap_bits(words, 0x0000CCCC0000CCCC, 14)
     return _swap_bits(words, 0x00000000F0F0F0F0, 28)
@@ -159,7 +165,7 @@ def transpose_bits(words: Words) -> Words:
 
 @intrinsic
 def add_popcounts(typing: Any, totals: Any, words: Any) -> Any:
-    """To each word of `totals`, add the number of bits in the same word of `words`."""
+    """Add to each word of `totals` the number of set bits in the same word of `words`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         totals, words = (builder.bitcast(argument, _AS_WORDS) for argument in arguments)

@@ -20,11 +20,11 @@ from muehle.support.text import MAX_LINE, plain
 MAX_TITLE_ROWS = 100
 _NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
 _MOVE_NAMES = ("moves", "züge", "zuege")
-"""They count only in a header that has none of the others."""
+"""The names of a column of moves. They count only in a header that has no name for a column of positions."""
 _MOVE_LIST = re.compile(r"(?:1\s*+\.\s*+)?[a-w][0-9](?![0-9a-wyz])", re.IGNORECASE)
 _FILLER = "\"',; \t\n"
 _ASKS_NOTHING = re.compile(rf"[{_FILLER}]*+(?:\Z|#|(?:```|~~~)[a-z]*+\s*+\Z)")
-"""A blank row, a comment, or a fence of Markdown."""
+"""The pattern of a row that asks nothing: a blank row, a comment, or a fence of Markdown."""
 _OPEN_LIST = re.compile(r":\s*+[whb][^:]*+$", re.IGNORECASE)
 _log = logging.getLogger("muehle")
 
@@ -33,21 +33,22 @@ class _Header(NamedTuple):
     row: str
     delimiter: str
     column: int
-    """The position's."""
+    """The index of the column that holds the position."""
     width: int
     has_moves: bool
-    """Whether that column is named as one of moves."""
+    """Whether the position's column has one of the names for a list of moves."""
 
 
 def looks_like_moves(text: str) -> bool:
-    """Whether `text` starts with a move by the names of its points, and is no position."""
+    """Tell whether `text` starts with a move that is written with the names of points, and is not a position."""
     return bool(_MOVE_LIST.match(plain(text).lstrip(_FILLER))) and not looks_like_position(text)
 
 
 def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
-    """The line number and the text of each row that asks something. Blank rows, comments, a title and a header do not.
+    """Yield the line number and the text of each row that asks about a position.
 
-    Under a header that names several columns, the text is that of the position's column.
+    Blank rows, comments, a title and a header are skipped. Under a header that names several columns, the text is that
+    of the position's column.
     """
     header = None
     unexplained: list[tuple[int, str]] = []  # a title if a header follows, and else positions that are mistyped
@@ -72,7 +73,7 @@ def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
 
 
 def _question(row: str, header: _Header | None) -> str | None:
-    """What the row gives for a position, or None if it asks nothing."""
+    """Return the text that a row gives for a position, or None if the row asks nothing."""
     if len(row) > MAX_LINE and "\n" not in row:
         return row  # it has been cut, and will be refused
     if header and row == header.row:
@@ -85,16 +86,19 @@ def _question(row: str, header: _Header | None) -> str | None:
 
 
 def _without_cell(row: str, header: _Header) -> str:
-    """The question of a row whose cell is empty. It may be a bare position, but other cells never pass for moves."""
+    """Return the text to read for a row whose position cell is empty.
+
+    The row may be a bare position, but its other cells never pass for moves.
+    """
     if looks_like_position(row) or header.delimiter not in row:
         return row
     return START if header.has_moves else ""
 
 
 def read_question(variant: Variant, text: str, numbering: str | None) -> Reading:
-    """The position that a row gives, or that its moves lead to. Moves in numbers need their `numbering`.
+    """Read the position that a row gives, or that its moves lead to.
 
-    Without it, a stray number would pass for a move.
+    Moves in numbers are read only if a `numbering` is given, because a stray number would otherwise pass for a move.
     """
     in_numbers = numbering and text.lstrip(_FILLER + "[")[:1].isdigit() and not looks_like_position(text)
     if len(text) > MAX_LINE or not (in_numbers or looks_like_moves(text)):
@@ -110,7 +114,7 @@ def _cells(row: str, delimiter: str) -> list[str]:
 
 
 def _cell(row: str, header: _Header) -> str:
-    """The cell's text. If it may be only the first piece of a position with unquoted commas, the rest of the row."""
+    """Return the text of a row's position cell, with the rest of the row if unquoted commas may have split it."""
     cells = _cells(row, header.delimiter)
     cell, *rest = cells[header.column :] or [""]
     if header.delimiter != "," or "," in cell:

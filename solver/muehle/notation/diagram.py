@@ -6,18 +6,18 @@ from muehle.support.arguments import as_instance
 from muehle.support.language import localised
 
 Cell = tuple[int, int]
-"""A line and a column of text."""
+"""The place of a character in a diagram: its line and its column."""
 
 
 def coordinates(board: Board) -> dict[str, tuple[int, int]]:
-    """Each point's file and rank, counted from the bottom left point."""
+    """Return each point's file and rank, counted from the bottom left point."""
     raw = {point: (ord(point[0]), int(point[1])) for point in board.points}
     left, bottom = (min(axis) for axis in zip(*raw.values(), strict=True))
     return {point: (file - left, rank - bottom) for point, (file, rank) in raw.items()}
 
 
 def _stroke(start: Cell, end: Cell) -> dict[Cell, str]:
-    """The characters between two cells."""
+    """Return the characters that draw a straight stroke between two cells, by the cells that they fill."""
     down, right = end[0] - start[0], end[1] - start[1]
     mark = "-" if not down else "|" if not right else "\\" if down * right > 0 else "/"
     steps = abs(down) or abs(right)
@@ -25,7 +25,7 @@ def _stroke(start: Cell, end: Cell) -> dict[Cell, str]:
 
 
 def _square(board: Board) -> tuple[dict[str, Cell], dict[Cell, str], list[str]]:
-    """Where the points go, the lines between them, and the edges that cannot be drawn straight."""
+    """Lay a board out on a grid. Return the points' cells, the strokes, and the edges that cannot be drawn straight."""
     places = coordinates(board)
     top = max(rank for _, rank in places.values())
     cells = {point: (2 * (top - rank), 4 * file) for point, (file, rank) in places.items()}
@@ -55,7 +55,7 @@ _WHEEL_POINTS = ("b3", "a3", "c3", "a2", "b2", "c2", "a1", "c1", "b1")
 
 
 def _wheel(marks: dict[str, str]) -> list[str]:
-    """The one round board, each point with its name beside it."""
+    """Draw the board of `round` as a wheel, with the name of each outer point beside it."""
     lines = _WHEEL.replace("+", "{}").format(*(marks[point] for point in _WHEEL_POINTS)).splitlines()
     beside = {1: ("a3", "c3"), 4: ("a2", "c2"), 7: ("a1", "c1")}
     named = [f"{beside[n][0]}{line:23}{beside[n][1]}" if n in beside else f"  {line}" for n, line in enumerate(lines)]
@@ -68,7 +68,7 @@ def _is_wheel(board: Board) -> bool:
 
 
 def diagram(position: Position) -> str:
-    """The board with W and B for the stones, and o for an empty point."""
+    """Draw a position as ASCII art, with W and B for the stones and o for an empty point."""
     board = as_instance("position", position, Position).variant.board
     marks = {p: "W" if position.white & bit else "B" if position.black & bit else "o" for p, bit in board.bit.items()}
     if _is_wheel(board):

@@ -15,10 +15,10 @@ class Parsed(NamedTuple):
 
 
 class PositionForm(Protocol):
-    """A way to write a position. It is given plain text in lower case."""
+    """A way to write a position. The text that a form is given has been made `plain` and put in lower case."""
 
     OPENING: re.Pattern[str]
-    """Matches the start of a text in this form, valid or not, and of no other form."""
+    """A pattern that matches the start of any text in this form, valid or not, and of no other form."""
 
     def parse(self, variant: Variant, text: str) -> Parsed: ...
 
@@ -27,7 +27,7 @@ class Spelling(Protocol):
     """A way to write games that differs from ours only in its words."""
 
     def respell(self, text: str) -> str:
-        """`text` with this form's words replaced by ours, and as many lines as before."""
+        """Replace this form's words in `text` with ours, and keep the number of lines."""
 
 
 class PointNumbers(Protocol):
@@ -36,11 +36,11 @@ class PointNumbers(Protocol):
     TITLE: str
 
     def spell(self, position: Position, word: str) -> str:
-        """The move that `word` gives in `position`, in our notation."""
+        """Translate the move that `word` gives in `position` into our notation."""
 
 
 def check_counts(white: int, black: int, counts: tuple[int, int]) -> None:
-    """Hold the bitboards against the numbers of stones that the text states beside them."""
+    """Raise unless White's and Black's bitboards have the numbers of stones that the text states beside them."""
     if (on_board := (white.bit_count(), black.bit_count())) != counts:
         raise InputError(
             "the position counts {white} white and {black} black stones, but its board shows {white_shown} and "
@@ -53,7 +53,7 @@ def check_counts(white: int, black: int, counts: tuple[int, int]) -> None:
 
 
 def left_in_hand(variant: Variant, stones: int, placed: int) -> int:
-    """The hand of a side that has placed so many stones, of which those in the bitboard `stones` are left."""
+    """Return the stones in hand of a side that has placed `placed` stones, and has the bitboard `stones` left."""
     if placed > variant.rules.stones:
         raise InputError(
             "a side has placed {placed} stones, but {variant} has {stones}.",

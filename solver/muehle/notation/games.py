@@ -1,4 +1,4 @@
-"""Games: records held against the rules."""
+"""Reading games: playing the moves of a record under the rules, as far as they are legal."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -24,18 +24,18 @@ _log = logging.getLogger("muehle")
 
 @dataclass(frozen=True)
 class Game:
-    """A start and the legal moves from it."""
+    """A game: a starting position, and the legal moves that were played from it."""
 
     start: Position
     moves: tuple[Move, ...] = ()
     tags: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = field(default=(), compare=False)
-    """What was skipped in its record, or could have been read otherwise."""
+    """Notices on what was skipped in the game's record, or could have been read otherwise."""
     error: InputError | None = field(default=None, compare=False)
-    """Where its record goes wrong. `moves` are those before that."""
+    """The first error in the game's record, if it has one. `moves` are then the moves before that error."""
 
     def positions(self) -> Iterator[Position]:
-        """The start, and the position after each move."""
+        """Yield the starting position, and then the position after each move."""
         yield (position := self.start)
         for move in self.moves:
             yield (position := position.play(move))
@@ -47,7 +47,7 @@ class Game:
 
 
 def as_game(variant: Variant, start: Game | Position | str | None) -> Game:
-    """A caller's `start` as a game: a game already, a position, its text, or None for the empty board."""
+    """Turn a caller's `start` into a game. It may be a game, a position, its text, or None for the empty board."""
     if isinstance(start, Game):
         return replace(start, start=as_position(variant, start.start))
     return Game(Position.start(variant) if start is None else as_position(variant, start))
@@ -61,10 +61,10 @@ def read_games(
     partial: bool = False,
     limit: int | None = None,
 ) -> list[Game]:
-    """Every game in `text`, in any of the known forms. Bytes may have any of the usual encodings.
+    """Read every game in `text`, in any of the known forms. Bytes may have any of the usual encodings.
 
     The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
-    `numbering` says whose the moves in numbers are: "playok" or "openspiel". With `partial`, a record that goes wrong
+    `numbering` says how to read moves in numbers: "playok" or "openspiel". With `partial`, a record that goes wrong
     gives its legal moves and an `error`, instead of raising that. A `limit` is added to each game's rules.
     """
     if not isinstance(text, str | bytes | bytearray):
@@ -90,7 +90,7 @@ def game_of(
     numbering: str | None = None,
     limit: int | None = None,
 ) -> Game:
-    """The record's game, as far as it is legal. Only a record without usable rules or start raises its error.
+    """Play a record's moves as far as they are legal. Only a record without usable rules or start raises an error.
 
     The rules are `variant`, else those that the record names among the user's `own` and the built-in ones, else
     `default`, else nine. A `limit` is added to whichever it is.
@@ -109,7 +109,10 @@ def game_of(
 
 
 def read_moves(start: Position, text: str, numbering: str | None = None) -> Game:
-    """The one game in `text`, from `start` unless it gives its own. All its moves must be legal and whole."""
+    """Read the one game in `text`, whose moves must all be legal and have their captures.
+
+    The game begins at `start`, unless that is the empty board and the text gives a start of its own.
+    """
     records = split_records(text, first_line=int("\n" in text.strip()))
     record = next(records, Record())
     if next(records, None):
@@ -134,7 +137,7 @@ def read_moves(start: Position, text: str, numbering: str | None = None) -> Game
 
 
 def play_moves(start: Position, moves: str | Iterable[Move | str], *, numbering: str | None = None) -> Position:
-    """The position after the moves: a list of them, or one text with or without numbers.
+    """Play `moves` from `start`, and return the position after them. They are a list, or one text, numbered or not.
 
     `numbering` is as for `read_games`. Notices go to the logger "muehle".
     """
@@ -165,7 +168,7 @@ def _game(record: Record, variant: Variant, numbering: str | None, by_tag: bool 
 
 
 def _play(record: Record, start: Reading, numbering: str | None) -> tuple[Replay, list[str]]:
-    """The record's moves up to the first thing that is wrong, whatever its kind, and the notices on reading them."""
+    """Play a record's moves up to its first fault of any kind. Return them with the notices on reading the record."""
     moves, fault = record.moves, record.fault
     counting, fitting = best_counting(record.numbers, black_starts=start.position.turn == "black")
     if fitting < len(record.numbers):
@@ -182,7 +185,7 @@ def _play(record: Record, start: Reading, numbering: str | None) -> tuple[Replay
 
 
 def _on_first_number(record: Record, start: Position) -> Iterator[str]:
-    """Notices on a record that seems to lack its beginning."""
+    """Yield notices if a record's first move number suggests that its beginning is missing."""
     if record.numbers and (first := record.numbers[0]).ply == 0:
         if first.number > 1 and start == Position.start(start.variant):
             yield at_line(
@@ -197,7 +200,7 @@ def _on_first_number(record: Record, start: Position) -> Iterator[str]:
 
 
 def _with_guessed_rules(error: InputError, record: Record, numbering: str | None) -> InputError:
-    """The error of a record that names no variant, with a hint at the one under which it goes furthest."""
+    """Add to the error of a record that names no variant a hint at the variant under which it goes furthest."""
 
     def legal_moves(name: str) -> int:
         with suppress(InputError):

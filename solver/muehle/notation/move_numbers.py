@@ -17,7 +17,10 @@ class Number(NamedTuple):
 
 
 def best_counting(numbers: Sequence[Number], black_starts: bool) -> tuple[Counting, int]:
-    """The way to count, by turns or by plies, that fits the longest run of `numbers`, and the length of that run."""
+    """Find the way to count, by pairs of moves or by plies, that fits the most `numbers` from the first one on.
+
+    Return it, and how many numbers fit.
+    """
     opens_with_number = bool(numbers) and numbers[0].ply == 0
     first = numbers[0].number if opens_with_number else 1
     countings = [Counting(first, 2, black_starts), Counting(first, 2)] + [Counting(first, 1)] * opens_with_number

@@ -16,7 +16,10 @@ _MOVE = re.compile(r"(?:(?:([a-wyz][0-9])(?:-+>?)?)?([a-wyz][0-9]))?((?:/?x[a-z]
 
 
 class MissingCaptureError(InputError):
-    """A move closes a mill but names too few stones. `choices` are the whole moves that go on from what is `begun`."""
+    """A move closes a mill, but names too few stones to take.
+
+    `begun` is the move as far as it was given, and `choices` are the legal moves that complete it.
+    """
 
     def __init__(self, message: str, choices: list[Move] | None = None, begun: Move = PASS) -> None:
         super().__init__(message)
@@ -24,7 +27,7 @@ class MissingCaptureError(InputError):
 
 
 def parse_move(position: Position, text: str) -> Move:
-    """The legal move that `text` gives in `position`. Case, spaces and typographic dashes do not matter."""
+    """Read the legal move that `text` gives in `position`. Case, spaces and typographic dashes do not matter."""
     position, text = as_instance("position", position, Position), as_instance("a move", text, str)
     move, legal = _as_written(position.variant, text), position.legal_moves()
     if move in legal:
@@ -68,7 +71,7 @@ def parse_move(position: Position, text: str) -> Move:
 
 
 def _as_written(variant: Variant, text: str) -> Move:
-    """The move that `text` names, legal or not. A capture alone has an empty target."""
+    """Read the move that `text` names, legal or not. A capture alone has an empty target."""
     clean = re.sub(r"[\s!?]", "", plain(text).lower()).strip("\"'") if len(text) <= 100 else ""
     if clean == PASS.target:
         return PASS
@@ -103,7 +106,7 @@ def _owner(position: Position, point: str) -> str | None:
 
 
 def _capture_fault(position: Position, move: Move, legal: list[Move]) -> str:
-    """Why `move` is none of the `legal` ones, from which it differs only in what it takes."""
+    """Say why `move` is none of the `legal` moves, from which it differs only in what it takes."""
     if not any(other.capture for other in legal):
         return Message("{move} captures nothing", move=legal[0])
     for victim in move.captures:

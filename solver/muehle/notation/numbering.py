@@ -22,7 +22,10 @@ def check_numbering(numbering: str | None) -> None:
 def replay_in_best_numbering(
     record: Record, start: Position, moves: list[Written], counting: Counting, numbering: str | None
 ) -> tuple[Replay, list[str]]:
-    """The `moves` of the record in the `numbering` asked for, or else in the one that goes furthest. With notices."""
+    """Play a record's `moves` in the `numbering` that is asked for, or else in the one that goes furthest.
+
+    Return the replay, and the notices on that choice.
+    """
     if numbering in (None, _USUAL) and not record.numbers and _may_count_turns(moves):
         raise InputError("every third number could count the turns or be a point. Write turn numbers as 1. and 2.")
     if numbering or not _is_bare_list(record) or record.tag("Site").lower() == _USUAL or start.variant.name != "nine":

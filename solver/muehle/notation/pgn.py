@@ -19,7 +19,10 @@ _LONGEST_NAME = 64
 
 
 def numbered(start: Position, moves: Iterable[str], after: int = 0) -> str:
-    """The moves with a number before each of White's. They follow `after` so many plies of a game from `start`."""
+    """Join moves into one text, with a number before each of White's.
+
+    The first of the moves is made `after` that many plies of a game that began at `start`.
+    """
     words: list[str] = []
     for ply, move in enumerate(moves, after + (start.turn == "black")):
         resumes = not words or words[-1].endswith(")")  # at the start, or behind a variation
@@ -29,7 +32,7 @@ def numbered(start: Position, moves: Iterable[str], after: int = 0) -> str:
 
 
 def result_of(position: Position) -> str:
-    """PGN's result for a game that has reached `position`."""
+    """Return the result, as PGN writes it, of a game that has reached `position`."""
     value = position.result()
     if value is None:
         return "*"
@@ -37,13 +40,16 @@ def result_of(position: Position) -> str:
 
 
 def result_of_game(game: Game) -> str:
-    """The result that the record states, or else that of its last position."""
+    """Return the result that the game's tags state, or else the result of its last position."""
     recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")
     return stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
 
 
 def _tag_lines(tags: dict[str, str]) -> list[str]:
-    """A name keeps the letters of any script. No two become the same, since a repeated tag starts another game."""
+    """Write tags as lines of PGN.
+
+    A name keeps the letters of any script. No two names become the same, since a repeated tag starts another game.
+    """
     lines: dict[str, str] = {}
     counter = itertools.count(2)
     for name, value in tags.items():
@@ -57,7 +63,7 @@ def _tag_lines(tags: dict[str, str]) -> list[str]:
 
 
 def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
-    """The game as PGN. Each of `notes` is put right behind its move."""
+    """Return the game as the text of a PGN file. Each of `notes` is put right behind its move."""
     variant = as_instance("game", game, Game).start.variant
     notes = list(as_items("notes", notes or ()))
     if 0 < len(notes) < len(game.moves):

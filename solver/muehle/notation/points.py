@@ -6,14 +6,14 @@ from muehle.game.variant import Variant
 from muehle.support.errors import InputError, quoted
 
 RINGS = [ring.split() for ring in ("d5 e5 e4 e3 d3 c3 c4 c5", "d6 f6 f4 f2 d2 b2 b4 b6", "d7 g7 g4 g1 d1 a1 a4 a7")]
-"""From the inner ring outwards, each clockwise from the top centre."""
+"""The points of each ring, from the inner ring outwards, and within a ring clockwise from the top centre."""
 _POINTS = tuple(sorted(point for ring in RINGS for point in ring))
 READING_ORDER = sorted(_POINTS, key=lambda point: (-int(point[1]), point[0]))
-"""Row by row, from a7 to g1."""
+"""The 24 points in the order in which a page is read: row by row, from a7 to g1."""
 
 
 def outside_in(first: str) -> list[str]:
-    """The rings from the outer one inwards, each clockwise from the place that `first` has in the outer one."""
+    """List the points ring by ring from the outside in, each ring clockwise from the place of the point `first`."""
     start = RINGS[-1].index(first)
     return [point for ring in reversed(RINGS) for point in ring[start:] + ring[:start]]
 
@@ -39,7 +39,7 @@ def unknown_point(variant: Variant, name: str) -> InputError:
 
 
 def named_stones(variant: Variant, names: Iterable[str]) -> int:
-    """The bitboard of a list of points that someone wrote."""
+    """Make a bitboard from the names of points that someone wrote. Raise if one is unknown or given twice."""
     bits, known = 0, variant.board.bit
     for name in names:
         if name not in known:
@@ -51,6 +51,9 @@ def named_stones(variant: Variant, names: Iterable[str]) -> int:
 
 
 def marked_stones(variant: Variant, order: Sequence[str], cells: Sequence[str], mark: str) -> int:
-    """The bitboard of the `cells` that hold `mark`. There is a cell for each point of the three rings, in `order`."""
+    """Make a bitboard of the `cells` that hold `mark`.
+
+    There is a cell for each point of the three rings, in `order`.
+    """
     require_three_rings(variant)
     return variant.board.bitboard(point for point, cell in zip(order, cells, strict=True) if cell == mark)

@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
 
 def looks_like_position(text: str) -> bool:
-    """Whether `text` starts like a position, valid or not."""
+    """Tell whether `text` starts like a position, valid or not."""
     clean = _cleaned(text[:MAX_LINE])
     if _OPENING.match(clean):
         return True
@@ -43,9 +43,9 @@ def looks_like_position(text: str) -> bool:
 
 
 def parse_position(variant: VariantLike, text: str, *, owed: bool = False) -> Position:
-    """The position that `text` gives, in any of the known forms. Case, spaces and quotes do not matter.
+    """Read the position that `text` gives, in any of the known forms. Case, spaces and quotes do not matter.
 
-    One that owes a capture is refused, unless `owed` allows an `OwedCapture`. Notices go to the logger "muehle".
+    A position that owes a capture is refused, unless `owed` allows an `OwedCapture`. Notices go to the logger "muehle".
     """
     position, notices = read_position(load_variant(variant), as_instance("a position", text, str))
     for notice in notices:
@@ -54,7 +54,7 @@ def parse_position(variant: VariantLike, text: str, *, owed: bool = False) -> Po
 
 
 def as_position(variant: Variant, position: Position | str, *, owed: bool = False) -> Position:
-    """`position`, read if it is text, and known to belong to `variant`."""
+    """Turn a `Position` or its text into a position of `variant`. Raise if it belongs to another variant."""
     if isinstance(position, str):
         return parse_position(variant, position, owed=owed)
     if not isinstance(position, Position):
@@ -67,7 +67,7 @@ def as_position(variant: Variant, position: Position | str, *, owed: bool = Fals
 
 
 def read_position(variant: Variant, text: str) -> Reading:
-    """The position that `text` gives, which may owe a capture, and what there is to say about reading it."""
+    """Read the position that `text` gives, which may owe a capture. Return it with the notices on reading it."""
     if len(text) > MAX_LINE:
         raise InputError("a position may have at most {limit} characters.", limit=MAX_LINE)
     clean = _cleaned(text)

@@ -19,13 +19,16 @@ _BROKEN_TAG = re.compile(r"""\[(?:\s*+(?:fen|variant)\b|[^"]*+")""", re.IGNORECA
 
 
 def end_of_prose(text: str, offset: int) -> int:
-    """Where the words at `offset` end: with the line, or at a comment, a tag or the first moves of a game."""
+    """Find where the words at `offset` end: with the line, or at a comment, a tag or the first moves of a game."""
     end = _END.search(text, offset + 1)
     return end.start() if end else len(text)
 
 
 def is_remark(text: str, *, behind_moves: bool) -> bool:
-    """Text on a line that began with moves has to be plainer, since it may well go on with them."""
+    """Tell whether `text` is a remark, and not mistyped moves.
+
+    The test is stricter `behind_moves`, because a line that began with moves may well go on with them.
+    """
     like_moves = [bool(_LIKE_A_MOVE.match(word)) for word in text.split()]
     if _BROKEN_TAG.match(text):
         return False

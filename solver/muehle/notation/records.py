@@ -18,9 +18,12 @@ MAX_PLIES = 10_000
 MAX_REMARKS = 10_000
 
 _LONGEST_MOVE = 64
-"""Only an endless row of captures is longer, and its start is enough to refuse it."""
+"""The length to which a written move is cut.
+
+Only an endless row of captures is longer, and its start gets it refused.
+"""
 _MOST_VARIATIONS = 1000
-"""Of one move. No position has so many moves, so the rest count as comments."""
+"""The most variations that are kept for one move. No position has so many moves, so the rest count as comments."""
 _RESULT_NAMES = ("result", "ergebnis")
 _COMMENTED_MOVE = re.compile(r"; [a-z][0-9](?![a-wyz])", re.IGNORECASE)
 
@@ -33,14 +36,14 @@ class Record:
     settings: list[str] = field(default_factory=list)
     """The names of those tags that were written as `Key: value` or `Key = value`."""
     position: str = ""
-    """The start, if it stands on a line of its own."""
+    """The text of the starting position, if that stands on a line of its own."""
     moves: list[Written] = field(default_factory=list)
-    """Up to the `fault`."""
+    """The moves as they are written, up to the `fault` if there is one."""
     numbers: list[Number] = field(default_factory=list)
     has_comments: bool = False
     notices: list[str] = field(default_factory=list)
     fault: str | None = None
-    """The first thing that could not be read."""
+    """The message about the first thing that could not be read."""
 
     def tag(self, name: str) -> str:
         return next((value.strip() for key, value in self.tags.items() if key.lower() == name.lower()), "")
@@ -51,12 +54,12 @@ class Record:
 
     @property
     def start(self) -> str:
-        """The text of the position that it starts from, if it gives one."""
+        """The text of the position that the game starts from, or an empty string if the record gives none."""
         return self.position or self.tag("FEN")
 
 
 def split_records(text: str, first_line: int = 1) -> Iterator[Record]:
-    """The games in `text`. A tag, a position, a result, a divider or a new "1." parts them.
+    """Yield a record for each game in `text`. A tag, a position, a result, a divider or a new "1." parts two games.
 
     Messages name no line if `first_line` is 0.
     """
@@ -88,7 +91,7 @@ class _Draft:
         self._has_moves = False
         self._results: list[Token] = []
         self._is_divided = False
-        """A fence or a ruled line stands behind the moves. Only a move number carries the game across it."""
+        """Whether a fence or a ruled line stands behind the moves. Only a move number carries the game across one."""
         self._last_line = 0
 
     @property
@@ -101,7 +104,7 @@ class _Draft:
         return bool(self._results)
 
     def is_over_at(self, token: Token) -> bool:
-        """Whether `token` belongs to the next game."""
+        """Tell whether `token` belongs to the next game."""
         match token.kind:
             case "tag":
                 return self._has_moves or self._has_ended or token.text in self.record.tags
@@ -149,7 +152,10 @@ class _Draft:
         self._last_line = token.line
 
     def hand_on_heading(self) -> list[Token]:
-        """Give up the asides that head the next game: all but those on this one's last line, and its result."""
+        """Remove and return the remarks and settings that head the next game.
+
+        This game keeps the first ones, as long as they stand on its last line or state its result.
+        """
 
         def is_ours(aside: Token) -> bool:
             return aside.line == self._last_line or aside.text.lower() in _RESULT_NAMES
@@ -187,7 +193,7 @@ class _Draft:
             raise InputError("more than {limit:,} lines in a row are no part of a game.", limit=MAX_REMARKS)
 
     def _keep_asides(self) -> None:
-        """A setting becomes a tag, and a remark a notice."""
+        """Add the waiting asides to the record: a setting as a tag, and a remark as a notice."""
         for aside in self.asides:
             if aside.kind == "setting" and aside.text not in self.record.tags:
                 self.record.tags[aside.text] = aside.value
@@ -231,7 +237,7 @@ class _Draft:
         self._results.append(token)
 
     def _settle_result(self) -> None:
-        """The first result that decides the game becomes its Result tag, unless it has such a tag."""
+        """Make the first result that decides the game its Result tag, unless that tag decides the game already."""
         tags = self.record.tags
         name = next((name for name in tags if name.lower() == "result"), "Result")
         stated = pgn_result(plain(tags.get(name, "")).strip())
@@ -252,7 +258,7 @@ class _Draft:
                 )
 
     def _settle_bare_numbers(self) -> None:
-        """A number without a dot is a move if all moves are numbers. Among named points, it is a move number."""
+        """Decide what the numbers without a dot are: moves if all moves are numbers, and else move numbers."""
         record, written = self.record, self.record.moves
         bare = [index for index, word in enumerate(written) if word.text.isdigit()]
         if not bare or all(word.text[0].isdigit() for word in written):

@@ -17,9 +17,9 @@ class Written(NamedTuple):
 
     text: str
     line: int = 0
-    """0 where there are no lines to speak of."""
+    """The number of the line that the move stands on, or 0 if lines are not counted."""
     variations: tuple[str, ...] = ()
-    """The text in each pair of brackets behind it: other moves in its place."""
+    """The text in each pair of brackets behind the move, which gives other moves in its place."""
 
 
 class Counting(NamedTuple):
@@ -28,31 +28,36 @@ class Counting(NamedTuple):
     first: int = 1
     plies_per_number: int = 2
     skipped: int = 0
-    """1 if the first number lacks White's move."""
+    """The plies that the first number lacks: 1 if it has no move of White's, and else 0."""
 
     def number(self, ply: int) -> int:
-        """The number of the move that has `ply` moves before it."""
+        """Return the number of the move that has `ply` moves before it."""
         return self.first + (ply + self.skipped) // self.plies_per_number
 
 
 @dataclass
 class Replay:
+    """The outcome of playing written moves: how far they were legal, and what was wrong there."""
+
     moves: list[Move]
-    """The legal ones, each with its capture."""
+    """The legal moves that were played, each with its captures."""
     end: Position
-    """After those, and after one more that owes its capture, if the moves end so."""
+    """The position after the legal moves. If the last written move lacks its capture, this is an `OwedCapture`."""
     words_read: int = 0
     """How many of the written moves were legal."""
     error: InputError | None = None
-    """What is wrong with the next one."""
+    """The error in the first written move that was not legal, if there is one."""
     unfinished: InputError | None = None
-    """If the last move closes a mill and names no stone: the error, for those who need whole moves."""
+    """The error for callers that need whole moves, if the last move closes a mill and names no stone to take."""
 
 
 def replay(
     start: Position, written: Iterable[Written], counting: Counting | None = None, numbers: PointNumbers | None = None
 ) -> Replay:
-    """Play the moves from `start`. Those that begin with a digit are in the point `numbers`, if any are given."""
+    """Play written moves from `start` for as long as they are legal.
+
+    A move that begins with a digit is translated by `numbers`, if that is given.
+    """
     counting = counting or Counting(skipped=start.turn == "black")
     played = Replay([], start)
     begun: Move | None = None  # a move whose capture is still to come, as the next word

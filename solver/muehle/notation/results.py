@@ -13,12 +13,12 @@ _WAYS = {
     "1-0": rf"1{_TO}0|{_WHITE}{_WINS}|{_BLACK}{_RESIGNS}",
     "0-1": rf"0{_TO}1|{_BLACK}{_WINS}|{_WHITE}{_RESIGNS}",
     "1/2-1/2": rf"{_HALF}{_TO}{_HALF}|drawn?|remis|unentschieden",
-    "*": _RESIGNS,  # by whom, it does not say
+    "*": _RESIGNS,  # this does not say who resigned
 }
 RESULT = rf"(?:{'|'.join(_WAYS.values())})(?![^\W_])|\*"
-"""A regular expression for any of them."""
+"""A regular expression that matches any way to state a result."""
 
 
 def pgn_result(text: str) -> str:
-    """The result that `text` states, as PGN writes it. That is * if it states none."""
+    """Return the result that `text` states, as PGN writes it, or * if it states none."""
     return next((result for result, way in _WAYS.items() if re.fullmatch(way, text, re.IGNORECASE)), "*")

@@ -10,11 +10,11 @@ from muehle.support.text import MAX_LINE
 
 MAX_ROW_LINES = 100
 _CLOSED = re.compile(r'# .*|(?:[^"]*[,;\t])?"[^"]*+"[^"]*+')
-"""Two kinds of line that leave no quote open: a comment, and the usual row with one quoted cell."""
+"""A pattern for two kinds of line that leave no quote open: a comment, and the usual row with one quoted cell."""
 
 
 class Rows:
-    """Yields each row's first line number and its text. A quote that never closes costs only its own line.
+    """An iterator over each row's first line number and its text. A quote that never closes spoils only its own line.
 
     The lines come in `blocks`, one for each read. If they are `live`, their writer may be a program that waits for an
     answer before it sends more.
@@ -22,7 +22,7 @@ class Rows:
 
     def __init__(self, blocks: Iterable[list[str]], *, live: bool) -> None:
         self.delimiter: str | None = None
-        """Once it is known that the file has several columns."""
+        """The character between the cells, once it is known that the file has several columns."""
         self._blocks, self._live = iter(blocks), live
         self._lines = deque[str]()
         self._lines_read = 0
@@ -47,7 +47,7 @@ class Rows:
         return bool(block)
 
     def _height(self) -> int:
-        """How many lines the next row has."""
+        """Count the lines of the next row."""
         if _CLOSED.fullmatch(self._lines[0]):
             return 1
         # A program that sends bare positions gets an answer to each line, whatever it does with its quotes.
@@ -63,7 +63,7 @@ class Rows:
         return 1
 
     def _ahead(self, may_wait: bool) -> Iterator[str]:
-        """The coming lines, which stay where they are."""
+        """Yield the coming lines without using them up."""
         for index in range(MAX_ROW_LINES):
             if (index == len(self._lines) and not (may_wait and self._fetch())) or len(self._lines[index]) > MAX_LINE:
                 return

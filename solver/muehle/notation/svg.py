@@ -9,7 +9,7 @@ from muehle.game.position import Position
 from muehle.notation.diagram import coordinates
 
 _SIZE = 600
-"""Of the board's longer side. The origin is its centre, and y runs downwards."""
+"""The length of the board's longer side, in SVG units. The origin is the board's centre, and y runs downwards."""
 _MARGIN = 100
 _NAME_DISTANCE = 72
 
@@ -18,11 +18,11 @@ class _Place(NamedTuple):
     x: float
     y: float
     ring: float
-    """Half the side of the square around the centre on which it lies. A round board makes that a circle."""
+    """Half the side of the square around the centre on which the point lies. On a round board, the circle's radius."""
 
 
 def svg_diagram(position: Position) -> str:
-    """An <svg> element with the lines, the stones and the names of files and ranks."""
+    """Draw a position as an <svg> element, with the lines, the stones and the names of files and ranks."""
     board = position.variant.board
     width, height = (max(axis) for axis in zip(*coordinates(board).values(), strict=True))
     step = _SIZE / max(width, height)
@@ -83,7 +83,7 @@ def _files_and_ranks(
 
 
 def _names_around(places: dict[str, _Place]) -> dict[str, tuple[float, float]]:
-    """A round board has no straight files, so each point has its name on its outer side."""
+    """Place each point's name on its outer side, for a round board, which has no straight files to label."""
     return {
         point: (x * (1 + _NAME_DISTANCE / ring), y * (1 + _NAME_DISTANCE / ring)) if ring else (x + 78, y - 30)
         for point, (x, y, ring) in places.items()

@@ -34,9 +34,9 @@ class Token(NamedTuple):
     kind: Kind
     line: int
     text: str
-    """As it is written. For a tag or a setting its name, and for a fault the message."""
+    """The token's text. A tag or a setting has its name here, and a fault its message."""
     value: str = ""
-    """Of a tag or a setting. For a move number, its dots."""
+    """The value of a tag or a setting, or the dots of a move number."""
 
 
 _POINT = r"(?:[a-z][0-9]|[0-9]{1,6}+)"
@@ -67,7 +67,7 @@ _SETTING = re.compile(r"\s*+(?![a-z][0-9]\b)(?P<name>[^\W\d][\w .-]{0,63}+)\t*+[
 
 
 def tokens(text: str, first_line: int, in_pgn: Callable[[], bool]) -> Iterator[Token]:
-    """The tokens of `text`. A variation is one token, with all that is in its brackets.
+    """Cut `text` into tokens. A variation is one token, with all that is in its brackets.
 
     The lines are not counted if `first_line` is 0. `in_pgn` tells whether the game at hand has tags.
     """
@@ -90,7 +90,7 @@ class _Scanner:
         self._nesting = 0
         self._variation_line = self._variation_start = 0
         self._on_line: list[Token] = []
-        """The last token of this line, if it has had any."""
+        """The last token of the current line, as a list that is empty if the line has had none."""
 
     def tokens(self) -> Iterator[Token]:
         while self._offset < len(self._text):
@@ -119,7 +119,7 @@ class _Scanner:
         return len(self._text) if end < 0 else end
 
     def _whole_line(self) -> Token | None:
-        """The line as a position, a setting or a remark, if it is one of those. Moves on it are left to be read."""
+        """Read the line as a position, a setting or a remark, if it is one. Moves on it are left to be read later."""
         end = self._end_of_line()
         line = self._text[self._offset : end]
         if not line.strip():
@@ -136,7 +136,7 @@ class _Scanner:
         return self._remark_behind_one_token(end)
 
     def _remark_behind_one_token(self, end_of_line: int) -> Token | None:
-        """A remark may open with what looks like a move or its number: "d6 was bad", "12 May 2024"."""
+        """Read a remark that opens with what looks like a move or its number: "d6 was bad", "12 May 2024"."""
         kinds, offset = list[str | None](), self._offset
         while len(kinds) < 2 and (match := _TOKEN.match(self._text, offset, end_of_line)):
             offset = match.end()
@@ -193,7 +193,7 @@ class _Scanner:
             yield Token("fault", self._variation_line, Message("a ( opens a variation that never ends."))
 
     def _prose(self, word: re.Match[str]) -> Token:
-        """A word that is no token, with the words behind it."""
+        """Read a word that is no token, with the words behind it, as either a remark or a fault."""
         self._offset = word.start()
         words = self._take(max(word.end(), end_of_prose(self._text, word.start())))
         if is_remark(words, behind_moves=any(token.kind not in ("result", "tag") for token in self._on_line)):

@@ -13,15 +13,15 @@ _SANMILL_TITLES = {"morabaraba": "Twelve Men's Morris", "morabaraba-draw": "Mora
 # Sanmill's other ids, such as lasker_morris, are names that the variants go by anyway.
 _SANMILL_IDS = {"morabaraba": "morabaraba-draw", "standard_9mm": "nine"}
 _CUSTOM = "custom"
-"""Sanmill writes this as soon as any of its settings differs."""
+"""The Variant tag that Sanmill writes as soon as any of its rule settings is changed."""
 _NO_RULES = {"white", "black", "event", "site", "date", "round", "result", "variant", "fen"} | {
     *("weiß", "weiss", "schwarz", "turnier", "ort", "datum", "runde", "ergebnis", "variante")
 }
-"""The settings that are known to hide no rule from us."""
+"""The names of the settings that are known to say nothing about the rules."""
 
 
 def variant_tag(variant: Variant) -> str:
-    """The Variant tag of a game under these rules. It never reads back as other rules."""
+    """Return the Variant tag for a game of `variant`. The tag never reads back as another variant."""
     if variant.name in BUILT_IN:
         return _SANMILL_TITLES.get(variant.name, built_in_variant(variant.name).title)
     is_taken = _built_in(variant.name) not in (None, variant) or variant.name.lower() == _CUSTOM
@@ -29,7 +29,7 @@ def variant_tag(variant: Variant) -> str:
 
 
 def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | None:
-    """The variant that the record names, among the user's `own` and then the built-in ones."""
+    """Find the variant that a record names, among the user's `own` and then the built-in ones."""
     tag = _tag(record)
     for variant in own:
         if tag == variant_tag(variant) or (tag == variant.name and tag not in BUILT_IN):
@@ -42,12 +42,12 @@ def tagged_variant(record: Record, own: Iterable[Variant] = ()) -> Variant | Non
 
 
 def fits(tagged: Variant, variant: Variant) -> bool:
-    """Whether a game with that tag is one of `variant`. Other programs' tags never name their move limit."""
+    """Tell whether a game whose tag names `tagged` is one of `variant`. Other programs' tags omit the move limit."""
     return variant in (tagged, load_variant(tagged, limit=variant.rules.move_limit))
 
 
 def notices_on_rules(record: Record, variant: Variant, *, by_tag: bool) -> list[str]:
-    """Whatever the record says about its rules that reading it as `variant` might not honour."""
+    """List notices on whatever a record says about its rules that reading it as `variant` might not honour."""
     tag, notices = _tag(record), list[str]()
     if by_tag and variant.name in _SANMILL_TITLES:
         notices.append(

@@ -1,4 +1,4 @@
-"""The variations of a record, held against the rules and written again."""
+"""Checking the variations of a record against the rules, and writing them out again."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,9 +12,10 @@ from muehle.support.messages import Message
 
 
 def variation_notes(record: Record, game: Game, check_wanted: Callable[[], object]) -> tuple[list[str], list[str]]:
-    """For each move of the record's `game`, its variations as a note for `write_pgn`. And what was wrong in them.
+    """Write the variations of each move of a record's `game` as a note for `write_pgn`.
 
-    A variation is kept as far as it is legal.
+    Return the notes, and a message for each fault in a variation. A variation is kept as far as it is legal.
+    `check_wanted` is called before each one, and can end the work by raising.
     """
     faults: list[str] = []
 
@@ -41,7 +42,7 @@ def variation_notes(record: Record, game: Game, check_wanted: Callable[[], objec
 
 
 def read_line(start: Position, text: str) -> tuple[Record, Game]:
-    """Moves from `start`, as far as they are legal."""
+    """Read the moves in `text` and play them from `start`, as far as they are legal. Return their record and game."""
     records = split_records(text, first_line=0)
     record = replace(next(records, Record()), position=str(start))
     game = game_of(record, start.variant)

@@ -32,7 +32,10 @@ def as_choice(name: str, value: object, choices: tuple[T, ...]) -> T:
 
 
 def as_integer(name: str, value: Any, least: int | None = None, most: int | None = None) -> int:
-    """`value` as a plain integer within the bounds. NumPy's integers pass, and so does a whole float like 1e6."""
+    """Return `value` as a plain integer, or raise if it is none or lies outside the bounds.
+
+    NumPy's integers pass, and so does a whole float like 1e6.
+    """
     if not hasattr(value, "__index__") and not (isinstance(value, Real) and value % 1 == 0):
         raise wrong_type(name, value, "an integer")
     number = operator.index(value) if hasattr(value, "__index__") else int(value)

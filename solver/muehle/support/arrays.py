@@ -10,7 +10,7 @@ Array = NDArray[Any]
 
 
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
-    """Each distinct key, ascending, with the indices at which it stands. The keys are below 2**32."""
+    """Yield each distinct key, ascending, with the indices at which it stands. The keys must be below 2**32."""
     if len(keys):
         # Two stable passes over 16-bit halves, which NumPy sorts in linear time.
         order = np.lexsort((keys.astype(np.uint16), (keys >> 16).astype(np.uint16)))
@@ -19,14 +19,14 @@ def groups(keys: Array) -> Iterator[tuple[int, Array]]:
 
 
 def offsets_of(counts: Array) -> Array:
-    """Where each part starts in a list of parts with so many items, and where the last one ends."""
+    """Turn the sizes of consecutive parts into the offsets at which they start, followed by the end of the last."""
     offsets = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=offsets[1:])
     return offsets
 
 
 def ranges(starts: Array, counts: Array) -> Array:
-    """So many consecutive numbers from each start, in one list."""
+    """Concatenate the ranges that begin at `starts` and have `counts` numbers each."""
     offsets = offsets_of(counts)
     numbers: Array = np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
     return numbers

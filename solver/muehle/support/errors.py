@@ -8,13 +8,13 @@ from muehle.support.messages import Message
 
 
 class MuehleError(Exception):
-    """Base of every error that muehle raises on purpose."""
+    """The base class of every error that muehle raises on purpose."""
 
     status = 1
     kind = "error"
 
     def __init__(self, *args: object, **values: object) -> None:
-        """The first argument is a `Message`, or the template of one for the `values`."""
+        """Take as the first argument a `Message`, or a template that the `values` fill to make one."""
         if args and type(args[0]) is str:
             args = Message(args[0], **values), *args[1:]
         super().__init__(*args)
@@ -35,7 +35,7 @@ class DamagedTableError(MuehleError):
 
 
 class IncompatibleTableError(DamagedTableError):
-    """A sound table that was made under other rules, or in a newer format. It is never overwritten."""
+    """A table is sound, but was made under other rules or in a newer format. Such a table is never overwritten."""
 
 
 class InputError(MuehleError, ValueError):
@@ -76,7 +76,7 @@ class ResourceError(MuehleError):
 
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
-    """Around the import of an optional dependency."""
+    """Turn a failed import of an optional dependency inside the block into an error that names the extra to install."""
     try:
         yield
     except ImportError as error:
@@ -89,7 +89,7 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
 
 
 def quoted(text: object, limit: int = 60) -> str:
-    """Users' text for a message: short, on one line, and without control characters."""
+    """Quote a user's text for a message: cut short, on one line, and with control characters escaped."""
     try:
         text = str(text)
     except ValueError:  # Python refuses to print an integer of thousands of digits
@@ -98,22 +98,22 @@ def quoted(text: object, limit: int = 60) -> str:
 
 
 def reason_of(error: Exception) -> Message:
-    """What the system says went wrong. The usual reasons have a translation."""
+    """Return the reason that the system gives for an error. The usual reasons have a translation."""
     return Message(getattr(error, "strerror", None) or str(error))
 
 
 def unreadable(path: object, error: OSError) -> ResourceError:
-    """The error for a table or a folder that may well be sound, but that the system has failed to read."""
+    """Make the error for a table or a folder that may well be sound, but that the system has failed to read."""
     return ResourceError("cannot read {path}: {reason}.", path=path, reason=reason_of(error))
 
 
 def at_line(line: int, message: str) -> str:
-    """The message with the line that it is about. Line 0 stands for text that has no lines to speak of."""
+    """Put a line number before a message. Line 0 adds nothing: it stands for text whose lines are not counted."""
     return Message("line {line}: {message}", line=line, message=message) if line else message
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence that proposes the choice nearest to `word`, or nothing."""
+    """Return a sentence that proposes the choice nearest to `word`, or an empty string if none is near."""
     near = difflib.get_close_matches(word[:100].lower(), list(choices), n=1)
     return Message(" Did you mean {word!r}?", word=near[0]) if near else ""
 

@@ -4,7 +4,7 @@ from muehle.support.messages import Message, Plural, joined
 
 
 def figure(number: float, form: str = ",") -> Message:
-    """The number in a `form` as for `format`, with the marks between its digits that each language uses."""
+    """Format a number by the format spec `form`, so that each language can use its own marks between the digits."""
     return Message(f"{{number:{form}}}", number=number)
 
 

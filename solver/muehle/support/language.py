@@ -31,19 +31,22 @@ def set_language(language: str) -> None:
 
 
 def as_language(name: object) -> str:
-    """The language in a name like de, DE, de-CH or de_DE.UTF-8."""
+    """Return the code of the language in a name like de, DE, de-CH or de_DE.UTF-8. Raise if it is not supported."""
     if (code := str(name).strip().lower().replace("_", "-").partition("-")[0]) not in LANGUAGES:
         raise InputError("unknown language {name}. Choose en or de.", name=quoted(name))
     return code
 
 
 def translate(text: object, language: str | None = None) -> str:
-    """An error, a notice or a value in the `language`, by default that of `set_language`. Other text stays as it is."""
+    """Translate an error, a notice or a value into `language`, by default the one chosen with `set_language`.
+
+    Any other text stays as it is.
+    """
     return _Filler(_language if language is None else as_language(language)).text_of(text)
 
 
 def localised(template: str, /, **values: object) -> str:
-    """A message that is shown at once."""
+    """Fill in a template and translate it at once, for text that is shown right away."""
     return translate(Message(template, **values))
 
 

@@ -19,7 +19,10 @@ _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
 def _cgroup_files(controller: str, *names: str) -> Iterator[list[str]]:
-    """The words in these files, for this process's control group and each one above it. Empty without Linux."""
+    """Yield the words in the named files, for this process's control group and for each one above it.
+
+    Only Linux has control groups, so other systems yield nothing.
+    """
     groups = ["/"]
     with suppress(OSError):
         groups += [line.split(":", 2)[-1] for line in _OWN_CGROUPS.read_text().splitlines()]
@@ -37,12 +40,12 @@ def usable_cores() -> int:
 
 
 def gain(threads: int) -> float:
-    """How many times as fast a solve is on that many cores as on one, by Amdahl's law."""
+    """Estimate by Amdahl's law how many times as fast a solve is on `threads` cores as on one."""
     return threads / (1 + _SERIAL_SHARE * (threads - 1))
 
 
 def as_threads(threads: int | None) -> int | None:
-    """A number of threads that a caller asks for, checked."""
+    """Check the number of threads that a caller asks for, and return it. None stays None."""
     return None if threads is None else as_integer("threads", threads, 1, MAX_THREADS)
 
 
@@ -55,13 +58,13 @@ def usable_memory() -> int:
 
 
 def free_disk(path: Path) -> int:
-    """The free bytes where `path` is, or would be made."""
+    """Return the free bytes on the disk where `path` is, or would be made."""
     existing = next(folder for folder in (path.absolute(), *path.absolute().parents) if os.path.exists(folder))  # noqa: PTH110
     return shutil.disk_usage(existing).free
 
 
 def parse_size(size: float | str, name: str = "memory") -> int:
-    """The bytes in a size such as 4G, 512 MiB or 1.5GB. Only KB, MB, GB and TB count in thousands."""
+    """Convert a size such as 4G, 512 MiB or 1.5GB to bytes. Only KB, MB, GB and TB count in thousands."""
     if isinstance(size, Real) and not math.isnan(size):
         return int(max(0, min(size, sys.maxsize)))
     match = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?)\s*(?:([kmgt])(ib|i|b)?|b)?", str(size).strip().lower())

@@ -40,6 +40,6 @@ class Plural(Message):
 
 
 def joined(separator: str, parts: Iterable[object]) -> Message:
-    """Like `str.join`, but each part can still be translated. Empty ones are left out."""
+    """Join the parts as `str.join` does, but so that each can still be translated. Empty parts are left out."""
     values = {f"part{number}": part for number, part in enumerate(parts) if part != ""}
     return Message(separator.join(f"{{{name}}}" for name in values), **values)

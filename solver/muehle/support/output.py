@@ -14,7 +14,7 @@ from muehle.support.errors import ResourceError, reason_of
 
 @contextmanager
 def closed_pipes() -> Iterator[None]:
-    """Around writing to what may be a pipe: a reader that has left raises BrokenPipeError, on Windows too."""
+    """Make a write inside the block raise BrokenPipeError if a pipe's reader has left, on Windows as elsewhere."""
     try:
         yield
     except OSError as error:
@@ -31,7 +31,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete. A device or a pipe is written to directly."""
+    """Open a new file that takes the place of `path` once it is complete. A device or a pipe is written directly."""
     direct = os.path.exists(path) and not path.is_file()  # noqa: PTH110
     target = path if direct else path.resolve()
     temporary = path if direct else target.with_name(f".muehle-{uuid.uuid4().hex}.tmp")

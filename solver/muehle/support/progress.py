@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 
 def progress_bar(title: str, total: int, visible: bool, **options: Any) -> "tqdm[NoReturn]":
-    """In a log file, it writes a line only now and then."""
+    """Make a progress bar on standard error. Where that is not a terminal, the bar is redrawn only every 10 s."""
     interval = 0.2 if sys.stderr.isatty() else 10
     return tqdm(
         desc=title,

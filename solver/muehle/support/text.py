@@ -23,12 +23,12 @@ _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
 def plain(text: str) -> str:
-    """`text` with ASCII in place of typographic dashes, crosses, quotes and spaces."""
+    """Replace the typographic dashes, crosses, quotes and spaces in `text` with their ASCII forms."""
     return text if text.isascii() and "\x1a" not in text else unicodedata.normalize("NFKC", text).translate(_PLAIN)
 
 
 def is_control(character: str) -> bool:
-    """Whether the character could break a line, steer a terminal or reverse the text around it.
+    """Tell whether the character could break a line, steer a terminal or reverse the text around it.
 
     `str.isprintable` is too strict for that: it refuses the joiners of emoji and of Persian, and emoji that are new.
     """
@@ -61,7 +61,7 @@ def decode(data: bytes) -> str:
 
 
 def read_stream(stream: BufferedIOBase, name: str, limit: int) -> str:
-    """All text of `stream`, which may hold at most `limit` bytes."""
+    """Read all text of `stream`, and raise if it has more than `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise InputError("{name} is larger than the limit of {limit:,} bytes.", name=name, limit=limit)
@@ -83,9 +83,10 @@ def read_file(path: Path, limit: int) -> str:
 def stream_lines(
     stream: BufferedIOBase, before_waiting: Callable[[], object], longest: int = MAX_LINE
 ) -> Iterator[list[str]]:
-    """The lines of `stream` as they arrive, a list for each read. Each is cut to one character more than `longest`.
+    """Yield the lines of `stream` as they arrive, in a list for each read.
 
-    So the memory is bounded. `before_waiting` is called ahead of every read that may block.
+    A line is cut to one character more than `longest`, which bounds the memory. `before_waiting` is called ahead of
+    every read that may block.
     """
     data = stream.read1(1 << 16)
     if len(data) == 1 and data not in b"\r\n":

@@ -1,4 +1,7 @@
-"""A thread pool for kernels, which release the GIL. Short ranges give balance, progress and a prompt stop at once."""
+"""A thread pool for kernels, which release the GIL.
+
+Work is cut into short ranges, which balances the threads, lets progress be shown, and makes a stop prompt.
+"""
 
 import threading
 from collections import deque
@@ -16,7 +19,7 @@ _cores = cache(usable_cores)
 
 @dataclass(eq=False)
 class _Job:
-    """One call of `map`."""
+    """The state of one call of `Workers.map`."""
 
     run: Callable[[int], None]
     starts: deque[int]
@@ -27,7 +30,7 @@ class _Job:
 
 
 class Workers:
-    """Several callers may share one pool. A free thread takes a range from the one that has the fewest threads.
+    """A pool of threads that several callers may share. A free thread helps the caller that has the fewest threads.
 
     So each caller fills the gaps that the others leave. Were they served in turn, they would fall into step, and all
     wait for the disk or the GIL at once.
@@ -36,7 +39,7 @@ class Workers:
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self.callers = 1
-        """How many use the pool at present. Its owner keeps this up to date."""
+        """The number of callers that use the pool at present. The pool's owner keeps it up to date."""
         self._pool = ThreadPoolExecutor(threads, "muehle-worker")
         self._stopped = threading.Event()
         self._jobs: list[_Job] = []
@@ -49,25 +52,25 @@ class Workers:
         self.stop()
 
     def stop(self, wait: bool = False) -> None:
-        """Make every `map`, running or later, raise CancelledError at its next range, and perhaps `wait` for that."""
+        """Make every running or later `map` raise CancelledError at its next range. `wait` waits for the threads."""
         with self._lock:
             self._stopped.set()
         self._pool.shutdown(wait=wait)
 
     def check_stopped(self) -> None:
-        """For a task that is long, to call now and then."""
+        """Raise CancelledError if the pool has been stopped. A long task should call this now and then."""
         if self._stopped.is_set():
             raise CancelledError
 
     @property
     def share(self) -> int:
-        """The threads for one caller, if each kept to its own."""
+        """The number of threads that each caller would get if they were divided evenly, rounded up."""
         return -(-self.threads // max(1, self.callers))
 
     def map(self, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None) -> list[T]:
-        """The results of `task(start, stop)` for the ranges of `step` items that make up `total`, in order.
+        """Cut `total` items into ranges of `step`, run `task(start, stop)` on each, and return the results in order.
 
-        It takes all threads, or as many as `threads`.
+        The call uses all of the pool's threads, or at most `threads` of them.
         """
         starts, results = range(0, total, step), dict[int, T]()
 
@@ -142,7 +145,7 @@ def spread(
 
 
 def per_thread(make: Callable[[], T]) -> Callable[[], T]:
-    """A function that gives each thread its own result of `make`, made once."""
+    """Return a function that calls `make` once in each thread, and from then on gives that thread the same result."""
     made: dict[int, T] = {}
 
     def get() -> T:

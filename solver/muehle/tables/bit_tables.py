@@ -10,7 +10,10 @@ from muehle.support.arrays import Array
 
 
 def byte_tables(parts: list[int], combine: Callable[[int, int], int] = xor, size: int = 3) -> list[list[int]]:
-    """For each byte of a bit set and each value of that byte, the combined `parts` of its set bits."""
+    """Build the tables that map a set of bits to the combination of their `parts`, with one look-up for each byte.
+
+    Item [byte][value] combines the parts of the bits that are set if that byte has that value.
+    """
     padded = parts + [0] * (8 * size - len(parts))
     tables = []
     for start in range(0, len(padded), 8):
@@ -22,14 +25,14 @@ def byte_tables(parts: list[int], combine: Callable[[int, int], int] = xor, size
 
 
 def look_up(tables: Array, bits: Array) -> Array:
-    """Apply `byte_tables` to an array of bitboards."""
+    """Apply three tables from `byte_tables` to an array of bitboards, and combine the results by XOR."""
     found: Array = tables[0][bits & 255] ^ tables[1][bits >> 8 & 255] ^ tables[2][bits >> 16]
     return found
 
 
 @cache
 def patterns(points: int, stones: int) -> Array:
-    """Every `points`-bit pattern with `stones` bits set, in numeric order. Fewer points give a prefix."""
+    """List every pattern of `points` bits with `stones` bits set, ascending. The list for fewer points is a prefix."""
     if points <= 12:
         every = np.arange(1 << points, dtype=np.uint32)
         return every.compress(np.bitwise_count(every) == stones)

@@ -16,10 +16,12 @@ _FOLDERS = (Path(__file__).parents[1] / "catalogue", Path(__file__).parent / "..
 
 
 class Listing(NamedTuple):
+    """What the catalogue says about one table."""
+
     counts: tuple[int, int, int]
-    """Wins, draws and losses."""
+    """The numbers of won, drawn and lost positions."""
     deepest: int
-    """In the table's own measure."""
+    """The greatest distance in the table: plies to the end in a full table, and quiet plies in a compact one."""
     file_size: int
     digest: str
 
@@ -29,7 +31,7 @@ class Listing(NamedTuple):
 
 @cache
 def catalogue_of(variant: Variant, kind: Kind) -> dict[Sector, Listing]:
-    """Empty for a variant of the user's own."""
+    """Read the catalogue of a variant's tables of one kind. It is empty for a variant of the user's own."""
     if variant.name not in BUILT_IN or variant != built_in_variant(variant.name):
         return {}
     for path in (folder / ("" if kind == "full" else kind) / f"{variant.name}.csv" for folder in _FOLDERS):

@@ -20,13 +20,16 @@ from muehle.tables.stored_file import StoredFile
 
 CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
-"""The most that a compressed chunk may take."""
+"""The most bytes that a compressed chunk may take."""
 _RUN = 32
 """How many chunks are taken in one read."""
 
 
 def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
-    """The items in each chunk that we write, for `size` items of `width` bytes. Other writers may choose fewer."""
+    """Return the number of items in each chunk that we write, for a dataset of `size` items of `width` bytes.
+
+    Other writers may choose shorter chunks.
+    """
     return max(1, min(size, most_bytes // width))
 
 
@@ -35,7 +38,10 @@ def zlib_stream(data: Array) -> bytes:
 
 
 def shuffled(array: Array, length: int) -> Array:
-    """A row of bytes for each chunk of `length` items, as HDF5's shuffle filter arranges them. Zeros fill the last."""
+    """Arrange each chunk of `length` items as a row of bytes, as HDF5's shuffle filter does.
+
+    Zeros fill the last row.
+    """
     chunks = (np.pad(array, (0, -len(array) % length)) if len(array) % length else array).reshape(-1, length)
     if array.itemsize == 1:
         return chunks
@@ -43,12 +49,12 @@ def shuffled(array: Array, length: int) -> Array:
 
 
 def deflate(array: Array, length: int = 0) -> list[bytes]:
-    """The chunks of `array`, as HDF5's shuffle and gzip filters would store them."""
+    """Compress `array` into chunks, as HDF5's shuffle and gzip filters would store them."""
     return list(map(zlib_stream, shuffled(array, length or chunk_length(len(array), array.itemsize))))
 
 
 def unshuffle(planes: Array) -> Array:
-    """The integers whose lowest bytes are the first row of `planes`, whose next bytes are the second, and so on."""
+    """Undo the shuffle filter. Row n of `planes` holds byte n of each integer, counted from the lowest."""
     items: Array = planes[0].astype(f"u{len(planes)}", copy=False)
     for byte in range(1, len(planes)):
         items |= planes[byte].astype(items.dtype) << 8 * byte
@@ -60,7 +66,7 @@ def checksum(items: Array) -> int:
 
 
 def checksums_of(array: Array, length: int) -> list[int]:
-    """The checksum of each chunk of `length` items."""
+    """Return the checksum of each chunk of `length` items."""
     return [checksum(array[start : start + length]) for start in range(0, len(array), length)]
 
 
@@ -69,7 +75,10 @@ def write_checksums(dataset: h5py.Dataset, checksums: Sequence[int]) -> None:
 
 
 def _checksums_name(length: int) -> str:
-    """The attribute's name holds the chunks' length, so that it lapses if another program cuts the chunks anew."""
+    """Name the attribute that holds the checksums of chunks of `length` items.
+
+    The length is part of the name, so that the checksums lapse if another program cuts the chunks anew.
+    """
     return f"checksums_{length}"
 
 
@@ -109,14 +118,14 @@ class PackedRun(NamedTuple):
 
     data: bytes
     spans: Array
-    """For each chunk, where it starts in `data`, and where it ends."""
+    """A row for each chunk, with the offsets in `data` at which it starts and ends."""
 
     def chunk(self, index: int) -> memoryview:
         return memoryview(self.data)[slice(*self.spans[index].tolist())]
 
 
 class ChunkedDataset:
-    """Reads a dataset of a table. Damage raises ValueError: a missing chunk is never taken for zeros.
+    """A reader for one dataset of a table. Damage raises ValueError: a missing chunk is never taken for zeros.
 
     HDF5 is asked only where the chunks lie. They are then read from the `file` directly, because h5py lets only one
     thread at a time into HDF5.
@@ -137,7 +146,7 @@ class ChunkedDataset:
         places: list[tuple[object, int, int, int]] = []
         dataset.id.chunk_iter(places.append)
         self._spans = np.column_stack([np.fromiter(map(itemgetter(n), places), np.int64) for n in (2, 3)])
-        """For each chunk, where it starts in the file, and where it ends."""
+        """A row for each chunk, with the offsets in the file at which it starts and ends."""
         if len(self._spans) != self.chunk_count or (self._spans[:, 1] > PACKED_BYTES).any():
             raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
         self._spans[:, 1] += self._spans[:, 0]

@@ -13,22 +13,25 @@ from muehle.tables.sector import Sector, first_sector
 
 @dataclass(frozen=True)
 class Commands:
-    """For one variant's tables."""
+    """A maker of the command lines that messages recommend for one variant's tables."""
 
     variant: Variant
     db: Path | None
-    """None for the default folder."""
+    """The folder to name with --db, or None for the default folder."""
     solve_options: tuple[str, ...] = ()
-    """What makes `solve` give this kind of table."""
+    """The options that make `muehle solve` give this kind of table."""
 
     def line(self, name: str, *options: str) -> str:
-        """A command line, quoted for the shell."""
+        """Make the command line of the subcommand `name` for this variant, quoted for the shell."""
         limit = ("--limit", str(self.variant.rules.move_limit)) if self.variant.rules.move_limit else ()
         words = ["muehle", name, self.variant.source, *limit, *options, *(("--db", str(self.db)) if self.db else ())]
         return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def solve(self, sector: Sector | None = None, *options: str, position: Position | None = None) -> str:
-        """The command that solves this sector, or else the whole game. `position` is one of the sector's."""
+        """Make the command that solves `sector`, or without one the whole game.
+
+        A sector with stones in hand is named by one of its positions: `position`, or else one that is made up.
+        """
         if sector is None or sector == first_sector(self.variant):
             goal: tuple[str, ...] = ()
         elif sector.in_hand == 0:
@@ -38,7 +41,7 @@ class Commands:
         return self.line("solve", *self.solve_options, *goal, *options)
 
     def _example(self, sector: Sector) -> str:
-        """A position of the sector in which the mover holds no line, as far as there is one."""
+        """Make up a position of the sector, as text. The mover holds no line in it, as far as that can be arranged."""
         board, mover = self.variant.board, 0
         for bit in board.bit.values():
             if mover.bit_count() < sector.mover_on_board and not board.in_mills(mover | bit):

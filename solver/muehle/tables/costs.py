@@ -17,7 +17,7 @@ from muehle.tables.sector import Sector, after_placing, after_sliding, has_cycle
 from muehle.tables.table import Table
 
 STAGE_WORK = {"placements": 14.0, "slides": 9.0, "depths": 62.0, "packing": 3.5}
-"""The work of each stage for an entry of a full table. That of the depth loop is for each entry that is won or lost."""
+"""The work of each stage for one entry of a full table. The depth loop's counts only for won and lost entries."""
 _USUAL_DECIDED = 0.7
 """The share of wins and losses in a table that the catalogue does not list."""
 _COMPACT_PLACING_WORK, _COMPACT_SLIDING_WORK = 4.6, 9.5
@@ -27,9 +27,9 @@ _TABLE_WORK = 15e6
 _COPY_WORK = 8.0
 """The work for each byte of a table that is checked and copied."""
 _USUAL_BYTES = {"full": 0.35, "compact": 0.05}
-"""The disk for each entry of a table that the catalogue does not list."""
+"""The bytes of disk for each entry of a table that the catalogue does not list."""
 _YARDSTICK = 4.5
-"""What `_yardstick` gives on the machine on which the rates were measured."""
+"""The result of `_yardstick` on the machine on which the rates were measured."""
 _START_SECONDS = 1.5
 
 

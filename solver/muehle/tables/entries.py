@@ -12,14 +12,14 @@ from muehle.tables.sector import Sector
 
 
 def entries(variant: Variant, sector: Sector) -> int:
-    """Count the ways to set out the sector's stones, where the other side's sets count only once with their images."""
+    """Count the ways to set out the sector's stones. Symmetric sets of the other side's stones count only once."""
     free_points = len(variant.board.points) - sector.other_on_board
     return orbit_counts(variant)[sector.other_on_board] * comb(free_points, sector.mover_on_board)
 
 
 @lru_cache(maxsize=16)
 def orbit_counts(variant: Variant) -> list[int]:
-    """For each number of stones, count the sets of so many points that are not images of each other.
+    """Count, for each number of stones, the sets of so many points that differ even under the symmetries.
 
     By Burnside's lemma, that is the mean number of sets that a symmetry maps onto themselves.
     """
@@ -29,7 +29,7 @@ def orbit_counts(variant: Variant) -> list[int]:
 
 
 def _unions_of_cycles(symmetry: Permutation) -> Array:
-    """For each size, count the sets of that size that `symmetry` maps onto themselves: the unions of its cycles."""
+    """Count, for each size, the sets that `symmetry` maps onto themselves: the unions of its cycles."""
     counts = np.zeros(len(symmetry) + 1, np.int64)
     counts[0] = 1
     unseen = set(symmetry)

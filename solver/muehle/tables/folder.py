@@ -28,13 +28,13 @@ _FILE_NAME = re.compile("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5")
 
 
 def resolve_root(db: PathLike | None) -> Path:
-    """The folder that holds a folder for each variant."""
+    """Return the folder that holds a folder for each variant: `db`, else $MUEHLE_DB, else ./databases."""
     text = os.environ.get("MUEHLE_DB") or "databases" if db is None else as_path("db", db)
     return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for an unknown user
 
 
 def _is_own_folder(root: Path, variant: Variant) -> bool:
-    """Whether `root` is the variant's own folder, given in place of the one above it."""
+    """Tell whether `root` is the variant's own folder, given in place of the one above it."""
     with suppress(OSError):
         if root.absolute().name == variant.name and not (root / variant.name).exists():
             return any(_FILE_NAME.fullmatch(path.name) for path in chain(root.glob("*.h5"), root.glob("compact/*.h5")))
@@ -42,11 +42,14 @@ def _is_own_folder(root: Path, variant: Variant) -> bool:
 
 
 class Folder(ABC, Generic[T_co]):
-    """It holds a file for each sector. Each kind of table has a subclass, which knows what is in those files."""
+    """The folder of one variant's tables of one kind, with a file for each sector.
+
+    Each kind of table has a subclass, which knows what is in those files.
+    """
 
     kind: ClassVar[Kind]
     subfolder: ClassVar[str] = ""
-    """Below `root/<variant>/`."""
+    """The name of the folder below `root/<variant>/` that holds this kind of table, if it has one of its own."""
     solve_options: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
@@ -59,12 +62,12 @@ class Folder(ABC, Generic[T_co]):
         self.commands = Commands(variant, None if self.root == resolve_root(None) else self.root, self.solve_options)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Variant, Path]]:
-        """Another process has a working directory of its own, so it is sent the whole path."""
+        """Pickle the folder with its absolute path, because another process has a working directory of its own."""
         return type(self), (self.variant, self.root.resolve())
 
     @abstractmethod
     def _open(self, sector: Sector, remedy: str) -> T_co:
-        """Open a file that exists."""
+        """Open the sector's file as a table of this kind. `remedy` is the command that repairs it."""
 
     @abstractmethod
     def _describe(self, file: h5py.File, table: PackedTable) -> None:
@@ -75,14 +78,14 @@ class Folder(ABC, Generic[T_co]):
         return catalogue_of(self.variant, self.kind)
 
     def entries(self, sector: Sector) -> int:
-        """The sector's size. It is that of its full table, for either kind."""
+        """Count the entries of the sector's full table. That number measures the size of a table of either kind."""
         return entries(self.variant, sector)
 
     def file(self, sector: Sector) -> Path:
         return self.path / f"{sector.name}.h5"
 
     def sectors(self) -> list[Sector]:
-        """The sectors that have a file here, sound or not, in solving order."""
+        """List the sectors that have a file here, sound or not, in solving order."""
         try:
             names = [path.name for path in self.path.iterdir()]
         except (FileNotFoundError, NotADirectoryError):
@@ -98,11 +101,11 @@ class Folder(ABC, Generic[T_co]):
         return {sector: self.file(sector).lstat().st_size for sector in self.sectors()}
 
     def state(self) -> dict[Sector, int]:
-        """Something that changes whenever a table is added or replaced."""
+        """Return the time at which each table was written, so that a caller can notice an added or replaced one."""
         return {sector: self.file(sector).lstat().st_mtime_ns for sector in self.sectors()}
 
     def open(self, sector: Sector) -> T_co:
-        """The sector's table, even if only its statistics are left."""
+        """Open the sector's table, even if only its statistics are left."""
         try:
             return self._open(sector, self.commands.solve(sector, "--repair"))
         except (FileNotFoundError, NotADirectoryError):

@@ -24,7 +24,7 @@ class Stored(NamedTuple):
 
 
 class Folders:
-    """The folders of both kinds below `db`, or with a `kind` only that one."""
+    """A variant's folders below `db`: one for each kind of table, or only the one for `kind` if that is given."""
 
     def __init__(self, variant: Variant, db: PathLike | None, kind: Kind | None = None) -> None:
         if kind not in (None, "full", "compact"):
@@ -39,13 +39,13 @@ class Folders:
         self.variant, self.root, self.kind = variant, both[0].root, kind
         self.by_kind = {folder.kind: folder for folder in both if kind in (None, folder.kind)}
         self.all = list(self.by_kind.values())
-        """Full tables come first, because they say more."""
+        """The folders as a list. That of the full tables comes first, because they say more."""
         self.possible = self.all[-1:] if needs_compact_tables(variant.rules) else self.all
         """The folders whose kind of table can hold the variant."""
 
     @property
     def has_compact(self) -> bool:
-        """Whether compact tables are wanted, and have been begun."""
+        """Whether compact tables are wanted, and their folder exists."""
         return "compact" in self.by_kind and os.path.isdir(self.by_kind["compact"].path)  # noqa: PTH112 - Path's may raise
 
     def sectors(self) -> list[Sector]:

@@ -23,7 +23,7 @@ class Format(NamedTuple):
 
 @lru_cache(maxsize=16)
 def rules_json(variant: Variant) -> str:
-    """Everything that the values depend on, in one canonical spelling."""
+    """Write the rules and the board, which are all that the values depend on, as JSON in one canonical spelling."""
     board = {"lines": sorted(sorted(line) for line in variant.board.lines), "edges": variant.board.edges}
     return json.dumps(recorded_keys(variant.rules) | board, sort_keys=True, separators=(",", ":"))
 
@@ -42,7 +42,7 @@ def get_text(attributes: h5py.AttributeManager, name: str) -> str:
 
 
 def write_header(file: h5py.File, form: Format, variant: Variant, stats: TableStats) -> None:
-    """The attributes that tables of every kind have."""
+    """Write the attributes that tables of every kind have."""
     set_text(file, "format", form.name)
     file.attrs["format_version"] = np.int64(form.version)
     set_text(file, "variant", variant.name)

@@ -18,7 +18,7 @@ _log = logging.getLogger("muehle")
 
 
 def leftovers(folder: Folder[Table]) -> list[Path]:
-    """Temporary files, of a solve that is running or was killed."""
+    """List the temporary files in a folder, which belong to a solve that is running or was killed."""
     return list(folder.path.glob(f"*.h5.*{TEMPORARY}"))
 
 

@@ -27,7 +27,7 @@ class Sector(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """From its name. The hands may be left out if they are empty."""
+        """Read a sector from a name like 5-4-1-2. The hands may be left out if they are empty."""
         counts = re.split(
             r"\s*(?:[-,:]|vs?\.?|gegen)\s*",
             plain(as_instance("a table", text, str)[:100]).strip().lower().removesuffix(".h5"),
@@ -77,7 +77,7 @@ class Sector(NamedTuple):
 
 
 def is_table(variant: Variant, sector: Sector) -> bool:
-    """Whether the variant has positions with these counts that are not lost outright."""
+    """Tell whether the variant has positions with these counts that are not lost outright."""
     totals = sector.mover_on_board + sector.mover_in_hand, sector.other_on_board + sector.other_in_hand
     fits = min(sector) >= 0 and sector.on_board <= len(variant.board.points)
     return fits and min(totals) >= 3 and max(totals) <= variant.rules.stones
@@ -88,7 +88,7 @@ def solving_order(sector: Sector) -> tuple[int, ...]:
 
 
 def after_placing(variant: Variant, sector: Sector) -> Sector | None:
-    """Where a placement that captures nothing leads, if the mover can place."""
+    """Return the sector that a placement without a capture leads to, or None if the mover cannot place."""
     mover, other, in_hand, other_in_hand = sector
     if in_hand == 0 or sector.on_board == len(variant.board.points):
         return None
@@ -96,7 +96,10 @@ def after_placing(variant: Variant, sector: Sector) -> Sector | None:
 
 
 def after_sliding(variant: Variant, sector: Sector) -> Sector | None:
-    """Where a quiet move leads, if the mover can make one: a slide or flight that captures nothing, or a pass."""
+    """Return the sector that a quiet move leads to, or None if the mover can make none.
+
+    A quiet move is a pass, or a slide or flight that captures nothing.
+    """
     if sector.on_board == len(variant.board.points):
         return None
     slides = sector.mover_on_board > 0 and variant.rules.may_slide(sector.mover_in_hand)
@@ -104,38 +107,44 @@ def after_sliding(variant: Variant, sector: Sector) -> Sector | None:
 
 
 def has_cycles(variant: Variant, sector: Sector) -> bool:
-    """Whether both sides can slide, so that play can stay within the sector and its mirror."""
+    """Tell whether both sides can slide, so that play can stay within the sector and its mirror."""
     return bool(after_sliding(variant, sector) and after_sliding(variant, sector.mirror) and not sector.mirror.is_lost)
 
 
 def may_be_blocked(variant: Variant, sector: Sector) -> bool:
-    """Whether the mover can be without a move, judged by the counts alone."""
+    """Tell whether the mover can be without a move, judged by the counts alone."""
     return sector.mover_in_hand == 0 or sector.on_board >= variant.placeable.bit_count()
 
 
 def with_capture(variant: Variant, arrival: Sector) -> Sector | None:
-    """Where a move towards `arrival` leads if it captures, judged by the counts alone."""
+    """Return the sector that a move leads to if it captures, where without the capture it would lead to `arrival`.
+
+    The result is None if the rules or the stone counts alone rule out a capture.
+    """
     if variant.rules.mill == "wins" or arrival.other_on_board < 3 or arrival.mover_on_board == 0:
         return None
     return arrival._replace(mover_on_board=arrival.mover_on_board - 1)
 
 
 def with_two_captures(variant: Variant, arrival: Sector) -> Sector | None:
-    """Likewise, if it takes two stones. Two lines have at least four points."""
+    """Return the sector that a move leads to if it takes two stones, where with none it would lead to `arrival`.
+
+    The result is None if the rules or the stone counts rule that out. Two mills need at least four stones.
+    """
     if variant.rules.double_mill == "one" or arrival.other_on_board < 4:
         return None
     return (captured := with_capture(variant, arrival)) and with_capture(variant, captured)
 
 
 def successors(variant: Variant, sector: Sector) -> list[Sector]:
-    """The sectors with a table that one move can lead to."""
+    """List the sectors that one move can lead to, as far as they have a table."""
     arrivals = [to for to in (after_placing(variant, sector), after_sliding(variant, sector)) if to]
     captures = [taking(variant, arrival) for taking in (with_capture, with_two_captures) for arrival in arrivals]
     return [to for to in (*arrivals, *captures) if to and not to.is_lost]
 
 
 def reachable(variant: Variant, roots: Iterable[Sector]) -> list[Sector]:
-    """The tables that `roots` need, themselves included, in solving order."""
+    """List the tables that `roots` need, themselves included, in solving order."""
     found: set[Sector] = set()
     waiting = [root for root in roots if not root.is_lost]
     while waiting:
@@ -146,16 +155,16 @@ def reachable(variant: Variant, roots: Iterable[Sector]) -> list[Sector]:
 
 
 def first_sector(variant: Variant) -> Sector:
-    """That of the empty board."""
+    """Return the sector of the empty board."""
     return Sector(0, 0, variant.rules.stones, variant.rules.stones)
 
 
 def whole_game(variant: Variant) -> list[Sector]:
-    """The tables that the empty board needs."""
+    """List the tables that the empty board needs."""
     return reachable(variant, [first_sector(variant)])
 
 
 def endgames(variant: Variant, up_to: int) -> list[Sector]:
-    """The tables with empty hands and at most `up_to` stones a side."""
+    """List the tables with empty hands and at most `up_to` stones a side."""
     counts = range(3, min(up_to, variant.rules.stones) + 1)
     return reachable(variant, (Sector(a, b) for a in counts for b in counts if a + b <= len(variant.board.points)))

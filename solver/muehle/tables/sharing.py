@@ -16,7 +16,7 @@ def relatives(folder: Folder[Table]) -> list[Folder[Table]]:
 
 
 def same_table(one: Variant, other: Variant, sector: Sector) -> bool:
-    """Whether the rules in which two variants differ can no longer come into play from this sector on."""
+    """Tell whether two variants have the same table for a sector, as their differences cannot matter from there on."""
     rules = replace(one.rules, stones=other.rules.stones)
     if sector.in_hand == 0:
         rules = replace(rules, slide_while_placing=other.rules.slide_while_placing)

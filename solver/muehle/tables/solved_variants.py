@@ -21,7 +21,7 @@ _log = logging.getLogger("muehle")
 
 
 def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
-    """`load_variant`, but a variant that has tables in `db` can be given by its name alone."""
+    """Load a variant as `load_variant` does, but also find a user's own by its name if it has tables in `db`."""
     try:
         found = load_variant(variant)
     except InputError:
@@ -50,7 +50,7 @@ def _named(name: VariantLike, db: PathLike | None) -> Variant | None:
 
 
 def solved_variants(db: PathLike | None) -> list[Variant]:
-    """The users' variants that have tables in `db`."""
+    """List the variants that have tables in `db`, other than the plain built-in ones."""
     with suppress(OSError):
         folders = sorted(folder for folder in resolve_root(db).iterdir() if folder.name not in BUILT_IN)
         return list(filter(None, map(_recovered, folders)))
@@ -80,7 +80,10 @@ def _recovered(folder: Path) -> Variant | None:
 
 
 def _as_built_in(recovered: Variant) -> Variant | None:
-    """A built-in variant under a limit has a title and a shape too, which its tables do not record."""
+    """Return the built-in variant with a move limit that `recovered` is the same as, if there is one.
+
+    The built-in one is preferred because it has a title and a shape, which tables do not record.
+    """
     with suppress(InputError):
         known = built_in_variant(recovered.name)
         if (known.name, rules_json(known)) == (recovered.name, rules_json(recovered)):

@@ -16,16 +16,16 @@ Kind = Literal["full", "compact"]
 
 @dataclass(frozen=True)
 class TableStats:
-    """Counts cover every arrangement of the sector's stones, without symmetry reduction."""
+    """The statistics of one table. Its counts cover every arrangement of the stones, without symmetry reduction."""
 
     sector: Sector
     depth_counts: tuple[int, ...]
-    """Positions by plies to the end: losses at even indices, wins at odd ones."""
+    """The number of positions at each depth in plies to the end: losses at even indices, and wins at odd ones."""
     draws: int
     digest: str
     entries: int
     quiet_wins: tuple[int, ...] = field(default=(), repr=False)
-    """Won positions by quiet plies. Only a compact table has these, and it has no `depth_counts`."""
+    """The number of won positions at each count of quiet plies. A compact table has this instead of `depth_counts`."""
     quiet_losses: tuple[int, ...] = field(default=(), repr=False)
 
     @property
@@ -34,7 +34,7 @@ class TableStats:
 
     @classmethod
     def from_histogram(cls, sector: Sector, histogram: Array, digest: str, entries: int) -> Self:
-        """From the number of positions that hold each code."""
+        """Make the statistics of a full table from the number of positions that hold each code."""
         width = 1 if len(histogram) == 256 else 2
         decided = np.flatnonzero((histogram > 0) & (depths(width) >= 0))
         counts = np.zeros(depths(width)[decided].max(initial=0) + 1, np.int64)
@@ -42,7 +42,7 @@ class TableStats:
         return cls(sector, tuple(counts.tolist()), int(histogram[draw_code(width)]), digest, entries)
 
     def by_distance(self, outcome: Outcome) -> tuple[int, ...]:
-        """The number of wins or of losses at each distance, in the table's own measure."""
+        """Count the wins or the losses at each distance: plies to the end, or in a compact table quiet plies."""
         if self.kind == "compact":
             return self.quiet_wins if outcome == "win" else self.quiet_losses
         return tuple(n if depth % 2 == (outcome == "win") else 0 for depth, n in enumerate(self.depth_counts))
@@ -57,7 +57,7 @@ class TableStats:
 
     @property
     def deepest(self) -> int:
-        """The greatest distance, in the table's own measure."""
+        """The greatest distance of a win or a loss: in plies to the end, or in a compact table in quiet plies."""
         return max(len(self.by_distance("win")), len(self.by_distance("loss"))) - 1
 
     @property
@@ -72,13 +72,13 @@ class TableStats:
         return max((depth for depth, n in enumerate(self.depth_counts) if n and depth % 2 == parity), default=None)
 
     def to_row(self) -> dict[str, int | None]:
-        """The columns of `muehle stats --csv`."""
+        """Return the table's row of `muehle stats --csv`, by the names of the columns."""
         figures = ("wins", "draws", "losses", "longest_win", "longest_loss")
         return self.sector._asdict() | {name: getattr(self, name) for name in figures}
 
 
 class Digest:
-    """XXH3-128 of a table's values, little-endian and in order."""
+    """The digest of a table: the XXH3-128 of its values, little-endian and in order, which are added piece by piece."""
 
     def __init__(self) -> None:
         self._state = xxhash.xxh3_128()

@@ -55,11 +55,11 @@ class Table(ABC):
     @property
     @abstractmethod
     def value_names(self) -> tuple[str, ...]:
-        """The datasets that hold the values, in the order of the digest."""
+        """The names of the datasets that hold the values, in the order of the digest."""
 
     @abstractmethod
     def _points(self) -> str:
-        """What the attribute `points` has to be."""
+        """Return the text that the attribute `points` must have."""
 
     @abstractmethod
     def _check_shape(self, dataset: ChunkedDataset) -> None:
@@ -67,7 +67,7 @@ class Table(ABC):
 
     @abstractmethod
     def _stats(self, draws: int, digest: str) -> TableStats:
-        """Read the rest of the statistics, beside these two attributes."""
+        """Read the table's statistics, of which the attributes `draws` and `digest` have been read already."""
 
     @abstractmethod
     def _check_description(self) -> None:
@@ -137,11 +137,11 @@ class Table(ABC):
 
     @property
     def has_checksums(self) -> bool:
-        """Whether every read of the values is held against a strong checksum."""
+        """Whether every read of the values is checked against a strong checksum."""
         return not self.has_values or all(self.dataset(name).checksums is not None for name in self.value_names)
 
     def check(self, between_chunks: Callable[[], object] = lambda: None) -> dict[str, list[int]]:
-        """Read everything, and hold it against its checksums, its digest and the catalogue.
+        """Read the whole table, and check it against its checksums, its digest and the catalogue.
 
         Return the checksums of the values' chunks by dataset, whether or not the file has them.
         """
@@ -161,7 +161,7 @@ class Table(ABC):
         return checksums
 
     def inflates(self) -> bool:
-        """Whether the values can be read without an error, be they right or wrong."""
+        """Tell whether the values can be read without an error, be they right or wrong."""
         with suppress(DamagedTableError), self.reading():
             return all(len(chunk) for name in self.value_names for chunk in self.dataset(name).chunks())
         return False
@@ -177,7 +177,7 @@ class Table(ABC):
     def copy(self, values: bool) -> PackedTable:
         """Make the table ready for another file, which has to be written while this one is open.
 
-        Its `values` are checked first, if they are wanted.
+        With `values`, the table is checked first and copied whole. Without, only its statistics are copied.
         """
         datasets = [self.dataset(name).copy(found) for name, found in self.check().items()] if values else None
         return PackedTable(self.stats, datasets, self.full_size)

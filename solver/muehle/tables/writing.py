@@ -17,17 +17,17 @@ from muehle.tables.stats import TableStats
 
 TEMPORARY = ".tmp"
 HDF5_VERSION = ("v110", "v110")
-"""This version of the HDF5 format has checksums on all metadata."""
+"""The version of the HDF5 format that tables are written in. It has checksums on all metadata."""
 _GATHERED_BYTES = 1 << 20
 
 
 class PackedTable(NamedTuple):
-    """A solved table, ready to be stored. Without the `datasets` of its values, only its statistics are."""
+    """A solved table, ready to be stored. If `datasets` is None, only its statistics are stored, and no values."""
 
     stats: TableStats
     datasets: list[PackedDataset] | None
     full_size: int = 0
-    """Without `datasets`, the size that the file has with them."""
+    """The size that the file has with its values. It is recorded only if `datasets` is None."""
 
 
 class _Sink(io.FileIO):

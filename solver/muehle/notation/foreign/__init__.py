@@ -21,4 +21,4 @@ from muehle.notation.forms import PointNumbers, PositionForm, Spelling
 POSITION_FORMS: list[PositionForm] = [sanmill_fen, nine_morris_3d, nmm_llm, bologna, malom, german_diagram]
 SPELLINGS: list[Spelling] = [old_sanmill, goldtoken, german_diagram, engine_line]
 NUMBERINGS: dict[str, PointNumbers] = {"playok": playok, "openspiel": openspiel}
-"""By their names in --numbering. Where a list of numbers is legal in several, the first is taken."""
+"""The ways to write moves in numbers, by their names in --numbering. If several suit a list, the first is taken."""

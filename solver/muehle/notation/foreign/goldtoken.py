@@ -1,4 +1,4 @@
-"""GoldToken's moves: `Place to d6`, `d6 -> d5`, and `, take a1` behind either. The arrow is read as it stands."""
+"""GoldToken's moves: `Place to d6`, `d6 -> d5`, and `, take a1` behind either. The arrow needs no respelling."""
 
 import re
 

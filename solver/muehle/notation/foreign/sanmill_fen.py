@@ -59,7 +59,7 @@ def parse(variant: Variant, text: str) -> Parsed:
 
 
 def to_fen(position: Position) -> str:
-    """The position as a Sanmill FEN of 17 fields."""
+    """Write a position as a Sanmill FEN of 17 fields."""
     require_three_rings(as_instance("position", position, Position).variant)
     bit, white, black = position.variant.board.bit, position.white, position.black
     board = "/".join("".join("O" if white & bit[p] else "@" if black & bit[p] else "*" for p in ring) for ring in RINGS)

@@ -18,18 +18,18 @@ from muehle.tables.compact.states import states_of
 
 
 class Index:
-    """What all compact tables of a variant share."""
+    """The arrays that lead from a position to its bit, which all compact tables of a variant share."""
 
     def __init__(self, variant: Variant) -> None:
         self.rings = rings_of(variant)
         self.states = states = states_of(self.rings)
         self.row_bytes: Array = (states.class_sizes + 7) // 8
-        """By the class of the columns."""
+        """The bytes in one row of a matrix, indexed by the class of its columns."""
         hubs = np.flatnonzero(states.class_of < states.hub_classes)
         self.least_hub: Array = states.images[:, hubs].min(axis=0)
         leads_there = states.images[:, hubs] == self.least_hub
         self.hub_turn: Array = leads_there.argmax(axis=0)
-        """By hub state, a turn that takes it to the least of its orbit."""
+        """A turn that takes each hub state to the least state of its orbit."""
 
         # A least hub state's stabiliser is the set of turns that leave it as it is. Only a few different ones occur.
         masks, inverse = np.unique((1 << np.arange(TURNS)) @ leads_there[:, self.least_hub], return_inverse=True)
@@ -38,18 +38,21 @@ class Index:
         self.row_turn: Array = np.array(
             [np.flatnonzero(turns)[states.images[turns].argmin(axis=0)] for turns in fixing]
         )
-        """By stabiliser and wing state, the turn of the stabiliser that makes the state least. If 0, it has a row."""
+        """The turn of a stabiliser that makes a wing state least, indexed by stabiliser and state.
+
+        Only a state whose turn is 0, the identity, has a row.
+        """
         self.row_rank: Array = np.zeros_like(self.row_turn)
-        """By stabiliser and a wing state that has a row, that row."""
+        """The row within its matrix of each wing state that has one, indexed by stabiliser and state."""
         self.row_counts: Array = np.zeros((len(masks), len(states.members)), np.int64)
-        """By stabiliser and class."""
+        """The number of rows in a matrix, indexed by its hub state's stabiliser and the class of its rows."""
         for number, members in enumerate(states.members):
             so_far = np.cumsum(self.row_turn[:, members] == 0, axis=1)
             self.row_rank[:, members], self.row_counts[:, number] = so_far - 1, so_far[:, -1]
 
         # A block is all matrices with the same three classes.
         self.rows_before: Array = np.zeros((len(hubs), len(states.members)), np.int32)
-        """By least hub state and the class of the rows, the rows of the block's earlier matrices."""
+        """The number of rows that come before a matrix in its block, indexed by least hub state and row class."""
         self._block_rows = np.zeros((states.hub_classes, len(states.members)), np.int64)
         for number, members in enumerate(states.members[: states.hub_classes]):
             least = members[states.is_least[members]]
@@ -65,14 +68,16 @@ class Index:
         self._views = [array.data for array in (*arrays, states.images, states.class_of, states.rank, self.row_bytes)]
 
     def block_starts(self, movers: int, others: int) -> Array:
-        """For the table of these stones on the board: by hub class and row class, the block's first byte, in one
-        list. The size of the table follows."""
+        """List the first byte of each block, in the table with `movers` and `others` stones on the board.
+
+        The list is flat, ordered by hub class and then by row class. One more item at its end is the table's size.
+        """
         columns = self.states.third_classes(movers, others)
         sizes = self._block_rows * self.row_bytes[columns] * (np.arange(columns.shape[1]) <= columns)
         return np.append(0, np.cumsum(sizes))
 
     def locate(self, starts: memoryview, mover: int, other: int) -> int:
-        """The number of the position's bit, for two public bitboards and the `block_starts` of their table."""
+        """Find the number of a position's bit, from both sides' public bitboards and their table's `block_starts`."""
         least_hub, hub_turn, stabiliser, row_turn, row_rank, rows_before, images, class_of, rank, row_bytes = (
             self._views
         )
@@ -91,7 +96,7 @@ class Index:
         return 8 * (start + rows * row_bytes[class_of[column]]) + rank[column]
 
     def stones_at(self, movers: int, others: int, bits: Array) -> tuple[Array, Array, Array]:
-        """The inverse of `locate`: those of `bits` that are not padding, and both sides' stones there."""
+        """Invert `locate`: return the `bits` that are not padding, and both sides' stones there, the mover's first."""
         states, starts = self.states, self.block_starts(movers, others)
         column_classes, found = states.third_classes(movers, others), np.full((3, len(bits)), -1)
         for block, group in groups(np.searchsorted(starts, bits >> 3, side="right") - 1):

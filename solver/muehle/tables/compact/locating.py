@@ -1,4 +1,4 @@
-"""From a position to its bit, for kernels: "Finding a position" of docs/compact-format.md.
+"""Finding a position's bit in compiled code, as under "Finding a position" in docs/compact-format.md.
 
 `locator.py` explains the look-up tables, and builds them.
 """

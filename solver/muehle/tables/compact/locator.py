@@ -26,12 +26,15 @@ from muehle.tables.compact.rings import RING_POINTS, TURNS
 from muehle.tables.sector import Sector
 
 STATES_BITS = 48
-"""A position's *states* are those of its three rings, in 16 bits each."""
+"""The bits that a position's *states* take: one integer has the states of its three rings, in 16 bits each."""
 LENGTH_BITS = 10
-"""The bits that hold the length of a row, which is at most 560."""
+"""The number of bits that hold the length of a row, which is at most 560."""
 _RING_STATES, _RING_CLASSES = 3**RING_POINTS, 45
 _MOST_CHOICES = 35
-"""A choice is a coset of a subgroup of the eight turns, and no group of eight with two generators has more of those."""
+"""An upper bound on the number of different choices.
+
+A choice is a coset of a subgroup of the eight turns, and no group of eight with two generators has more cosets.
+"""
 
 Locator = Record
 LOCATOR = record_type(

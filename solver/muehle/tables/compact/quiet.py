@@ -25,11 +25,11 @@ COMMON_COUNTS = (1, 3, 5)
 LISTS = (*(f"not_{count}" for count in COMMON_COUNTS), "rest")
 
 Read = Callable[[str, int, int], Array]
-"""The items of a named dataset from a start up to a stop."""
+"""A function that reads the items of a named dataset, from a start up to a stop."""
 
 
 def _bit_and_rank(data: Array, bit: int) -> tuple[int, int]:
-    """One bit of `data`, and how many bits before it are set."""
+    """Return one bit of `data`, and its rank: the number of bits before it that are set."""
     byte, whole = data.item(bit >> 3), bit >> 6 << 3
     rank = int(np.bitwise_count(data[:whole].view(np.uint64)).sum())
     rank += int.from_bytes(data[whole : bit >> 3].data).bit_count()
@@ -37,7 +37,7 @@ def _bit_and_rank(data: Array, bit: int) -> tuple[int, int]:
 
 
 def quiet_plies(read: Read, bit: int) -> int:
-    """The count of the lost position that has this bit."""
+    """Look up the quiet plies of the lost position that has this bit."""
     segment, bit = divmod(bit, 8 * SEGMENT_BYTES)
     starts = read("starts", segment * len(LISTS), (segment + 1) * len(LISTS)).tolist()
     _, place = _bit_and_rank(read("lost", segment * SEGMENT_BYTES, segment * SEGMENT_BYTES + (bit >> 3) + 1), bit)
@@ -49,7 +49,7 @@ def quiet_plies(read: Read, bit: int) -> int:
 
 
 def _bits_and_ranks(data: Array, bits: Array) -> tuple[Array, Array]:
-    """`_bit_and_rank`, for an array of bits."""
+    """Return the value and the rank of each of the `bits` of `data`, as `_bit_and_rank` does for one."""
     words = np.append(data, np.zeros(-len(data) % 8, np.uint8)).view("<u8")
     ones = np.bitwise_count(words)
     word, shift = words.take(bits >> 6), (bits & 63).astype(np.uint64)
@@ -58,7 +58,7 @@ def _bits_and_ranks(data: Array, bits: Array) -> tuple[Array, Array]:
 
 
 def many_quiet_plies(read: Read, segment: int, bits: Array) -> Array:
-    """The counts of lost positions of one segment. Their `bits` are counted from its start."""
+    """Look up the quiet plies of several lost positions in one segment. Their `bits` are counted from its start."""
     starts = read("starts", segment * len(LISTS), (segment + 1) * len(LISTS)).tolist()
 
     def look_up(name: str, start: int, places: Array) -> tuple[Array, Array]:

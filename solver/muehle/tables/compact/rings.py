@@ -31,26 +31,30 @@ Split = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class Rings:
-    """In a *ring bitboard*, each ring has a byte: bit 8 * r + i is the i-th point of ring r."""
+    """A board's split into a hub and two wings, with the eight turns that map each of these rings onto itself.
+
+    A *public* bitboard has the points in the order of `Board.points`. In a *ring bitboard*, each ring has a byte: bit 8
+    * r + i is the i-th point of ring r.
+    """
 
     board: Board
     points: tuple[tuple[int, ...], ...]
-    """For the hub and then each wing, the public bits of its points."""
+    """The points of the hub and then of each wing, as their bit numbers in a public bitboard."""
     turns: tuple[Permutation, ...]
-    """On public bits. The identity comes first."""
+    """The eight turns, as permutations of the bits of a public bitboard. The identity comes first."""
     twin_wings: bool
     """Whether exchanging the two wings, point for point, is a symmetry too."""
 
     @cached_property
     def bit_of(self) -> dict[int, int]:
-        """For each public bit, its bit in a ring bitboard."""
+        """The bit that each point has in a ring bitboard, by its bit in a public one."""
         return {point: 8 * ring + i for ring, points in enumerate(self.points) for i, point in enumerate(points)}
 
     def bitboard(self, public: int) -> int:
         return sum(1 << self.bit_of[point] for point in members(public))
 
     def ring_turns(self, ring: int) -> list[list[int]]:
-        """For each turn, where it takes each point of one ring, counted within that ring."""
+        """List where each turn takes each point of one ring, with the points numbered within that ring."""
         return [[self.bit_of[turn[point]] % 8 for point in self.points[ring]] for turn in self.turns]
 
 
@@ -59,11 +63,11 @@ def _followed_by(first: Permutation, second: Permutation) -> Permutation:
 
 
 def _groups_of_eight(group: list[Permutation]) -> list[tuple[Permutation, ...]]:
-    """The subgroups of eight that one or two symmetries generate, as a turn and a reflection do a square's."""
+    """Find the subgroups of eight that one or two symmetries generate, as a rotation and a reflection do a square's."""
     found = set()
     for generators in combinations_with_replacement(group[1:], 2):
         closed = [group[0]]
-        for known in closed:  # which grows meanwhile
+        for known in closed:  # the list grows meanwhile
             closed += {_followed_by(known, generator) for generator in generators} - set(closed)
             if len(closed) > TURNS:
                 break
@@ -73,7 +77,7 @@ def _groups_of_eight(group: list[Permutation]) -> list[tuple[Permutation, ...]]:
 
 
 def _splits(board: Board, turns: tuple[Permutation, ...]) -> Iterator[Split]:
-    """The ways to share the points among the rings, whole orbits at a time, that the solver's steps can serve."""
+    """Yield the ways to share the points among the rings, whole orbits at a time, that the solver's steps can serve."""
     orbits = sorted({sum({1 << turn[point] for turn in turns}) for point in range(len(board.points))})
     for homes in product(range(3), repeat=len(orbits)) if len(orbits) <= _MOST_ORBITS else ():
         rings = [0, 0, 0]
@@ -111,7 +115,7 @@ def _arranged(variant: Variant, group: list[Permutation], turns: tuple[Permutati
 
 @lru_cache(maxsize=16)
 def rings_of(variant: Variant) -> Rings:
-    """The best split of the variant's board. It is part of the file format, so the choice must never change."""
+    """Choose the best split of the variant's board. It is part of the file format, so the choice must never change."""
     group = symmetries(variant)
     subgroups = _groups_of_eight(group)
     found = [_arranged(variant, group, turns, split) for turns in subgroups for split in _splits(variant.board, turns)]

@@ -27,13 +27,16 @@ _WIDTHS = (
 
 
 def dataset_names(variant: Variant, sector: Sector) -> tuple[str, ...]:
-    """The datasets of a table's values, in the order of its digest. A mover who cannot slide has no quiet plies."""
+    """Name the datasets of a table's values, in the order of its digest.
+
+    Where the mover has no quiet move, no quiet plies are stored.
+    """
     return ("lost", *LISTS, "starts") if after_sliding(variant, sector) else ("lost",)
 
 
 @lru_cache(maxsize=16)
 def ring_attributes(rings: Rings) -> tuple[str, dict[str, Any]]:
-    """The attribute `points`, and the others that describe the rings."""
+    """Return the text of the attribute `points`, and by name the other attributes that describe the rings."""
     order = [point for points in rings.points for point in points]
     return " ".join(rings.board.points[point] for point in order), {
         "rings": np.array([len(points) for points in rings.points], np.int64),

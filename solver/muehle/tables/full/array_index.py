@@ -16,19 +16,26 @@ _BINOMIALS = np.array([[comb(n, k) for n in range(25)] for k in range(25)], np.u
 
 
 class ArrayIndex:
-    """Everything that goes in and comes out is a public bitboard."""
+    """The index of full tables, for whole arrays of positions.
+
+    The bitboards that go in and come out are public ones.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._lock = layout, threading.Lock()
         self.to_public = np.array(byte_tables([1 << bit for bit in layout.order]), np.uint32)
         places = np.argsort(layout.order)
         self.images = np.array([byte_tables([1 << to[p] for p in places]) for to in layout.symmetries], np.uint32)
-        """For each symmetry, byte tables from a public bitboard to its image in the tables' point order."""
+        """The byte tables of each symmetry, which take a public bitboard to its image in the tables' point order."""
         self._orbits = np.zeros(1 << len(layout.points), np.uint32)
         self._filled: set[int] = set()
 
     def orbits(self, stones: int) -> Array:
-        """By bitboard, for those of `stones` stones: its row, then SYMMETRY_BITS for a symmetry that leads there."""
+        """Return an array that gives the row of a set of the other side's stones, indexed by its public bitboard.
+
+        An item is `row << SYMMETRY_BITS | symmetry`, where the symmetry takes the set to that row. Only the items for
+        sets of `stones` stones are sure to be filled in.
+        """
         with self._lock:
             if stones not in self._filled:
                 rows = self._layout.rows(stones)
@@ -40,7 +47,7 @@ class ArrayIndex:
         return self._orbits
 
     def stones(self, sector: Sector, entries: Array, symmetries: Array | int = 0) -> tuple[Array, Array]:
-        """The mover's and the other side's stones at these entries, each mapped by one of the `symmetries`."""
+        """Return the mover's and the other side's stones at these entries, each mapped by one of the `symmetries`."""
         row, column = np.divmod(entries, self._layout.columns(sector))
         other = self._layout.rows(sector.other_on_board)[row]
         mover, left = np.zeros_like(other), np.full(len(other), sector.mover_on_board)

@@ -17,7 +17,7 @@ WIDE_DEPTH = 65533
 
 
 def width_for(depth: int) -> int:
-    """The bytes an entry that a table needs if its deepest value is `depth`."""
+    """Return the bytes that each entry needs in a table whose deepest value is `depth`."""
     if depth > WIDE_DEPTH:
         raise OverflowError(f"a depth of {depth} plies does not fit a table")
     return 1 if depth <= NARROW_DEPTH else 2
@@ -32,25 +32,25 @@ def draw_code(width: int) -> int:
 
 
 def code_of(depth: int, width: int) -> int:
-    """The code of a win (odd) or a loss (even) in `depth` plies."""
+    """Return the code of a win (if `depth` is odd) or a loss (if it is even) in `depth` plies."""
     return (1 << 8 * width) - 1 - depth // 2 if depth % 2 else depth // 2
 
 
 def depth_of(code: int, width: int) -> int:
-    """The plies of a win or a loss, or -1 for a draw."""
+    """Return the depth in plies of a code that stands for a win or a loss, or -1 for a draw."""
     draw = draw_code(width)
     return 2 * code if code < draw else -1 if code == draw else 2 * (2 * draw - 1 - code) + 1
 
 
 @cache
 def depths(width: int) -> Array:
-    """`depth_of` for every code."""
+    """Return the result of `depth_of` for every code, as an array."""
     return np.array([depth_of(code, width) for code in range(1 << 8 * width)], np.int32)
 
 
 @cache
 def signs(width: int) -> Array:
-    """For every code, 1 for a win, 0 for a draw and -1 for a loss."""
+    """Return the outcome of every code, as an array: 1 for a win, 0 for a draw and -1 for a loss."""
     return np.sign(np.arange(1 << 8 * width) - draw_code(width)).astype(np.int8)
 
 
@@ -61,7 +61,7 @@ def value_of(code: int, width: int) -> Value:
 
 
 def recode(codes: Array, width: int) -> Array:
-    """The same values in another width, which must hold them."""
+    """Convert codes to entries of `width` bytes, which must be wide enough for their values."""
     if codes.itemsize == width:
         return codes
     if width == 1:

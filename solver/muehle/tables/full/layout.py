@@ -25,7 +25,7 @@ _BINOMIAL = [[comb(n, k) for k in range(MAX_POINTS + 2)] for n in range(MAX_POIN
 
 
 def column_of(mover: int, other: int) -> int:
-    """The rank of `mover` among the ways to put as many stones on the points that `other` leaves free."""
+    """Return the rank of `mover` among the ways to put as many stones on the points that `other` leaves free."""
     column = count = 0
     while mover:
         below = (mover & -mover) - 1
@@ -36,7 +36,7 @@ def column_of(mover: int, other: int) -> int:
 
 
 def mover_of(column: int, stones: int, other: int, points: int) -> int:
-    """The inverse of `column_of`."""
+    """Return the mover's stones in a column. This is the inverse of `column_of`."""
     free, mover = list(members(~other & (1 << points) - 1)), 0
     for slot in reversed(range(len(free))):
         if stones and _BINOMIAL[slot][stones] <= column:
@@ -47,7 +47,10 @@ def mover_of(column: int, stones: int, other: int, points: int) -> int:
 
 
 def _point_order(variant: Variant, group: list[Permutation]) -> list[int]:
-    """Orbit by orbit, the small orbits in the top bits: rows that lie together then cross into the same region."""
+    """Order the points orbit by orbit, with the small orbits in the top bits.
+
+    Rows that lie together then cross into the same region of the table with the sides exchanged.
+    """
 
     def key(point: int) -> tuple[int, ...]:
         orbit = {symmetry[point] for symmetry in group}
@@ -63,7 +66,7 @@ class Layout:
         group = symmetries(variant)
         self.variant = variant
         self.order = _point_order(variant, group)
-        """For each bit of a table's bitboards, the bit of the public ones."""
+        """The tables' point order: item i is the bit that their bit i has in a public bitboard."""
         self.points = tuple(variant.board.points[point] for point in self.order)
         bit = {point: index for index, point in enumerate(self.order)}
         self.symmetries = sorted(tuple(bit[symmetry[point]] for point in self.order) for symmetry in group)
@@ -76,15 +79,15 @@ class Layout:
         self._stabilisers: dict[int, Array] = {}
 
     def bitboard(self, names: Iterable[str]) -> int:
-        """The named points, in the tables' point order."""
+        """Make a bitboard of the named points, in the tables' point order."""
         return sum(1 << self.points.index(name) for name in names)
 
     def public(self, bits: int) -> int:
-        """A bitboard in the tables' point order, as a public one."""
+        """Convert a bitboard from the tables' point order to the public one."""
         return sum(1 << self.order[bit] for bit in members(bits))
 
     def locate(self, mover: int, other: int) -> tuple[int, int]:
-        """The row's stones and the column, for two public bitboards."""
+        """Find a position from both sides' public bitboards. Return the stones of its row, and its column."""
         low, middle, high = self._images
         packed = low[other & 255] | middle[other >> 8 & 255] | high[other >> 16]
         images = self._unpack.unpack(packed.to_bytes(self._unpack.size, "little"))
@@ -93,18 +96,18 @@ class Layout:
         return row, column_of(packed >> 32 * images.index(row) & 0xFFFFFFFF, row)
 
     def stones_at(self, sector: Sector, entry: int) -> tuple[int, int]:
-        """The public bitboards of the mover and the other side at one entry of a table."""
+        """Return the public bitboards of the mover and the other side at one entry of a table."""
         row, column = divmod(entry, self.columns(sector))
         other = int(self.rows(sector.other_on_board)[row])
         return self.public(mover_of(column, sector.mover_on_board, other, len(self.points))), self.public(other)
 
     @cached_property
     def image_tables(self) -> Array:
-        """For each symmetry, the `byte_tables` that apply it within the tables' point order."""
+        """The `byte_tables` of each symmetry, which apply it to a bitboard in the tables' point order."""
         return np.array([byte_tables([1 << to for to in symmetry]) for symmetry in self.symmetries], np.uint32)
 
     def rows(self, stones: int) -> Array:
-        """The least set of each orbit of sets of `stones` points, ascending."""
+        """List the rows for `stones` stones of the other side: the least set of each orbit, ascending."""
         if stones not in self._rows:
             sets = patterns(len(self.points), stones)
             for tables in self.image_tables[1:]:
@@ -113,7 +116,7 @@ class Layout:
         return self._rows[stones]
 
     def stabilisers(self, stones: int) -> Array:
-        """For each row, a mask of the symmetries that map it onto itself."""
+        """Return for each row a bit mask of the symmetries that map it onto itself."""
         if stones not in self._stabilisers:
             rows = self.rows(stones)
             masks = np.zeros(len(rows), np.uint64)
@@ -123,7 +126,7 @@ class Layout:
         return self._stabilisers[stones]
 
     def weights(self, stones: int) -> Array:
-        """For each row, the size of its orbit."""
+        """Return the size of each row's orbit, which is how many sets of stones the row stands for."""
         return len(self.symmetries) // np.bitwise_count(self.stabilisers(stones)).astype(np.int64)
 
     def row_count(self, stones: int) -> int:
