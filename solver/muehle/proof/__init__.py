@@ -1,1 +1,1 @@
-"""Verifying and proving tables. It never imports the solver."""
+"""Verifying and proving tables. This package never imports the solver."""

@@ -31,11 +31,11 @@ _OUTCOMES = {1: "a win", 0: "a draw", -1: "a loss"}
 
 
 class _Full(NamedTuple):
-    """The way from an entry of the full table to its position."""
+    """The arrays that lead from an entry of the full table to its position."""
 
     rows: Array
     weights: Array
-    """How many positions each entry of a row stands for."""
+    """The number of positions that an entry stands for, in each row."""
     columns: Array
     """The mover's patterns on the points that a row leaves free."""
     to_public: Array
@@ -53,7 +53,7 @@ def _compare(
 ) -> tuple[int, int]:
     """Compare the `outcomes` of the entries from `first` on. Return how many differ, and how many positions are won.
 
-    The mover, the other side and the outcome of the first that differ go to `wrong`.
+    For the first entries that differ, `wrong` gets the mover's stones, the other side's stones and the outcome.
     """
     row, column = divmod(first, len(full.columns))
     differing = wins = 0
@@ -77,7 +77,7 @@ def _compare(
 def _differences(
     full: FullTable, compact: CompactTable, workers: Workers, advance: Advance
 ) -> tuple[list[list[int]], int]:
-    """The first entries that differ, as `_compare` gives them, and the number of positions that the full table wins."""
+    """Return the first entries that differ, as `_compare` lists them, and the number of wins in the full table."""
     layout, sector, rules = full.layout, full.sector, rules_of(full.variant, full.sector)
     columns = patterns(len(layout.points), sector.mover_on_board)[: full.columns]
     rows, weights = layout.rows(sector.other_on_board), layout.weights(sector.other_on_board)
@@ -104,7 +104,7 @@ def _differences(
 def disagreements(
     full: FullTable, compact: CompactTable, suspect: Kind, workers: Workers, advance: Advance
 ) -> list[Problem]:
-    """They are put down to the table of the kind `suspect`, but each names both files."""
+    """List where two tables of one sector disagree. Each problem names both files, but blames the kind `suspect`."""
     sector, start = full.sector, f"{full.path} and {compact.path} disagree:"
     found, wins = _differences(full, compact, workers, advance)
     problems = []

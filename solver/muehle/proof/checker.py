@@ -19,38 +19,41 @@ from muehle.tables.stats import Kind
 from muehle.tables.table import Table
 
 MOST_NAMED = 20
-"""Wrong entries of one table."""
+"""The most wrong entries of one table that are reported."""
 
 Advance = Callable[[int], object]
-"""Moves the progress bar on by so many entries."""
+"""A callback that moves the progress bar on by so many entries."""
 
 
 @dataclass(frozen=True)
 class Problem:
     sector: Sector
     message: str
-    """It names the file."""
+    """A description of the problem, which names the file."""
     position: str | None = None
-    """A wrong entry."""
+    """The position of the wrong entry, as text, if the problem is about one."""
     kind: Kind = "full"
-    """The kind of the table."""
+    """The kind of the table that has the problem."""
 
 
 class Findings(NamedTuple):
-    """What came of holding one table against its successors."""
+    """The result of checking one table against its successors."""
 
     checked_entries: int
     problems: list[Problem]
 
 
 class Checker(Protocol):
-    """It knows what makes one kind of table right. It is only given sectors whose `needs` can all be read."""
+    """A checker knows what makes one kind of table right.
+
+    `sample` and `prove` are only given sectors whose `needs` can all be read.
+    """
 
     @property
     def folder(self) -> Folder[Table]: ...
 
     def needs(self, sector: Sector) -> set[Sector]:
-        """The tables whose values it takes to check this one, itself included."""
+        """Return the tables whose values are needed to check this sector's table, itself included."""
 
     def check_file(self, sector: Sector, between_blocks: Callable[[], object]) -> None:
         """Read the whole file, and raise DamagedTableError for any fault that shows without another table."""
@@ -58,21 +61,21 @@ class Checker(Protocol):
     def sample(
         self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
     ) -> Iterator[Findings]:
-        """Hold some entries of each table against the plain rules."""
+        """Check some entries of each table against the rules, in plain Python."""
 
     def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
-        """Hold every entry of each table, and its statistics, against its successors."""
+        """Check every entry of each table, and its statistics, against its successors."""
 
 
 def position_text(variant: Variant, sides: Sides) -> str | None:
-    """None if the mover holds a winning line: that has an entry, but is no position."""
+    """Return an entry's position as text, or None if the mover holds a winning line, as in no real position."""
     with suppress(InputError):
         return str(from_sides(variant, sides))
     return None
 
 
 def wrong_entry(folder: Folder[Table], sides: Sides, complaint: str) -> Problem:
-    """The `complaint` continues "it has this position as"."""
+    """Report a wrong entry. The `complaint` ends the sentence "The file is wrong: it has this position as ..."."""
     sector, position = Sector.of(sides), position_text(folder.variant, sides)
     message = f"{folder.file(sector)} is wrong: it has {position or 'an unused entry'} as {complaint}."
     return Problem(sector, message, position, folder.kind)

@@ -14,7 +14,7 @@ from muehle.tables.table import Table
 
 T = TypeVar("T", bound=Table)
 _TABLES, _CHUNKS = 64, 1024
-"""How many tables and inflated chunks are kept."""
+"""The number of tables, and of inflated chunks, that a reader keeps."""
 
 
 class PlainReader(Generic[T]):

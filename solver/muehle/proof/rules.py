@@ -12,14 +12,14 @@ from muehle.tables.sector import Sector, after_placing, after_sliding
 
 
 class Rules(NamedTuple):
-    """Sets of points are public bitboards."""
+    """The board and the rules for the mover of one sector. Sets of points are public bitboards."""
 
     everywhere: int
     lines: Array
     reach: Array
-    """For each point, where the mover's stone may go from there. It is empty if the mover cannot slide."""
+    """The points that the mover's stone may go to from each point. The array is empty if the mover cannot slide."""
     placeable: int
-    """Where the mover may place a stone: nowhere, if the hand is empty."""
+    """The points on which the mover may place a stone. There are none if the hand is empty."""
     mill_wins: bool
     capture_wins: bool
     """Whether a capture leaves the other side with too few stones."""
@@ -32,7 +32,7 @@ class Rules(NamedTuple):
     """Whether it is a draw if the mover has no move, and may not pass. Otherwise that loses."""
     passes: bool
     limit: int
-    """The quiet plies that draw the game."""
+    """The number of quiet plies that draws the game. Without a move limit, it is too great to be reached."""
 
 
 def rules_of(variant: Variant, sector: Sector) -> Rules:
@@ -67,7 +67,7 @@ def mapped(tables: Array, bits: int) -> int:
 
 @inline
 def in_mills(rules: Rules, stones: int) -> int:
-    """Those of `stones` that stand in a mill."""
+    """Return the `stones` that stand in a mill."""
     found = 0
     for line in rules.lines:
         found |= line if stones & line == line else 0
@@ -76,12 +76,12 @@ def in_mills(rules: Rules, stones: int) -> int:
 
 @inline
 def capturable(rules: Rules, stones: int) -> int:
-    """Those of the other side's `stones` that a mill may take."""
+    """Return the stones, out of the other side's `stones`, that a mill may take."""
     exposed = stones & ~in_mills(rules, stones) if rules.mills_safe else stones
     return exposed if exposed or rules.mills_always_safe else stones
 
 
 @inline
 def is_unused(rules: Rules, mover: int, other: int) -> bool:
-    """Whether a line has ended the game. Either kind of table stores 0 for that, and does not count the position."""
+    """Say whether a line has ended the game. Both kinds of table store 0 for such a position, and do not count it."""
     return rules.mill_wins and in_mills(rules, mover) | in_mills(rules, other) != 0

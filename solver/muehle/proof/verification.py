@@ -1,4 +1,4 @@
-"""`verify`: checksums, the catalogue, missing tables, entries against the rules, and one kind against the other."""
+"""The function `verify`: it checks files, the catalogue, gaps, entries, and one kind of table against the other."""
 
 import logging
 import time
@@ -38,7 +38,7 @@ _log = logging.getLogger("muehle")
 
 @dataclass
 class Holding:
-    """One kind's share in the fields of a `Verification` that have these names."""
+    """The tables, gaps and discarded tables of one kind. The fields mean the same as in `Verification`."""
 
     tables: int = 0
     gaps: list[Sector] = field(default_factory=list)
@@ -50,30 +50,33 @@ class Holding:
 
 @dataclass
 class Verification:
-    """What was checked and what was found, over all kinds of table that were checked."""
+    """The result of `verify`: what was checked and what was found, over all kinds of table that were checked."""
 
     variant: Variant
     tables: int = 0
     catalogued: int = 0
-    """Tables that the catalogue lists, and that agree with it."""
+    """The number of tables that the catalogue lists, and that agree with it."""
     checked_entries: int = 0
-    """Entries that were held against their successors."""
+    """The number of entries that were checked against their successors."""
     checking_seconds: float = 0.0
     problems: list[Problem] = field(default_factory=list)
-    """In solving order. A wrong entry also makes those that rest on it look wrong, so begin with the first table."""
+    """The problems, in solving order. A wrong entry makes those that rest on it look wrong, so start at the first."""
     missing: list[Sector] = field(default_factory=list)
-    """Tables that the empty board needs and no kind has, and those that a present one needs and its own kind lacks."""
+    """The tables that the empty board needs and no kind has, or that a present table needs and its own kind lacks."""
     gaps: list[Sector] = field(default_factory=list)
-    """Those of them that a present table needs, or with `complete` all. For a proof, a discarded table is a gap too."""
+    """The missing tables that make the check fail: those that a present table needs, or with `complete` all.
+
+    For a proof, a discarded table is a gap too.
+    """
     discarded: list[Sector] = field(default_factory=list)
     compared_entries: int = 0
-    """Entries of full tables that were held against the compact table of their sector."""
+    """The number of entries of full tables that were compared with the compact table of their sector."""
     kinds: dict[Kind, Holding] = field(default_factory=dict)
-    """The kinds that were checked."""
+    """The kinds of table that were checked, each with its share of the results."""
     complete: bool = False
     """Whether there is a table, of some kind, for every sector that the empty board needs."""
     without_checksums: int = 0
-    """How many sound tables come from an earlier release, and lack the checksums that `upgrade` adds."""
+    """The number of sound tables that come from an earlier release, and lack the checksums that `upgrade` adds."""
 
     @property
     def ok(self) -> bool:
@@ -136,9 +139,10 @@ def verify(
 
 
 def _note_gaps(result: Verification, present: dict[Kind, list[Sector]], proved: bool, complete: bool) -> None:
-    """A table rests on successors of its own kind, but the empty board may be served by either.
+    """Note in `result` which tables are missing, which are gaps, and whether the game is complete.
 
-    So full endgames beside all compact tables are complete, and a hole in one kind is a gap even if the other fills it.
+    A table rests on successors of its own kind, but the empty board may be served by either kind. So full endgames
+    beside all compact tables are complete, and a hole in one kind is a gap even if the other fills it.
     """
     variant = result.variant
     unsolved = set(whole_game(variant)).difference(*present.values())
@@ -165,12 +169,12 @@ def _telling_of_compiling() -> Iterator[None]:
 
 
 class _Run:
-    """The steps of `verify`. Each adds to the `result`."""
+    """One run of `verify`. Each public method is a step, which adds to the `result`."""
 
     def __init__(self, result: Verification, workers: Workers, progress: bool) -> None:
         self.result, self._workers, self._progress = result, workers, progress
         self._readable: dict[Kind, set[Sector]] = {"full": set(), "compact": set()}
-        """The tables whose values can be read, rightly or not."""
+        """The tables of each kind whose values can be read, whether or not those are right."""
 
     def check_files(self, checker: Checker, sectors: list[Sector]) -> None:
         """Read every file in full."""
@@ -200,7 +204,7 @@ class _Run:
         result.catalogued += len(sound & folder.catalogue.keys())
 
     def check_entries(self, checker: Checker, sectors: list[Sector], samples: int | None, seed: int) -> None:
-        """Hold so many `samples` of each table against its successors, or with None every entry."""
+        """Check so many `samples` of each table against their successors, or every entry if `samples` is None."""
         checkable = [sector for sector in sectors if checker.needs(sector) <= self._readable[checker.folder.kind]]
         if not checkable:
             return

@@ -25,7 +25,7 @@ class CompactChecker:
         self.folder, self._variant = folder, folder.variant
 
     def needs(self, sector: Sector) -> set[Sector]:
-        """The successors' successors too, since wins are found by looking one ply ahead."""
+        """Return the sector, its successors, and theirs too, since wins are found by looking one ply ahead."""
         near = {sector, *successors(self._variant, sector)}
         return near.union(*(successors(self._variant, to) for to in near))
 
@@ -65,9 +65,9 @@ class CompactChecker:
     def _draw(
         self, reader: CompactReader, sector: Sector, samples: int, rng: np.random.Generator
     ) -> Iterator[tuple[Sides, int]]:
-        """Random entries, with their stored quiet plies or NOT_LOST.
+        """Yield random entries, each with its stored quiet plies or NOT_LOST.
 
-        Half are drawn from the losses, which can be very rare, and are the only entries that have a count.
+        Half are drawn from the losses, which can be very rare, and are the only entries that have quiet plies stored.
         """
         with self.folder.open_values(sector) as table:
             lost = table.whole("lost")
@@ -80,7 +80,7 @@ class CompactChecker:
                 yield (*stones, sector.mover_in_hand, sector.other_in_hand), stored
 
     def _by_the_rules(self, reader: CompactReader, sides: Sides) -> int:
-        """What the table has to store for an entry: its quiet plies, or NOT_LOST."""
+        """Work out what the table has to store for an entry: its quiet plies, or NOT_LOST."""
         variant = self._variant
         if is_lost(variant, sides) or (variant.rules.mill == "wins" and variant.board.in_mills(sides[0])):
             return NOT_LOST  # a line has ended the game, and the entry is unused
@@ -101,7 +101,7 @@ class CompactChecker:
 
 
 def _some_of(sizes: list[int], count: int, rng: np.random.Generator) -> list[tuple[int, int]]:
-    """Up to `count` different items from groups of these sizes, each as its group and its place in that."""
+    """Draw up to `count` different items from groups of these sizes, each as its group and its place in the group."""
     ends = np.cumsum(sizes)
     items = rng.choice(ends[-1], min(count, ends[-1]), replace=False)
     groups = ends.searchsorted(items, side="right")

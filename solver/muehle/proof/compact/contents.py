@@ -1,6 +1,7 @@
 """A compact table's datasets in memory: whether they fit together, and the quiet plies that they hold.
 
-A probe finds one position's quiet plies by counting bits. This reads the lists from end to end, with code of its own.
+A query finds one position's quiet plies by counting bits. This module reads the lists from end to end, with code of
+its own.
 """
 
 import numpy as np
@@ -12,7 +13,7 @@ from muehle.tables.compact.table import CompactTable
 
 
 def ones(data: Array) -> int:
-    """The number of bits that are set in some bytes."""
+    """Count the bits that are set in an array of bytes."""
     whole = len(data) // 8 * 8
     return int(np.bitwise_count(data[:whole].view(np.uint64)).sum()) + int.from_bytes(data[whole:].data).bit_count()
 
@@ -26,11 +27,11 @@ class Contents:
 
     @property
     def segments(self) -> int:
-        """How many have quiet plies: none, if the mover cannot slide."""
+        """The number of segments that have quiet plies stored, which is 0 if the mover can make no quiet move."""
         return len(self._starts)
 
     def fault(self, blocks: list[Block]) -> str | None:
-        """What is against the format, if anything, whatever the values may be."""
+        """Describe a way in which the datasets break the format, or return None. The values are not judged."""
         for block in blocks:
             last_bytes = self.lost[block.start :][block.row_bytes - 1 :: block.row_bytes][: len(block.row_movers)]
             if (used := len(block.column_movers) % 8) and (last_bytes >> used).any():
@@ -38,7 +39,7 @@ class Contents:
         return self._fault_in_lists()
 
     def _fault_in_lists(self) -> str | None:
-        """Each part of a list has to be as long as the list before it says, and to start where the last one ended."""
+        """Check that each part of a list is as long as the list before it says, and starts where the last ended."""
         ends = dict.fromkeys(self._lists, 0)
         for segment, starts in enumerate(self._starts):
             items = ones(self._bits_of(segment))

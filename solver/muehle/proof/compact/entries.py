@@ -23,18 +23,18 @@ from muehle.tables.compact.rings import HUB, TURNS
 from muehle.tables.sector import Sector
 
 NOT_LOST = -1
-"""In place of an entry's quiet plies."""
+"""The value that stands in place of the quiet plies of an entry that is not lost."""
 
 
 class Block(NamedTuple):
     """A block, or some of its rows. Stones are public bitboards."""
 
     start: int
-    """Its first byte in `lost`."""
+    """The index of the block's first byte in the dataset `lost`."""
     row_movers: Array
     row_others: Array
     row_weights: Array
-    """How many positions each entry of a row stands for."""
+    """The number of positions that an entry stands for, in each row."""
     column_movers: Array
     column_others: Array
     mirrored: bool
@@ -49,12 +49,12 @@ class Block(NamedTuple):
         return len(self.row_movers) * len(self.column_movers)
 
     def bit(self, entry: int) -> int:
-        """The table's bit for one of the block's entries. Those are counted row by row, without the padding."""
+        """Return the table's bit for one of the block's entries, which are counted row by row without the padding."""
         row, column = divmod(entry, len(self.column_movers))
         return 8 * (self.start + row * self.row_bytes) + column
 
     def pieces(self, entries: int) -> list[Self]:
-        """The block cut into whole rows, with about so many entries to a piece."""
+        """Cut the block into pieces of whole rows, with about so many `entries` in each."""
         step = max(1, entries // len(self.column_movers))
         return [
             self._replace(
@@ -75,11 +75,11 @@ class Entries:
         self._states, rings = self._index.states, self._index.rings
         to_public = [byte_tables([1 << point for point in points])[0] for points in rings.points]
         self._stones = [np.array(table, np.int32)[self._states.stones] for table in to_public]
-        """By ring, side and state, a public bitboard."""
+        """The stones of each state as a public bitboard, indexed by ring, side and state."""
         self._rows: dict[tuple[int, int], tuple[Array, Array, Array]] = {}
 
     def blocks(self, sector: Sector) -> list[Block]:
-        """In the order of the file."""
+        """List the blocks of a sector's table, in the order of its file."""
         states, blocks, start = self._states, [], 0
         third_classes = states.third_classes(sector.mover_on_board, sector.other_on_board)
         for hub_class, row_class in np.argwhere(third_classes >= 0).tolist():
@@ -96,7 +96,7 @@ class Entries:
             states = self._states
             hubs, wings = states.members[hub_class], states.members[row_class]
             hubs = hubs[states.is_least[hubs]]
-            # These three are by turn, hub state and wing state.
+            # These three arrays are indexed by turn, hub state and wing state.
             keeps_hub = (states.images[:, hubs] == hubs)[:, :, None]
             lessens_wing = (states.images[:, wings] < wings)[:, None, :]
             keeps_wing = (states.images[:, wings] == wings)[:, None, :]
@@ -113,7 +113,7 @@ def entries_of(variant: Variant) -> Entries:
 
 
 def stones_at(blocks: list[Block], bit: int) -> tuple[int, int] | None:
-    """The stones of the mover and the other side at one bit of a table, or None for padding."""
+    """Return the stones of the mover and the other side at one bit of a table, or None if the bit is padding."""
     block = blocks[bisect_right(blocks, bit >> 3, key=lambda block: block.start) - 1]
     row, column = divmod(bit - 8 * block.start, 8 * block.row_bytes)
     if column >= len(block.column_movers):

@@ -23,41 +23,43 @@ from muehle.tables.compact.locating import is_set, locate
 from muehle.tables.compact.locator import STATES_BITS, Locator
 
 _NOT_WON = 1 << 62
-"""In place of quiet plies, and greater than any limit."""
+"""The quiet plies that stand for a position that is not won. They are greater than any move limit."""
 
 
 class View(NamedTuple):
-    """The table that is walked."""
+    """The table that a pass walks over, in memory."""
 
     lost: Array
     won: Array
-    """Bits in the same places as those of `lost`."""
+    """A bit for each won position, laid out like the bits of `lost`."""
     plies: Array
     """For each bit, the quiet plies of a loss as stored, or of a win as found. If it is empty, they are all 0."""
 
 
 class Successors(NamedTuple):
-    """The tables that its moves lead to."""
+    """The tables that the moves of the walked table lead to."""
 
     bits: Array
-    """Their bits `lost`, or their bits `won`, one table after another. That of the quiet moves comes first."""
+    """The successors' bits `lost`, or their bits `won`, table after table. The quiet moves' table comes first."""
     blocks: Array
-    """For each way, the `blocks_of` its table, which point into `bits`."""
+    """The result of `blocks_of` for the table of each way of moving (see `moves`). It points into `bits`."""
     plies: Array
-    """As in a `View`, of the table that the quiet moves lead to."""
+    """The quiet plies of the table that the quiet moves lead to, laid out like `View.plies`."""
 
 
 class Scratch(NamedTuple):
-    """One thread's scratch and findings."""
+    """The arrays that one thread works in, and in which it collects its findings."""
 
     moves: Array
     counts: Array
-    """The won or the lost positions by quiet plies, and last the drawn ones."""
+    """The number of won, or of lost, positions by quiet plies. The last item counts the drawn ones."""
     wrong: Array
-    """The first entries with a wrong bit, and apart from them those with just a wrong count: for each its mover,
-    other, stored quiet plies and right ones."""
+    """Two lists: the first entries with a wrong bit, and the first whose bit is right but whose quiet plies are not.
+
+    Each item holds the mover's stones, the other side's stones, the stored quiet plies and the right ones.
+    """
     noted: Array
-    """For each of those two lists, how many entries it has."""
+    """The number of entries in each of the two lists in `wrong`."""
 
 
 @inline
@@ -72,13 +74,13 @@ def _is_quiet(move: int) -> bool:
 
 @inline
 def _arrival(locator: Locator, after: Successors, move: int) -> int:
-    """The bit of `after.bits` that a move leads to."""
+    """Return the index of the bit in `after.bits` that a move leads to."""
     return locate(locator, at(after.blocks, (move >> STATES_BITS) * after.blocks.shape[1]), move)
 
 
 @inline
 def _soonest_win(locator: Locator, lost: Successors, moves: Pointer, count: int) -> int:
-    """The least quiet plies among the moves to a lost position, or _NOT_WON."""
+    """Return the least quiet plies among the moves to a lost position, or _NOT_WON if there is no such move."""
     soonest = _NOT_WON
     for number in range(count):
         move = moves[number]
@@ -94,7 +96,7 @@ def _soonest_win(locator: Locator, lost: Successors, moves: Pointer, count: int)
 
 @inline
 def _latest_loss(locator: Locator, won: Successors, moves: Pointer, count: int) -> int:
-    """The greatest quiet plies among the moves if all lead to a won position, or else NOT_LOST."""
+    """Return the greatest quiet plies among the moves if all lead to a won position, or else NOT_LOST."""
     latest = 0
     for number in range(count):
         move = moves[number]
@@ -110,7 +112,7 @@ def _latest_loss(locator: Locator, won: Successors, moves: Pointer, count: int) 
 
 @inline
 def _row_start(block: Block, row: int) -> int:
-    """The row's first bit in the table."""
+    """Return the index of the row's first bit in the table."""
     return 8 * (block.start + row * ((len(block.column_movers) + 7) // 8))
 
 

@@ -29,7 +29,7 @@ from muehle.tables.sector import Sector, after_placing, after_sliding, with_capt
 # Each stone that a move takes adds TAKING to its way.
 QUIET, PLACEMENT, TAKING, WINS = (way << STATES_BITS for way in (0, 1, 2, 6))
 MOST_MOVES = MAX_POINTS**4
-"""More than sources, targets and victims can make."""
+"""An upper bound on the moves of one position, each of which has a source, a target and up to two victims."""
 
 
 class Moving(NamedTuple):
@@ -37,11 +37,11 @@ class Moving(NamedTuple):
 
     rules: Rules
     most_targets: int
-    """That one stone can slide or fly to."""
+    """The most points that one stone can slide or fly to."""
     completing: Array
-    """By the mover's bitboard, the points on which one more stone would complete a line."""
+    """The points on which one more stone would complete a line, indexed by the mover's bitboard."""
     capturable: Array
-    """By the other side's bitboard, the stones that a mill may take."""
+    """The stones that a mill may take, indexed by the other side's bitboard."""
 
 
 @kernel
@@ -55,7 +55,7 @@ def _tabulate(rules: Rules, completing: Array, victims: Array) -> None:
 
 
 def line_tables(variant: Variant) -> tuple[Array, Array]:
-    """`completing` and `capturable`, which are the same in every sector."""
+    """Compute `Moving.completing` and `Moving.capturable`, which are the same in every sector."""
     completing, victims = np.empty((2, 1 << len(variant.board.points)), np.uint32)
     _tabulate(rules_of(variant, Sector(0, 0)), completing, victims)
     return completing, victims
@@ -67,7 +67,7 @@ def moving_of(variant: Variant, sector: Sector, tables: tuple[Array, Array]) -> 
 
 
 def sectors_by_way(variant: Variant, sector: Sector) -> list[Sector | None]:
-    """For each way but WINS, the table that such moves lead to, if there is one."""
+    """List the sector that the moves of each way but WINS lead to, or None where they lead to no table."""
     arrivals = [after_sliding(variant, sector), after_placing(variant, sector)]
     captures = [to and taking(variant, to) for taking in (with_capture, with_two_captures) for to in arrivals]
     return [to if to and not to.is_lost else None for to in arrivals + captures]
@@ -83,9 +83,9 @@ def _is_double_mill(rules: Rules, stones: int, point: int) -> bool:
 
 @inline
 def _list_captures(moving: Moving, locator: Locator, moved: int, other: int, twice: bool, moves: Pointer) -> int:
-    """Write the ways to take a stone, or `twice` two, after a move that has `moved` so far. Return how many there are.
+    """Write a move for each choice of one stone to take, or with `twice` of two. Return how many there are.
 
-    Two stones may come in either order, which does a proof no harm.
+    `moved` is the move before it takes anything. Two stones may come in either order, which does a proof no harm.
     """
     rules, victims, count = moving.rules, signed(at(moving.capturable, other)[0]), 0
     while victims:
@@ -108,7 +108,8 @@ def _list_mills(
 ) -> int:
     """Write the moves that close a mill on one of the `targets`, and return how many there are.
 
-    `lifted` is the way and the states while the stone that moves is off the board, and `staying` the mover's others.
+    `lifted` is the way and the states while the stone that moves is off the board. `staying` is the set of the mover's
+    other stones.
     """
     rules, count = moving.rules, 0
     while targets:

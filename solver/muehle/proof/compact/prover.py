@@ -1,5 +1,5 @@
 """Proving a compact table: a bit is set exactly if every move leads to a won position, and its quiet plies are the
-greatest of those moves'. *Won* means what it means to a probe: the bit is clear, and a move leads to one that is set.
+greatest of those moves'. *Won* means what it means to a query: the bit is clear, and a move leads to one that is set.
 
 If that holds for every entry of a table and of all that it can lead to, they are right:
 
@@ -45,14 +45,14 @@ _Kernel = Callable[[Moving, Locator, Block, View, Successors, Scratch], None]
 class WrongEntry(NamedTuple):
     sides: Sides
     stored: int
-    """Quiet plies, or NOT_LOST."""
+    """The quiet plies that the table stores, or NOT_LOST."""
     right: int
 
 
 class Proof(NamedTuple):
     sector: Sector
     wrong: list[WrongEntry]
-    """The first few."""
+    """The first few entries that are wrong."""
     counts: tuple[tuple[int, ...], tuple[int, ...], int]
     """The wins and the losses by quiet plies, and the draws, as the successors give them."""
 
@@ -60,7 +60,7 @@ class Proof(NamedTuple):
 class _Wins(NamedTuple):
     bits: Array
     counts: tuple[int, ...]
-    """By quiet plies. They are only right if the table's own unit was loaded, or its mover cannot slide."""
+    """The number of wins by quiet plies. It is right only if the table's unit was loaded, or its mover cannot slide."""
 
 
 def _trimmed(counts: Array) -> tuple[int, ...]:
@@ -68,20 +68,20 @@ def _trimmed(counts: Array) -> tuple[int, ...]:
 
 
 class Prover:
-    """It keeps a table's wins for as long as a later table needs them, so that they are found only once."""
+    """A prover of compact tables. It keeps a table's wins while later tables need them, to find them only once."""
 
     def __init__(self, folder: CompactFolder, workers: Workers) -> None:
         self._folder, self._variant, self._workers = folder, folder.variant, workers
         self._index, self._line_tables = index_of(self._variant), line_tables(self._variant)
         self._wins: dict[Sector, _Wins] = {}
         self._plies: dict[Sector, Array] = {}
-        """The quiet plies of the unit that is being proved. No other table's matter: a move there starts afresh."""
+        """The quiet plies of the unit that is being proved. Other tables' do not matter: a move there starts afresh."""
         self._no_plies: Array = np.zeros(0, np.uint8)
         self._most_plies = 0
-        """That any entry of the unit can come to."""
+        """An upper bound on the quiet plies of any entry in this unit."""
 
     def prove(self, sectors: list[Sector], advance: Advance) -> Iterator[Proof]:
-        """From the end of the game, and each sector next to its mirror."""
+        """Prove the sectors' tables, starting from the end of the game, and taking each sector next to its mirror."""
         users = Counter(needed for sector in sectors for needed in self._wins_needed(sector))
         for sector in sorted(sectors, key=lambda s: (s.in_hand, s.on_board, min(s, s.mirror))):
             self._prepare(sector)
@@ -93,7 +93,7 @@ class Prover:
         return {sector, *successors(self._variant, sector)}
 
     def _prepare(self, sector: Sector) -> None:
-        """Have the wins of the sector and its successors at hand, and the quiet plies of its unit."""
+        """Find the wins of the sector and its successors, and load its unit's quiet plies, unless they are kept."""
         slides = after_sliding(self._variant, sector)
         unit = {s for s in (sector, sector.mirror) if slides and after_sliding(self._variant, s)}
         is_new = not unit or unit != self._plies.keys()
@@ -134,7 +134,7 @@ class Prover:
         return _Wins(own.won, _trimmed(counts))
 
     def _needs_plies_of_mirror(self, sector: Sector) -> bool:
-        """Under a limit, it takes those to tell whether a quiet move wins at all."""
+        """Say whether the mirror's quiet plies are needed. Under a move limit, they decide if a quiet move wins."""
         variant = self._variant
         return bool(
             variant.rules.move_limit and after_sliding(variant, sector) and after_sliding(variant, sector.mirror)
@@ -194,7 +194,7 @@ class Prover:
         return Successors(bits, np.array(blocks), self._plies.get(sector.mirror, self._no_plies))
 
     def _size(self, sector: Sector) -> int:
-        """The bytes of its bits."""
+        """Return the number of bytes in the dataset `lost` of the sector's table."""
         return int(self._index.block_starts(sector.mover_on_board, sector.other_on_board)[-1])
 
     def _lost(self, sector: Sector) -> Array:

@@ -29,7 +29,7 @@ A loss in n is WORST_SCORE + n, a draw 0, and a win in n is -WORST_SCORE - n.
 
 
 class Index(NamedTuple):
-    """The way from public bitboards to an entry."""
+    """The tables that lead from public bitboards to an entry."""
 
     orbits: Array
     """For each set of stones, `its row << SYMMETRY_BITS | a symmetry that leads there`."""
@@ -63,23 +63,26 @@ class Views(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's scratch and findings. The first three arrays have an item for each way to put the other side."""
+    """The arrays that one thread works in, and in which it collects its findings.
+
+    The first three have an item for each way to put the other side's stones.
+    """
 
     others: Array
     """The other side's stones."""
     victims: Array
-    """Those of them that a mill may capture."""
+    """The stones of the other side that a mill may capture."""
     best: Array
     """The score of the best move so far."""
     counts: Array
-    """Positions by plies, with the draws last."""
+    """The number of positions by depth. The last item counts the draws."""
     wrong: Array
-    """Mover, other, stored score and right score of the first wrong entries."""
+    """The first wrong entries, each as the mover's stones, the other side's, the stored score and the right score."""
 
 
 @inline
 def _score(view: View, entry: int) -> int:
-    """The score that a table stores for an entry."""
+    """Return the score that a table stores for an entry."""
     data = at(view.data, 0)
     code = signed(data[entry]) if view.width == 1 else signed(data[2 * entry]) | signed(data[2 * entry + 1]) << 8
     return signed(at(view.scores, 0)[code])
@@ -87,13 +90,13 @@ def _score(view: View, entry: int) -> int:
 
 @inline
 def _entry(view: View, index: Index, row: int, mover_image: int) -> int:
-    """The entry in `row` whose mover has the stones `mover_image`, to which the row's symmetry has been applied."""
+    """Return the entry in `row` for the mover's stones `mover_image`, to which the row's symmetry has been applied."""
     return signed(row * view.columns + at(index.ranks, 0)[compress(mover_image, ~signed(at(view.rows, 0)[row]))])
 
 
 @inline
 def _earlier(score: int) -> int:
-    """The score of a move to a position with this `score`: the sides change, and the end is one ply further away."""
+    """Return the score of a move to a position with this `score`: the sides change, and the end is a ply further."""
     return -score + (score > 0) - (score < 0)
 
 

@@ -33,9 +33,9 @@ class WrongEntry(NamedTuple):
 
 class Proof(NamedTuple):
     wrong: list[WrongEntry]
-    """The first few."""
+    """The first few entries that are wrong."""
     counts: tuple[int, ...]
-    """The positions by plies, and then the draws, as the successors give them."""
+    """The number of positions by depth, and then the number of draws, as the successors give them."""
 
 
 @cache
@@ -107,7 +107,7 @@ class Prover:
             self._ranked.add(sector.mover_on_board)
         self._array_index.orbits(sector.other_on_board)
         with self._folder.open_values(sector) as table:
-            # A wrong digest has been reported already. What is wanted here is the entry.
+            # A wrong digest has been reported already. Read the values regardless, to find the entry that is wrong.
             data = table.whole("values").view(np.uint8)
             width, rows = table.values.width, self._layout.rows(sector.other_on_board)
             return View(data, width, table.columns, rows, _scores(width))

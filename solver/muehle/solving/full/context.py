@@ -1,4 +1,4 @@
-"""What every stage of solving one unit works with: the folder, the job, and the look-up tables of each sector."""
+"""The context in which every stage solves a unit: the folder, the job, and the look-up tables of each sector."""
 
 from muehle.solving.full.indexing.crossing import Crossing, far_rows
 from muehle.solving.full.indexing.geometry import Geometry, geometry_of
@@ -11,7 +11,7 @@ from muehle.tables.full.layout import Layout
 from muehle.tables.sector import Sector
 
 TASK_ENTRIES = 1 << 21
-"""The entries that a thread takes at a time: about a hundredth of a second's work."""
+"""The number of entries that a thread takes at a time, which is about a hundredth of a second's work."""
 
 
 class DepthContext:
@@ -32,14 +32,14 @@ class DepthContext:
         return geometry_of(self.layout)
 
     def stones(self, sector: Sector) -> Array:
-        """The other side's stones in each row."""
+        """Return the other side's stones in each row of the sector's table."""
         return self.layout.rows(sector.other_on_board)
 
     def columns(self, sector: Sector) -> Columns:
         return columns_of(self.layout, sector.mover_on_board, sector.other_on_board)
 
     def crossing(self, far: Sector, starts: Array) -> Crossing:
-        """The crossing from the mirror of `far` into an array that is indexed like the table of `far`.
+        """Return the crossing from the mirror of `far` into an array that is indexed like the table of `far`.
 
         `starts` says where each row begins in that array, whose layout is the caller's: strips, or a frontier's bits.
         """
@@ -47,5 +47,5 @@ class DepthContext:
         return Crossing(self.columns(far.mirror), self.columns(far), orbits_of(self.layout, far.other_on_board), rows)
 
     def rows_per_task(self, sector: Sector, multiple: int = 1, entries: int = TASK_ENTRIES) -> int:
-        """How many rows hold about `entries` entries, as a multiple of `multiple`, such as a panel's 32 rows."""
+        """Return how many rows hold about `entries` entries, as a multiple of `multiple`, such as a panel's 32 rows."""
         return max(1, entries // self.layout.columns(sector) // multiple) * multiple

@@ -1,4 +1,4 @@
-"""What a unit of full tables needs of memory."""
+"""The memory that a unit of full tables needs."""
 
 from functools import cache
 
@@ -11,11 +11,11 @@ from muehle.tables.full.layout import Layout
 from muehle.tables.sector import Sector, after_placing, after_sliding, has_cycles
 
 _LANES = 32
-"""That of `native.lanes`, which would load Numba."""
+"""The number of lanes in a vector. It repeats `native.lanes.LANES`, because importing that would load Numba."""
 
 
 def block_size(layout: Layout, unit: Unit, width: int) -> int:
-    """The bytes of the unit's large arrays, if its values have this `width`."""
+    """Return the bytes of the unit's large arrays, if each of its values takes `width` bytes."""
     variant, entries = layout.variant, sum(map(layout.entries, unit))
     cyclic = has_cycles(variant, unit[0])
     passing = [0]
@@ -36,7 +36,7 @@ def _share_with_mill(layout: Layout, stones: int) -> float:
 
 
 def scratch_size(layout: Layout, unit: Unit, threads: int) -> int:
-    """The bytes of all threads' panels and compressed chunks."""
+    """Return the bytes that all threads need for their panels and compressed chunks."""
     tables = (*unit, *(sector.mirror for sector in inputs_of(layout.variant, unit)))
 
     def panels(sector: Sector) -> int:

@@ -40,10 +40,10 @@ class FullSolver:
         """The solver of full tables needs no preparation."""
 
     def finished(self, unit: Unit) -> None:
-        """Its units hand nothing on but their tables."""
+        """Do nothing: a unit of full tables hands nothing on but its tables."""
 
     def close(self) -> None:
-        """It keeps nothing."""
+        """Do nothing: the solver of full tables keeps nothing between units."""
 
     def solve_unit(self, job: Job, unit: Unit) -> None:
         from muehle.solving.full.context import DepthContext

@@ -28,7 +28,7 @@ _READ_BYTES = 8 << 20
 
 
 def solve_unit(context: DepthContext, unit: Unit) -> None:
-    """Solve and store the unit's tables. Running it twice, even at the same time, does no harm."""
+    """Solve and store the unit's tables. Solving a unit twice, even at the same time, does no harm."""
     variant, entries = context.folder.variant, context.layout.entries
     cyclic = has_cycles(variant, unit[0])
     counts = {sector: context.memory.take(entries(sector), np.uint8) for sector in unit if cyclic}
@@ -52,7 +52,11 @@ def solve_unit(context: DepthContext, unit: Unit) -> None:
 
 
 def _read_ahead(context: DepthContext, table: FullTable) -> None:
-    """The unit's own thread waits for the disk, while the workers compute for other units. Many can share the wait."""
+    """Read a table's file ahead of its use, so that the workers do not have to wait for the disk later.
+
+    The unit's own thread does the waiting, while the workers compute for other units. If the unit's share is more than
+    two threads, they read together.
+    """
     if context.workers.share > 2:
         context.map("reading", table.read_ahead, table.full_size, _READ_BYTES)
         return
@@ -64,7 +68,7 @@ def _read_ahead(context: DepthContext, table: FullTable) -> None:
 def _best_exits(
     context: DepthContext, sector: Sector, inputs: dict[Sector, FullTable], width: int, counts: Array | None
 ) -> Array:
-    """Stages 1 and 2: return each entry's best exit, and fill `counts`, if given, with its number of quiet moves.
+    """Run stages 1 and 2: return each entry's best exit, and fill `counts`, if given, with its number of quiet moves.
 
     An entry without an exit holds 0, a loss in 0. That is right if it has no move at all, and any move is worth more.
     """

@@ -1,4 +1,4 @@
-"""One thread's way from a finished table on disk to panels.
+"""Reading a finished table from disk into panels. Each thread has readers of its own.
 
     compressed chunks  --ChunkReader-->  values, row after row  --PanelReader-->  a panel of move values
 
@@ -18,7 +18,7 @@ from muehle.tables.full.table import FullTable
 
 
 class ChunkReader:
-    """Inflates a table's chunks, several at a time, because our Huffman decoder is fastest that way.
+    """A reader that inflates a table's chunks several at a time, because our Huffman decoder is fastest that way.
 
     A chunk that the decoder declines, or whose checksum does not come out, goes to the table's own reader. That reads
     any zlib stream, and raises the error that names the file if the chunk is damaged.
@@ -28,7 +28,7 @@ class ChunkReader:
         self._table, self._inflater = table, Inflater(table.values.length * table.values.width)
 
     def read(self, first: int) -> Array:
-        """The values of some chunks from `first` on, which the next call may overwrite."""
+        """Return the values of up to BLOCKS chunks, from chunk `first` on. The next call may overwrite them."""
         dataset = self._table.values
         with self._table.reading():
             chunks, declined = self._inflater.inflate(dataset.packed_run(first, first + BLOCKS))
@@ -43,7 +43,7 @@ class ChunkReader:
 
 
 class PanelReader:
-    """Reads rows of a table into a panel, as the values of the moves that lead to them, in `width` bytes each."""
+    """A reader of a table's rows into a panel, as the values of the moves that lead to them, in `width` bytes each."""
 
     def __init__(self, table: FullTable, width: int) -> None:
         self._table, self._chunks = table, ChunkReader(table)
@@ -52,7 +52,7 @@ class PanelReader:
         self._first, self._values = 0, self._rows[:0]
 
     def read(self, rows: Array) -> Array:
-        """The panel of at most 32 `rows`, given by their rising numbers. The next call overwrites it."""
+        """Return the panel of at most 32 `rows`, given by their rising numbers. The next call overwrites it."""
         columns, length, filled = self._table.columns, self._table.values.length, 0
         # Chunks take no notice of rows, so a run of rows is copied in parts, one from each read that it touches.
         for first, last in _runs(rows.tolist()):
@@ -70,7 +70,7 @@ class PanelReader:
 
 
 def _runs(rows: list[int]) -> list[list[int]]:
-    """Rising numbers as the starts and stops of their unbroken runs: [3, 4, 5, 9] gives [[3, 6], [9, 10]]."""
+    """Group rising numbers into unbroken runs, each a start and a stop: [3, 4, 5, 9] gives [[3, 6], [9, 10]]."""
     runs: list[list[int]] = []
     for row in rows:
         if runs and runs[-1][1] == row:

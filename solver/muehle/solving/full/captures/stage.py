@@ -24,15 +24,15 @@ class MoveValues(NamedTuple):
     """What a move is worth to its mover, without a capture and with the best one, for each arrival in a sector."""
 
     pairs: Array
-    """In strips. The low half of an item is the plain value, and the high half the capturing one."""
+    """Each arrival's move values, in strips. An item's low half is the plain value, and its high half the capturing."""
     crossing: Crossing
-    """From an arrival, still in the row where the move was made, to its item of `pairs`."""
+    """The crossing from an arrival, still in the row where the move was made, to its item of `pairs`."""
     strips: Array
-    """`Strips.by_row`."""
+    """The strip of each row of `pairs`, as in `Strips.by_row`."""
 
 
 def find_captures(context: DepthContext, arrival: Sector, inputs: dict[Sector, FullTable], width: int) -> MoveValues:
-    """The move values of the moves that lead to the sector `arrival` unless they capture.
+    """Compute the move values of the moves that lead to the sector `arrival` unless they capture.
 
     If `arrival` is not among the `inputs`, it belongs to the unit and is still unsolved. A move that captures nothing
     is then quiet, and left to the depth loop: its plain value is 0, which is less than any exit. Only the rows with a

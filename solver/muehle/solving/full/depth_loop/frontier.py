@@ -46,20 +46,20 @@ class Frontier(NamedTuple):
     """The number of words in each row."""
     bits: Array
     marked: Array
-    """For each band, whether any of its bits is set. The others need not be read."""
+    """A flag for each band, which says whether any of its bits is set. A band without it need not be read."""
     shared: bool
-    """Whether several threads mark it, which takes the slower, atomic instruction."""
+    """Whether several threads mark the frontier, so that they need the slower, atomic instruction."""
 
 
 def row_starts(rows: int, words: int) -> Array:
-    """The index of each row's first bit."""
+    """Return the index of each row's first bit in a frontier."""
     band, place = np.divmod(np.arange(rows), BAND)
     starts: Array = (band * BAND * words + place) * 64
     return starts
 
 
 class MarkScratch(NamedTuple):
-    """One thread's scratch."""
+    """The arrays that one thread works in while it marks a frontier."""
 
     images: Array
     """For each symmetry, the image of the current row's stones."""
@@ -122,7 +122,7 @@ def set_marks(frontier: Frontier, scratch: MarkScratch, waiting: int) -> None:
 
 @inline
 def _locate_mark(crossing: Crossing, frontier: Frontier, row: int, mover: int) -> int:
-    """The index of the bit for the stones `mover` in the far `row`. It prefetches the bit's word."""
+    """Return the index of the bit for the stones `mover` in the far `row`, and prefetch the bit's word."""
     start, column = far_place(crossing, row, mover)
     # Each whole word of the row before this column is followed by a word of each other row of the band.
     bit = start + column + (column & -64) * (BAND - 1)

@@ -52,7 +52,7 @@ from muehle.support.arrays import Array
 COUNT_WHEN_LOST = 255
 """The count of an entry that is lost, so that no later depth finds it again. No position has as many moves."""
 NEVER = 1 << 30
-"""In `SectorState.due`: no exit is waiting in this row."""
+"""The value in `SectorState.due` for a row in which no exit is waiting."""
 _SPARSE = 256
 """A row with at least this many columns for each arrival is cheaper to check at its origins than to scan."""
 
@@ -64,9 +64,9 @@ class SectorState(NamedTuple):
     """The other side's stones in each row."""
     flying: bool
     values: Array
-    """Each entry's best move among those known so far. It only ever rises."""
+    """The value of each entry's best move among those known so far, which only ever rises."""
     counts: Array
-    """Each entry's quiet moves that are not yet known to lose."""
+    """The number of each entry's quiet moves that are not yet known to lose."""
     due: Array
     """`due[depth & 1, row]` is the next depth of that parity at which an exit may decide an entry of the row.
 
@@ -75,16 +75,16 @@ class SectorState(NamedTuple):
 
 
 class DepthScratch(NamedTuple):
-    """One thread's scratch."""
+    """The arrays that one thread works in while it decides a depth."""
 
     arrivals: Array
     """For each row of a band, the list of its columns that are in the frontier."""
     ends: Array
-    """Where each of those lists ends, with `arrivals` taken as a flat array. The last item is the end of `decided`."""
+    """The end of each row's list in `arrivals`, taken as a flat array. The last item is the end of `decided`."""
     decided_bits: Array
     """A bit for each column of the current row that this depth decides. All are clear between rows."""
     decided: Array
-    """The same columns as a list."""
+    """The columns of the current row that this depth decides, as a list."""
     unmoves: UnmoveScratch
     marks: MarkScratch
 
@@ -126,14 +126,14 @@ def _scan_for_losses(values: Pointer, counts: Pointer, size: int, loss: int, bit
             # An entry with a quiet move left, or one that is lost already, stands in as -1, the greatest code.
             exits = where(load(counts, column) == 0, load(values, column), -1)
             found |= mask_bits(exits < loss + 1) << half * LANES
-            gap = minimum(gap, exits - (loss + 1))  # for `loss` and below it wraps around, as above
+            gap = minimum(gap, exits - (loss + 1))  # for `loss` and below it wraps around, and is too great to matter
         bits[word] = found
     return signed(least(gap) + 1)
 
 
 @inline
 def _check_origins(values: Pointer, counts: Pointer, origins: Array, code: int, winning: bool, bits: Pointer) -> int:
-    """Do what the two scans do, but for the columns `origins` alone. One that is listed twice just sets its bit twice.
+    """Do the work of `_scan_for_wins` or `_scan_for_losses` for the columns `origins` alone. Repeats do no harm.
 
     At an odd depth, every origin is won now or was won earlier, so none starts to wait and there is no gap. At an even
     one, an origin may reach a count of 0 and have to wait for its exit.

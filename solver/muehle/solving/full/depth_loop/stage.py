@@ -41,14 +41,14 @@ def run_depth_loop(context: DepthContext, values: dict[Sector, Array], counts: d
     scratch = per_thread(partial(new_depth_scratch, max(map(context.layout.columns, values))))
 
     def tasks_of(sector: Sector, depth: int, threads: int) -> list[Callable[[], int]]:
-        """Each decides one depth of some rows of one sector, and returns how many entries have that depth."""
+        """Return the tasks that decide one depth of a sector. Each takes some rows, and counts what it decides."""
         if values[sector].itemsize < width_for(depth):
             values[sector] = _widened(context, values[sector])
         flying = rules.flies(sector.mover_on_board, sector.mover_in_hand)
         state = SectorState(context.stones(sector), flying, values[sector], counts[sector], due[sector])
         frontier = frontiers[sector, depth & 1]
         mirror = frontiers[sector.mirror, ~depth & 1]._replace(shared=threads > 1)
-        # About how many rows have work to do.
+        # Estimate how many rows have work to do.
         busy = max(BAND * int(frontier.marked.sum()), int((state.due[depth & 1] <= depth).sum()))
         if not busy:
             return []
@@ -85,7 +85,7 @@ def _new_frontier(context: DepthContext, sector: Sector) -> Frontier:
 
 
 def _widened(context: DepthContext, narrow: Array) -> Array:
-    """The same values in two bytes each, for depths that one byte cannot hold."""
+    """Return a copy of the values in two bytes each, for depths that one byte cannot hold."""
     wide = context.memory.take(len(narrow), dtype_of(2))
     context.map(
         "depths", lambda start, stop: np.copyto(wide[start:stop], recode(narrow[start:stop], 2)), len(wide), 1 << 18
@@ -95,7 +95,10 @@ def _widened(context: DepthContext, narrow: Array) -> Array:
 
 
 def _pad_with_draws(values: Array) -> None:
-    """A scan reads up to a word's worth of entries past the last row. Leftovers there could make it due for ever."""
+    """Fill the padding behind the values with draws.
+
+    A scan reads up to 63 entries past the last row, and leftovers there could make that row due for ever.
+    """
     padding_behind(values, 64).fill(draw_code(values.itemsize))
 
 

@@ -35,7 +35,7 @@ _PAIRS = MAX_POINTS * (MAX_POINTS - 1) // 2
 
 
 class UnmoveScratch(NamedTuple):
-    """One thread's scratch. Edges and lines are patterns on the slots of the current row."""
+    """The arrays in which one thread un-moves. Edges and lines are patterns on the slots of the current row."""
 
     edges: Array
     lines: Array
@@ -44,9 +44,9 @@ class UnmoveScratch(NamedTuple):
     holding: Array
     """For each slot, a bit for each arrival that has a stone on it."""
     in_mill: Array
-    """For each slot, a bit for each arrival in which that stone stands in a mill."""
+    """For each slot, a bit for each arrival in which the stone on that slot stands in a mill."""
     origins: Array
-    """The result: a column for each un-move. An origin is listed once for each of its moves into the batch."""
+    """The column that each un-move leads to. An origin is listed once for each of its moves into the batch."""
 
 
 def new_unmove_scratch() -> UnmoveScratch:

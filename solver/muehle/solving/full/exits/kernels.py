@@ -38,9 +38,9 @@ class Slots(NamedTuple):
     lines: Array
     """For each slot, the lines through it on which a mill would capture or win."""
     placeable: Array
-    """A flag for each slot: a stone may be placed there."""
+    """A flag for each slot, which holds if a stone may be placed there."""
     joined: Array
-    """A flag for each pair of slots: a stone can move from the one to the other."""
+    """A flag for each pair of slots, which holds if a stone can move from the one to the other."""
     joined_in_any: Array
     """For each slot, the set of slots that it is joined to in at least one lane. No other slide need be tried."""
 

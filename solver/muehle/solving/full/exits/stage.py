@@ -44,7 +44,7 @@ class _Panels:
 
     def slide(self, rows: slice, counts: Array | None) -> None:
         """Raise the values of these `rows` by their slides, and set their `counts`, if the unit has any."""
-        if self.has_placements:  # they came first, and a slide has to beat them
+        if self.has_placements:  # the placements came first, and a slide has to beat them
             self._copy(load_panel, self.best, self.values, rows)
         else:
             self.best.values.fill(0)

@@ -49,7 +49,7 @@ from muehle.support.arrays import Array
 from muehle.tables.full.layout import Layout
 
 _AHEAD = 4
-"""Tiles by which the prefetches run ahead of the copying."""
+"""The number of tiles by which the prefetches run ahead of the copying."""
 
 
 class Tiling(NamedTuple):
@@ -58,7 +58,7 @@ class Tiling(NamedTuple):
     low: int
     """The set of the low points."""
     first_cell: Array
-    """Numbers the cells: `first_cell[the other side's low stones] + the mover's pattern on the low slots`."""
+    """A cell's number is `first_cell[the other side's low stones] + the mover's pattern on the low slots`."""
     far_cells: Array
     """For each symmetry and cell, `row << 8 | column` within a whole far tile. Under the identity, which is symmetry 0,
     the row is the rank of the mover's low stones."""
@@ -89,16 +89,16 @@ def tiling_of(layout: Layout) -> Tiling:
 
 
 class Far(NamedTuple):
-    """The array that is read."""
+    """The far array that a crossing reads, with the tables that locate its items."""
 
     items: Array
     crossing: Crossing
     strips: Array
-    """`Strips.by_row`."""
+    """The strip of each far row, as in `Strips.by_row`."""
 
 
 class TileScratch(NamedTuple):
-    """One thread's scratch.
+    """The arrays that one thread works in while it crosses a panel.
 
     `cells` and `targets` are parallel lists, with an item for each entry of a tile. Within a group of lanes, all tiles
     in which the mover has as many low stones look alike, so one stretch of the lists serves them all.
@@ -108,30 +108,32 @@ class TileScratch(NamedTuple):
     """For each number of the mover's low stones, where its stretch of the two lists starts."""
     cells: Array
     targets: Array
-    """The entry's place in the panel, counted from the tile's first entry."""
+    """Each entry's place in the panel, counted from the tile's first entry."""
     images: Array
     """For each symmetry, the image of the other side's high stones."""
     tiles: Array
     """A row for each tile of the group, with the items of a `_Tile`."""
     sources: Array
-    """For a tile that is not whole. By the rank of the mover's low stones, `source << 20 | cells`: where the far tile
-    starts in their row, and where their symmetry starts in `far_cells`."""
+    """The sources of a tile that is not whole, indexed by the rank of the mover's low stones.
+
+    An item is `source << 20 | cells`: where the far tile starts in the row of those stones, and where their symmetry
+    starts in `far_cells`.
+    """
 
 
 class _Tile(NamedTuple):
     column: int
-    """The first near column."""
+    """The tile's first column in the near table."""
     low_stones: int
-    """How many the mover has."""
+    """The number of stones that the mover has on the low points."""
     orbits: int
-    """The rank of the mover's stones in that column. The other ways to put the low stones have the ranks that
-    follow."""
+    """The rank of the mover's stones in the first column. The other ways to put the low stones have the next ranks."""
     symmetry: int
     far_row: int
-    """The first, or -1 if the far tile is not whole."""
+    """The first row of the far tile, or -1 if that tile is not whole."""
     far_column: int
     far_width: int
-    """The lanes of the far strip."""
+    """The number of lanes in the far strip."""
     far_start: int
     """The far tile's first item."""
 
@@ -159,7 +161,7 @@ def _list_entries(tiling: Tiling, low_rank: Array, stones: Array, scratch: TileS
 
 @inline
 def _far_column(crossing: Crossing, far_row: int, high_image: int, low_stones: int) -> int:
-    """A tile's first column in a far row has the other side's low stones on the lowest slots."""
+    """Return a tile's first column in a far row, which has the other side's low stones on the lowest slots."""
     return rank(crossing.far, compress(high_image, at(crossing.far_rows, 0)[far_row]) | (1 << low_stones) - 1)
 
 
@@ -251,7 +253,7 @@ def _cross_rows(far: Far, tiling: Tiling, free: int, stones: Array, panel: Array
 
 @kernel
 def cross_panel(far: Far, tiling: Tiling, everywhere: int, stones: Array, panel: Array, scratch: TileScratch) -> None:
-    """Fill `panel`, for the near rows with these `stones`."""
+    """Fill `panel` with the items of `far` that the near rows with these `stones` cross into."""
     # Rows ascend, so those that agree on the high points are neighbouring lanes. Each such group is crossed as one.
     first = 0
     for lane in range(1, len(stones) + 1):

@@ -37,16 +37,16 @@ from muehle.tables.chunks import CHUNK_BYTES, PACKED_BYTES
 BLOCKS = 6
 _TABLE = 1 << LONGEST
 _OUT = CHUNK_BYTES + 320
-"""The bytes in a row of `out`. It is no multiple of a page, or the blocks would compete for the same cache lines."""
+"""The bytes in a row of `out`. Were that a multiple of a page, the blocks would compete for the same cache lines."""
 # The bits at which a block's lengths and its codes start.
 _LENGTHS_START = BLOCK_HEADER_BITS + LENGTH_CODES_BITS
 _CODES_START = _LENGTHS_START + 4 * (SYMBOLS + 2)
 _MARKER = 56
-"""The bits that are read from a block at a time, which is enough for five codes. The marker is the bit above them."""
+"""The number of bits read from a block at a time, enough for five codes. The marker is the bit above them."""
 
 
 class DecodingScratch(NamedTuple):
-    """One thread's scratch, with a row or an item for each block."""
+    """The arrays that one thread decodes in, each with a row or an item for each block."""
 
     blocks: Array
     """The input, which the caller fills. A row is so long that no block, however damaged, is read past its end."""
@@ -58,9 +58,9 @@ class DecodingScratch(NamedTuple):
     next_codes: Array
     codes: Array
     places: Array
-    """The index of the next bit to read."""
+    """The index of the next bit to read in each block."""
     sizes: Array
-    """The bytes that the block took up, or 0 if it is not one of ours."""
+    """The number of bytes that each block took up, or 0 if it is not of the form that `encoding` writes."""
 
 
 def new_decoding_scratch() -> DecodingScratch:
@@ -74,7 +74,7 @@ def new_decoding_scratch() -> DecodingScratch:
 
 @inline
 def _peek(scratch: DecodingScratch, block: int, place: int, count: int) -> int:
-    """The `count` bits of a block from bit `place` on. `count` is at most 57."""
+    """Return `count` bits of a block, from bit `place` on. `count` is at most 57."""
     return signed(load_word(scratch.blocks, block * PACKED_BYTES + (place >> 3)) >> (place & 7) & (1 << count) - 1)
 
 

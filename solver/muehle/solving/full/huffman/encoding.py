@@ -31,7 +31,11 @@ codes fit into a word together with the seven bits that may be left over from th
 """
 CODES_PER_WORD = 5
 BLOCK_HEADER, BLOCK_HEADER_BITS = 0b1111_00001_00000_10_1, 17
-"""From the right: the last block; it brings its own codes; 257 symbols; 2 distances; 19 items in LENGTH_CODES."""
+"""The first bits of each block, and their number.
+
+From the right, they say: this is the last block; it brings its own codes; it has 257 symbols and 2 distances; and
+LENGTH_CODES has 19 items.
+"""
 LENGTH_CODES, LENGTH_CODES_BITS = sum(4 << 3 * index for index in range(3, 19)), 57
 """Deflate writes the lengths of the codes in a Huffman code too, which these 19 items of three bits describe.
 
@@ -40,20 +44,20 @@ Ours is the simplest: its three symbols for repeats are unused, and each length 
 
 
 class HuffmanScratch(NamedTuple):
-    """One thread's scratch."""
+    """The arrays that one thread encodes in."""
 
     counts: Array
-    """For each symbol, how often it occurs."""
+    """The number of times that each symbol occurs."""
     order: Array
     """The symbols in use, rarest first. They are the leaves of the Huffman tree."""
     weights: Array
-    """For each node of the tree, the leaves first, how often its symbols occur."""
+    """The weight of each node of the tree, the leaves first, which is how often its symbols occur."""
     parents: Array
-    """For each node, the one above it."""
+    """The parent of each node of the tree."""
     lengths: Array
-    """For each symbol, the bits in its code, or 0 if it is not in use."""
+    """The number of bits in each symbol's code, or 0 if the symbol is not in use."""
     codes: Array
-    """For each symbol, its code, reversed so that it is ready to write."""
+    """The code of each symbol, reversed so that it is ready to write."""
 
 
 def new_huffman_scratch() -> HuffmanScratch:
@@ -118,7 +122,7 @@ def _set_lengths(scratch: HuffmanScratch, used: int, floor: int) -> int:
 
 @inline
 def reversed_bits(code: int, length: int) -> int:
-    """The `length` bits of `code` in reverse. Deflate fills bytes from the lowest bit, but starts a code at its top."""
+    """Reverse the `length` bits of `code`. Deflate fills bytes from the lowest bit, but starts a code at its top."""
     result = 0
     for bit in range(length):
         result = result << 1 | code >> bit & 1

@@ -20,9 +20,10 @@ _ADLER_BASE = 65521
 
 @kernel
 def adler32(data: Array, sums: Array) -> int:
-    """The checksum of at most 64 KiB. It has two halves: one plus the sum of the bytes, and the sum of all those sums.
+    """Return the Adler-32 checksum of at most 64 KiB.
 
-    Each lane adds up every 32nd byte in that way, and `sums` is room to combine them.
+    Its low half is one plus the sum of the bytes, and its high half the sum of all those running sums. Each lane adds
+    up every 32nd byte in that way, and `sums` is room to combine the lanes.
     """
     whole, zeros = len(data) & -LANES, filled(data, 0)
     lows = highs = filled(sums, 0)
@@ -61,13 +62,13 @@ def _compress_run(chunks: Array, scratch: HuffmanScratch, sums: Array, out: Arra
 
 
 class Compressor:
-    """For one thread."""
+    """A compressor of chunks into zlib streams. It holds scratch, so each thread needs its own."""
 
     def __init__(self) -> None:
         self._scratch, self._sums = new_huffman_scratch(), np.empty(2 * LANES, np.uint32)
 
     def compress(self, chunks: Array, out: Array) -> list[bytes | memoryview]:
-        """The streams of the rows of `chunks`. They may lie in `out`, which has a row of PACKED_BYTES for each."""
+        """Compress each row of `chunks`. The streams may lie in `out`, which has a row of PACKED_BYTES for each."""
         sizes = np.empty(len(chunks), np.int64)
         _compress_run(chunks, self._scratch, self._sums, out, sizes)
         streams = out.reshape(-1).data
@@ -101,16 +102,16 @@ def _inflate_run(packed: Array, spans: Array, scratch: DecodingScratch, sums: Ar
 
 
 class Inflater:
-    """For one thread, and chunks of `size` bytes."""
+    """An inflater of chunks of `size` bytes. It holds scratch, so each thread needs its own."""
 
     def __init__(self, size: int) -> None:
         self._scratch, self._sums = new_decoding_scratch(), np.empty(2 * LANES, np.uint32)
         self._out = np.empty((BLOCKS, size), np.uint8)
 
     def inflate(self, run: PackedRun) -> tuple[Array, list[int]]:
-        """At most BLOCKS chunks, a row each, which the next call overwrites; and the rows that it has left unfilled.
+        """Inflate at most BLOCKS chunks. Return an array with a row for each, and the numbers of the unfilled rows.
 
-        Those are foreign or damaged streams.
+        A row stays unfilled if its stream is foreign or damaged. The next call overwrites the array.
         """
         out = self._out[: len(run.spans)]
         declined = _inflate_run(np.frombuffer(run.data, np.uint8), run.spans, self._scratch, self._sums, out)

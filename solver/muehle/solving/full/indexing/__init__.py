@@ -1,4 +1,4 @@
-"""How kernels find their way in a table. All stages share it.
+"""The indexing of full tables, which the kernels of all stages share.
 
 A table is a matrix. A row fixes the other side's stones, up to symmetry. The points that they leave free are the
 row's slots, and a column is a pattern of the mover's stones on those slots.

@@ -36,20 +36,20 @@ class Crossing(NamedTuple):
     far: Columns
     """The far table's columns."""
     orbits: Orbits
-    """From the stones of a near column to their far row, and to the symmetry that leads there."""
+    """The tables that lead from the stones of a near column to their far row, and to the symmetry that leads there."""
     far_rows: Array
     """For each far row, `start << 24 | free points`. A crossing needs both, and so gets them for one cache miss."""
 
 
 def far_rows(starts: Array, free: Array) -> Array:
-    """Pack `Crossing.far_rows`. A board has at most 24 points."""
+    """Pack each row's start and free points into one item of `Crossing.far_rows`. A board has at most 24 points."""
     packed: Array = starts.astype(np.int64) << 24 | free
     return packed
 
 
 @inline
 def far_place(crossing: Crossing, row: int, near_image: int) -> tuple[int, int]:
-    """Where the far `row` starts, and the position's column in it.
+    """Return where the far `row` starts, and the position's column in it.
 
     `near_image` is the near row's stones under the crossing's symmetry: s(B) above.
     """

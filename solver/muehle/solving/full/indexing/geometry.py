@@ -24,7 +24,11 @@ from muehle.tables.full.layout import Layout
 
 
 class Geometry(NamedTuple):
-    """A `by_byte` table has 256 items for each byte of its argument, and the answer is the union of one from each."""
+    """A variant's board and its rules for mills, in the form that the kernels take.
+
+    A `by_byte` table has 256 items for each byte of its argument, and the answer is the union of one item for each
+    byte.
+    """
 
     everywhere: int
     """The set of all points."""
@@ -32,19 +36,19 @@ class Geometry(NamedTuple):
     """The points on which a stone may be placed."""
     all_lines: int
     mills_capture: bool
-    """If not, a mill wins at once."""
+    """Whether a mill captures a stone. If it does not, a mill wins at once."""
     mills_protect: bool
     """Whether a stone in a mill is safe from capture while its side has a stone outside mills."""
     mills_always_protect: bool
-    """Whether it is safe even if all stones of its side stand in mills."""
+    """Whether a stone in a mill is safe from capture even if all stones of its side stand in mills."""
     neighbours: Array
-    """For each point, those that an edge joins it to."""
+    """The set of each point's neighbours, which are the points that an edge joins it to."""
     ends: Array
-    """For each edge, its two points."""
+    """The two points of each edge."""
     pairs: Array
-    """Every two points: the edges of a side that flies."""
+    """All pairs of points, which serve as the edges of a side that flies."""
     lines: Array
-    """For each line, its three points."""
+    """The three points of each line."""
     lines_by_byte: Array
     line_points_by_byte: Array
 
@@ -87,25 +91,25 @@ def of_lines(table: Array, lines: int) -> int:
 
 @inline
 def complete_lines(board: Geometry, stones: int, among: int) -> int:
-    """Those of the lines `among` that `stones` fill."""
+    """Return the lines, out of the set `among`, that `stones` fill."""
     return among & ~of_points(board.lines_by_byte, ~stones)
 
 
 @inline
 def stones_in_mills(board: Geometry, stones: int, among: int) -> int:
-    """Those of `stones` that stand on a complete line, of the lines `among`."""
+    """Return the `stones` that stand on a complete line. Only the lines in the set `among` count."""
     return of_lines(board.line_points_by_byte, complete_lines(board, stones, among))
 
 
 @inline
 def unblocked_lines(board: Geometry, enemy: int) -> int:
-    """The lines that hold none of the stones `enemy`."""
+    """Return the lines that hold none of the stones `enemy`."""
     return board.all_lines & ~of_points(board.lines_by_byte, enemy)
 
 
 @inline
 def rewarded_lines(board: Geometry, other: int) -> int:
-    """The lines on which the mover can close a mill that captures or wins, against the stones `other`.
+    """Return the lines on which the mover can close a mill that captures or wins, against the stones `other`.
 
     If no stone of `other` can be captured there are none, and a move that closes a mill is a move like any other.
     """

@@ -60,7 +60,7 @@ def set_slot_lines(slot_lines: Array, lane: int, board: Geometry, free: int, lin
 
 @inline
 def broken_lines(slot_lines: Array, empty: int) -> Lanes:
-    """In each lane, the lines that pass through one of the `empty` slots. All its other lines are mills."""
+    """Return, in each lane, the lines that pass through one of the `empty` slots. The lane's other lines are mills."""
     broken = filled(slot_lines, 0)
     while empty:
         broken |= load(slot_lines, lowest(empty) * LANES)
@@ -70,7 +70,7 @@ def broken_lines(slot_lines: Array, empty: int) -> Lanes:
 
 @inline
 def outside_mills(slot_lines: Array, broken: Lanes, slot: int) -> Lanes:
-    """The lanes in which the stone on `slot` stands in no mill, because every line through it is `broken`."""
+    """Return the lanes in which the stone on `slot` stands in no mill, because every line through it is `broken`."""
     return load(slot_lines, slot * LANES) & ~broken == 0
 
 

@@ -1,4 +1,4 @@
-"""From a pattern to its column, and from a set of stones to its row.
+"""Ranking: finding the column of a pattern, and the row of a set of stones.
 
 The rank of a pattern is its place, in numeric order, among the patterns with as many stones. For two stones:
 
@@ -8,7 +8,7 @@ The rank of a pattern is its place, in numeric order, among the patterns with as
 A further slot only adds patterns at the end, so a rank does not depend on the number of slots. The same tables
 therefore rank a pattern on a row's slots, which gives its column, and a set of stones on the whole board.
 
-One table for all 24 bits would not stay in the cache. Two tables for 12 bits each take 24 KiB, and do:
+One table for all 24 bits would not stay in the cache. Two tables for 12 bits each take 24 KiB, and do stay there:
 
     rank = the patterns with a smaller high half + the rank of the low half
 
@@ -49,7 +49,7 @@ class Columns(NamedTuple):
 
 @cache
 def low_ranks() -> Array:
-    """For each pattern of 12 bits, its rank among those with as many stones."""
+    """Return the rank of each pattern of 12 bits among the patterns with as many stones."""
     ranks = np.zeros(1 << 12, np.uint16)
     for stones in range(13):
         ranks[patterns(12, stones)] = np.arange(comb(12, stones))
@@ -58,13 +58,13 @@ def low_ranks() -> Array:
 
 @cache
 def _high_ranks(stones: int) -> Array:
-    """For each high half, the number of patterns of `stones` stones whose high half is smaller."""
+    """Return, for each high half, the number of patterns of `stones` stones whose high half is smaller."""
     sizes = [comb(12, left) if (left := stones - high.bit_count()) >= 0 else 0 for high in range(1 << 12)]
     return np.cumsum([0, *sizes[:-1]]).astype(np.uint32)
 
 
 def columns_of(layout: Layout, stones: int, taken: int) -> Columns:
-    """The columns of `stones` stones in a row that takes up `taken` points."""
+    """Return the columns for so many `stones` of the mover, in a row whose own stones take up `taken` points."""
     points = len(layout.points)
     slots = points - taken
     return Columns(comb(slots, stones), slots, patterns(points, stones), low_ranks(), _high_ranks(stones))
@@ -72,19 +72,19 @@ def columns_of(layout: Layout, stones: int, taken: int) -> Columns:
 
 @inline
 def rank(columns: Columns, pattern: int) -> int:
-    """The column that has this `pattern`: the inverse of `columns.patterns`."""
+    """Return the column that has this `pattern`. This is the inverse of `columns.patterns`."""
     return signed(columns.high_rank[np.uint32(pattern) >> np.uint32(12)] + columns.low_rank[pattern & 4095])
 
 
 class Orbits(NamedTuple):
-    """The way from any set of a number of stones to its row."""
+    """The tables that lead from any set of a given number of stones to its row."""
 
     by_rank: Array
-    """By the set's rank: its row, whether that has a symmetry of its own, and a symmetry that maps the set onto it."""
+    """An item for each set, by rank: its row, whether that is symmetric, and a symmetry that maps the set onto it."""
     stabilisers: Array
     """For each row, a bit for each symmetry that maps it onto itself. Bit 0, the identity, is always set."""
     symmetries: int
-    """How many the board has."""
+    """The number of symmetries that the board has."""
     images_by_byte: Array
     products: Array
     """`products[a, b]` is the symmetry b, followed by a."""
@@ -92,7 +92,7 @@ class Orbits(NamedTuple):
 
 @inline
 def image(orbits: Orbits, symmetry: int, points: int) -> int:
-    """The set that `symmetry` makes of `points`."""
+    """Return the set that `symmetry` makes of `points`."""
     table = orbits.images_by_byte[symmetry]
     return signed(table[0, points & 255] | table[1, points >> 8 & 255] | table[2, points >> 16 & 255])
 

@@ -28,25 +28,30 @@ START, WIDTH, WHOLE_FROM = range(3)
 
 @lru_cache(maxsize=4)
 def low_points(layout: Layout) -> int:
-    """As many of the first points as every symmetry maps among themselves. With none, each strip is one row."""
+    """Return the number of low points: the most first points, up to eight, that every symmetry maps among themselves.
+
+    If there are none, each strip is one row.
+    """
     sizes = range(min(MOST_LOW_POINTS, len(layout.points)) + 1)
     return max(n for n in sizes if all(to < n for symmetry in layout.symmetries for to in symmetry[:n]))
 
 
 class Strips(NamedTuple):
     size: int
-    """The items of the array."""
+    """The number of items in the array."""
     starts: Array
-    """For each row, where its column 0 lies."""
+    """The index in the array of each row's column 0."""
     by_row: Array
-    """For each row, its strip: the first item, the number of lanes, and the first row if the strip is whole, else -1.
-    A whole strip has a row for each way to put its stones on the low points."""
+    """The strip of each row: its first item, its number of lanes, and its first row if it is whole, or else -1.
+
+    A whole strip has a row for each way to put its stones on the low points.
+    """
 
 
 def strips_of(layout: Layout, stones: Array, kept: Array, columns: int) -> Strips:
-    """For the rows with these `stones`, of which only the `kept` get a lane.
+    """Lay out the strips for the rows with these `stones`, of which only the `kept` ones get a lane.
 
-    Any other shares the first lane of its strip, or if that has none, the array's first item.
+    Any other row shares the first lane of its strip, or if the strip has no lanes, the array's first item.
     """
     points = low_points(layout)
     _, first, strip, rows = np.unique(stones >> points, return_index=True, return_inverse=True, return_counts=True)

@@ -29,7 +29,7 @@ def count_codes(values: Array, columns: int, weights: Array, histograms: Array) 
 
 @kernel
 def clear_lines(board: Geometry, columns: Columns, stones: Array, weights: Array, values: Array) -> int:
-    """In a game that a line wins: set each entry in which a side holds a line to 0, and return their total weight.
+    """Set each entry in which a side holds a winning line to 0, and return the total weight of those entries.
 
     The game is over in these positions, but the stages solved them like any other, to save a test in their inner loops.
     No other entry is the worse for it: a move that completes a line is a win in 1, whatever the arrival holds.

@@ -18,7 +18,7 @@ from muehle.tables.writing import PackedTable
 
 
 def pack(context: DepthContext, sector: Sector, values: Array) -> PackedTable:
-    """The table as it is stored. Its chunks are compressed only as the writer asks for them."""
+    """Return the table as it is stored. Its chunks are compressed only as the writer asks for them."""
     histogram = _histogram(context, sector, values)
     # The width follows from the values alone, so that the digest does not depend on how they were found.
     width = width_for(TableStats.from_histogram(sector, histogram, "", len(values)).deepest)
@@ -30,7 +30,7 @@ def pack(context: DepthContext, sector: Sector, values: Array) -> PackedTable:
 
 
 def _chunks(context: DepthContext, values: Array) -> Iterator[bytes | memoryview]:
-    """The compressed chunks, in order. They are made a slab at a time, so that few are in memory at once."""
+    """Yield the compressed chunks in order. They are made a slab at a time, so that few are in memory at once."""
     compressor, length = per_thread(Compressor), chunk_length(len(values), values.itemsize)
     total, step = -(-len(values) // length), TASK_ENTRIES // length
     most = min(total, 8 * step * context.workers.threads)
@@ -48,7 +48,7 @@ def _chunks(context: DepthContext, values: Array) -> Iterator[bytes | memoryview
 
 
 def _histogram(context: DepthContext, sector: Sector, values: Array) -> Array:
-    """The number of positions that have each code.
+    """Count the positions that have each code.
 
     In a game that a line wins, this also clears the entries that hold a line in `values`, and does not count them.
     """
