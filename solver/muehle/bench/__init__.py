@@ -1,1 +1,1 @@
-"""What `muehle bench` measures."""
+"""The benchmarks of solving and probing that `muehle bench` runs."""

@@ -78,7 +78,7 @@ def _probing(root: Path) -> dict[str, Any]:
 
 
 def _ranking(root: Path, db: Path | None, kind: Kind) -> dict[str, Any]:
-    """Median times with no file open and nothing inflated."""
+    """Time queries from a cold cache: in the user's tables if they hold all of nine, and else in those at `root`."""
     users = Folders(nine := built_in_variant("nine"), db, kind)
     if set(whole_game(nine)) <= set(users.sectors()):
         with suppress(MissingTableError):
@@ -105,7 +105,10 @@ def _from_disk(root: Path, kind: Kind) -> dict[str, Any]:
 
 
 def _memory() -> dict[str, float]:
-    """The yardsticks: the solver of full tables mostly waits for single reads, and the other streams whole sets."""
+    """Measure the machine's memory, as two yardsticks for the solvers.
+
+    The solver of full tables mostly waits for single reads, and the solver of compact tables streams whole sets.
+    """
     memory = np.ones(512 << 20, np.uint8)
     places = np.random.default_rng(0).integers(len(memory), size=4 << 20)
     return {

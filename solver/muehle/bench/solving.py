@@ -27,12 +27,12 @@ _NINE = built_in_variant("nine")
 
 
 def workload() -> dict[Sector, int]:
-    """The entries of each table that is solved."""
+    """Return the number of entries of each table that the benchmark solves."""
     return {sector: FullFolder(_NINE).entries(sector) for sector in reachable(_NINE, _WORKLOAD)}
 
 
 def measure_full(root: Path, threads: int) -> dict[str, Any]:
-    """Each stage's entries a second, counting the tables that pass through it."""
+    """Measure the entries a second of each stage of the full solver, counting only the tables that pass through it."""
     entries = Counter[str]()
     for sector, size in workload().items():
         passes = {"captures": True, "placements": after_placing(_NINE, sector)}
@@ -44,7 +44,7 @@ def measure_full(root: Path, threads: int) -> dict[str, Any]:
 
 
 def measure_compact(root: Path, threads: int) -> dict[str, Any]:
-    """Each stage's entries a second, counting all tables."""
+    """Measure the entries a second of each stage of the compact solver, counting all tables for every stage."""
     seconds, shares = _solve(CompactSolver(CompactFolder(_NINE, root)), threads)
     stages = "steps", "sweeps", "positions", "sets", "handover", "packing", "compressing", "writing", "all"
     entries = sum(workload().values())

@@ -104,7 +104,7 @@ def _run(arguments: list[str]) -> int:
 
 
 class _ErrorStream(io.FileIO):
-    """Standard error, whose loss must not end a solve."""
+    """A standard error stream that ignores failed writes, so that losing it does not end a solve."""
 
     def write(self, data: Any, /) -> int:
         with suppress(OSError):
@@ -125,7 +125,7 @@ def _prepare_streams() -> None:
 
 
 class _Terminated(KeyboardInterrupt):
-    """A request to end has come from outside. It is cleaned up after as Ctrl-C is. Its argument is the signal."""
+    """SIGTERM or SIGHUP has arrived, and is cleaned up after as Ctrl-C is. The argument is the signal's number."""
 
 
 def _catch_termination() -> None:
@@ -158,12 +158,12 @@ def main() -> NoReturn:
         os._exit(128 + request.args[0])  # the first process of a container outlives its own signals
     except (KeyboardInterrupt, click.Abort):
         _leave(130, localised("\nInterrupted."))
-    except BrokenPipeError:  # the reader has seen enough
+    except BrokenPipeError:  # the program at the other end of the pipe has seen enough
         os._exit(status)
     except OSError as error:
         unwritten = ResourceError("cannot write {path}: {reason}.", path=Message("the output"), reason=reason_of(error))
         _leave(4, translate(as_error(unreadable(error.filename, error) if error.filename else unwritten)))
-    gc.freeze()  # nor is there any need to collect on the way out
+    gc.freeze()  # it would be a waste to collect garbage on the way out
     sys.exit(status)
 
 

@@ -41,7 +41,7 @@ _PLOTTED_GAMES = 12
 
 
 class _Gap(NamedTuple):
-    """What missing tables cost one game."""
+    """The plies of one game that have no value because tables are missing, and the advice on solving those."""
 
     stones: int
     plies: int
@@ -104,7 +104,7 @@ def command(
 
 
 class _Analyser(ExitStack):
-    """It opens each variant's tables once, for all files."""
+    """An analyser of records that opens each variant's tables once, for all files."""
 
     def __init__(
         self, variant: Variant | None, limit: int | None, numbering: str | None, kind: Kind | None, db: Path | None
@@ -114,7 +114,7 @@ class _Analyser(ExitStack):
         self._open = cache(lambda rules: self.enter_context(Database(rules, db, tables=kind)))
 
     def analyse(self, record: Record) -> Analysis | InputError:
-        """The record's analysis, or why it has none."""
+        """Analyse a record, or return the error that keeps it from being read."""
         try:
             game = self._read(record)
         except InputError as error:
@@ -123,7 +123,7 @@ class _Analyser(ExitStack):
 
 
 class _Report:
-    """It prints each game as it comes. One bad game or file does not cost the others."""
+    """The command's output, which is printed game by game. A bad game or file does not stop the others."""
 
     def __init__(self, form: Literal["text", "json", "pgn", "totals"], several_files: bool) -> None:
         self._form, self._several_files = form, several_files
@@ -174,7 +174,7 @@ class _Report:
             self.gaps.setdefault(game.start.variant, []).append(gap)
 
     def _fail(self, error: InputError, data: dict[str, Any]) -> None:
-        """Say what is wrong. In JSON, it joins the `data` that there is on the game."""
+        """Report an error. For JSON output, also print it together with the `data` that there is on the game."""
         notice(as_error(error))
         if self._form == "json":
             print_json(data | error.to_json())
@@ -182,7 +182,10 @@ class _Report:
 
 
 def _report_gaps(gaps: list[_Gap]) -> None:
-    """One notice for all games of a variant. The game with the most stones needs what the others need."""
+    """Print one notice on the missing tables of all games of a variant.
+
+    The advice is that for the game with the most stones, which needs all that the others need.
+    """
     advice = max(gaps).advice
     if plies := sum(gap.plies for gap in gaps):
         notice(

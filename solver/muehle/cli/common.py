@@ -60,12 +60,12 @@ limit_option = _limit_option()
 
 
 def variant_argument(command: Callable[..., None]) -> Callable[..., None]:
-    """VARIANT, with the --limit that it includes."""
+    """Give a command the argument VARIANT, and the option --limit, which becomes part of that variant."""
     return click.argument("variant", type=VARIANT)(_limit_option(expose_value=False)(command))
 
 
 def variant_or_all(command: Callable[..., None]) -> Callable[..., None]:
-    """A VARIANT that may be left out, for a command that then calls `for_each_variant`."""
+    """Give a command an optional VARIANT and --limit. The command then calls `for_each_variant`."""
     return click.argument("variant", type=VARIANT, required=False)(_limit_option(expose_value=False)(command))
 
 
@@ -94,7 +94,7 @@ def for_each_variant(
 
 
 def not_empty(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
-    """An empty value is nearly always a shell variable that was never set."""
+    """Refuse an empty value of an option, which nearly always comes from a shell variable that was never set."""
     if text == "":
         raise click.BadParameter(localised("it is empty."))
     return text
@@ -130,12 +130,12 @@ seed_option = click.option("--seed", type=click.IntRange(0), metavar="N", help="
 
 
 def open_input(name: str) -> BufferedIOBase:
-    """The file, or standard input for "-"."""
+    """Open the file of this name, or return standard input for "-"."""
     return cast(BufferedIOBase, sys.stdin.buffer) if name == "-" else open_file(Path(name))
 
 
 def starting_line(variant: Variant, start: str | None, moves: Sequence[str], numbering: str | None) -> Game:
-    """The game that --position and MOVES give."""
+    """Read the game that --position and MOVES give, and print any notices on it."""
     position = Position.start(variant) if start is None else parse_position(variant, start)
     game = read_moves(position, " ".join(moves), numbering)
     for text in game.notices:
@@ -163,7 +163,7 @@ def at_most_one(**options: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    """Aligned columns: the first ones to the left, and the figures after them to the right."""
+    """Print aligned columns: the first `text_columns` flush left, and the figures after them flush right."""
     cells = [[_cell(item) for item in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -176,7 +176,7 @@ def _cell(item: object) -> str:
 
 
 def print_wrapped(text: str, lead: str = "") -> None:
-    """Text with moves in it, which must not break at their hyphens. Later lines are indented beyond the `lead`."""
+    """Print wrapped text after a `lead`, without breaking moves at their hyphens. Later lines are indented."""
     indent = " " * len(lead) + ("" if lead.strip() else "  ")
     print(textwrap.fill(text, 100, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False))
 

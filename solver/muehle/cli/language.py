@@ -23,7 +23,7 @@ LANGUAGE_OPTION = click.Option(
 
 
 def choose_language(arguments: Sequence[str]) -> None:
-    """It looks for --lang before click does, since click's own complaints have to be in that language too."""
+    """Set the language from --lang or $MUEHLE_LANG before click parses, since click's errors have to be in it too."""
     options = list(takewhile("--".__ne__, arguments))
     parts = [
         part for option in options for part in (option.split("=", 1) if option.startswith("--lang=") else [option])
@@ -37,13 +37,16 @@ def choose_language(arguments: Sequence[str]) -> None:
 
 
 def paragraphs(help_text: str | None) -> list[str]:
-    """Each on one line, as they are translated. Examples, which begin with a backspace, keep their lines."""
+    """Split a help text into paragraphs of one line each, which is the form in which they are translated.
+
+    Examples, which begin with a backspace, keep their line breaks.
+    """
     parts = inspect.cleandoc(help_text or "").split("\n\n")
     return [part if part.startswith("\b") else " ".join(part.split()) for part in parts]
 
 
 def in_language(command: C) -> C:
-    """A copy of the command that takes --lang, with its help translated."""
+    """Return a copy of the command that takes --lang and has its help translated."""
     command = copy.copy(command)
     command.help = "\n\n".join(map(localised, paragraphs(command.help)))
     command.params = [copy.copy(parameter) for parameter in dict.fromkeys([*command.params, LANGUAGE_OPTION])]

@@ -87,7 +87,7 @@ def _print_tree(tree: OpeningTree) -> None:
 
 
 def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> None:
-    """The mistakes come first, so that they stand right below the move that they answer."""
+    """Print one level of the tree and all below it. Mistakes come first, right below the move that they answer."""
     if losing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "loss"]:
         print_wrapped(localised("Losing: {moves}", moves=", ".join(losing)), indent)
     if drawing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "draw"]:

@@ -88,7 +88,7 @@ def command(
         if drill is not None:
             goal = goal or "win"
             line = Game(drill_position(database, drill, goal, colour=colour, seed=seed))
-        database.rank_moves(line.end)  # a missing table is said before the game, not in it
+        database.rank_moves(line.end)  # this reports a missing table before the game, and not during it
         if save:
             append(save, "")
         training = TrainingGame(database, line, colour=colour, level=level, seed=seed, goal=goal)

@@ -61,7 +61,7 @@ def command(
         raise click.UsageError(localised("the sheet is HTML, so name it like sheet.html. A browser prints it as PDF."))
     if not (output or as_json) and sys.stdout.isatty():
         raise click.UsageError(localised("the sheet is a page for a browser. Name its file, like: --output sheet.html"))
-    # The file is opened first, so that a wrong path is said before the search and not after it.
+    # The file is opened first, so that a wrong path is reported before the search and not after it.
     with (
         Database(variant, db, tables=kind) as database,
         replacing(output) if output else nullcontext(sys.stdout.buffer) as file,

@@ -41,7 +41,7 @@ from muehle.tables.folders import Folders
 from muehle.tables.stats import Kind
 
 _USUAL_LIMIT = 40
-"""The shortest move limit that is in use."""
+"""The shortest move limit that people commonly play by, in plies."""
 
 
 @click.command()

@@ -40,7 +40,7 @@ def print_analysis(heading: str, analysis: Analysis) -> None:
 
 
 def print_reasons(start: Position, mistake: AnalysedMove) -> None:
-    """The moves that held, and the line that punishes a mistake in a game from `start`."""
+    """Print the moves that would have kept the outcome, and the line that refutes a mistake in a game from `start`."""
     held, line = " ".join(map(str, mistake.held)), numbered(start, map(str, mistake.refutation), after=mistake.ply)
     was_won = mistake.best_value and mistake.best_value.outcome == "win"
     print_wrapped(

@@ -32,7 +32,7 @@ from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 
 _CACHE = 1536 << 20
-"""It holds all that games of nine need at a time."""
+"""The default size of the cache. It holds all the values that games of nine need at one time."""
 _SUFFIXES = {
     "": "csv",
     ".txt": "csv",
@@ -108,7 +108,7 @@ def command(
 
     def parts() -> Iterator[Sample]:
         nonlocal written
-        # A bar would run into the results.
+        # On a terminal, a progress bar would run into the results.
         for part in sample_in_parts(database, request, progress=bool(output) or not sys.stdout.isatty()):
             written += len(part)
             yield part

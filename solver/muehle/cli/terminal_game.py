@@ -35,7 +35,7 @@ _KEYWORDS = (
     ),
     *(Message("y"), Message("pass")),
 )
-"""What can be typed at a prompt, in English or in the user's language."""
+"""The words that can be typed at a prompt, in English or in the user's language."""
 
 
 def append(path: Path, text: str) -> None:
@@ -124,7 +124,10 @@ class TerminalGame:
         self._reply()
 
     def _takes_back(self, mistake: AnalysedMove) -> bool:
-        """The right moves are kept back until they are asked for, so that one can find them oneself."""
+        """Warn of a mistake, and ask whether the player takes it back.
+
+        The right moves are shown only on request, so that the player can find them unaided.
+        """
         say("Coach: {warning}", warning=warning(mistake))
         while True:
             match _keyword(_ask(localised("Take it back (yes, no or why; Enter is yes)> "))):
@@ -176,7 +179,7 @@ def _last_words(position: Position, ending: Ending) -> str:
 
 
 def _keyword(text: str) -> str:
-    """The English keyword that `text` stands for, or else the text in lower case. An umlaut may be typed as ue."""
+    """Return the English keyword that `text` stands for, or else the text in lower case. An ü may be typed as ue."""
 
     def folded(word: str) -> str:
         return word.lower().replace("ü", "ue")
@@ -192,7 +195,7 @@ def _ask(prompt: str) -> str:
 
 
 def _read_move(position: Position, text: str) -> Move | None:
-    """The move, once it has been asked which stones it takes. None if it is taken back."""
+    """Parse a move, and ask which stones it takes if it does not say. Return None if the player takes it back."""
     try:
         move = parse_move(position, text)
     except MissingCaptureError as error:

@@ -81,7 +81,7 @@ def _facts(folders: Folders) -> dict[str, Any]:
 
 
 def _state(folder: Folder[Table], needed: list[Sector]) -> dict[str, int]:
-    """How many of the `needed` tables are in which state, and the bytes of all tables."""
+    """Count the `needed` tables that are solved, discarded or damaged, and the bytes of all the folder's tables."""
     states, sizes = dict.fromkeys(("solved", "discarded", "damaged"), 0), folder.disk_sizes()
     for sector in sizes.keys() & needed:
         try:
@@ -93,7 +93,7 @@ def _state(folder: Folder[Table], needed: list[Sector]) -> dict[str, int]:
 
 
 def _solved(facts: dict[str, Any]) -> list[str]:
-    """For each kind, in words."""
+    """Say in words how many of the full tables are solved, and how many of the compact ones."""
 
     def in_words(state: dict[str, int]) -> str:
         counts = [localised("{part:,} of {whole:,}", part=state["solved"], whole=facts["tables"])]

@@ -100,7 +100,7 @@ def _print_report(result: Verification, full: bool, upgrade_command: str) -> Non
         say("... and {count:,} more; --json lists them.", count=len(result.problems) - _SHOWN)
     if any(problem.position for problem in result.problems):
         say("A wrong entry makes those that rest on it look wrong. So begin with the first file named.")
-    # The kinds are only named where there is another than the usual one.
+    # The report names the kinds of table only if there are compact ones.
     names_kinds = "compact" in result.kinds
     read = [_tables(holding.tables, kind if names_kinds else None) for kind, holding in result.kinds.items()]
     tables = Message("{first} and {second}", first=read[0], second=read[1]) if read[1:] else read[0]

@@ -1,1 +1,1 @@
-"""Asking the tables: values, ranked moves and arrays. It never imports the solver."""
+"""Reading values from the tables: for one position, its moves, or arrays. This package never imports the solver."""

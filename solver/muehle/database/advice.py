@@ -20,14 +20,14 @@ from muehle.tables.sharing import relatives, same_table
 from muehle.tables.table import Table
 
 _SMALL = 20e6
-"""Full tables of up to so many bytes are solved in seconds, and say more than compact ones.
+"""The size in bytes up to which full tables are suggested, unless the user has begun with compact ones.
 
-So they are suggested, unless the user has begun with compact tables.
+Such small tables are solved in seconds, and say more than compact ones.
 """
 
 
 def missing_for(folders: Folders, position: Position, error: MissingTableError) -> MissingTableError:
-    """The same error, with a command that solves all that `position` needs."""
+    """Return the `error` anew, with a command that solves all that `position` needs."""
     position = between_turns(position)
     problem, sector = error.args[0], Sector.of(position.sides)
     # The catalogue's table of the empty board has a single position: a win, a draw or a loss.
@@ -46,7 +46,7 @@ def missing_for(folders: Folders, position: Position, error: MissingTableError) 
 
 
 def on_side_to_move(position: Position) -> str:
-    """A remark if games from the empty board have these numbers of stones only with the other side to move."""
+    """Return a remark if real games have these numbers of stones only with the other side to move, and else ""."""
     sector = Sector.of(position.sides)
     whole = _needed(position.variant, first_sector(position.variant)) if sector.in_hand else ()
     if sector not in whole and sector.mirror in whole:
@@ -56,7 +56,7 @@ def on_side_to_move(position: Position) -> str:
 
 @contextmanager
 def advising(folders: Folders, sector: Sector) -> Iterator[None]:
-    """Around a question about a sector: a missing table is reported with the cheapest command."""
+    """Report a table that is missing inside the block with the cheapest command that solves this `sector`."""
     try:
         yield
     except MissingTableError as error:
@@ -64,14 +64,17 @@ def advising(folders: Folders, sector: Sector) -> Iterator[None]:
 
 
 def require_some(folders: Folders) -> None:
-    """Raise unless there is a table, of whatever kind."""
+    """Raise MissingTableError unless the variant has at least one table, of either kind."""
     if not folders.sectors():
         problem = Message("no table of {variant} in {path}", variant=folders.variant.name, path=folders.all[0].path)
         raise cheapest(folders, problem, first_sector(folders.variant))
 
 
 def cheapest(folders: Folders, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:
-    """The error for a `problem` that solving this sector would mend. `position` is one of the sector's."""
+    """Make the error for a `problem` that solving this sector would mend, with the cheapest command for that.
+
+    `position`, if it is given, is a position of the sector.
+    """
     possible = tuple(folders.possible)
     folder, cost = _cheapest(possible, sector, tuple(map(_changed, possible)))
     return MissingTableError(problem, folder.commands.solve(sector, position=position), cost)
@@ -87,7 +90,10 @@ def _changed(folder: Folder[Table]) -> int:
 def _cheapest(
     folders: tuple[Folder[Table], ...], sector: Sector, changed: tuple[int, ...]
 ) -> tuple[Folder[Table], str]:
-    """The folder to fill, and the cost in words. It is slow to find, and kept until a folder has `changed`."""
+    """Return the folder that is cheapest to fill, and the cost in words.
+
+    That is slow to find, so it is cached. `changed` has the folders' modification times, and serves only as a key.
+    """
 
     options = [_cost(folder, sector) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]
     if not options:

@@ -9,7 +9,7 @@ from muehle.game.symmetry import symmetries
 
 
 def normal_form(position: Position) -> Sides:
-    """The same for all images of a position, whichever colour is to move."""
+    """Return a form that is the same for all symmetric images of a position, whichever colour is to move."""
     mover, other, in_hand, other_in_hand = position.sides
     movers, others = list(members(mover)), list(members(other))
     return min(
@@ -19,7 +19,7 @@ def normal_form(position: Position) -> Sides:
 
 
 def alike_moves(moves: Iterable[RankedMove]) -> list[list[RankedMove]]:
-    """The moves of one position in groups that lead to images of each other. The order is kept."""
+    """Group the moves of one position that lead to symmetric images of each other. The order is kept."""
     groups: dict[Sides, list[RankedMove]] = {}
     for entry in moves:
         groups.setdefault(normal_form(entry.position), []).append(entry)

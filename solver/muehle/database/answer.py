@@ -1,4 +1,4 @@
-"""What a query answers."""
+"""The answer to a query, and how it is put into JSON and into words."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class RankedMove:
     value: Value
     position: Position
     trap: float | None = field(default=None, repr=False)
-    """For a draw, if traps were asked for: the chance that a plausible opponent goes wrong now or soon."""
+    """The trap figure of a drawing move, if it was asked for: the chance that a plausible opponent soon goes wrong."""
 
     def to_json(self) -> dict[str, Any]:
         trap = {} if self.trap is None else {"trap": round(self.trap, 4)}
@@ -30,11 +30,11 @@ class Answer:
     position: Position
     value: Value
     moves: list[RankedMove]
-    """Best first."""
+    """The legal moves, best first."""
     line: list[Move]
-    """Perfect play to the end of the game. A draw has none."""
+    """The main line: perfect play to the end of the game. A draw has none."""
     line_complete: bool
-    """False where a missing table cut the line short."""
+    """Whether the main line is complete. It is not if a missing table cut it short, or if it was not asked for."""
 
     @property
     def best(self) -> Move | None:
@@ -51,7 +51,7 @@ class Answer:
         return longest
 
     def to_json(self) -> dict[str, Any]:
-        """The object that `muehle query --json` prints."""
+        """Return the object that `muehle query --json` prints."""
         return position_json(self.position, self.value) | {
             "best": self.best and str(self.best),
             "moves": [move.to_json() for move in self.moves],
@@ -66,7 +66,7 @@ def best_first(moves: Iterable[RankedMove]) -> list[RankedMove]:
 
 
 def value_json(value: Value | None) -> dict[str, Any]:
-    """Give the fields of a value. They are null if it is not known."""
+    """Return the JSON fields of a value. They are all null if the value is not known."""
     if value is None:
         return {"value": None, "plies": None, "quiet_plies": None}
     return {"value": value.outcome, "plies": value.plies, "quiet_plies": value.quiet_plies}
@@ -77,12 +77,12 @@ def position_json(position: Position, value: Value) -> dict[str, Any]:
 
 
 def notices_json(notices: Sequence[str]) -> dict[str, Any]:
-    """The field for notices on reading the input. It is left out if there are none."""
+    """Return the JSON field for the notices that came up in reading the input, or no field if there are none."""
     return {"notices": list(map(str, notices))} if notices else {}
 
 
 def facts_of(position: Position) -> Message:
-    """What its diagram does not show: whose turn it is, and its counts."""
+    """Say what a position's diagram does not show: whose turn it is, the stones in hand and the quiet plies so far."""
     side = SIDE_NAMES[position.turn]
     if isinstance(position, OwedCapture):
         turn = Message("{side} has closed a mill, and is to capture.", side=side)
@@ -92,7 +92,7 @@ def facts_of(position: Position) -> Message:
 
 
 def counts_of(position: Position) -> list[Message]:
-    """Sentences on the hands and on the quiet plies so far, where those matter."""
+    """Return sentences on the stones in hand and on the quiet plies so far, where those matter."""
     white, black, counts = position.white_in_hand, position.black_in_hand, []
     if white or black:
         counts.append(Message("In hand: White {white}, Black {black}.", white=white, black=black))
@@ -104,7 +104,7 @@ def counts_of(position: Position) -> list[Message]:
 
 
 def verdict(position: Position, value: Value) -> str:
-    """The value in words, such as "White wins in 25 plies"."""
+    """Put a position's value into words, such as "White wins in 25 plies"."""
     if value.outcome == "draw":
         return Message("Draw by the move limit") if position.plies_left == 0 else Message("Draw")
     winner = SIDE_NAMES["white" if (position.turn == "white") == (value.outcome == "win") else "black"]
@@ -116,7 +116,7 @@ def verdict(position: Position, value: Value) -> str:
 
 
 def _progress(position: Position, quiet_plies: int) -> str:
-    """What quiet plies promise: that the ply after them is not quiet, if the game lasts so long."""
+    """Say what the quiet plies of a value promise: that the ply after them is not quiet, if the game lasts so long."""
     rules, hands = position.variant.rules, position.sides[2:]
     if not rules.may_slide(hands[0]):
         return ""

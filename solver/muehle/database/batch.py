@@ -23,7 +23,7 @@ def answer_batch(
     answer: Callable[[Position], dict[str, Any]],
     numbering: str | None = None,
 ) -> int:
-    """Answer every position of `stream`, and return the exit status of the first failure."""
+    """Answer every position of `stream`, and return the exit status of the first failure, or 0 if there is none."""
     status, number = 0, 0
     for number, text in read_batch(Rows(stream_lines(stream, out.flush), live=not stream.seekable())):
         try:

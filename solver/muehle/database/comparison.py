@@ -22,21 +22,24 @@ from muehle.tables.stats import TableStats
 
 @dataclass(frozen=True)
 class VariantSummary:
-    """The counts are sums over the tables that are solved, for the side to move, as `TableStats` has them."""
+    """One variant's row in a comparison.
+
+    The wins, draws and losses are sums over the solved tables, for the side to move, as `TableStats` counts them.
+    """
 
     variant: Variant
     start: Value | None
     """The empty board's value for White, if its tables are there."""
     solved: int
     tables: int
-    """That are asked for."""
+    """How many tables the game needs, or its endgames under `up_to`."""
     wins: int
     draws: int
     losses: int
     longest_win: int | None
-    """In plies to the end. None unless each of the solved tables is there as a full one."""
+    """The longest win, in plies to the end. It is None unless each solved table is there as a full one."""
     most_quiet_plies: int | None
-    """Of any win or loss. None unless each of the solved tables is there as a compact one."""
+    """The most quiet plies of any win or loss. It is None unless each solved table is there as a compact one."""
 
     def to_json(self) -> dict[str, Any]:
         counts = "solved", "tables", "wins", "draws", "losses", "longest_win", "most_quiet_plies"
@@ -47,7 +50,10 @@ class VariantSummary:
 def compare_variants(
     variants: Iterable[VariantLike] = (), db: PathLike | None = None, *, up_to: int | None = None
 ) -> list[VariantSummary]:
-    """A summary of each of `variants`, or of all that have tables. `up_to` counts only those endgames."""
+    """Summarise each of the `variants`, or by default each variant that has tables.
+
+    With `up_to`, only the endgames of at most that many stones a side are counted.
+    """
     up_to = None if up_to is None else as_integer("up_to", up_to, 3)
     chosen: list[VariantLike] = [variants] if isinstance(variants, str) else list(as_items("variants", variants))
     return [_summary(variant, db, up_to) for variant in chosen or variants_with_tables(db)]
@@ -69,7 +75,7 @@ def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> Varia
     counted: dict[Sector, TableStats] = {stats.sector: stats for stats in of_any_kind}
     wins, draws, losses = (sum(getattr(s, name) for s in counted.values()) for name in ("wins", "draws", "losses"))
     full, compact = ([stats for stats in of_any_kind if stats.kind == kind] for kind in ("full", "compact"))
-    # The greatest of some tables would pass for the greatest of all.
+    # A maximum over only some of the tables would be mistaken for that of all, so it is left out.
     longest = _greatest(stats.longest_win for stats in full) if len(full) == len(counted) else None
     quiet = _greatest(stats.deepest for stats in compact) if len(compact) == len(counted) else None
     return VariantSummary(variant, start, len(counted), len(wanted), wins, draws, losses, longest, quiet)

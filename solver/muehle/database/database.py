@@ -41,9 +41,9 @@ class Database:
     """A variant's tables, opened for reading. Threads may share a database, and it can be pickled for another process.
 
     `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
-    the inflated values that are kept: bytes, or a size like "1G". Full tables are used where
-    there are any, and compact ones otherwise, unless `tables` insists on one kind. A position may be given as text.
-    Calls on arrays use up to so many `threads`, by default one for each core.
+    the memory for inflated values, in bytes or as a size like "1G". Full tables are used where there are any, and
+    compact ones otherwise, unless `tables` insists on one kind. `threads` is the most threads that a call on arrays may
+    use, by default one for each core. The methods take a position as a `Position` or as text.
     """
 
     def __init__(
@@ -61,7 +61,7 @@ class Database:
         self._readers = Readers(Folders(self.variant, db, tables), size, as_threads(threads))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The copy has a cache of its own, and the whole path, since its working directory may be another."""
+        """Pickle the options and the absolute path, since the copy may run in another folder. It gets its own cache."""
         options: dict[str, Any] = {
             "cache": self._readers.cache_size,
             "tables": self._readers.folders.kind,
@@ -85,11 +85,11 @@ class Database:
         self._readers.give_up()
 
     def native(self) -> Native:
-        """Give the functions by which compiled code probes the tables, for a `with` block in one thread."""
+        """Return the functions by which compiled code probes the tables, for a `with` block in one thread."""
         return Native(self._readers)
 
     def probe(self, position: Position | str) -> Value:
-        """The value for the side to move."""
+        """Look up a position's value for the side to move."""
         return single.value(self._readers, as_position(self.variant, position, owed=True), DISTANCE)
 
     def probe_many(
@@ -100,7 +100,9 @@ class Database:
         other_in_hand: ArrayLike = 0,
         quiet_count: ArrayLike = 0,
     ) -> Values:
-        """The values of arrays of positions: the bitboards of the side to move and the other side, and their hands.
+        """Look up the values of arrays of positions, each for its side to move.
+
+        A position is given by the bitboards of the side to move and of the other side, and by their stones in hand.
 
         Under a move limit, `quiet_count` gives the quiet plies so far.
         """
@@ -118,9 +120,9 @@ class Database:
         other_in_hand: ArrayLike = 0,
         quiet_count: ArrayLike = 0,
     ) -> "ValuedMoves":
-        """Every legal move of arrays of positions, with the value that `rank_moves` gives it.
+        """List every legal move of arrays of positions, with the value that `rank_moves` gives it.
 
-        The positions are given as for `probe_many`, and taken as flat.
+        The positions are given as for `probe_many`, and the arrays are flattened.
         """
         from muehle.arrays.checking import checked
 
@@ -128,7 +130,7 @@ class Database:
         return valued_moves_of(self, positions)
 
     def rank_moves(self, position: Position | str, *, traps: bool = False) -> list[RankedMove]:
-        """Every legal move: fastest wins, then draws, then slowest losses.
+        """List every legal move with its value: the fastest wins first, then the draws, then the slowest losses.
 
         Among draws, those that leave the opponent the largest share of losing replies come first. With `traps`, which
         takes longer, each draw gets its trap figure, and they are ranked by that.
@@ -139,15 +141,24 @@ class Database:
         return single.ranked_moves(self._readers, position, orders_draws=True)
 
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
-        """The share of the legal moves that lose. With `partial`, a move into a missing table counts as not losing."""
+        """Return the share of a position's legal moves that lose.
+
+        With `partial`, a move into a missing table counts as not losing.
+        """
         return single.losing_share(self._readers, as_position(self.variant, position), bool(partial))
 
     def query(self, position: Position | str, *, line: bool = True, traps: bool = False) -> Answer:
-        """The value, the ranked moves and the main line. Without `line`, that is left empty, and not complete."""
+        """Return a position's value, its ranked moves and its main line.
+
+        With `line=False`, the main line is left empty and marked as incomplete. `traps` is as for `rank_moves`.
+        """
         return query_while(self, as_position(self.variant, position, owed=True), line, traps, lambda: None)
 
     def stats(self) -> list[TableStats]:
-        """The statistics of every table in the folder, in solving order. Discarded tables count."""
+        """Return the statistics of the variant's tables, one for each sector, in solving order.
+
+        Tables whose values have been discarded are included.
+        """
         return [table.stats for table in self._readers.folders.stored()]
 
 
@@ -209,7 +220,7 @@ def with_traps(
     at_once: bool = False,
     check_wanted: Callable[[], object] = lambda: None,
 ) -> list[RankedMove]:
-    """The `moves` of one position, each draw with its trap figure, and best first. See `trap_figures`."""
+    """Give each draw among one position's `moves` its trap figure, and rank them anew. See `trap_figures`."""
     if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
         return moves
     from muehle.database.traps import trap_figures  # it imports Numba
@@ -226,5 +237,5 @@ def open_database(
     tables: Kind | None = None,
     threads: int | None = None,
 ) -> Database:
-    """The variant's tables, for use in a `with` block. See `Database`."""
+    """Open a variant's tables for reading, usually in a `with` block. `Database` explains the arguments."""
     return Database(variant, db, cache=cache, tables=tables, threads=threads)

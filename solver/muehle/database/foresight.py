@@ -20,12 +20,12 @@ _VAGUENESS = 10
 _MARGIN = 4 * _VAGUENESS
 """A move that scores this much less than the best is never chosen."""
 _WEIGHTS = np.array([*(math.exp(-worse / _VAGUENESS) for worse in range(_MARGIN)), 0])
-"""How likely a move is against the best one, by how much less it scores."""
+"""How likely a move is relative to the best one, indexed by how much less it scores."""
 _STEP = 64
 
 
 class _OwnSearches(threading.local):
-    """Each thread has a record of its own for each style."""
+    """The records that the search works in. Each thread has its own for each style."""
 
     def __init__(self) -> None:
         self.records: dict[Style, object] = {}
@@ -49,7 +49,7 @@ def foresee(after: Position, style: Style, floor: int = -BEYOND_ALL) -> int:
 
 
 def move_chances(variant: Variant, offsets: Array, afters: Array, style: Style, threads: int | None) -> Array:
-    """For each move of some positions, find the chance that a player of this `style` chooses it.
+    """Find the chance that a player of this `style` chooses each move of some positions.
 
     The moves are given by the packed positions after them, and `offsets` says whose they are. A move is the less likely
     the worse it looks. So a threat that anyone sees is no trap: the moves that ignore it are hardly ever chosen.

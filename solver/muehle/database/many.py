@@ -48,7 +48,7 @@ def _ask_about_all(
     further: tuple[int, ...],
     step: int,
 ) -> None:
-    """Call a `function` of the core for all positions, in the order of the files, which a small cache needs."""
+    """Call a `function` of the core for all positions, in the order of the files, so that a small cache is enough."""
     sides, counts = (
         np.ascontiguousarray(positions.sides, np.int64),
         np.ascontiguousarray(positions.quiet_count, np.uint8),

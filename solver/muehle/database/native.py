@@ -12,7 +12,7 @@ from muehle.support.errors import InputError, MissingTableError
 
 
 class Native:
-    """C functions that read a database, for Numba, Cython or C. Get one from `Database.native`, for a `with` block.
+    """C functions that read a database, for Numba, Cython or C. Get them from `Database.native`, in a `with` block.
 
     Each function takes the `handle` and then a position as four 64-bit integers: the bitboards of the side to move and
     of the other side, and their stones in hand. A result below -1 is a failure, which `check` raises.
@@ -26,7 +26,7 @@ class Native:
     It writes the four integers of the position after each move to the `address`, for up to `room` moves.
     """
     handle: int
-    """The first argument of those functions. One thread at a time may use it, until the block ends."""
+    """The first argument of `outcome` and `successors`. One thread at a time may use it, until the block ends."""
 
     def __init__(self, readers: Readers) -> None:
         self.outcome, self.successors = core().native_outcome, core().native_successors

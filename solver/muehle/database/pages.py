@@ -43,8 +43,8 @@ def state_of(folders: Folders) -> list[int]:
 class Pages:
     """A cache of `size` bytes, with all that is known of the tables behind it. Threads may share it.
 
-    It holds no file open. It never forgets anything either: when a file changes, the whole cache is given up for a
-    fresh one. So nothing that the core may be reading is ever freed under it.
+    The cache holds no file open. It never forgets anything either: when a file changes, the whole cache is given up
+    for a fresh one. So nothing that the core may be reading is ever freed under it.
     """
 
     def __init__(self, folders: Folders, size: int) -> None:
@@ -64,9 +64,9 @@ class Pages:
         self._record = new_record(records.CACHE, **addresses, frame_count=count, has_compact=has_compact)
         self.address, self._directory = address_of(self._record), addresses["directory"]
         self._tables: dict[tuple[Folder[Table], Sector], Table | None] = {}
-        """Each table that has been looked for. It is closed, or None if it is missing."""
+        """Each table that has been looked for, with its file closed, or None if it is missing."""
         self._datasets: dict[int, tuple[Table, str, Array, int]] = {}
-        """By word of the directory: the dataset's table, its name, its page table, and that one's address."""
+        """The table, name, page table and page table's address of each dataset, by its word of the directory."""
         self._indexes: dict[object, Array] = {}
         """The arrays that lead from positions to items. Tables with the same numbers of stones share one."""
 
@@ -85,7 +85,8 @@ class Pages:
         """Choose the kind of table that answers for a position of the sector, or `for_moves` for all its moves.
 
         Full tables say more, so they are preferred. But the moves need one measure, so for those a kind that has the
-        sector's successors too comes first. If no kind has the sector, the choice is one that will say so.
+        sector's successors too comes first. If no kind has the sector, choose the folder that can best report it as
+        missing: one that has a file with discarded values, or else the first.
         """
         possible = self._folders.possible
         having = (folder for folder in possible if self._table(folder, sector))
@@ -121,7 +122,7 @@ class Pages:
         return self._tables[folder, sector]
 
     def _page_table(self, word: int, table: Table, name: str) -> int:
-        """Make the page table of a dataset, and return its address. It is empty if the table needs no such dataset."""
+        """Make the page table of a dataset, and return its address. A dataset that the table lacks gets no slots."""
         size, width = (0, 1) if name not in table.value_names else (table.dataset(name).size, table.dataset(name).width)
         words = np.zeros(records.FIRST_SLOT + -(-size * width // records.PAGE_BYTES), np.int64)
         words[records.BYTES], words[records.WIDTH] = size * width, width
@@ -130,7 +131,7 @@ class Pages:
         return self._datasets.setdefault(word, (table, name, words, words.ctypes.data))[-1]
 
     def _index(self, table: Table, name: str) -> Array:
-        """Provide all that the core needs to find a position in the table, and return the part that is its own."""
+        """Return the table's own index. Also give the core the look-up tables that all tables of this kind share."""
         variant, is_full = table.variant, name == "values"
         shared, record = ("full_index", _full_index(variant)) if is_full else ("locator", locator_of(variant))
         self._record[shared] = address_of(self._indexes.setdefault(shared, record))
@@ -174,7 +175,7 @@ def _full_index(variant: Variant) -> Record:
 
 
 def _grouped_rows(table: Table) -> Array:
-    """List where each group of a full table's rows starts, and then the rows."""
+    """Build a full table's index: where each group of its rows starts, followed by the rows themselves."""
     rows = table.whole("rows").astype(np.int32)
     starts = np.maximum.accumulate(rows).searchsorted(np.arange(records.ROW_GROUPS) << records.ROW_GROUP_BITS)
     return np.concatenate([starts.astype(np.int32), rows])

@@ -24,9 +24,9 @@ class PruneReport:
     variant: Variant
     removed: list[Sector]
     freed_disk: int
-    """In bytes."""
+    """The bytes of disk that the removed tables took."""
     uncovered: list[Sector]
-    """Tables above the limit that are kept: no compact one can stand in for them, or for a table that needs them."""
+    """The tables above the limit that are kept, as no compact one can stand in for them or for one that needs them."""
 
     def to_json(self) -> dict[str, Any]:
         names = {name: [sector.name for sector in getattr(self, name)] for name in ("removed", "uncovered")}
@@ -71,7 +71,7 @@ def prune(
 
 
 def _covered(compact: CompactFolder, sectors: set[Sector]) -> set[Sector]:
-    """Those that have their compact table, as have all that play can lead to from there."""
+    """Return the `sectors` that have a compact table, both for themselves and for all that play can lead to."""
     covered = set(filter(compact.has_values, reachable(compact.variant, sectors)))
     while lacking := {sector for sector in covered if not covered.issuperset(successors(compact.variant, sector))}:
         covered -= lacking
@@ -79,7 +79,10 @@ def _covered(compact: CompactFolder, sectors: set[Sector]) -> set[Sector]:
 
 
 def _compare(full: FullFolder, compact: CompactFolder, sector: Sector) -> None:
-    """Raise if the full table must stay: as evidence against the compact one, or since it is not ours to remove."""
+    """Raise if a full table must stay, because its counts differ from the compact one's or because it is incompatible.
+
+    The first is evidence against the compact table, and an incompatible file is not ours to remove.
+    """
     try:
         with full.open(sector) as table:
             ours = table.stats
@@ -98,7 +101,7 @@ def _compare(full: FullFolder, compact: CompactFolder, sector: Sector) -> None:
 
 
 def _remove(full: FullFolder, sectors: list[Sector]) -> None:
-    """The last solved goes first, so that an interruption leaves no table without those that it rests on."""
+    """Delete the tables, the last solved first, so that an interruption leaves none without those that it rests on."""
     for path in map(full.file, reversed(sectors)):
         try:
             path.unlink()

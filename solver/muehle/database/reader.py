@@ -19,13 +19,13 @@ from muehle.tables.folders import Folders
 from muehle.tables.stored_file import ReplacedError
 
 _SECONDS_BETWEEN_LOOKS = 0.002
-"""Looking whether the folders have changed takes as long as a probe, so it is not done for each of many."""
+"""The least time between two checks for changed folders. A check takes as long as a probe, so most probes skip it."""
 
 
 class Readers:
     """The cache of one database, of `cache_size` bytes, and the readers that its threads borrow.
 
-    A call on arrays uses up to so many `threads`, or for None one for each core.
+    `threads` is the most threads that a call on arrays may use. None stands for one for each core.
     """
 
     def __init__(self, folders: Folders, cache_size: int, threads: int | None) -> None:
@@ -46,7 +46,10 @@ class Readers:
             return self._pages
 
     def give_up(self, outdated: Pages | None = None) -> None:
-        """Give up the cache, or only if it is the `outdated` one. Its memory is freed once no reader uses it."""
+        """Give up the cache. With `outdated`, do so only if that is still the current cache.
+
+        The cache's memory is freed once no reader uses it.
+        """
         with self._lock:
             if outdated in (None, self._pages):
                 self._pages = None
@@ -76,9 +79,9 @@ class Reader:
             self.record[name] for name in ("moves", "codes", "ranks", "line")
         )
         self.raised: BaseException | None = None
-        """What Python has raised while the core was waiting for it."""
+        """The exception that Python has raised while the core was waiting for it."""
         self.check_wanted: Callable[[], object] | None = None
-        """It is called whenever the core calls Python, and can end a long call by raising."""
+        """A function that is called whenever the core calls Python. It can end a long call by raising."""
 
     def __enter__(self) -> Self:
         self.take_current_cache()
@@ -129,7 +132,7 @@ class Reader:
     def ask(self, function: Callable[..., int], *arguments: int, about: Position | None = None) -> int:
         """Call a function of the core that takes the handle first, and raise if it fails.
 
-        An error names the position that the question is `about` with its true colours.
+        The core knows no colours. Pass the position that the question is `about`, so that an error can name it rightly.
         """
         result = function(self.handle, *arguments)
         while self.record["failure"]:
@@ -138,7 +141,7 @@ class Reader:
         return result
 
     def recover(self, about: Position | None = None) -> None:
-        """Raise the error for the core's failure, or return if the tables have changed and it can try again."""
+        """Raise the error for the core's failure. If the tables have only changed, return for another try."""
         failure, word = int(self.record["failure"]), int(self.record["failed_word"])
         self.record["failure"] = 0
         if failure == records.MISSING:

@@ -29,13 +29,13 @@ from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
 
 _STYLES = [Style(plies, free_step=14) for plies in (4, 4, 3)]
-"""For each of the opponent's turns. The last has the most positions, so there a shorter sight has to do."""
+"""How the opponent chooses in each of its turns. The last turn has the most positions, so it looks less far ahead."""
 _FOLLOWED = 100
-"""The replies of one turn, over all its positions."""
+"""How many replies are followed in one turn, over all its positions together."""
 _LATER = 0.9
-"""What a mistake is worth for each turn that it lies ahead. Otherwise a trap could be put off for ever."""
+"""The factor on a mistake for each turn that it lies ahead. Without it, a trap could be put off for ever."""
 _AGAIN = 0.3
-"""What is left of the figure of a position that the game has seen before, and that the opponent has held."""
+"""The factor on the figure of a position that the game has seen before, and that the opponent has therefore held."""
 _LEAST_INTEREST = 0.1
 """Even a position without an immediate trap is worth following, as if it had this figure."""
 
@@ -47,7 +47,10 @@ def trap_figures(
     at_once: bool,
     check_wanted: Callable[[], object],
 ) -> list[float]:
-    """From 0 to 1, for each of the `drawn` positions that one side can move to. `at_once` looks at the reply alone."""
+    """Return the trap figure, from 0 to 1, of each of the `drawn` positions that one side can move to.
+
+    `history` holds the game's positions so far. With `at_once`, only the opponent's next move counts.
+    """
     # Images of each other are searched once, so that they get the same figure and take no attention from the others.
     seen = Counter(position.sides for position in history)
     keys = np.array([(*normal_form(each), each.quiet_count, seen[each.sides]) for each in drawn], np.int64)
@@ -61,7 +64,7 @@ def trap_figures(
 
 
 def _packed(rows: ArrayLike) -> Positions:
-    """A row has a position's sides and its quiet plies so far."""
+    """Pack rows of five numbers each: a position's four `sides`, and its quiet plies so far."""
     *sides, counts = np.array(rows, np.int64).reshape(-1, 5).T
     return Positions(pack_all(*sides), counts.astype(np.uint8))
 
@@ -71,7 +74,7 @@ def _sums(owners: Array, items: Array, count: int) -> Array:
 
 
 class _Search:
-    """A position's `interest` is how much it matters, which decides whether its replies are followed."""
+    """One search for trap figures. A position's `interest` says how much it matters, and so which replies to follow."""
 
     def __init__(
         self, readers: Readers, history: Array, styles: list[Style], check_wanted: Callable[[], object]
@@ -79,7 +82,7 @@ class _Search:
         self._readers, self._history, self._styles, self._check_wanted = readers, history, styles, check_wanted
 
     def figures(self, positions: Positions, interest: Array, turn: int) -> Array:
-        """For drawn positions with the opponent to move."""
+        """Return the trap figures of drawn positions with the opponent to move, in its `turn` counted from 0."""
         self._check_wanted()
         readers, variant, count = self._readers, self._readers.folders.variant, len(positions.sides)
         replies = moves_of(variant, positions, readers.threads)
@@ -96,7 +99,7 @@ class _Search:
             interest = interest[replies.origin[holding]] * chances[holding]
             order = np.argsort(-interest, kind="stable")[:_FOLLOWED]
             followed, origins = holding[order], replies.origin[holding[order]]
-            with suppress(MissingTableError):  # it sees as far as the tables go
+            with suppress(MissingTableError):  # the search sees only as far as the tables go
                 later = self._best_figures(positions_after(replies, followed), interest[order], turn + 1)
                 shares = chances[followed] / _sums(origins, chances[followed], count)[origins]
                 figures += _LATER * (1 - figures) * _sums(origins, shares * later, count)
@@ -106,7 +109,7 @@ class _Search:
         return discounted
 
     def _best_figures(self, positions: Positions, interest: Array, turn: int) -> Array:
-        """For drawn positions with us to move, the highest figure after a move that draws."""
+        """Return the highest figure that a drawing move reaches from each of some drawn positions with us to move."""
         moves, best = many.valued_moves(self._readers, positions), np.zeros(len(positions.sides))
         drawing = np.flatnonzero(moves.outcome == 0)
         _, distinct, alike = np.unique(positions_after(moves, drawing).sides, return_index=True, return_inverse=True)

@@ -42,7 +42,10 @@ class _Upgrade:
         self.damaged: dict[Sector, DamagedTableError] = {}
 
     def add_checksums(self, progress: bool) -> int:
-        """Return how many tables got checksums. A folder that needs none is not locked, and so may be read-only."""
+        """Add the checksums that the folder lacks, and return how many tables got them.
+
+        A folder that needs none is not locked, and so may be read-only.
+        """
         folder = self._folder
         if not (lacking := list(filter(self._lacks_checksums, folder.sectors()))):
             return 0

@@ -1,4 +1,4 @@
-"""The core's codes of values, as a `Value` or as arrays."""
+"""Turning the core's codes of values into a `Value`, or into arrays."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,7 +13,7 @@ from muehle.support.arrays import Array
 
 _OUTCOMES: tuple[Outcome, ...] = "loss", "draw", "win"
 _STEP = 1 << 14
-"""So many codes are split at a time, which keeps the arrays in between within the CPU's caches."""
+"""The number of codes that are split at a time. It keeps the intermediate arrays within the CPU's caches."""
 
 
 @dataclass(frozen=True)
@@ -21,18 +21,18 @@ class Values:
     """Values for the side to move, in the shape of the arrays that were probed."""
 
     outcome: NDArray[np.int8]
-    """1 for a win, 0 for a draw, -1 for a loss."""
+    """The outcome of each position: 1 for a win, 0 for a draw, -1 for a loss."""
     plies: NDArray[np.int32]
-    """-1 for a draw, and where only compact tables know the value."""
+    """The plies to the end of the game. They are -1 for a draw, and where only compact tables know the value."""
     quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
-    """-1 for a draw, and where the value is from a full table."""
+    """The quiet plies of each win or loss. They are -1 for a draw, and where the value is from a full table."""
 
     def __post_init__(self) -> None:
         fill_quiet_plies(self)
 
 
 def fill_quiet_plies(values: Any) -> None:
-    """For a frozen dataclass of arrays that was made without `quiet_plies`: none is known."""
+    """Fill in -1, for unknown, as the `quiet_plies` of a frozen dataclass of arrays that was made without them."""
     if not np.size(values.quiet_plies):
         object.__setattr__(values, "quiet_plies", np.full(np.shape(values.outcome), -1, np.int32))
 

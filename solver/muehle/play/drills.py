@@ -23,7 +23,10 @@ def drill_position(
     colour: Colour | None = None,
     seed: int | None = None,
 ) -> Position:
-    """A position with these `stones`, like "6v6", in which the side to move can reach the `goal`, but can go wrong."""
+    """Draw a position in which the side to move can reach the `goal`, and preferably can go wrong too.
+
+    `stones` gives the numbers of stones of both sides, like "6v6".
+    """
     from muehle.sampling.sample import sample  # it needs Numba, which a server should load only when asked
 
     if isinstance(stones, str):
@@ -38,7 +41,7 @@ def drill_position(
 
 
 def _check(variant: Variant, stones: str) -> None:
-    """Refuse in a player's words, where `sample` would speak of tables."""
+    """Refuse impossible `stones` in a player's words. The errors of `sample` would speak of tables."""
     try:
         sector = Sector.parse(stones)
     except InputError:
@@ -55,7 +58,10 @@ def _check(variant: Variant, stones: str) -> None:
 
 
 def _worth(database: Database, position: Position) -> tuple[bool, bool, float]:
-    """Most random wins begin by closing a mill that stands ready, which teaches nothing."""
+    """Rate a position as a drill: it is better if no right move is obvious, and if many moves are wrong.
+
+    Most random wins begin by closing a mill that stands ready, which teaches nothing.
+    """
     moves = valued_moves(database, position)
     right = [entry for entry in moves if entry.value.sign == moves[0].value.sign]
     is_obvious = any(entry.move.capture or entry.position.result() for entry in right)

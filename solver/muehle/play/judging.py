@@ -16,23 +16,25 @@ Verdict = Literal["best", "slower", "mistake"]
 
 @dataclass(frozen=True)
 class AnalysedMove:
-    """Values are seen by the side that moves. Where a table is missing, the value, the best move and the verdict are
-    None."""
+    """A move of a game, with the verdict on it. Its values are for the side that makes it.
+
+    Where a table is missing, the values, the best move and the verdict are None.
+    """
 
     ply: int
     position: Position
-    """Before the move."""
+    """The position before the move."""
     move: Move
     value: Value | None = None
     best: Move | None = None
     best_value: Value | None = None
     verdict: Verdict | None = None
     ran_out: bool = False
-    """Whether it gave a win away only because too few plies were left before the move limit."""
+    """Whether the move gave a win away only because too few plies were left before the move limit."""
     held: tuple[Move, ...] = ()
-    """For a mistake, all moves that would have kept the outcome, best first."""
+    """All moves that would have kept the outcome, best first. Only a mistake has any."""
     refutation: tuple[Move, ...] = ()
-    """For a mistake, the opponent's answer and best play from there, until the damage shows."""
+    """The opponent's answer to a mistake and best play from there, until the damage shows. Other moves have none."""
 
     def to_json(self) -> dict[str, Any]:
         value = value_json(self.value)
@@ -65,7 +67,7 @@ def _is_lost_with_a_fresh_count(database: Database, position: Position) -> bool:
 
 
 def judge(database: Database, match: Match, move: Move) -> AnalysedMove:
-    """The verdict on the next move of the `match`."""
+    """Judge `move` as the next move of the `match`, in which a third repetition draws."""
     drawn = drawn_by_repetition(match.positions, ranked := database.rank_moves(match.position))
     judged = analyse_move(database, len(match.moves) + 1, match.position, move, as_draws(ranked, drawn))
     return replace(judged, ran_out=False, refutation=()) if move in drawn else judged

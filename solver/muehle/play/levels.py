@@ -17,16 +17,16 @@ from muehle.support.errors import InputError
 
 class Player(Protocol):
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
-        """A move in `position`. `history` holds the game's positions so far."""
+        """Choose a move in `position`. `history` holds the game's positions so far."""
 
 
 class _Strength(NamedTuple):
     plies: tuple[int, ...]
-    """How far it looks ahead. For each move it draws one of these."""
+    """How many plies the player looks ahead. For each move, one of these numbers is picked at random."""
     taste: int
-    """How much it may overrate a move, in hundredths of a stone. This also varies its games."""
+    """How much the player may overrate a move, in hundredths of a stone. This also varies its games."""
     insight: float = 0.0
-    """The share of its moves for which it asks the tables, and so gives nothing away."""
+    """The share of moves for which the player asks the tables, and so gives nothing away."""
 
 
 _STRENGTHS = {
@@ -37,11 +37,11 @@ _STRENGTHS = {
     5: _Strength(plies=(4,), taste=4, insight=0.85),
 }
 LEVELS = tuple(_STRENGTHS)
-"""The weakest first."""
+"""The numbers of the levels, the weakest first."""
 
 
 def player_at(database: Database, level: int | None = None, seed: int | None = None, *, traps: bool = True) -> Player:
-    """An opponent of one of the `LEVELS`, or for None the perfect player, which alone can set `traps`."""
+    """Make an opponent of one of the `LEVELS`, or the perfect player if `level` is None. Only that one sets `traps`."""
     if level is None:
         return PerfectPlayer(database, seed, traps=traps)
     return _FalliblePlayer(database, _STRENGTHS[as_integer("level", level, LEVELS[0], LEVELS[-1])], seeded(seed))
@@ -67,7 +67,7 @@ class _FalliblePlayer:
         return best
 
     def _options(self, position: Position) -> list[tuple[Move, Position]]:
-        """The moves that it considers, in an order that favours no part of the board."""
+        """List the moves that the player considers, shuffled so that no part of the board is favoured."""
         if self._random.random() < self._strength.insight:
             valued = valued_moves(self._database, position)
             options = [(entry.move, entry.position) for entry in valued if entry.value == valued[0].value]

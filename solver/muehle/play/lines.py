@@ -12,15 +12,15 @@ from muehle.play.lookahead import foresee
 from muehle.support.errors import MissingTableError
 
 _DRAWING_PLIES = 5
-"""A draw has no end to play towards, so its line only shows how the defence begins."""
+"""The length of a drawn line. A draw has no end to play towards, so its line only shows how the defence begins."""
 
 
 def continuation(
     database: Database, position: Position, played: RankedMove, most: int | None = None
 ) -> tuple[Move, ...]:
-    """Best play after a move in `position`, until the winner has gained a stone or the game is over.
+    """Return best play after the move `played` in `position`, until the winner has gained a stone or the game is over.
 
-    It has at `most` so many plies, and a missing table cuts it short.
+    After a drawing move, the line is only a few plies long. `most` limits its plies, and a missing table cuts it short.
     """
     line = list[Move]()
     with suppress(MissingTableError):
@@ -32,7 +32,10 @@ def continuation(
 
 
 def _natural_play(database: Database, position: Position) -> Iterator[RankedMove]:
-    """Perfect play that looks sensible too. To compact tables all losing placements are alike, even the silly ones."""
+    """Yield perfect play from a position, choosing the most sensible-looking among equally good moves.
+
+    To compact tables all losing placements are alike, even the silly ones.
+    """
     while moves := valued_moves(database, position):
         best = [entry for entry in moves if entry.value == moves[0].value]
         yield (chosen := max(best, key=lambda entry: foresee(entry.position, 3)) if best[1:] else best[0])
@@ -40,7 +43,7 @@ def _natural_play(database: Database, position: Position) -> Iterator[RankedMove
 
 
 def _until_gain(position: Position, played: RankedMove, play: Iterator[RankedMove]) -> Iterator[RankedMove]:
-    """A gain counts once the loser's answer does not take it back."""
+    """Yield the moves of `play` until the winner has gained a stone that the loser's answer does not win back."""
     mover_wins = played.value.outcome == "win"
     winner = position.turn if mover_wins else played.position.turn
     # If the move itself took a stone, the loser's has to be made up for, and the winner's does not count.
@@ -52,14 +55,14 @@ def _until_gain(position: Position, played: RankedMove, play: Iterator[RankedMov
 
 
 def _lead(position: Position, colour: Colour) -> int:
-    """How many stones this side is ahead."""
+    """Count how many stones this side is ahead, on the board and in hand together."""
     mover, other, in_hand, other_in_hand = position.sides
     lead = mover.bit_count() + in_hand - other.bit_count() - other_in_hand
     return lead if position.turn == colour else -lead
 
 
 def gains_running_mill(position: Position, line: Iterable[Move]) -> bool:
-    """Whether the opponent of the side to move has no running mill now, and gets one along the `line`."""
+    """Tell whether the side that is not to move lacks a running mill in `position`, but gets one along the `line`."""
     opponent: Colour = "black" if position.turn == "white" else "white"
     positions = accumulate(line, Position.play, initial=position)
     before, *later = (_has_running_mill(each, opponent) for each in positions)
@@ -67,7 +70,7 @@ def gains_running_mill(position: Position, line: Iterable[Move]) -> bool:
 
 
 def _has_running_mill(position: Position, colour: Colour) -> bool:
-    """Whether a stone can slide out of one mill into another, so that each move to and fro captures."""
+    """Tell whether this side can slide a stone out of one mill into another, so that each move to and fro captures."""
     board, stones = position.variant.board, position.white if colour == "white" else position.black
     return any(
         mills_through(position.variant, stones ^ 1 << source | 1 << target, target)

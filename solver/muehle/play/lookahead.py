@@ -9,5 +9,5 @@ from muehle.game.position import Position
 
 
 def foresee(after: Position, plies: int, floor: int = -BEYOND_ALL) -> int:
-    """Score the move to `after` for a side that sees so many plies, the move included. It gets at least `floor`."""
+    """Score the move to `after` for a side that looks `plies` ahead, the move included. Return at least `floor`."""
     return foresight.foresee(after, Style(plies, free_step=2, open_mill=8, haste=STONE), floor)

@@ -15,16 +15,16 @@ from muehle.support.arguments import as_instance, as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
 
 _AS_SHARP = 0.97
-"""A trap that comes this close to the best is as good, which varies the games."""
+"""A trap that reaches this share of the best figure counts as equally good, which varies the games."""
 
 
 def seeded(seed: int | None) -> random.Random:
-    """A source of random choices, from a caller's `seed`."""
+    """Make a source of random choices from a caller's `seed`."""
     return random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
 
 
 class PerfectPlayer:
-    """It wins fastest, loses slowest, and picks at random among equally good moves.
+    """A player that wins fastest, loses slowest, and picks at random among equally good moves.
 
     With `traps`, in a drawn position it picks among the drawing moves that have the highest trap figure.
     """
@@ -34,10 +34,10 @@ class PerfectPlayer:
         self._random = seeded(seed)
 
     def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
-        """A best move. Given the game's `history`, it minds the third repetition, and sets traps that are new."""
+        """Choose a best move. Given the game's `history`, mind the third repetition, and prefer traps that are new."""
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._database.variant, position, owed=True)
-        # Without traps the order of draws only serves the seed, which keeps giving the same game.
+        # Without traps, the draws are ordered only so that a seed keeps giving the same game.
         moves = (valued_moves if self._traps else Database.rank_moves)(self._database, position)
         if not moves:
             raise InputError("the game is over in {position}.", position=position)

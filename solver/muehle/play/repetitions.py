@@ -9,7 +9,7 @@ from muehle.game.value import DRAW
 
 
 def drawn_by_repetition(history: list[Position], ranked: list[RankedMove]) -> set[Move]:
-    """The moves that bring a position about for the third time, and the winning ones whose answer can."""
+    """Find the moves that repeat a position for the third time, and the winning moves whose answer can do so."""
     twice = {key for key, times in Counter(map(for_repetition, history)).items() if times >= 2}
 
     def is_drawn(entry: RankedMove) -> bool:
@@ -20,5 +20,5 @@ def drawn_by_repetition(history: list[Position], ranked: list[RankedMove]) -> se
 
 
 def as_draws(ranked: list[RankedMove], drawn: set[Move]) -> list[RankedMove]:
-    """The moves ranked anew, with these as draws."""
+    """Rank the moves anew, with those in `drawn` valued as draws."""
     return best_first(replace(entry, value=DRAW) if entry.move in drawn else entry for entry in ranked)

@@ -17,20 +17,21 @@ from muehle.support.errors import InputError
 from muehle.support.language import localised
 
 MOVES_TO_HOLD = 15
-"""A drill in holding a draw would be no drill if a draw could be agreed sooner."""
+"""How many moves a drill in holding a draw lasts. It would be no drill if a draw could be agreed sooner."""
 
 
 @dataclass(frozen=True)
 class Ending:
     result: str
-    """As PGN writes it: 1-0, 0-1 or 1/2-1/2."""
+    """The result as PGN writes it: 1-0, 0-1 or 1/2-1/2."""
     reason: Literal["rules", "repetition", "resignation", "agreement"]
 
 
 class TrainingGame:
-    """You play `colour`, by default the side to move, from a position or from the end of a starting line.
+    """A game against the program, from a position or from the end of a starting line.
 
-    The opponent is `player_at(database, level, seed)`. With a `goal`, the game is a drill.
+    You play `colour`, by default the side to move. The opponent is `player_at(database, level, seed)`. With a `goal`,
+    the game is a drill.
     """
 
     def __init__(
@@ -65,7 +66,7 @@ class TrainingGame:
 
     @property
     def reached_goal(self) -> bool | None:
-        """Whether a drill was passed. None before its end, and in any other game."""
+        """Whether the drill was passed. It is None before the end, and in a game that is no drill."""
         if not (self.goal and (ending := self.ending)):
             return None
         has_won = ending.result == ("1-0" if self.colour == "white" else "0-1")
@@ -78,14 +79,14 @@ class TrainingGame:
 
     @property
     def game(self) -> Game:
-        """The record so far, with the starting line."""
+        """The record of the game so far, including the starting line."""
         opponent = "muehle" if self._level is None else localised("muehle level {level}", level=self._level)
         tags = {side.title(): localised("You") if side == self.colour else opponent for side in COLOURS}
         result = {"Result": self.ending.result} if self.ending else {}
         return Game(self._match.positions[0], tuple(self._match.moves), tags | result)
 
     def judge(self, move: Move | str) -> AnalysedMove:
-        """What a coach says of a move of yours, before it is played. A third repetition gives a win away."""
+        """Judge a move of yours before it is played, as a coach would. A third repetition gives a win away."""
         return judge(self._database, self._match, self._own_move(move))
 
     def play(self, move: Move | str) -> None:
@@ -93,7 +94,7 @@ class TrainingGame:
         self._match.play(self._own_move(move))
 
     def reply(self) -> Move | None:
-        """Let the opponent move, if it is its turn."""
+        """Let the opponent move, and return its move. Return None if it is your turn or the game is over."""
         if self.ending or self.position.turn == self.colour:
             return None
         self._match.play(move := self._opponent.choose(self.position, self._match.positions))
@@ -115,7 +116,10 @@ class TrainingGame:
         self._declared = Ending("0-1" if self.colour == "white" else "1-0", "resignation")
 
     def offer_draw(self) -> bool:
-        """Whether the opponent agrees. It does unless it is winning, or there are still `moves_to_hold`."""
+        """Offer a draw, and return whether the opponent agrees.
+
+        It agrees unless it is winning, or there are still `moves_to_hold`.
+        """
         self._require_running()
         losing = "loss" if self.position.turn == self.colour else "win"
         if self.moves_to_hold or self._database.probe(self.position).outcome == losing:

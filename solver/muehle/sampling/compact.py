@@ -24,9 +24,9 @@ from muehle.tables.compact.index import index_of
 from muehle.tables.sector import Sector, after_placing, after_sliding, with_capture
 
 _BLOCK = 1 << 18
-"""Positions at a time."""
+"""How many positions are handled at a time."""
 _Stones = tuple[Array, Array]
-"""The mover's and the other side's."""
+"""Two arrays of bitboards: the mover's stones and the other side's."""
 
 
 def _keys(mover: Array, other: Array) -> Array:
@@ -39,7 +39,7 @@ def _stones(keys: Array) -> _Stones:
 
 
 def _each_bit(bits: Array) -> tuple[Array, Array]:
-    """For every set bit of every item, the item's index and the bit's number."""
+    """Return two arrays with an item for every set bit in `bits`: the index of its item, and the bit's number."""
     index, number = np.divmod(np.flatnonzero(np.unpackbits(bits.astype("<u4").view(np.uint8), bitorder="little")), 32)
     return index, number.astype(np.uint8)
 
@@ -64,7 +64,7 @@ class CompactSampler:
         return with_no_quiet_plies(pack_all(mover, other, *self._sector[2:]))
 
     def _matching(self, mover: Array, other: Array) -> Array:
-        """The keys of those that match."""
+        """Return the keys of the positions that match the selection. A key holds both sides' stones in one integer."""
         keep = np.ones(len(mover), bool)
         if self._variant.rules.mill == "wins":
             keep = stones_in_mills(self._variant, mover) | stones_in_mills(self._variant, other) == 0
@@ -99,7 +99,7 @@ class CompactSampler:
         maps = [np.array(byte_tables([1 << point for point in each]), np.uint32) for each in symmetries(self._variant)]
 
         def images(keys: Array) -> tuple[Array, Array]:
-            """Each position's symmetric images, sorted, and which of them differ from the one before."""
+            """Return each position's symmetric images, sorted, and which of them differ from the one before."""
             mover, other = _stones(keys)
             found = np.sort([_keys(look_up(tables, mover), look_up(tables, other)) for tables in maps], axis=0).T
             return found, np.diff(found, prepend=-1) != 0
@@ -129,9 +129,10 @@ class CompactSampler:
         return np.concatenate(picked)
 
     def _has_to_list_all(self) -> bool:
-        """Taking single moves back from stored losses finds no draws, and no wins that end the game at once.
+        """Tell whether all positions have to be looked at, because taking moves back would miss some matches.
 
-        Nor does it find those that begin with a pass or a double capture.
+        Taking single moves back from stored losses finds no draws, no wins that end the game at once, and no wins that
+        begin with a pass or a double capture.
         """
         rules, outcomes = self._variant.rules, self._selection.outcomes
         if "win" in outcomes and (rules.blocked == "pass" or rules.double_mill == "two"):
@@ -140,7 +141,7 @@ class CompactSampler:
         return "draw" in outcomes or ("win" in outcomes and self._selection.least <= 0 and ends_at_once)
 
     def _candidates(self) -> Iterator[_Stones]:
-        """Every matching position up to symmetry, and others."""
+        """Yield blocks of positions that include every matching one, up to symmetry, and others besides."""
         variant, sector, wanted = self._variant, self._sector, self._selection
         yield np.zeros(0, np.uint32), np.zeros(0, np.uint32)
         if self._has_to_list_all():
@@ -161,7 +162,7 @@ class CompactSampler:
                         yield self._taken_back(*lost, slid, captured)
 
     def _losses(self, sector: Sector, wanted: Selection) -> Iterator[_Stones]:
-        """A table's lost positions whose quiet plies are in the wanted range, a few thousand at a time."""
+        """Yield a table's lost positions whose quiet plies are in the wanted range, some thousands at a time."""
         with self._folder.open_values(sector) as table:
             if not replace(wanted, outcomes=frozenset(["loss"])).count(table.stats):
                 return
@@ -178,7 +179,7 @@ class CompactSampler:
                 )
 
     def _taken_back(self, theirs: Array, ours: Array, slid: bool, captured: bool) -> _Stones:
-        """Positions from which a move may lead to these. Whether it is legal is not checked."""
+        """Return the positions from which a move may lead to the given ones. Whether it is legal is not checked."""
         everywhere, one = self._variant.board.everywhere, np.uint32(1)
         index, point = _each_bit(stones_in_mills(self._variant, ours) if captured else ours)
         empty, ours, theirs = everywhere & ~(ours | theirs)[index], ours[index] ^ one << point, theirs[index]

@@ -15,16 +15,16 @@ from muehle.tables.full.codes import depths, signs
 from muehle.tables.full.table import FullTable
 
 _Stones = tuple[Array, Array]
-"""The mover's stones and the other side's."""
+"""Two arrays of bitboards: the mover's stones and the other side's."""
 _BLOCK = 1 << 16
-"""Positions at a time, where each takes a few hundred bytes on the way."""
+"""How many positions are worked out at a time. Each takes a few hundred bytes meanwhile."""
 
 
 class FullSampler:
     def __init__(self, table: FullTable, selection: Selection) -> None:
         self._table, self._layout, self._sector = table, table.layout, table.sector
         self._matches = selection.matches(signs(table.values.width), depths(table.values.width))
-        """By code."""
+        """Whether an entry matches the selection, indexed by its code."""
         self._weights = self._layout.weights(self._sector.other_on_board)
 
     def draw(self, count: int, matching: int, rng: np.random.Generator) -> _Stones:
@@ -46,7 +46,7 @@ class FullSampler:
         return self._stones(*np.array(list(found)).T)
 
     def _by_counting(self, numbers: Array) -> _Stones:
-        """The matching positions with these ascending numbers, in one pass over the table."""
+        """Number the matching positions in one pass over the table, and return those with these ascending `numbers`."""
         parts, passed = [], 0
         for start, codes in self._table.blocks():
             entries = self._matching(start, codes)
@@ -70,7 +70,7 @@ class FullSampler:
         return entries
 
     def _stones(self, entries: Array, images: Array) -> tuple[Array, Array]:
-        """The positions at `entries`, each under the symmetry that gives its row's `images`-th distinct set."""
+        """Return the positions at `entries`, each under the symmetry that gives its row's `images`-th distinct set."""
         rows = self._layout.rows(self._sector.other_on_board)[entries // self._table.columns]
         sets = np.array([look_up(tables, rows) for tables in self._layout.image_tables])
         # Sorted, each distinct set stands as often as the row has symmetries of its own.

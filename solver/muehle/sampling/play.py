@@ -4,7 +4,7 @@ Thousands of games are played at once, as arrays. A game never returns to a *sta
 in hand and on the board. So the games in the earliest stage move, and the others wait for them. All games then need
 the same few tables at the same time, and each table is inflated about once for all of them.
 
-A game's random numbers come from its own number and its ply. So a game is the same whichever are played beside it.
+A game's random numbers come from its own number and its ply. So no game depends on which are played beside it.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,11 +25,11 @@ from muehle.sampling.selection import PART
 from muehle.support.arrays import Array, groups
 
 _FIRST_ROUND = 32
-"""Games that tell how many positions a game gives."""
+"""The most games in the first round, which serves to find out how many positions a game gives."""
 _ROUND = 1_500_000
-"""Positions that are played at a time. More would need fewer passes over the tables, and more memory."""
+"""About the most positions that one round plays. More would need fewer passes over the tables, but more memory."""
 _RAREST = 1000
-"""It gives up when fewer than one in so many of the positions played are wanted."""
+"""Sampling gives up when fewer than one in this many of the positions played are wanted."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ class Play:
     """How the games are played, and which of their positions are kept."""
 
     key: int
-    """It stands for the seed."""
+    """The key of the games' random numbers, which is derived from the seed."""
     random_share: float
     game_plies: int
     unique: bool
     moves: bool
     wanted: Callable[[Sample], Array]
-    """Whether to keep each of some positions, which come with their moves."""
+    """A function that says which positions of a sample to keep. The sample comes with its moves."""
 
 
 class _Games(NamedTuple):
@@ -59,7 +59,7 @@ class _Games(NamedTuple):
 
 
 def played(database: Database, play: Play, count: int, report: Callable[[int], object]) -> Iterator[Sample]:
-    """Up to `count` positions, game by game, in parts. `report` is told how many there are so far, roughly."""
+    """Yield up to `count` positions, game by game, in parts. `report` is told roughly how many there are so far."""
     seen = _Seen(threads_of(database))
     games, first, found = min(_FIRST_ROUND, count // play.game_plies + 1), 0, 0
     while True:
@@ -84,7 +84,7 @@ def played(database: Database, play: Play, count: int, report: Callable[[int], o
 
 
 def _play(database: Database, play: Play, first: int, count: int) -> Iterator[tuple[Sample, int]]:
-    """Play so many games to their end. After each step, give the wanted positions, and how many games moved."""
+    """Play `count` games to their end. After each step, yield the wanted positions, and how many games have moved."""
     start = np.full(count, pack_all(*Position.start(database.variant).sides))
     games = _Games(start, np.zeros(count, np.uint8), np.arange(first, first + count), np.zeros(count, np.int32))
     while len(games.sides):
@@ -104,7 +104,7 @@ def _play(database: Database, play: Play, first: int, count: int) -> Iterator[tu
 
 
 def _stages(sides: Array) -> Array:
-    """Greater for an earlier stage."""
+    """Return a number for each position's stage. It is greater for an earlier stage."""
     mover, other, mover_in_hand, other_in_hand = unpack_all(sides)
     in_hand = mover_in_hand.astype(np.int16) + other_in_hand
     stages: Array = in_hand * (MAX_POINTS + 1) + np.bitwise_count(mover | other)
@@ -112,7 +112,7 @@ def _stages(sides: Array) -> Array:
 
 
 def _choose(play: Play, games: _Games, moves: ValuedMoves) -> Array:
-    """The index of each game's move."""
+    """Choose a move in each game, and return its index in `moves`."""
     chance, pick = np.divmod(_random_bits(play.key, games.number << 16 | games.ply), 1 << 32)
     candidates = np.flatnonzero(moves.best | np.repeat(chance < play.random_share * (1 << 32), np.diff(moves.offsets)))
     starts = candidates.searchsorted(moves.offsets)
@@ -121,7 +121,7 @@ def _choose(play: Play, games: _Games, moves: ValuedMoves) -> Array:
 
 
 def _random_bits(key: int, counters: Array) -> Array:
-    """The items with these numbers in the stream of SplitMix64. NumPy's generators cannot jump to many at once."""
+    """Return the items with these numbers in SplitMix64's stream. NumPy's generators cannot jump to many at once."""
     bits: Array = counters.astype(np.uint64) * 0x9E3779B97F4A7C15 + key
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EB
@@ -130,14 +130,14 @@ def _random_bits(key: int, counters: Array) -> Array:
 
 
 class _Seen:
-    """The positions so far, up to symmetry. Under a move limit, the count of quiet plies tells positions apart too."""
+    """The positions seen so far, up to symmetry. Under a move limit, their quiet plies so far tell them apart too."""
 
     def __init__(self, threads: int | None) -> None:
         self._threads = threads
         self._by_count: dict[int, Array] = {}
 
     def new_among(self, drawn: Sample, order: Array) -> Array:
-        """Those indices of `order` at which a position comes for the first time."""
+        """Return the indices in `order` whose positions come for the first time, and remember those positions."""
         sides, quiet_count = packed(drawn)
         least = least_images(drawn.variant, sides[order], self._threads)
         is_new = np.zeros(len(order), bool)

@@ -31,11 +31,11 @@ class Sample:
     plies: NDArray[np.int32]
     quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     quiet_count: NDArray[np.uint8] | None = None
-    """From play: the quiet plies so far, which are 0 without a move limit."""
+    """Each position's quiet plies so far, which are 0 without a move limit. Only a sample from play has them."""
     game: NDArray[np.int64] | None = None
-    """From play: the number of each position's game."""
+    """The number of each position's game. Only a sample from play has it."""
     ply: NDArray[np.int32] | None = None
-    """From play: how many plies of that game came before it."""
+    """How many plies of its game came before each position. Only a sample from play has them."""
     moves: ValuedMoves | None = None
 
     def __post_init__(self) -> None:
@@ -45,12 +45,16 @@ class Sample:
         return len(self.mover)
 
     def arrays(self) -> dict[str, Any]:
-        """All that it has, by the names of an .npz file."""
+        """Return all arrays of the sample, by the names that they have in an .npz file."""
         moves = {} if self.moves is None else {f"move_{name}": getattr(self.moves, name) for name in _MOVE_ARRAYS}
         return _columns(self) | moves
 
     def positions(self) -> Iterator[Position]:
-        """Unless they come from play, White is to move, or Black if the mover has one more stone in hand."""
+        """Yield the sample's positions as `Position` objects.
+
+        A position from play has its true colours. In any other, White is to move, unless the mover has one more stone
+        in hand than the other side.
+        """
         is_black = self.mover_in_hand == self.other_in_hand + 1 if self.ply is None else self.ply % 2 == 1
         sides = zip(self.mover.data, self.other.data, self.mover_in_hand.data, self.other_in_hand.data, strict=True)
         counts = repeat(0) if self.quiet_count is None else self.quiet_count.data
@@ -59,7 +63,7 @@ class Sample:
 
 
 def _columns(drawn: Sample) -> dict[str, Any]:
-    """The arrays that have an item for each position."""
+    """Return the sample's arrays that have an item for each position, by name."""
     return {each.name: array for each in fields(drawn)[1:-1] if (array := getattr(drawn, each.name)) is not None}
 
 
@@ -76,7 +80,7 @@ def picked(drawn: Sample, indices: Array) -> Sample:
 
 
 def joined(variant: Variant, parts: list[Sample]) -> Sample:
-    """The parts must all have the same arrays."""
+    """Join several samples into one. They must all have the same arrays."""
     if not parts:
         kinds = np.uint32, np.uint32, np.uint8, np.uint8, np.int8, np.int32, np.int32
         empty: list[Any] = [np.zeros(0, kind) for kind in kinds]

@@ -29,7 +29,7 @@ from muehle.tables.sector import Sector, is_table, successors
 _log = logging.getLogger("muehle")
 RANDOM_SHARE, GAME_PLIES = 0.2, 200
 _LABELLED = 8 * PART
-"""Positions whose moves are valued at a time. Each time takes a pass over their tables."""
+"""How many positions have their moves valued at a time. Each such batch takes a pass over its tables."""
 
 
 def sample(
@@ -50,14 +50,14 @@ def sample(
     unique: bool = False,
     progress: bool = False,
 ) -> Sample:
-    """Up to `count` distinct positions, each matching one as likely as any other, from `tables` or from all tables.
+    """Draw up to `count` distinct positions from `tables` or from all tables, each matching one as likely as any other.
 
     `only_move` keeps those in which one move of several keeps the outcome. `deepest` draws up to `count` from each
     table, among its deepest matching positions. `moves` adds every legal move with its value.
 
     `from_play` takes the matching positions of games from the empty board instead, game by game. A `random_share` of
-    their moves are random (0.2), and they are cut off after `game_plies` (200). `unique` leaves out a position if it or
-    a symmetric image has come before.
+    their moves are random (by default 0.2), and they are cut off after `game_plies` (by default 200). `unique` leaves
+    out a position if it or a symmetric image has come before.
     """
     filters = seed, tables, value, min_plies, max_plies, only_move, deepest
     request = Request(count, *filters, moves, from_play, random_share, game_plies, unique)
@@ -84,7 +84,7 @@ class Request:
 
 
 def sample_in_parts(database: Database, request: Request, progress: bool) -> Iterator[Sample]:
-    """At least one part, which may be empty."""
+    """Draw a sample as `sample` does, but yield it in parts. There is at least one part, which may be empty."""
     variant, count = as_database(database).variant, as_integer("count", request.count, 0, MAX_COUNT)
     try:
         rng = np.random.default_rng(request.seed)
@@ -163,7 +163,7 @@ def _as_sector(variant: Variant, table: Sector | str) -> Sector:
 
 
 def _chosen(database: Database, sectors: list[Sector]) -> list[Stored]:
-    """The tables of these sectors, or without any, all that have their values."""
+    """Return the tables of these `sectors`, or if none are given, all tables that can give their values."""
     folders = folders_of(database)
     if not sectors:
         require_some(folders)
@@ -178,7 +178,7 @@ def _chosen(database: Database, sectors: list[Sector]) -> list[Stored]:
 
 
 def _able_to_answer(tables: list[Stored]) -> list[Stored]:
-    """A compact table tells wins from draws only with its successors, which may have been discarded."""
+    """Leave out each compact table whose successors lack their values. It needs them to tell wins from draws."""
     compact = {table.stats.sector for table in tables if table.stats.kind == "compact"}
 
     def can_answer(table: Stored) -> bool:

@@ -15,14 +15,17 @@ from muehle.tables.stats import TableStats
 
 MAX_COUNT = 20_000_000
 PART = 1 << 17
-"""Positions that are handed on at a time."""
+"""The most positions in one part of a sample."""
 _MOST_SHUFFLED = 1 << 25
 _DECIDED: tuple[Outcome, ...] = ("win", "loss")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Outcomes, and for wins and losses a range of distances in the measure of the table at hand."""
+    """The values that are wanted: some outcomes, and for wins and losses a range of distances.
+
+    A distance is in the measure of the table at hand: plies for a full table, and quiet plies for a compact one.
+    """
 
     outcomes: frozenset[Outcome]
     least: int = 0
@@ -43,17 +46,17 @@ class Selection:
         return cls(frozenset([value] if value else _DECIDED), low, high)
 
     def matches(self, signs: Array, distances: Array) -> Array:
-        """For values given as outcomes (1, 0 or -1) and distances, whether each is wanted."""
+        """Tell which of some values are wanted. They are given as `signs` (1, 0 or -1) and `distances`."""
         wanted = np.array([outcome in self.outcomes for outcome in ("draw", "win", "loss")])[signs]
         found: Array = wanted & ((signs == 0) | ((self.least <= distances) & (distances <= self.most)))
         return found
 
     def count(self, table: TableStats) -> int:
-        """The table's matching positions."""
+        """Count the table's matching positions."""
         return sum(n for _, n in self._decided(table)) + table.draws * ("draw" in self.outcomes)
 
     def deepest(self, table: TableStats) -> Self:
-        """Only the deepest of the table's matching wins and losses."""
+        """Narrow the selection to the deepest of the table's matching wins and losses."""
         distance = max((distance for distance, n in self._decided(table) if n), default=-1)
         return replace(self, outcomes=self.outcomes - {"draw"}, least=distance, most=distance)
 
@@ -63,14 +66,14 @@ class Selection:
 
 
 def has_one_good_move(moves: Moves, good: Array) -> Array:
-    """Whether each position has several moves, of which just one is `good`."""
+    """Tell for each position whether it has several moves, of which just one is `good`."""
     counts = np.diff(moves.offsets)
     found: Array = (counts > 1) & (np.bincount(moves.origin[good], minlength=len(counts)) == 1)
     return found
 
 
 def distinct_numbers(rng: np.random.Generator, total: int, count: int) -> Array:
-    """`count` of the numbers below `total`, ascending, in memory that grows with `count` alone."""
+    """Draw `count` distinct numbers below `total`, in ascending order. The memory needed grows with `count` alone."""
     if total <= max(_MOST_SHUFFLED, 2 * count) or 50 * count <= total:
         return np.sort(rng.choice(total, count, replace=False))
     # Here NumPy would shuffle a list of all the numbers. Instead, draw again for each one that came twice.

@@ -19,7 +19,7 @@ from muehle.tables.folders import Stored
 from muehle.tables.full.folder import FullFolder
 
 _PUZZLE_TRIES = 1000
-"""Positions that are tried for each one with a single good move, before giving up."""
+"""How many positions are tried for each wanted one with a single good move, before the search gives up."""
 
 
 def draw(
@@ -74,7 +74,10 @@ def draw_with_one_good_move(
 
 
 def _has_one_good_move(database: Database, drawn: Sample) -> Array:
-    """Outcomes are the same in either measure, so each move's may come from whichever table has it."""
+    """Tell for each position whether it has several moves, of which just one keeps the outcome.
+
+    Both kinds of table give the same outcomes, so each move's may come from whichever kind has it.
+    """
     moves = moves_of(drawn.variant, packed(drawn), threads_of(database))
     good, place = np.zeros(len(moves), bool), np.arange(len(moves)) - moves.offsets[moves.origin]
     # Most positions have many good moves, and are ruled out by their first few.

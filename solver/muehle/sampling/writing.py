@@ -19,17 +19,17 @@ from muehle.sampling.result import Sample
 from muehle.support.arrays import Array
 
 _OUTCOMES = ("draw", "win", "loss")
-"""By their signs."""
+"""The names of the outcomes, indexed by their signs: 0, 1 and -1."""
 _LONGEST_MOVE = "a1-a1xa1xa1"
 
 
 class Columns(NamedTuple):
-    """What to write beside the positions and their values. The parts need their moves for the first two."""
+    """What to write beside the positions and their values. `best` and `moves` need a sample that has its moves."""
 
     best: bool
     moves: bool
     quiet_plies: bool
-    """Only CSV ever leaves those out."""
+    """Whether CSV gets a column for the quiet plies. The other formats always have them."""
 
 
 def write_csv(parts: Iterable[Sample], columns: Columns, out: TextIO) -> None:
@@ -39,7 +39,7 @@ def write_csv(parts: Iterable[Sample], columns: Columns, out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     for number, part in enumerate(parts):
         table = _table(part, columns)
-        quiet_plies = table.pop("quiet_plies")  # here they stand behind `best`
+        quiet_plies = table.pop("quiet_plies")  # in CSV, their column comes after `best`
         if columns.quiet_plies:
             table["quiet_plies"] = quiet_plies
         table |= _origins(part)
@@ -84,7 +84,7 @@ def _only_moves(part: Sample) -> list[str]:
 
 
 def _listed(moves: ValuedMoves, spell: Callable[[dict[str, Any]], str]) -> Iterator[list[str]]:
-    """The moves of each position, as text. Most recur with the same value, so each distinct one is spelt only once."""
+    """Yield each position's moves as text. Most recur with the same value, so each distinct one is spelt only once."""
     keys = np.zeros(len(moves), np.int64)
     for points in (moves.source, moves.target, moves.capture, moves.second_capture, moves.outcome):
         keys = keys << 5 | points + 1
@@ -104,7 +104,10 @@ def _listed(moves: ValuedMoves, spell: Callable[[dict[str, Any]], str]) -> Itera
 
 
 def write_npz(variant: Variant, parts: Iterable[Sample], columns: Columns, out: BinaryIO, scratch: Path | None) -> None:
-    """The file holds one whole array after another, so each waits in a temporary file in the folder `scratch`."""
+    """Write a sample as an .npz file.
+
+    Such a file holds one whole array after another, so each array waits in a temporary file in the folder `scratch`.
+    """
     with ExitStack() as stack:
         waiting: dict[str, tuple[np.dtype[Any], IO[bytes]]] = {}
         for arrays in _continued(parts, columns):
@@ -125,7 +128,7 @@ def write_npz(variant: Variant, parts: Iterable[Sample], columns: Columns, out: 
 
 
 def _continued(parts: Iterable[Sample], columns: Columns) -> Iterator[dict[str, Array]]:
-    """Each part's arrays, such that they go on from those before."""
+    """Yield each part's arrays, with the offsets of its moves shifted so that they go on from the parts before."""
     moves_so_far = 0
     for number, part in enumerate(parts):
         arrays = {name: array for name, array in part.arrays().items() if columns.moves or not name.startswith("move_")}

@@ -1,1 +1,1 @@
-"""For players: reviews, opponents, training, openings, puzzles and plots."""
+"""Aids for studying the game: reviews of games, opening trees, puzzles and plots."""

@@ -21,9 +21,9 @@ class Analysis:
     game: Game
     moves: list[AnalysedMove]
     missing: MissingTableError | None
-    """Why the first unvalued move has no value. Its command solves what the rest of the game needs too."""
+    """The error that left the first unvalued move without a value. Its command solves what later moves need too."""
     value: Value | None = None
-    """For a game without moves, the value of its position."""
+    """The value of the position, if the game has no moves."""
 
     @property
     def mistakes(self) -> list[AnalysedMove]:
@@ -35,7 +35,7 @@ class Analysis:
 
     @property
     def decisive_mistake(self) -> AnalysedMove | None:
-        """The last mistake, since the outcome never changed after it.
+        """The mistake that decided the game. That is the last one, since the outcome never changed after it.
 
         It is None if a later move has no value or cannot be read, or if the game ended otherwise all the same, as
         when a draw is agreed in a won position.
@@ -51,7 +51,7 @@ class Analysis:
         return sum(move.value is None for move in self.moves)
 
     def to_json(self) -> dict[str, Any]:
-        """The object that `muehle analyse --json` prints."""
+        """Return the object that `muehle analyse --json` prints."""
         game = self.game
         return {
             "variant": game.start.variant.name,
@@ -66,7 +66,7 @@ class Analysis:
         }
 
     def to_pgn(self) -> str:
-        """The game with each move's value as a comment, ? after a mistake and ?! after a slower move.
+        """Return the game as PGN, with each move's value as a comment, ? after a mistake and ?! after a slower move.
 
         A mistake's refutation is a variation.
         """
@@ -96,7 +96,7 @@ def analyse(database: Database, game: Game) -> Analysis:
 
 
 def analyse_while(database: Database, game: Game, check_wanted: Callable[[], object]) -> Analysis:
-    """Like `analyse`. Before each move it calls `check_wanted`, which ends the work by raising."""
+    """Analyse a game as `analyse` does, but call `check_wanted` before each move. It can end the work by raising."""
     if not game.moves:
         return _analyse_position(database, game)
     moves, missing = [], None
@@ -111,7 +111,7 @@ def analyse_while(database: Database, game: Game, check_wanted: Callable[[], obj
 
 
 def _analyse_position(database: Database, game: Game) -> Analysis:
-    if game.error:  # its start is not what the record asks about
+    if game.error:  # the record has moves, none of which could be played, so it does not ask about its start
         return Analysis(game, [], None)
     try:
         return Analysis(game, [], None, value_in_both_measures(database, game.start))

@@ -23,23 +23,23 @@ Line = tuple[Move, ...]
 
 @dataclass(frozen=True)
 class OpeningMove:
-    """A move of the tree. Its value is seen by the side that makes it."""
+    """A move of the opening tree. Its value is for the side that makes it."""
 
     line: Line
-    """From the root of the tree, up to and with this move."""
+    """The moves from the root of the tree, up to and including this one."""
     symmetric: Line
-    """The other moves that come to the same."""
+    """The other moves that lead to a symmetric image of the same position."""
     value: Value
     position: Position
-    """After the move."""
+    """The position after the move."""
     mistake: bool
-    """Whether it worsens the outcome. The tree does not follow it further."""
+    """Whether the move worsens the outcome. The tree does not follow a mistake further."""
     only_move: bool
     """Whether all other moves are mistakes."""
     trap: float | None
-    """For a sound move that draws, how likely a plausible opponent is to go wrong at once, from 0 to 1."""
+    """The chance, from 0 to 1, that a plausible opponent goes wrong at once. Only a sound move that draws has one."""
     transposes_to: Line | None
-    """The line under which the tree has this position already, or an image of it."""
+    """The line under which the tree already has this position or an image of it, or None if the position is new."""
     replies: list["OpeningMove"] = field(default_factory=list, repr=False)
 
     @property
@@ -70,11 +70,11 @@ class Trap:
 @dataclass(frozen=True)
 class OpeningTree:
     game: Game
-    """The moves that lead to the root."""
+    """The game that leads to the root of the tree."""
     depth: int
     value: Value
     moves: list[OpeningMove]
-    """Best first, as are all their replies."""
+    """The moves at the root, best first. Their replies are in that order too."""
     best_traps: list[Trap]
 
     @property
@@ -82,7 +82,7 @@ class OpeningTree:
         return [move for move in _walk(self.moves) if move.only_move]
 
     def to_json(self) -> dict[str, Any]:
-        """The object that `muehle openings --json` prints."""
+        """Return the object that `muehle openings --json` prints."""
         return position_json(self.game.end, self.value) | {
             "depth": self.depth,
             "moves": [move.to_json() for move in self.moves],
@@ -92,13 +92,13 @@ class OpeningTree:
         }
 
     def to_pgn(self) -> str:
-        """One game with variations, ? after a mistake and ! after an only move."""
+        """Return the tree as one PGN game with variations, with ? after a mistake and ! after an only move."""
         main = list(self._main_line(self.moves))
         moves = (*self.game.moves, *(move for move, _ in main))
         return write_pgn(Game(self.game.start, moves), [""] * len(self.game.moves) + [note for _, note in main])
 
     def _main_line(self, moves: list[OpeningMove]) -> Iterator[tuple[Move, str]]:
-        """The first move at each depth, with a note that holds its comment, and the other moves as variations."""
+        """Yield the first move at each depth, with a note that holds its comment and the other moves as variations."""
         while moves:
             first, *others = moves
             yield first.move, self._comment(first) + "".join(f" ({self._variation(other)})" for other in others)
@@ -120,7 +120,7 @@ class OpeningTree:
 
 
 def numbered_on(game: Game, line: Line) -> str:
-    """A line from the end of `game`, numbered on from its moves."""
+    """Write out a line that starts at the end of `game`, with move numbers that go on from the game's."""
     return numbered(game.start, _texts(line), after=len(game.moves))
 
 
@@ -133,12 +133,15 @@ def transposition(game: Game, line: Line) -> str:
 def opening_tree(
     database: Database, start: Game | Position | str | None = None, depth: int = 2, *, progress: bool = False
 ) -> OpeningTree:
-    """All moves for `depth` plies from a position, the end of a game, or the empty board."""
+    """Build the tree of sound moves for `depth` plies from a position, the end of a game, or the empty board.
+
+    Mistakes are listed too, but not followed.
+    """
     database, depth = as_database(database), as_integer("depth", depth, 1, MAX_DEPTH)
     game = as_game(database.variant, start)
     value, grower = value_in_both_measures(database, game.end), _Grower(database, game.end)
     ends = moves = grower.moves_in(game.end, ())
-    # It grows a ply at a time, so that each position is followed from the shortest line that reaches it.
+    # The tree grows a ply at a time, so that each position is followed from the shortest line that reaches it.
     for ply in range(2, depth + 1):
         growing = [move for move in ends if _is_followed(move)]
         title = localised("Ply {ply} of {depth}", ply=ply, depth=depth)
@@ -149,7 +152,7 @@ def opening_tree(
 
 
 class _Grower:
-    """It remembers each position that a sound move has reached, so that a transposition costs nothing."""
+    """The builder of a tree. It remembers each position that a sound move has reached, so a transposition is free."""
 
     def __init__(self, database: Database, root: Position) -> None:
         self._database = database
@@ -180,7 +183,7 @@ class _Grower:
         return moves
 
     def _reach(self, position: Position, line: Line) -> Line:
-        """The first line that has led to this position, or to an image of it."""
+        """Note that `line` reaches this position, and return the first line that has led to it or to an image of it."""
         return self._reached.setdefault((normal_form(position), position.turn, position.quiet_count), line)
 
 

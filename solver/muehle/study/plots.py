@@ -26,7 +26,7 @@ with needs_extra("plot", "--plot"):
 
 _COLOURS = {"wins": "#0072b2", "draws": "#707070", "losses": "#d55e00"}
 _ABOVE: dict[str, Any] = {"ncols": 3, "loc": "lower center", "bbox_to_anchor": (0.5, 1), "frameon": False}
-"""For a legend that hides no bar."""
+"""The options that put a legend above the axes, where it hides no bar."""
 _MEASURES = {
     "full": Message("plies to the end of the game"),
     "compact": Message("quiet plies before the next capture or placement"),
@@ -47,7 +47,7 @@ def _save(figure: Figure, path: Path) -> None:
 
 
 def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> None:
-    """The shares of wins, draws and losses by each side's stones, and the positions by depth."""
+    """Plot the shares of wins, draws and losses by each side's stones, and the numbers of positions by distance."""
     figure = Figure(figsize=(13, 8), layout="constrained")
     title = localised(
         "{title}: {tables}, for the side to move", title=title_of(variant), tables=counted(len(tables), "table")
@@ -70,7 +70,7 @@ def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> No
 
 
 def _distances(axes: Axes, tables: Sequence[TableStats]) -> None:
-    """For tables of one kind."""
+    """Draw how many wins and losses there are at each distance. The tables must all be of one kind."""
     counts = np.zeros((2, max(table.deepest for table in tables) + 1))
     for table in tables:
         for row, found in zip(counts, (table.by_distance("win"), table.by_distance("loss")), strict=True):
@@ -87,18 +87,18 @@ def _distances(axes: Axes, tables: Sequence[TableStats]) -> None:
 
 
 def _stones(table: TableStats) -> tuple[int, int]:
-    """Of the mover and of the other side, on the board and in hand."""
+    """Count the stones of the mover and of the other side, each on the board and in hand together."""
     mover, other, in_hand, other_in_hand = table.sector
     return mover + in_hand, other + other_in_hand
 
 
 def _rounded(percent: float) -> str:
-    """Only none is 0, and only all is 100."""
+    """Round a percentage for a label, but show 0 and 100 only where they are exact."""
     return "<1" if 0 < percent <= 0.5 else ">99" if 99.5 <= percent < 100 else f"{percent:.0f}"
 
 
 def _outcome_bars(axes: Axes, tables: Sequence[TableStats]) -> None:
-    """A bar for each table, in the order in which a game reaches them."""
+    """Draw a bar of outcomes for each table, in the order in which a game reaches them."""
     tables = sorted(tables, key=lambda table: table.sector.on_board)
     counts = np.array([[getattr(table, outcome) for table in tables] for outcome in _COLOURS])
     shares = 100 * counts / np.maximum(counts.sum(axis=0), 1)
@@ -138,7 +138,7 @@ def _outcome_map(axes: Axes, tables: Sequence[TableStats], outcome: str) -> None
 
 
 def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
-    """Who wins, and how soon, after each move."""
+    """Plot the course of each game: who wins after each move, and how soon."""
     figure = Figure(figsize=(11, 0.4 + 3.4 * len(analyses)), layout="constrained")
     for number, analysis in enumerate(analyses, 1):
         axes, tags = figure.add_subplot(len(analyses), 1, number), analysis.game.tags
@@ -151,7 +151,7 @@ def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
 
 
 def _course(axes: Axes, analysis: Analysis) -> None:
-    """A win stands the farther from the middle the sooner it comes. Without plies to the end, all stand alike."""
+    """Draw one game's course. The sooner a win comes, the longer its bar. Without plies to the end, all are alike."""
     longest = max([10] + [move.value.plies or 0 for move in analysis.moves if move.value])
     heights = np.full(len(analysis.moves), np.nan)
     for index, move in enumerate(analysis.moves):

@@ -32,20 +32,23 @@ MAX_PUZZLES = 1000
 
 _FEWEST_CHOICES = 3
 _LINE_PLIES: dict[Difficulty, range] = {"easy": range(7), "medium": range(5, 11), "hard": range(11, 21)}
-"""How long a puzzle's line is. A longer one cannot be worked out at the board. A shorter one that is not easy to see
-does not show why the other moves fail."""
+"""The lengths that a puzzle's line may have at each difficulty, in plies.
+
+A longer line cannot be worked out at the board. A shorter one that is not easy to see does not show why the other moves
+fail.
+"""
 _PLAYING_LEVELS = (2, 3)
-"""They play sensibly, and err often enough to give each other chances."""
+"""The levels whose games are searched. They play sensibly, and err often enough to give each other chances."""
 _LONGEST_GAME = 80
 _PLIES_APART = 8
-"""Between two puzzles from one game, which would otherwise share their idea."""
+"""The fewest plies between two puzzles from one game. Closer ones would share their idea."""
 _PATIENCE = 60
-"""The search ends after so many games in a row without a find."""
+"""The number of games in a row without a find after which the search ends."""
 
 
 @dataclass(frozen=True)
 class Puzzle:
-    """The task is to keep the `value` for the side to move, a win or a draw."""
+    """A position in which the side to move has to find the one move that keeps its `value`, a win or a draw."""
 
     position: Position
     value: Value
@@ -54,8 +57,11 @@ class Puzzle:
     symmetric: tuple[Move, ...]
     """The images of the solution in a symmetric position. They are right too."""
     line: tuple[Move, ...]
-    """For a win, the solution and best play until it has paid. For a draw, the most tempting mistake and its
-    refutation."""
+    """The line that explains the puzzle.
+
+    For a win, it is the solution and best play until that has paid. For a draw, it is the most tempting mistake and its
+    refutation.
+    """
 
     def to_json(self) -> dict[str, Any]:
         return position_json(self.position, self.value) | {
@@ -74,7 +80,7 @@ def find_puzzles(
     seed: int | None = None,
     progress: bool = False,
 ) -> list[Puzzle]:
-    """Up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
+    """Find up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
     return find_puzzles_while(database, count, difficulty, seed, progress, lambda: None)
 
 
@@ -86,7 +92,7 @@ def find_puzzles_while(
     progress: bool,
     check_wanted: Callable[[], object],
 ) -> list[Puzzle]:
-    """Find puzzles as `find_puzzles` does. It calls `check_wanted` now and then, which can end it by raising."""
+    """Find puzzles as `find_puzzles` does, but call `check_wanted` now and then. It can end the search by raising."""
     valued_moves(as_database(database), Position.start(database.variant))  # a missing table is named at once
     count = as_integer("count", count, 1, MAX_PUZZLES)
     wanted = DIFFICULTIES if difficulty is None else (as_choice("difficulty", difficulty, DIFFICULTIES),)
@@ -110,7 +116,7 @@ def find_puzzles_while(
 
 
 class _Search:
-    """It lets weaker levels play each other, and looks at each position once."""
+    """A search for puzzles in games between weaker levels. It looks at each position only once."""
 
     def __init__(self, database: Database, chance: random.Random, check_wanted: Callable[[], object]) -> None:
         self._database, self._random, self._check_wanted = database, chance, check_wanted
@@ -118,7 +124,7 @@ class _Search:
         self._tried: set[Sides] = set()
 
     def in_a_new_game(self, wanted: tuple[Difficulty, ...]) -> Iterator[Puzzle]:
-        """At most one puzzle of each difficulty, so that neighbours on a sheet do not look alike."""
+        """Play a game, and yield at most one puzzle of each difficulty, so that neighbours on a sheet differ."""
         positions, taken, lacking = list(enumerate(self._play())), list[int](), set(wanted)
         self._random.shuffle(positions)
         for ply, position in positions:
@@ -141,7 +147,7 @@ class _Search:
 
 
 def _puzzle_in(database: Database, position: Position) -> Puzzle | None:
-    """The position as a puzzle, if it makes a good one. Each choice of capture is a move of its own."""
+    """Turn a position into a puzzle, or return None if it makes no good one. Each choice of capture is its own move."""
     groups = alike_moves(valued_moves(database, position))
     if len(groups) < _FEWEST_CHOICES:
         return None
@@ -157,6 +163,6 @@ def _puzzle_in(database: Database, position: Position) -> Puzzle | None:
 
 
 def _stands_out(right: RankedMove, wrong: list[RankedMove], plies: int) -> bool:
-    """Whether one who looks so far ahead sees that every other move is worse by about a stone."""
+    """Tell whether a player who looks `plies` ahead sees that every wrong move is worse by at least half a stone."""
     bar = foresee(right.position, plies) - STONE // 2
     return all(foresee(entry.position, plies, bar) <= bar for entry in wrong)

@@ -8,7 +8,7 @@ from muehle.support.messages import Message
 
 
 def why_over(match: Match) -> Message:
-    """For a game that has ended."""
+    """Say why a finished game is over."""
     position = match.position
     side, (mover, other, in_hand, _) = SIDE_NAMES[position.turn], position.sides
     if position.plies_left == 0:
@@ -25,7 +25,7 @@ def why_over(match: Match) -> Message:
 
 
 def warning(mistake: AnalysedMove) -> Message:
-    """What a mistake costs, without giving the right move away."""
+    """Say what a mistake costs, without giving the right move away."""
     assert mistake.value
     assert mistake.best_value
     if mistake.ran_out:
@@ -38,7 +38,7 @@ def warning(mistake: AnalysedMove) -> Message:
 
 
 def on_running_mill(mistake: AnalysedMove) -> str:
-    """A sentence if the punishment of a mistake is a running mill, and else nothing."""
+    """Return a sentence if a mistake is punished by a running mill, and else an empty string."""
     is_loss = mistake.value and mistake.value.outcome == "loss"
     if is_loss and gains_running_mill(mistake.position, (mistake.move, *mistake.refutation)):
         return Message("That gives {side} a running mill.", side=SIDE_NAMES[mistake.position.play(mistake.move).turn])

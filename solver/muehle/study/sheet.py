@@ -32,7 +32,7 @@ footer { margin-top: 6mm; font-size: 9pt; }
 
 
 def puzzle_sheet(puzzles: Iterable[Puzzle], title: str | None = None) -> str:
-    """A page that needs no other file. By default its title names the variant."""
+    """Return the puzzles as an HTML page that needs no other file. By default its title names the variant."""
     chosen = [as_instance("a puzzle", puzzle, Puzzle) for puzzle in as_items("puzzles", puzzles)]
     if len(variants := {puzzle.position.variant for puzzle in chosen}) != 1:
         raise InputError("a sheet needs at least one puzzle, and all its puzzles must be of one variant.")
@@ -77,7 +77,7 @@ def _figure(number: int, puzzle: Puzzle) -> str:
 
 def _solution(puzzle: Puzzle) -> str:
     def line(mark: str) -> str:
-        """It breaks neither at a move's hyphen nor behind its number."""
+        """Write the puzzle's line as HTML that breaks neither at a move's hyphen nor after its number."""
         first, *rest = puzzle.line
         text = numbered(puzzle.position, [f"{first}{mark}", *map(str, rest)])
         return " ".join(f"<span>{part}</span>" for part in re.split(r"(?<!\.) ", text))

@@ -14,11 +14,11 @@ _Player = tuple[str | None, Colour | None]
 
 @dataclass(frozen=True)
 class PlayerTotals:
-    """Counts of one player's moves. Those without a name count as one player for each colour."""
+    """Counts of one player's moves. All players without a name count as one player for each colour."""
 
     name: str | None
     colour: Colour | None
-    """Only for a player without a name."""
+    """The colour of a player without a name. It is None for a named player."""
     games: int = 0
     moves: int = 0
     best: int = 0
@@ -34,7 +34,7 @@ class PlayerTotals:
 
 
 def player_totals(analyses: Iterable[Analysis]) -> list[PlayerTotals]:
-    """The totals of all who are named in the games' tags White and Black, in the order of their first game."""
+    """Total the moves of each player that the games' White and Black tags name, in the order of their first game."""
     counts: dict[_Player, Counter[str]] = {}
     for analysis in as_items("analyses", analyses):
         if as_instance("an analysis", analysis, Analysis).moves:

@@ -1,4 +1,4 @@
-"""What the public routes answer, apart from HTTP."""
+"""The answers of the public routes, as plain functions that know nothing of HTTP."""
 
 from dataclasses import asdict
 from typing import Any
@@ -39,7 +39,7 @@ def analyse(games: Games, check_wanted: CheckWanted, variant: str, position: str
 
 
 def reply(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, level: str) -> Json:
-    """The move that `muehle play` would make."""
+    """Choose the move that `muehle play` would make."""
     strength = int(as_choice("level", level, tuple(map(str, LEVELS)))) if level else None
     game = games.game(variant, position, moves)
     match = played(game, check_wanted)
@@ -48,7 +48,7 @@ def reply(games: Games, check_wanted: CheckWanted, variant: str, position: str, 
 
 
 def rules(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
-    """What the rules alone say after the moves. It needs no table."""
+    """Report the position after the moves, its legal moves and any result. This needs only the rules, and no table."""
     game = games.game(variant, position, moves)
     match = played(game, check_wanted)
     result = match.result()
@@ -60,7 +60,7 @@ def rules(games: Games, check_wanted: CheckWanted, variant: str, position: str, 
 
 
 def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
-    """The games in pasted text, which must all be sound."""
+    """Read the games in pasted text. A fault in any of them fails the whole request."""
     records, found = games.records(variant, body), []
     for number, record in enumerate(records, 1):
         check_wanted()

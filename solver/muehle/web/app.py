@@ -83,7 +83,10 @@ def _file(path: Path) -> Endpoint:
 
 
 def _route(path: str, answer: Callable[..., Any], jobs: Jobs, games: Games) -> Route:
-    """The arguments of `answer` say what the route takes: `variant` from the path, `body`, and query parameters."""
+    """Make the route that runs `answer` as one of the `jobs`.
+
+    The arguments of `answer` say what the route takes: `variant` from the path, `body`, and query parameters.
+    """
     _, _, *names = inspect.signature(answer).parameters
     takes_body, in_query = "body" in names, [name for name in names if name not in ("variant", "body")]
 
@@ -96,7 +99,7 @@ def _route(path: str, answer: Callable[..., Any], jobs: Jobs, games: Games) -> R
 
 
 def create_app(db: PathLike | None = None, variants: Iterable[Variant] = (), kind: Kind | None = None) -> Starlette:
-    """The explorer for the built-in variants and `variants`. It opens on the first of those."""
+    """Create the explorer's app for the built-in variants and for `variants`. The page opens on the first of these."""
     games = Games(db, variants, kind)
     # Long work has threads of its own, so that it never keeps a single position waiting.
     short_jobs, long_jobs = Jobs(8), Jobs(3)

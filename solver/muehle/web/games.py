@@ -44,9 +44,9 @@ class Games:
             database.close()
 
     def variants(self) -> list[Variant]:
-        """All of them, with those that have been solved meanwhile."""
+        """List all variants that are served, including any that have been solved since the server started."""
         new = {own.name: own for own in solved_variants(self._db) if own.name not in self._variants}
-        self._variants = self._variants | new  # another thread may be reading the old one
+        self._variants = self._variants | new  # another thread may be reading the old dictionary
         return list(self._variants.values())
 
     def variant(self, name: str) -> Variant:
@@ -80,7 +80,7 @@ class Games:
         return replace(game, notices=start.notices + game.notices)
 
     def records(self, name: str, text: str) -> list[Record]:
-        """Those in pasted text. A position is a record without moves."""
+        """Split pasted text into its records. A position counts as a record without moves."""
         variant = self.variant(name)
         with suppress(InputError):  # unlike one in a record, a position alone may be spread over lines
             position, notices = read_position(variant, text)
@@ -92,7 +92,7 @@ class Games:
         return records
 
     def game_of(self, name: str, record: Record) -> Game:
-        """As far as it is legal. A Variant tag outranks `name`."""
+        """Read a record's game as far as it is legal. Its Variant tag outranks the variant `name`."""
         check_length(len(record.moves))
         return game_of(record, own=self._variants.values(), default=self.variant(name))
 

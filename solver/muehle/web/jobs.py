@@ -11,7 +11,7 @@ from starlette.requests import Request
 
 T = TypeVar("T")
 CheckWanted = Callable[[], None]
-"""Long work calls it now and then. It raises once nobody waits for the result."""
+"""A function that long work calls now and then. It raises once nobody waits for the result."""
 
 
 class Jobs:
@@ -24,7 +24,7 @@ class Jobs:
         self._pool.shutdown(cancel_futures=True)
 
     async def run(self, request: Request, work: Callable[[CheckWanted], T]) -> T:
-        """The result of `work`. The request's body must have been read, if it is needed."""
+        """Run `work` in a thread, and return its result. If the request's body is needed, read it before this call."""
         abandoned = threading.Event()
 
         def check_wanted() -> None:

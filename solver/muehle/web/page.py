@@ -35,12 +35,12 @@ from muehle.web.jobs import CheckWanted
 from muehle.web.texts import in_each_language, page_messages, problem_json
 
 _REVIEWED = 12
-"""Plies in one answer, so that the review of a long game appears bit by bit."""
+"""How many plies one answer reviews. A long game takes several, so that its review appears bit by bit."""
 _whole_game = lru_cache(maxsize=64)(whole_game)
 
 
 def settings(games: Games, check_wanted: CheckWanted) -> Json:
-    """What holds for as long as the server runs."""
+    """Return the settings and the translations, which stay the same for as long as the server runs."""
     return {
         "variant": games.given[0].name if games.given else None,
         "language": language(),
@@ -71,7 +71,7 @@ def _variant_json(games: Games, variant: Variant) -> Json:
 
 
 def tree(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
-    """A game with its variations, as a link holds it: as far as it is legal, and as PGN."""
+    """Check a game with its variations, as a link holds it. Return as much of it as is legal, and that as PGN too."""
     position, moves, tags = _fields(body)
     start = games.game(variant, position, "")
     record, game = read_line(start.start, moves)
@@ -95,7 +95,7 @@ def _fields(body: str) -> tuple[str, str, dict[str, str]]:
 
 
 def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
-    """The games in pasted text. One that goes wrong costs neither the others nor its own legal moves."""
+    """Read the games in pasted text. A faulty game keeps its legal moves, and does not affect the others."""
     described = cache(partial(_variant_json, games))  # it looks at every table's file
 
     def one(record: Record) -> Json:
@@ -122,7 +122,7 @@ def _tree_json(variant: Json, record: Record, game: Game, notes: list[str], faul
 
 
 def position(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, values: str) -> Json:
-    """All that is shown of one position. Where the tables fail, it says why, and the legal moves are still there."""
+    """Return all that the page shows of a position. If the tables fail, say why, and still give the legal moves."""
     match = played(games.game(variant, position, moves), check_wanted)
     here = match.position
     data: Json = {"position": str(here), "facts": in_each_language(facts_of(here)), "moves": [], "line": []}
@@ -170,7 +170,7 @@ def traps(games: Games, check_wanted: CheckWanted, variant: str, position: str) 
 
 
 def review(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, known: str) -> Json:
-    """The verdicts on the next few moves behind those that are `known`."""
+    """Judge the next few moves of a game, after the first `known` ones, whose verdicts the page has already."""
     if not (known.isascii() and known.isdigit() and len(known) < 6):
         raise InputError("the request is not one of this page's.")
     game = games.game(variant, position, moves)

@@ -1,4 +1,4 @@
-"""Text for the page. It gets every language at once, so that changing the language needs no request."""
+"""Text for the page, which gets every language at once, so that changing the language needs no request."""
 
 import re
 from pathlib import Path
@@ -21,6 +21,6 @@ def problem_json(error: MuehleError) -> dict[str, Any]:
 
 
 def page_messages() -> list[Message]:
-    """What the page's own files say: in `say("...")`, in an element with `data-text`, or in `data-label`."""
+    """Collect the texts in the page's files: in `say("...")`, in an element with `data-text`, or in `data-label`."""
     sources = (path.read_text("utf-8") for path in sorted(STATIC.iterdir()) if path.suffix in (".html", ".js"))
     return [Message("".join(groups)) for source in sources for groups in _MARKED.findall(source)]

@@ -9,5 +9,5 @@ Each file builds on those before it:
     exports.py     the C functions that Python, and users' own code, call
     library.py     those functions as Python sees them
 
-A query imports only the first and the last, and so does without Numba.
+A query imports only the first and the last, and so does not need Numba.
 """

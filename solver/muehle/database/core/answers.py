@@ -32,7 +32,7 @@ from muehle.native.jit import helper, inline
 _DRAW = 1
 """The code of a draw."""
 _SHARE_BITS = 24
-"""A share of replies keeps so many bits, which tell any two apart that differ."""
+"""The bits of a rank that hold the share of losing replies. They are enough to tell any two different shares apart."""
 _NATURAL_BITS = 2
 
 
@@ -67,7 +67,10 @@ def _wants_quiet_plies(reader: Reader, kind: int, found: int, detail: int) -> bo
 
 @inline
 def _in_both_measures(reader: Reader, sides: int, full_score: int, compact_score: int) -> int:
-    """Make a code of both scores of a position or of the move to it. A missing compact table is no fault here."""
+    """Combine the full and the compact score of a position, or of the move to it, into one code.
+
+    A missing compact table is no failure here, but two different outcomes are.
+    """
     if reader.failure == MISSING:
         reader.failure = 0
         return _code(FULL, full_score)
@@ -98,7 +101,10 @@ def value(reader: Reader, sides: int, plies_left: int, detail: int) -> int:
 
 @helper
 def losing_moves(reader: Reader, sides: int, plies_left: int, partial: bool) -> tuple[int, int]:
-    """Count a position's moves that lose, and all its moves. With `partial`, one into a missing table does not lose."""
+    """Return how many of a position's moves lose, and how many moves it has.
+
+    With `partial`, a move into a missing table counts as not losing.
+    """
     replies, losing = at(reader.replies, 0), 0
     count = moves_of(reader, sides, replies) if plies_left else 0
     for reply in range(count):
@@ -129,7 +135,10 @@ def _list_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> tuple
 
 @inline
 def _naturalness(reader: Reader, kind: int, sides: int, after: int) -> int:
-    """Rate a move among equally good ones. Quiet plies cannot tell a win at once or a capture from a placement."""
+    """Rate a move among equally good ones: a win at once is the most natural, and then a capture.
+
+    Only compact tables need this, because quiet plies cannot tell those two from a placement.
+    """
     if kind == FULL:
         return 0
     return 2 * signed(is_lost(rules_at(reader.rules), after)) + signed(unpack(after)[0] != unpack(sides)[1])
@@ -185,7 +194,7 @@ def order_draws(reader: Reader, sides: int, plies_left: int, count: int) -> None
 def _best_move(reader: Reader, sides: int, plies_left: int) -> int:
     """Return the position after the move of the highest rank, or -1 in a draw or a finished game.
 
-    It is the first of the most natural moves that keep the value, so most of the other moves need no value.
+    That move is the first of the most natural ones that keep the value, so most of the other moves need no value.
     """
     count, kind = _list_moves(reader, sides, plies_left, signed(0))
     own = score(reader, kind, sides, plies_left, signed(DISTANCE)) if kind else 0
@@ -206,8 +215,8 @@ def _best_move(reader: Reader, sides: int, plies_left: int) -> int:
 def main_line(reader: Reader, sides: int, plies_left: int) -> int:
     """Write the positions of perfect play to the reader's `line`, as far as it has room, and return their number.
 
-    The line ends with either measure, and with a mix: between two captures or placements the winner always moves from
-    the same sector, so by the same measure, which falls with each of those moves.
+    The line comes to an end even if some of its tables are full and others compact. Between two captures or placements
+    the winner always moves from the same sector, and so by the same measure, which falls with each of those moves.
     """
     for ply in range(MOST_MOVES):
         after = _best_move(reader, sides, plies_left)

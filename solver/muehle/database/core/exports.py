@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 _CALLS_BETWEEN_LOOKS = 1 << 18
-"""After so many calls from a user's code, about a tenth of a second's worth, Python gets to see a Ctrl-C."""
+"""The number of calls from a user's code after which Python gets to see a Ctrl-C: about a tenth of a second's worth."""
 _FAILED = -2
 _PLACE_BITS = 18
 
@@ -98,7 +98,10 @@ def foresee(rules: int, record: int, after: int, quiet_count: int, floor: int) -
 
 
 def foresee_many(rules: int, record: int, moves: int, offsets: int, start: int, stop: int, margin: int) -> int:
-    """Replace each move of some positions by its score. A score is cut off at the `margin` below an earlier one."""
+    """Replace each move of the positions from `start` to `stop` by its score without the tables.
+
+    A move that is more than the `margin` worse than an earlier move of its position is scored as just that much worse.
+    """
     for index in range(start, stop):
         floor = -WON - margin
         for move in range(words_at(offsets)[index], words_at(offsets)[index + 1]):
@@ -185,7 +188,7 @@ def _may_answer(reader: Reader, mover: int, other: int, in_hand: int, other_in_h
 
 
 def native_outcome(handle: int, mover: int, other: int, in_hand: int, other_in_hand: int) -> int:
-    """This is `Native.outcome`."""
+    """Return 1, 0 or -1 for the side to move, or -2 after a failure. Users call this as `Native.outcome`."""
     reader = _reader_at(handle)
     while _may_answer(reader, mover, other, in_hand, other_in_hand):
         sides = pack(mover, other, in_hand, other_in_hand)
@@ -202,7 +205,7 @@ def native_outcome(handle: int, mover: int, other: int, in_hand: int, other_in_h
 def native_successors(
     handle: int, mover: int, other: int, in_hand: int, other_in_hand: int, out: int, room: int
 ) -> int:
-    """This is `Native.successors`."""
+    """Write up to `room` successors to `out`, and return the number of moves. Users call it as `Native.successors`."""
     reader = _reader_at(handle)
     if not _may_answer(reader, mover, other, in_hand, other_in_hand):
         return _failed(reader, mover, other, in_hand, other_in_hand)

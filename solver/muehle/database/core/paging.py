@@ -56,7 +56,7 @@ cache_at = record_at(CACHE)
 
 @inline
 def fail(reader: Reader, failure: int, word: int) -> None:
-    """Note a failure that concerns this `word` of the directory, unless there has been one already."""
+    """Note a `failure` that concerns this `word` of the directory, unless the reader has failed already."""
     if not reader.failure:
         reader.failure, reader.failed_word = failure, word
 
@@ -127,7 +127,7 @@ def is_set(reader: Reader, word: int, table: int, bit: int) -> bool:
 
 @inline
 def item(reader: Reader, word: int, table: int, index: int) -> int:
-    """Read an item of a dataset. Of an item of eight bytes, it gives the low five, which is more than any size."""
+    """Read an item of a dataset. An item of eight bytes is cut to its low five, which are enough for any size."""
     bits = 8 * signed(words_at(table)[WIDTH])
     return _read(reader, word, table, index * bits, False) >> (index * bits & 63) & (1 << min(bits, 40)) - 1
 

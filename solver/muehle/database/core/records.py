@@ -13,29 +13,35 @@ FULL, COMPACT = 1, 2
 
 # How much is asked about a position. Each level includes the ones before it.
 ONLY_LOSSES = 0
-"""A win may be reported as a draw, which spares compact tables the look ahead."""
+"""At this level a win may be reported as a draw, which spares compact tables the look ahead."""
 OUTCOME = 1
 DISTANCE = 2
-"""The distance too, in the measure of the table that answers."""
+"""This level adds the distance, in the measure of the table that answers: plies or quiet plies."""
 BOTH_MEASURES = 3
-"""Where a full table answers, the quiet plies too, if compact tables know them."""
+"""This level adds the quiet plies to an answer from a full table, if compact tables know them."""
 
 # The directory has an entry of nine words for each sector. A word is 0 until Python has been asked for it.
 KIND_FOR_VALUES, KIND_FOR_MOVES = 0, 1
-"""These words say which kind of table answers for a position of the sector, and which for all its moves."""
+"""An entry's first two words say which kind of table answers for a position of the sector, and which for its moves."""
 DATASETS = {2: "values", 3: "lost", **dict(enumerate(LISTS, 4)), 8: "starts"}
-"""Each of the other words is the address of a dataset's page table, or ABSENT if its table is missing."""
+"""The dataset for each further word of an entry. The word holds the address of its page table, or ABSENT.
+
+ABSENT means that the dataset's table is missing.
+"""
 VALUES, LOST, FIRST_LIST, STARTS = 2, 3, 4, 8
 ENTRY_WORDS = 9
 ABSENT = 1
 
 # A page table has three words about its dataset, and then a slot for each page. paging.py explains the slots.
 BYTES, WIDTH, INDEX, FIRST_SLOT = range(4)
-"""The dataset's size, the bytes of one item, and the address of the array that leads from a position to its item."""
+"""A page table starts with the dataset's size in bytes, the bytes of one item, and the address of its index.
+
+The index is the array that leads from a position to its item.
+"""
 PAGE_BITS = 15
 PAGE_BYTES = 1 << PAGE_BITS
 TOTALS = 64
-"""Each frame has so many running totals of its set bits, evenly spaced, which make counting bits short."""
+"""The number of running totals of set bits that each frame has. They are evenly spaced, and speed up counting."""
 
 CACHE = record_type(
     directory=np.int64,  # this field and the next four are the addresses of arrays
@@ -52,7 +58,7 @@ CACHE = record_type(
 )
 
 ROW_GROUP_BITS = 12
-"""The rows of a full table are found by a binary search among those whose bits above these are the same."""
+"""A full table's rows are grouped by their bits above this many low ones. A binary search in a group finds a row."""
 ROW_GROUPS = (1 << MAX_POINTS - ROW_GROUP_BITS) + 1
 SYMMETRY_BITS = 6
 FULL_INDEX = record_type(
@@ -63,7 +69,8 @@ FULL_INDEX = record_type(
     images=(np.int32, 3 * 256 * MAX_SYMMETRIES),
 )
 
-# Why a question has failed. The core cannot raise, so it notes the first failure, and reads zeros from then on.
+# The reasons why a question can fail. The core cannot raise, so it notes the first failure in the reader's
+# record, and fetches nothing more. Whatever is not in the cache reads as zeros from then on.
 MISSING = 1
 """The table of the directory's word `failed_word` is missing."""
 BEYOND_THE_END = 2
@@ -80,9 +87,9 @@ OUTDATED = 7
 """A file has been replaced. The reader has to take a fresh cache, and be asked again."""
 
 NO_PAGE = -1
-"""As the `wanted_page`, it asks for a word of the directory itself."""
+"""A `wanted_page` of NO_PAGE asks Python for a word of the directory itself, and not for a page of its dataset."""
 NO_WORD = -1
-"""As the `wanted_word`, it asks for the current cache. That also lets Python see a Ctrl-C."""
+"""A `wanted_word` of NO_WORD asks Python for the current cache. The call also lets Python see a Ctrl-C."""
 
 Reader = Record
 READER = record_type(
@@ -116,4 +123,4 @@ PLIES_SHIFT, QUIET_SHIFT = 2, 22
 DISTANCE_MASK = (1 << QUIET_SHIFT - PLIES_SHIFT) - 1
 
 ORDER_BITS = 22
-"""`order_keys` keeps a position's index in so many low bits of its key."""
+"""The number of low bits in which a key from `order_keys` holds the position's index."""

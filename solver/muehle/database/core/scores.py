@@ -37,7 +37,7 @@ from muehle.tables.compact.locator import LOCATOR
 from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES
 
 FAR = 1 << 17
-"""It is more than any distance, and as `plies_left` it stands for no limit."""
+"""A number that is greater than any distance. As `plies_left`, it means that there is no move limit."""
 _LISTS, _COMMON = len(LISTS), len(COMMON_COUNTS)
 
 rules_at, _locator_at, _full_index_at = record_at(MOVE_RULES), record_at(LOCATOR), record_at(FULL_INDEX)
@@ -71,7 +71,7 @@ def plies_left_after(reader: Reader, plies_left: int, quiet: bool) -> int:
 
 @helper
 def full_entry(reader: Reader, table: int, sides: int) -> int:
-    """Find a position's entry in the full table that has this page table. It is -1 if the table lacks its row."""
+    """Find a position's entry in the full table that has this page table. Return -1 if the table lacks its row."""
     index = _full_index_at(cache_at(reader.cache).full_index)
     mover, other, _, _ = unpack(sides)
     count, images, binomials = signed(index.symmetries), at(index.images, 0), at(index.binomials, 0)
@@ -105,7 +105,7 @@ def full_entry(reader: Reader, table: int, sides: int) -> int:
 
 @inline
 def _full_score(reader: Reader, sides: int) -> int:
-    """Read a position's entry. tables/full/codes.py says how that holds its value."""
+    """Read a position's score from its full table. tables/full/codes.py says how an entry holds a value."""
     word = entry_of(reader, sides) + VALUES
     table = page_table(reader, word)
     if not table:
@@ -124,7 +124,7 @@ def compact_bit(reader: Reader, table: int, sides: int) -> int:
 
 @helper
 def _quiet_plies(reader: Reader, sides: int, bit: int) -> int:
-    """Look up the quiet plies of the lost position that has this bit. tables/compact/quiet.py says how they lie."""
+    """Look up the quiet plies of the lost position that has this bit. tables/compact/quiet.py explains the lists."""
     entry = entry_of(reader, sides)
     word, starts = entry + LOST, page_table(reader, entry + STARTS)
     if not starts or not words_at(starts)[BYTES]:  # a mover who cannot slide has no quiet plies
@@ -147,7 +147,7 @@ def _quiet_plies(reader: Reader, sides: int, bit: int) -> int:
 def _soonest_win(reader: Reader, sides: int, counts: bool) -> int:
     """Return the least quiet plies among the moves that lead to a lost position, or FAR if there is no such move.
 
-    Unless it `counts`, any such move passes for one of 0 quiet plies. Most of all reading is spent in this loop.
+    Without `counts`, return 0 at the first such move. Most of the time of reading is spent in this loop.
     """
     rules, locator = rules_at(reader.rules), _locator_at(cache_at(reader.cache).locator)
     moves, bits, quiet_wins = at(reader.look_ahead, 0), at(reader.bits, 0), 0
@@ -177,7 +177,11 @@ def _soonest_win(reader: Reader, sides: int, counts: bool) -> int:
 
 @inline
 def _compact_score(reader: Reader, sides: int, plies_left: int, detail: int) -> int:
-    """A position is lost if its bit is set, and else won if a move leads to one that is lost, in time."""
+    """Return a position's score from compact tables.
+
+    The position is lost if its bit is set, and otherwise won if a move leads to a lost one. Either is only a draw if
+    the move limit comes first.
+    """
     counts, word = detail >= DISTANCE or plies_left < FAR, entry_of(reader, sides) + LOST
     table = page_table(reader, word)
     if not table:

@@ -14,11 +14,14 @@ from muehle.play.repetitions import drawn_by_repetition
 class Choice(NamedTuple):
     move: Move
     value: Value
-    """That of the position, for the side to move."""
+    """The value of the position in which the move is chosen, for the side to move."""
 
 
 def choose(database: Database, player: Player, history: list[Position], is_perfect: bool) -> Choice:
-    """The player's move in the last position of `history`. The perfect one may have found that a repetition counts."""
+    """Let the player choose a move in the last position of `history`, and find the value to report with it.
+
+    For the perfect player that is the value of the chosen move, or a draw if a repetition saves a lost game.
+    """
     moves, chosen = valued_moves(database, history[-1]), player.choose(history[-1], history)
     if not is_perfect:
         return Choice(chosen, moves[0].value)
@@ -27,7 +30,7 @@ def choose(database: Database, player: Player, history: list[Position], is_perfe
 
 
 def spoken_parts(position: Position, move: Move) -> Iterator[tuple[Position, str]]:
-    """Each word of the move, with the position in which it is due. A capture is a word of its own.
+    """Yield each protocol word of a move, with the position in which it is due. A capture is a word of its own.
 
     The protocol has no word for declining a capture. So where captures are optional, a move is one word.
     """

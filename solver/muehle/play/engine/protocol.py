@@ -32,7 +32,7 @@ _OPTION = re.compile(r"name (?P<name>.*?)(?: value(?: (?P<value>.*))?)?", re.IGN
 
 
 class Engine:
-    """It answers one line at a time. `level` is one of the weaker levels, or None for perfect play."""
+    """An engine that answers the protocol line by line. `level` is a weaker level, or None for perfect play."""
 
     def __init__(
         self,
@@ -49,11 +49,11 @@ class Engine:
         self._seed = None if seed is None else as_integer("seed", seed, 0)
         self._traps, self._level = traps, level
         self._line = engine_line.START
-        """What followed the last `position`. It is read at each `go`, since the rules may change before that."""
+        """The text of the last `position` command. It is read again at each `go`, since the rules may change."""
         self._new_player()
         self.has_quit = False
         self.status = 0
-        """The exit status of the first failure."""
+        """The exit status of the first failure, or 0 while there has been none."""
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +65,10 @@ class Engine:
         self._database.close()
 
     def answer(self, line: str) -> list[str]:
-        """The lines to send back. A failure is told in an `info string`, and a `go` gets its `bestmove` even then."""
+        """Carry out one command, and return the lines to send back.
+
+        A failure is reported in an `info string`, and a `go` gets its `bestmove` even then.
+        """
         command, _, rest = " ".join(as_instance("line", line, str).split()).partition(" ")
         commands: dict[str, Callable[[], list[str] | None]] = {
             "uci": self._introduce,
@@ -110,7 +113,7 @@ class Engine:
     def _new_player(self) -> None:
         self._player = player_at(self._database, self._level, self._seed, traps=self._traps)
         self._captures_due: dict[Position, tuple[str, Value]] = {}
-        """The rest of the move that was chosen last."""
+        """The words of the last chosen move that are still to be sent, by the position in which each is due."""
 
     def _set_option(self, text: str) -> list[str] | None:
         if not (option := _OPTION.fullmatch(text)):
@@ -140,10 +143,10 @@ class Engine:
 
     def _set_position(self, text: str) -> None:
         self._line = text
-        self._history()  # so that a fault is told at once
+        self._history()  # so that a fault is reported at once
 
     def _history(self) -> list[Position]:
-        """The game's positions. The last may owe a capture."""
+        """Replay the last `position` command, and return the game's positions. The last one may owe a capture."""
         line = engine_line.split(self._line)
         start, notices = read_position(self._database.variant, line.start)
         if notices:  # a search from a position that was only partly read would be worthless
@@ -176,7 +179,7 @@ def _distance(value: Value) -> int:
 
 
 def _score(position: Position, value: Value) -> int:
-    """For White."""
+    """Turn a value for the side to move into the protocol's score, which is always from White's side."""
     return value.sign * (_WON - _distance(value)) * (1 if position.turn == "white" else -1)
 
 

@@ -24,9 +24,9 @@ export const ask = (variant, route, parameters, signal) =>
 const send = (variant, route, body) =>
   request(`page/${encodeURIComponent(variant)}/${route}`, { method: "POST", body });
 
-/** The games in pasted text. */
+/** Have the server read pasted text, and return its games. */
 export const read = async (variant, text) => (await send(variant, "read", text)).games;
 
-/** A game with its variations, checked, and as PGN. */
+/** Have the server check a game with its variations. The answer has it as PGN too. */
 export const tree = (variant, { position = "", moves = "", tags = {} }) =>
   send(variant, "tree", JSON.stringify({ position, moves, tags }));

@@ -12,7 +12,7 @@ const MENU_INTERVAL_MS = 10_000;
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const aboutGame = (node) => ({ position: state.position, moves: movesTo(node).join(" ") });
 
-/** Start `work` afresh whenever one of the `subjects` has changed. Once that happens again, its `ask` throws. */
+/** Start `work` afresh whenever one of the `subjects` has changed. The `ask` of the earlier run then throws. */
 function whenever(subjects, work, onFailure) {
   let [known, controller] = [[], null];
   onChange(() => {
@@ -35,7 +35,7 @@ function whenever(subjects, work, onFailure) {
 
 let answering = Promise.resolve();
 
-/** It is fulfilled when the position that is shown has its answer, or has failed to get one. */
+/** Return a promise that is fulfilled when the position on the board has its answer, or has failed to get one. */
 export const answered = () => answering.catch(() => {});
 
 async function askPosition(ask) {
@@ -58,7 +58,7 @@ async function askTraps(ask) {
   update({ traps: { node: answer.node, figures: traps } });
 }
 
-/** The verdicts are kept in the nodes, so each move is reviewed once. */
+/** Ask for the verdicts that the current line lacks. They are kept in the nodes, so each move is reviewed once. */
 async function askReview(ask) {
   const line = state.hints || state.task ? lineOf(state.node) : [];
   for (let known; (known = line.findIndex(({ review }) => !review)) >= 0;) {
@@ -70,7 +70,7 @@ async function askReview(ask) {
 
 export const tryAgain = () => update({ attempt: state.attempt + 1, failure: null, reviewFailure: null, alert: null });
 
-/** Tables may be solved while the page is open. Then what had no value is asked for again. */
+/** Fetch the variants again, since tables may be solved while the page is open. If so, ask again for missing values. */
 async function refreshVariants() {
   const variants = document.hidden ? null : await api.variants().catch(() => null);
   if (!variants) return;

@@ -6,7 +6,7 @@ import { say, sideName } from "./words.js";
 const SIZE = 600;
 const MARGIN = 78;
 
-/** Where each point goes. A round board has the points of its outline on a circle. */
+/** Work out where each point is drawn. A round board has the points of its outline on a circle. */
 function arrange(board) {
   const files = board.points.map((point) => point.charCodeAt(0));
   const ranks = board.points.map((point) => Number(point[1]));
@@ -91,6 +91,7 @@ function pointAt(point, { x, y }, { stones, choices, chosen, last, onPoint, take
 }
 
 /**
+ * Draw the board with its stones.
  * `view.choices` maps each point that can be clicked to its badge, which may have a `text`, or to null for none.
  * `view.chosen` are the points of the move so far, and `view.last` those of the previous one.
  */

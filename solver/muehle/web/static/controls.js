@@ -25,7 +25,7 @@ function progressOf({ solved, tables, files }) {
   return files ? say("{solved} of {tables} tables", { solved, tables }) : say("not solved");
 }
 
-/** A menu is touched only if it has to change, since that would disturb one that is open. */
+/** Set a menu's value, but only if it differs, since setting it would disturb a menu that is open. */
 function choose(menu, value) {
   if (menu.value !== value) menu.value = value;
 }

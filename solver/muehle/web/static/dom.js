@@ -1,4 +1,4 @@
-// Making elements, and bringing the page's own into line with them. Text from outside only ever becomes a text node.
+// Making elements, and updating the page to match them. Text from outside only ever becomes a text node.
 
 export const $ = (id) => document.getElementById(id);
 
@@ -16,13 +16,13 @@ export const html = (name, attributes, ...children) => make(document.createEleme
 export const svg = (name, attributes, ...children) =>
   make(document.createElementNS("http://www.w3.org/2000/svg", name), attributes, children);
 
-/** A handler that ignores the second half of a double click, which would hit whatever the first has put there. */
+/** Make a handler that ignores the second half of a double click, which would hit whatever the first has put there. */
 export const single = (action) => (event) => event.detail > 1 || action();
 
 export const button = (children, action, attributes = {}) =>
   html("button", { type: "button", onclick: single(action), ...attributes }, children);
 
-/** A command line. It breaks between its words, and not at an option's hyphens. */
+/** Make the element for a command line. It breaks between its words, and not at an option's hyphens. */
 export const code = (command) =>
   html(
     "code",
@@ -30,7 +30,9 @@ export const code = (command) =>
     command.split(" ").map((word, index) => [index && " ", html("span", {}, word)]),
   );
 
-/** Give `parent` these children. Elements that are there already are kept, and with them a click under way and the focus. */
+/**
+ * Give `parent` these children. Elements that are there already are kept, so the focus and a click under way survive.
+ */
 export function fill(parent, ...children) {
   match(parent, html("div", {}, children));
 }
@@ -56,7 +58,7 @@ function matchElement(old, model) {
 
 const subjects = new WeakMap();
 
-/** Whether `box` showed something else the last time that this was asked. */
+/** Note that `box` shows `subject`, and tell whether it showed something else at the last call. */
 export function isNewIn(box, subject) {
   const isNew = subjects.get(box) !== subject;
   subjects.set(box, subject);

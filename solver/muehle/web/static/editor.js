@@ -11,7 +11,10 @@ const HANDS = [$("white-hand"), $("black-hand")];
 
 const edit = (changes) => update({ setup: { ...state.setup, ...changes }, alert: null });
 
-/** A stone put on the board comes out of the hand, if its side would otherwise have too many. */
+/**
+ * Change a clicked point to white, black or empty in turn. A new stone comes out of the hand if its side would
+ * otherwise have too many.
+ */
 function onPoint(point) {
   const stones = new Map(state.setup.stones);
   if (stones.get(point) === "B") stones.delete(point);

@@ -10,11 +10,11 @@ import { local, say, sideName } from "./words.js";
 
 const continuing = (points) => playableMoves().filter(({ move }) => nextPoints(move, points));
 
-/** Whether the stone has arrived, and only its captures are left to choose. */
+/** Tell whether the stone that is being moved has arrived, so that only its captures are left to choose. */
 export const isCapturing = () =>
   continuing(state.chosen).some(({ move }) => move.includes("x") && state.chosen.length >= pathOf(move).length);
 
-/** A move that is complete although it could go on, or a pass. No click on the board can play those. */
+/** Find a move that is complete although it could go on, or a pass. No click on the board can play those. */
 export const wholeMove = () =>
   continuing(state.chosen).find(({ move }) => !nextPoints(move, state.chosen).length)?.move;
 
@@ -37,7 +37,7 @@ async function onPoint(point) {
   else update({ chosen: points, hint: null });
 }
 
-/** Why `point` was no use. */
+/** Explain why a click on `point` did nothing. The result is a function that gives the words, or null. */
 function hintFor(point) {
   const { turn, stones } = positionAt(state.node);
   const owner = state.chosen.includes(point) ? turn : stones.get(point);

@@ -1,4 +1,4 @@
-// What can be done with the game. Trying a move only ever adds to its tree.
+// The actions on the game. Trying a move only ever adds to its tree.
 
 import * as api from "./api.js";
 import { readLink, writeLink } from "./link.js";
@@ -6,11 +6,11 @@ import { isDatabasesTurn, state, update } from "./state.js";
 import { branchesOf, childOf, endOf, nodesOf, pathTo, promote, readTree, remove, twinOf, writeTree } from "./tree.js";
 
 const AT_REST = { chosen: [], hint: null, wantsReply: false, failure: null, reviewFailure: null, alert: null };
-let isLinkFaulty = false; // then it stays in the browser's history as it came
-let linksOpening = 0; // meanwhile the URL is already another game's, and must not be written
-let latest = 0; // a game that was asked for earlier is dropped when it arrives
+let isLinkFaulty = false; // a faulty link stays in the browser's history as it came
+let linksOpening = 0; // while a link is being opened, the URL is already another game's, and must not be written
+let latest = 0; // this counts changes and requests, so that a game that arrives too late is dropped
 
-/** Change what the link holds. What has failed is tried again. */
+/** Change the game, and write it to the page's link. Any request that has failed is tried again. */
 export function change(changes, isNewEntry = false) {
   if (linksOpening) return;
   latest++;
@@ -27,7 +27,7 @@ export function changeLanguage(language) {
 
 export const goTo = (node) => change({ node });
 
-/** Whether `node` is a move of somebody's recorded game, which is neither lengthened nor shortened. */
+/** Tell whether `node` is a move of somebody's recorded game, which must be neither lengthened nor shortened. */
 function isRecorded(node) {
   const { White: white, Black: black, Result: result = "*" } = state.tags;
   return Boolean(node.move && (white || black || result !== "*")) && !branchesOf(node).length;
@@ -38,17 +38,20 @@ export function play(moves, from = state.node, changes = {}) {
   change({ node: moves.reduce(childOf, start), wantsReply: moves.length === 1 && from === state.node, ...changes });
 }
 
-/** One ply back or forward. Against the database, it goes on to your own turn. */
+/** Go one ply back or forward. Against the database, go on to the user's own turn. */
 export function step(isForward) {
   const next = (node) => (isForward ? node.children[0] : node.parent);
   const node = next(state.node);
   if (node) goTo((isDatabasesTurn(node) && next(node)) || node);
 }
 
-/** Your last move. Without an opponent, that is the last move of either side. */
+/** Find the user's last move. Without an opponent, that is the last move of either side. */
 export const lastOwnMove = () => pathTo(state.node).findLast(({ parent }) => !isDatabasesTurn(parent));
 
-/** It leaves the tree too, with its reply, unless more hangs on it or it came with the game. */
+/**
+ * Take back the user's last move. It is removed from the tree with its reply, unless more hangs on it or it came with
+ * the game.
+ */
 export function takeBack() {
   const own = lastOwnMove();
   const isLast = endOf(own) === state.node && [own, state.node].every(({ children }) => children.length < 2);
@@ -59,7 +62,7 @@ export function takeBack() {
 
 export const backToGame = () => goTo(branchesOf(state.node)[0].parent);
 
-/** It is no longer the game that was recorded, so the players' names and the result go. */
+/** Make the current line the main line. That changes the recorded game, so the players' names and the result go. */
 export function makeMainLine() {
   promote(state.node);
   change({ tags: {} }, true);
@@ -73,7 +76,7 @@ export function deleteVariation() {
 
 export const refuse = (problem) => update({ alert: { faults: [problem], notices: [] } });
 
-/** The state for a game from the server. */
+/** Make the state for a game that has come from the server. */
 function loaded({ variant, position, moves = "", tags = {}, faults = [], notices = [] }) {
   const tree = readTree(moves);
   const problems = { faults: faults.map((text) => ({ text })), notices: notices.map((text) => ({ text })) };
@@ -81,12 +84,12 @@ function loaded({ variant, position, moves = "", tags = {}, faults = [], notices
   return { ...AT_REST, variant, position, tags, tree, node: endOf(tree), setup: null, gameNumber: -1, alert };
 }
 
-/** Moves that were pasted or sent are not the user's to take back. */
+/** Mark all moves of a tree as given. Taking back a move that was pasted or sent leaves it in the tree. */
 function markAsGiven(tree) {
   for (const node of nodesOf(tree)) node.isGiven = true;
 }
 
-/** A game with moves is there to be analysed, so the database stops playing. */
+/** Put a new game on the board. One that has moves is there to be analysed, so the database stops playing. */
 export function startGame(game, changes = {}) {
   const afterTask = state.task ? { opponent: "", hints: true } : {};
   const fresh = loaded(game);
@@ -106,7 +109,9 @@ export async function whenLoaded(request, use) {
   update();
 }
 
-/** The one that `muehle serve` was given, else Nine Men's Morris if it has tables, else the last that has. */
+/**
+ * Choose the variant that `muehle serve` was given, else Nine Men's Morris if it has tables, else the last that has.
+ */
 function usualVariant() {
   const named = (wanted) => state.variants.find(({ name }) => name === wanted);
   const fallback = named("nine").files ? named("nine") : state.variants.findLast(({ files }) => files);

@@ -44,7 +44,7 @@ function rows() {
   return found;
 }
 
-/** It scrolls only if the current move is out of sight, and never the page around it. What was clicked stays put. */
+/** Scroll `box`, and never the page, to the current move if that is out of sight. A move that was clicked stays put. */
 function follow(box) {
   const current = box.querySelector("[aria-current]");
   const [top, bottom] = current ? [current.offsetTop, current.offsetTop + current.offsetHeight] : [0, 0];

@@ -25,7 +25,7 @@ export function readLink() {
   };
 }
 
-/** `isNewEntry` is for whatever loses moves, so that Back brings them back. */
+/** Write the game to the URL. Pass `isNewEntry` for a change that loses moves, so that Back brings them back. */
 export function writeLink(isNewEntry) {
   const { variant, position, tags, tree, node, opponent, level, hints, task, goal, language } = state;
   const isInVariation = branchesOf(node).length > 0;

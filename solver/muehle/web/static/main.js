@@ -1,4 +1,4 @@
-// Ties the page together: every change of the state draws it again.
+// The page's entry point. Every change of the state draws the page again.
 
 import * as api from "./api.js";
 import { startAsking } from "./asking.js";

@@ -1,4 +1,4 @@
-// Positions and moves, exactly as the server writes them. The rules and all tolerance are the server's.
+// Positions and moves, exactly as the server writes them. Only the server knows the rules and other notations.
 
 export function readPosition(text) {
   const [turn, ...fields] = text.split(":");
@@ -14,10 +14,10 @@ export function writePosition({ turn, stones, hands }) {
 
 export const opposite = (side) => (side === "W" ? "B" : "W");
 
-/** The points of a move, in the order in which they are clicked. A pass has none. */
+/** List the points of a move, in the order in which they are clicked. A pass has none. */
 export const pointsOf = (move) => move.match(/[a-wyz]\d/g) ?? [];
 
-/** Those without the captures: where the stone comes from, if it is not placed, and where it goes. */
+/** List a move's points without its captures: where the stone comes from, if it is not placed, and where it goes. */
 export const pathOf = (move) => pointsOf(move.split("x")[0]);
 
 export function afterMove({ turn, stones, hands }, move) {
@@ -28,7 +28,10 @@ export function afterMove({ turn, stones, hands }, move) {
   return { turn: opposite(turn), stones: after, hands: [hands[0] - placed("W"), hands[1] - placed("B")] };
 }
 
-/** The points that can be clicked next to make `move`, or null if `chosen` does not begin it. Captures have no order. */
+/**
+ * List the points that can be clicked next to make `move`, or return null if `chosen` does not begin it. Captures can
+ * be clicked in any order.
+ */
 export function nextPoints(move, chosen) {
   const path = pathOf(move);
   const captures = pointsOf(move).slice(path.length);
@@ -37,8 +40,8 @@ export function nextPoints(move, chosen) {
   return chosen.length < path.length ? [path[chosen.length]] : captures.filter((point) => !chosen.includes(point));
 }
 
-/** The number of the move that ends after so many plies, like "12." for White's and "12…" for Black's. */
+/** Write the number of the move that ends after this many plies, like "12." for White's and "12…" for Black's. */
 export const moveNumber = (plies) => `${Math.ceil(plies / 2)}${plies % 2 ? "." : "…"}`;
 
-/** What follows a move that has this verdict. */
+/** The mark that follows a move, by its verdict. */
 export const MARKS = { mistake: "?", slower: "?!" };

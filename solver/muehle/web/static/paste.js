@@ -7,10 +7,12 @@ import { onChange, state, update } from "./state.js";
 import { writeTree } from "./tree.js";
 import { say } from "./words.js";
 
-/** A game that has neither a legal move nor a sound start must not replace the one on the board. */
+/** Tell whether a pasted game may replace the one on the board. It needs a legal move, or a start and no faults. */
 const hasContent = ({ variant, moves, faults }) => variant && (moves || !faults.length);
 
-/** The list keeps up with the game that is shown, so that its variations wait for it. */
+/**
+ * Copy the game on the board into the list of pasted games, so that its variations are there when it is chosen again.
+ */
 function keepShown() {
   const shown = state.games[state.gameNumber];
   if (shown) Object.assign(shown, { moves: writeTree(state.tree), tags: state.tags });

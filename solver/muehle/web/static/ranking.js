@@ -8,13 +8,13 @@ import { local, say, sayProblem } from "./words.js";
 
 const trapsNow = () => (state.traps?.node === state.node ? state.traps : null);
 
-/** A drawing move's trap figure in percent, once it is known. */
+/** Return a drawing move's trap figure in percent, or undefined while it is not known. */
 export function trapOf({ move, value, repeats }) {
   const figure = value === "draw" && !repeats ? trapsNow()?.figures?.[move] : undefined;
   return figure === undefined ? undefined : Math.round(100 * figure);
 }
 
-/** Buttons for moves that follow `node`. Each plays the line up to itself. */
+/** Make buttons for a line of moves that follows `node`. Each plays the line up to itself. */
 export const lineButtons = (moves, node) =>
   moves.map((move, index) => {
     const plies = pliesTo(node) + index + 1;
@@ -22,7 +22,9 @@ export const lineButtons = (moves, node) =>
     return button([number, move], () => state.node === node && play(moves.slice(0, index + 1), node));
   });
 
-/** A trap figure comes later than its move. It has its room from the start, and does not change the order. */
+/**
+ * Make a move's button. A trap figure arrives later, so it has its room from the start, and does not change the order.
+ */
 function moveButton(entry, answer, sharpest) {
   const trap = trapOf(entry);
   const figure =

@@ -13,7 +13,7 @@ const FEWEST_COLUMNS = 30;
 
 const named = (node) => `${moveNumber(pliesTo(node))} ${node.move}`;
 
-/** On a phone, the board is out of sight from here. */
+/** Go to a move, and scroll up to the board if that is out of sight, as it is on a phone. */
 function showOnBoard(node) {
   goTo(node);
   if ($("board").getBoundingClientRect().bottom < 0) scrollTo(0, 0);
@@ -42,7 +42,10 @@ function comment(node) {
   ];
 }
 
-/** A column for each ply. A bar is the higher the sooner the win comes, where the tables know that. */
+/**
+ * Draw the line's course, with a column for each ply. The sooner a win comes, the higher its bar, where the tables know
+ * that.
+ */
 function graph(line) {
   const longest = Math.max(10, ...line.map(({ review }) => review?.plies ?? 0));
   const upright = (x, y1, y2, kind) => svg("line", { class: kind, x1: x, x2: x, y1, y2 });
@@ -65,7 +68,10 @@ function graph(line) {
   return [svg("line", { x1: 0, x2: width, y1: 0, y2: 0 }), columns, here];
 }
 
-/** It claims only what is known: a mistake is the first, or decides, only if the plies around it have values. */
+/**
+ * Sum up the line's mistakes. A mistake is called the first or the last only if all plies before or after it have
+ * values.
+ */
 function summary(line) {
   if (!line.length) return null;
   if (state.reviewFailure) {

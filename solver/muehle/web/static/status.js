@@ -31,7 +31,7 @@ function legendOf({ moves }) {
 const urgent = (text) => html("span", { class: "urgent" }, text);
 const calm = (text) => html("span", {}, text);
 
-/** A sentence, and buttons for what the board cannot do. */
+/** Make the prompt: a sentence on what to do next, and buttons for what cannot be done on the board. */
 function prompt(answer) {
   const { chosen, node, hint } = state;
   const failure = state.failure ?? (state.task && state.reviewFailure);
@@ -94,7 +94,7 @@ export function showStatus() {
   $("take-back").disabled = !lastOwnMove();
 }
 
-/** The command that would mend a problem stands at its end. */
+/** Make the alert's paragraph for a problem. If it ends with a command that would mend it, that is set as code. */
 function inAlert(problem) {
   const [text, { command }] = [sayProblem(problem), problem];
   return html("p", {}, command && text.endsWith(command) ? [text.slice(0, -command.length), code(command)] : text);

@@ -17,7 +17,7 @@ function start(task, parameters) {
   });
 }
 
-/** The task, or how it is going. */
+/** Say what the task of the puzzle or drill is, or how it is going. */
 export function taskInWords({ ending }) {
   const { task, goal, tree, settings } = state;
   const [side, own] = [

@@ -8,14 +8,17 @@ function add(parent, move) {
   return parent.children.at(-1);
 }
 
-/** The node for `move` after `parent`. It is added unless it is there already. */
+/** Return the node for `move` after `parent`. It is added unless it is there already. */
 export const childOf = (parent, move) => parent.children.find((child) => child.move === move) ?? add(parent, move);
 
-/** The same move as a variation. That is how PGN goes on from the end of a game without making the game longer. */
+/**
+ * Return a node that repeats this move as a variation. That is how PGN goes on from the end of a game without making
+ * the game longer.
+ */
 export const twinOf = (node) =>
   node.parent.children.find((other) => other !== node && other.move === node.move) ?? add(node.parent, node.move);
 
-/** The moves from the first up to `node`. */
+/** List the nodes from the first move up to `node`. */
 export function pathTo(node) {
   const path = [];
   for (; node.parent; node = node.parent) path.push(node);
@@ -29,10 +32,10 @@ export function endOf(node) {
   return node;
 }
 
-/** The whole line that `node` is on. */
+/** List the nodes of the whole line that `node` is on. */
 export const lineOf = (node) => pathTo(endOf(node));
 
-/** The first moves of the variations that `node` is in, the outermost first. On the main line there are none. */
+/** List the first moves of the variations that `node` is in, the outermost first. On the main line there are none. */
 export const branchesOf = (node) => pathTo(node).filter((each) => each !== each.parent.children[0]);
 
 export function remove(node) {
@@ -46,7 +49,7 @@ export function promote(node) {
   }
 }
 
-/** The nodes after `from` in the order of PGN, with "(" and ")" around each variation. */
+/** Yield the nodes after `from` in the order of PGN, with "(" and ")" around each variation. */
 export function* written(from) {
   for (let node = from; node.children.length; node = node.children[0]) {
     const [main, ...others] = node.children;
@@ -57,14 +60,14 @@ export function* written(from) {
 
 export const nodesOf = (tree) => [...written(tree)].filter(({ move }) => move);
 
-/** Like "d6,f4(b4,a1)d2". */
+/** Write a tree as text for a link, like "d6,f4(b4,a1)d2". */
 export const writeTree = (tree) =>
   [...written(tree)]
     .map((item) => item.move ?? item)
     .join()
     .replace(/,*([()]),*/g, "$1");
 
-/** From moves that the server has checked, with or without numbers. */
+/** Build a tree from moves that the server has checked, with or without move numbers. */
 export function readTree(text) {
   const [tree, open] = [newTree(), []];
   let node = tree;
