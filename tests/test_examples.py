@@ -19,7 +19,10 @@ ROOT = Path(__file__).parents[1]
 BOT = ROOT / "scripts" / "openspiel_bot.py"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/arrays.md", "docs/engine.md", "docs/native.md"])
+@pytest.mark.parametrize(
+    "page",
+    ["README.md", "docs/api.md", "docs/arrays.md", "docs/engine.md", "docs/for-programmers.md", "docs/native.md"],
+)
 def test_python_examples(db, tmp_path, monkeypatch, page):
     shutil.copytree(db, tmp_path / "databases")
     monkeypatch.chdir(tmp_path)
