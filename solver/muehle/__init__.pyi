@@ -72,3 +72,4 @@ from .tables.sector import Sector as Sector
 from .tables.stats import TableStats as TableStats
 
 __version__: str
+_imported_at: float

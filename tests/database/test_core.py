@@ -20,6 +20,7 @@ import muehle
 from helpers import as_arrays, in_short_chunks, run_process
 from muehle import Sector
 from muehle.database import pages, reader
+from muehle.tables import stored_file
 from muehle.tables.table import Table
 
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
@@ -118,6 +119,27 @@ def test_an_open_database_finds_the_tables_that_are_solved_meanwhile(tmp_path):
         assert astuple(database.probe("W:W:B:H3,3")) == ("win", None, 0)
         muehle.solve("three", tmp_path)
         assert astuple(database.query("W:W:B:H3,3").value) == ("win", 7, 0)
+
+
+def test_a_new_table_is_found_even_if_the_folder_seems_unchanged(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "state_of", lambda folders: [])
+    monkeypatch.setattr(pages, "state_of", lambda folders: [])
+    with muehle.open_database("three", tmp_path) as database:
+        with pytest.raises(muehle.MissingTableError):
+            database.probe("W:W:B:H3,3")
+        shutil.copytree(kind.db / "three", tmp_path / "three")
+        assert database.probe("W:W:B:H3,3").outcome == "win"
+
+
+def test_a_reply_that_ends_the_game_does_not_hide_that_another_lacks_its_table(tmp_path):
+    with pytest.raises(muehle.MissingTableError):
+        muehle.open_database("six", tmp_path).losing_share("W:Wb3,c1,c4,c5,d2,d3:Ba1,a3,a5,b4:H0,0")
+
+
+def test_a_file_that_is_never_the_same_twice_ends_in_an_error(kind, monkeypatch):
+    monkeypatch.setattr(stored_file, "_identity_of", lambda file: (object(),))
+    with pytest.raises(muehle.ResourceError, match="another file each time"):
+        muehle.open_database("three", kind.db).probe("W:W:B:H3,3")
 
 
 def test_a_repaired_table_is_picked_up(kind):

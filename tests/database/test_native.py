@@ -68,6 +68,15 @@ def test_the_first_failure_is_raised_once_and_later_calls_go_on(kind):
         native.check()
 
 
+def test_a_handle_finds_a_table_that_is_solved_after_it_was_missed(tmp_path):
+    with muehle.open_database("three", tmp_path) as database, database.native() as native:
+        assert native.outcome(native.handle, 0, 0, 3, 3) < -1
+        with pytest.raises(muehle.MissingTableError):
+            native.check()
+        muehle.solve("three", tmp_path, compact=True)
+        assert native.outcome(native.handle, 0, 0, 3, 3) == 1
+
+
 def test_leaving_the_block_raises_for_a_damaged_table_and_ends_the_handle(kind):
     kind.folder(kind.own_db, "five").file(Sector(3, 3)).write_bytes(b"")
     native = muehle.open_database("five", kind.own_db).native()

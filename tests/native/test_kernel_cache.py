@@ -49,4 +49,8 @@ def test_code_is_compiled_anew_after_a_change_to_what_it_imports_and_to_nothing_
     [path] = (path for path in package.rglob("*.py") if f"\n{constant} = " in path.read_text(encoding="utf-8"))
     path.write_bytes(path.read_bytes().replace(f"{constant} = ".encode(), f"{constant} = 1 + ".encode()))
     module = "muehle.database.core.exports"
+    if matters:
+        with pytest.raises(muehle.ResourceError, match="changed or upgraded while this program was running"):
+            sources_digest(module, package)
+    os.utime(path, (0, 0))
     assert (sources_digest(module, package) != sources_digest(module)) == matters

@@ -26,7 +26,7 @@ _VALUES_STEP, _MOVES_STEP = 1 << 12, 1 << 8
 
 def values(readers: Readers, positions: Positions, detail: int) -> Values:
     codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many, (codes.ctypes.data, detail), _VALUES_STEP)
+    _ask_about_all(readers, positions, core().value_many, (codes, detail), _VALUES_STEP)
     return values_of_codes(codes)
 
 
@@ -35,8 +35,7 @@ def valued_moves(readers: Readers, positions: Positions) -> "ValuedMoves":
 
     moves = moves_of(readers.folders.variant, positions, readers.threads)
     codes = np.empty(len(moves), np.int64)
-    outputs = codes.ctypes.data, moves.offsets.ctypes.data
-    _ask_about_all(readers, positions, core().value_moves_of_many, outputs, _MOVES_STEP)
+    _ask_about_all(readers, positions, core().value_moves_of_many, (codes, moves.offsets), _MOVES_STEP)
     found = values_of_codes(codes)
     return with_values(moves, found.outcome, found.plies, found.quiet_plies)
 
@@ -45,7 +44,7 @@ def _ask_about_all(
     readers: Readers,
     positions: Positions,
     function: Callable[..., int],
-    further: tuple[int, ...],
+    further: tuple[Array | int, ...],
     step: int,
 ) -> None:
     """Call a `function` of the core for all positions, in the order of the files, so that a small cache is enough."""
@@ -53,13 +52,15 @@ def _ask_about_all(
         np.ascontiguousarray(positions.sides, np.int64),
         np.ascontiguousarray(positions.quiet_count, np.uint8),
     )
-    given, stopping = (sides.ctypes.data, counts.ctypes.data, *further), threading.Event()
+    stopping = threading.Event()
 
     def check_wanted() -> None:
         if stopping.is_set():
             raise CancelledError
 
     def task(start: int, stop: int) -> None:
+        # The task itself holds the arrays, so that they outlive it even if a second Ctrl-C ends the wait for it.
+        given = [each if isinstance(each, int) else each.ctypes.data for each in (sides, counts, *further)]
         with readers.borrow() as reader:
             reader.check_wanted = check_wanted
             try:

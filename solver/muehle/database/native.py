@@ -31,7 +31,7 @@ class Native:
     def __init__(self, readers: Readers) -> None:
         self.outcome, self.successors = core().native_outcome, core().native_successors
         self._folders, self._reader = readers.folders, Reader(readers)
-        self._reader.take_current_cache()
+        self._reader.take_current_cache()  # it outlives the block, since another thread may still be in a call
         self.handle, self._is_over = self._reader.handle, False
 
     def __enter__(self) -> Self:
@@ -43,7 +43,6 @@ class Native:
                 self.check()
         finally:
             self._reader.record["is_stopped"], self._is_over = 1, True
-            vars(self._reader).pop("pages", None)
 
     def check(self) -> None:
         """Raise the error of the first call that has failed since the last check, if there is one."""
@@ -57,6 +56,7 @@ class Native:
         failure = records.IN_PYTHON if record["is_stopped"] else failure
         record["first_failure"] = record["is_stopped"] = 0
         if failure == records.IMPOSSIBLE:
+            reader.raised = None
             try:
                 from_sides(reader.variant, tuple(record["failed_numbers"].tolist()))
             except InputError as refusal:

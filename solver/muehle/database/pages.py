@@ -78,8 +78,10 @@ class Pages:
         """Return the folder that holds the dataset for which this word of the directory stands."""
         return self._folders.by_kind["full" if word % records.ENTRY_WORDS == records.VALUES else "compact"]
 
-    def table_of(self, word: int) -> Table:
-        return self._datasets[word][0]
+    def has_appeared(self, sector: Sector) -> bool:
+        """Tell whether a table for the sector is there now, although this cache has found it missing."""
+        missed = [folder for folder in self._folders.by_kind.values() if not self._tables.get((folder, sector), True)]
+        return any(folder.has_values(sector) for folder in missed)
 
     def folder_for(self, sector: Sector, *, for_moves: bool = False) -> Folder[Table]:
         """Choose the kind of table that answers for a position of the sector, or `for_moves` for all its moves.

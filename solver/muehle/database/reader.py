@@ -13,13 +13,15 @@ from muehle.database.pages import Pages, state_of
 from muehle.database.values import value_of_code
 from muehle.game.position import Position, from_sides
 from muehle.native.records import address_of, new_record
-from muehle.support.errors import DamagedTableError, MissingTableError
+from muehle.support.errors import DamagedTableError, MissingTableError, ResourceError
 from muehle.support.messages import Message
 from muehle.tables.folders import Folders
 from muehle.tables.stored_file import ReplacedError
 
 _SECONDS_BETWEEN_LOOKS = 0.002
 """The least time between two checks for changed folders. A check takes as long as a probe, so most probes skip it."""
+_MOST_VAIN_TRIES = 100
+"""How often in a row a reader starts over, without having read a page, because a file has been replaced."""
 
 
 class Readers:
@@ -82,6 +84,7 @@ class Reader:
         """The exception that Python has raised while the core was waiting for it."""
         self.check_wanted: Callable[[], object] | None = None
         """A function that is called whenever the core calls Python. It can end a long call by raising."""
+        self._vain_tries = 0
 
     def __enter__(self) -> Self:
         self.take_current_cache()
@@ -125,7 +128,14 @@ class Reader:
             else:
                 self.pages.fetch(word, int(record["wanted_page"]))
             record["failure"] = 0
-        except ReplacedError:
+            if record["wanted_page"] != records.NO_PAGE:
+                self._vain_tries = 0
+        except ReplacedError as error:
+            self._vain_tries += 1
+            if self._vain_tries > _MOST_VAIN_TRIES:
+                raise ResourceError(
+                    "{path} is another file each time that it is opened. Copy the tables to a local disk.", path=error
+                ) from None
             self._readers.give_up(self.pages)
             record["failure"] = records.OUTDATED
 
@@ -144,8 +154,7 @@ class Reader:
         """Raise the error for the core's failure. If the tables have only changed, return for another try."""
         failure, word = int(self.record["failure"]), int(self.record["failed_word"])
         self.record["failure"] = 0
-        if failure == records.MISSING:
-            self.pages.folder_of(word).open_values(self.pages.sector_of(word)).close()  # it raises if that is still so
+        if failure == records.MISSING and self.pages.has_appeared(self.pages.sector_of(word)):
             self._readers.give_up(self.pages)
         elif failure != records.OUTDATED:
             raise self.error_for(failure, word, about)
@@ -160,7 +169,8 @@ class Reader:
         if failure == records.MISSING:
             return folder.missing(sector, discarded=folder.file(sector).exists())
         if failure == records.BEYOND_THE_END:
-            return self.pages.table_of(word).damaged(Message("it points beyond the end of one of its datasets"))
+            with folder.open(sector) as table:
+                return table.damaged(Message("it points beyond the end of one of its datasets"))
         sides = unpack(int(self.record["failed_position"]))
         position = about if about and about.sides == sides else from_sides(self.variant, sides)
         if failure == records.DISAGREEMENT:

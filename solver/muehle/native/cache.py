@@ -7,6 +7,7 @@ So here each file carries a checksum, and is named after its module's source tog
 
 import os
 import re
+import time
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 import platformdirs
 import xxhash
 
+import muehle
 from muehle.support.errors import ResourceError
 from muehle.support.output import write_file
 
@@ -24,11 +26,17 @@ _CHECKSUM_BYTES = 16
 
 @cache
 def _source_of(package: Path, module: str) -> tuple[bytes, list[str]]:
-    """Read a module's source, and list the modules of ours that it imports at its top."""
+    """Read a module's source, and list the modules of ours that it imports at its top.
+
+    A source that has changed while the program runs is refused. The program may have imported the earlier version,
+    and code that it compiled from that would be stored under the name of the new one.
+    """
     path = package.joinpath(*module.split(".")[1:])
     if path.is_dir():
         return b"", []
     source, imported = path.with_suffix(".py").read_bytes(), []
+    if muehle._imported_at < path.with_suffix(".py").stat().st_mtime < time.time():
+        raise ResourceError("muehle has been changed or upgraded while this program was running. Start it again.")
     for origin, names in _IMPORT.findall(source):
         is_folder = package.joinpath(*origin.decode().split(".")[1:]).is_dir()
         imported += [origin + b"." + name for name in re.findall(rb"\w+", names)] if is_folder else [origin]

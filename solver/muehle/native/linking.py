@@ -14,7 +14,7 @@ from collections.abc import Callable
 import llvmlite
 import llvmlite.binding as llvm
 
-from muehle.native.cache import CodeFile
+from muehle.native.cache import CodeFile, sources_digest
 from muehle.support.messages import Message
 
 _log = logging.getLogger("muehle")
@@ -29,7 +29,8 @@ class Library:
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         cpu = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-        file = CodeFile(module, "all", (llvmlite.__version__, cpu, *map(os.environ.get, _SETTINGS)))
+        compiler = sources_digest(__name__), llvmlite.__version__
+        file = CodeFile(module, "all", (compiler, cpu, *map(os.environ.get, _SETTINGS)))
         if (code := file.load()) is None:
             _log.info(Message("Compiling the reader for this CPU; it is then kept."))
             if not file.save(code := _object_code(module)):

@@ -82,7 +82,10 @@ def _in_both_measures(reader: Reader, sides: int, full_score: int, compact_score
 
 @helper
 def value(reader: Reader, sides: int, plies_left: int, detail: int) -> int:
-    """Return the code of a position's value. A finished game needs no table."""
+    """Return the code of a position's value. A finished game needs no table.
+
+    The reader must not have failed before, because this function may clear the failure.
+    """
     rules = rules_at(reader.rules)
     if not plies_left:
         return _DRAW
@@ -112,6 +115,8 @@ def losing_moves(reader: Reader, sides: int, plies_left: int, partial: bool) -> 
         outcome = (value(reader, replies[reply], left, signed(OUTCOME)) & 3) - 1
         if partial and reader.failure == MISSING:
             reader.failure = 0
+        elif reader.failure:
+            break
         elif outcome > 0:
             losing += 1
     return losing, count

@@ -171,7 +171,7 @@ def _failed(reader: Reader, mover: int, other: int, in_hand: int, other_in_hand:
             at(reader.failed_numbers, 0),
         )
         numbers[0], numbers[1], numbers[2], numbers[3] = mover, other, in_hand, other_in_hand
-    reader.failure = 0
+    reader.failure, reader.calls = 0, -1  # the next call looks whether the tables have changed
     return _FAILED
 
 
