@@ -4,7 +4,7 @@ KIND ?= full
 PYTEST ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test test-lowest test-browser lint bench catalogue translations clean
+.PHONY: run test test-quick test-lowest test-browser lint bench catalogue translations clean
 
 run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about the opening
 	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant --compact || exit; done
@@ -12,6 +12,9 @@ run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about th
 
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest $(PYTEST)
+
+test-quick: $(VENV)/has-test  ## All but the tests that are marked as slow: under a minute
+	$(BIN)/python -m pytest $(PYTEST) -m 'not slow'
 
 test-lowest:  ## The tests, with each dependency at the lower bound that pyproject.toml declares
 	$(PYTHON) -m venv --clear $(VENV)-lowest

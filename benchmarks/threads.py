@@ -62,7 +62,9 @@ class _Recorder(Job):
 
 def record(plan: Plan) -> dict[Unit, list[Phase]]:
     plan.folder.path.mkdir(parents=True, exist_ok=True)
-    memory, trace = np.ones(make_budget(plan, 16, 8 << 30).largest, np.uint8), {}
+    budget = make_budget(plan, 16, 8 << 30)
+    plan.solver.prepare(plan.units, budget.extra)
+    memory, trace = np.ones(budget.largest, np.uint8), {}
     with _OneAfterAnother(16) as workers:
         for unit in plan.units:
             job = _Recorder(workers, Block(memory))

@@ -15,6 +15,7 @@ import pytest
 import muehle
 from alpha_beta import choose
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[1]
 BOT = ROOT / "scripts" / "openspiel_bot.py"
 

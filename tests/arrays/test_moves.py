@@ -85,6 +85,7 @@ def test_our_actions_number_passes_and_second_captures():
 
 
 @pytest.mark.parametrize(("name", "numbering"), [("six", None), ("nine", "openspiel")])
+@pytest.mark.slow
 def test_a_symmetric_image_has_the_same_value_and_the_image_of_the_mask(db, name, numbering):
     database, actions = muehle.open_database(name, db), muehle.Actions(name, numbering)
     drawn = muehle.sample(database, 50, seed=0, moves=True)

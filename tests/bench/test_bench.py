@@ -1,8 +1,12 @@
 """`muehle bench` reports every figure. How good they are is not for a test to say."""
 
+import pytest
+
 from helpers import run, run_json
 from muehle import Sector
 from muehle.bench import measurements, solving
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_measures_every_stage_and_leaves_the_folder_alone(tmp_path, monkeypatch):

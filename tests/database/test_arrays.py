@@ -22,6 +22,7 @@ def drawn_positions(database, count, **options):
 
 
 @pytest.mark.parametrize("name", ["three", "five", "nine"])
+@pytest.mark.slow
 def test_each_move_has_the_value_that_it_is_ranked_by(kind, name):
     with muehle.open_database(name, kind.db) as database:
         decided = drawn_positions(database, 6, value="win") + drawn_positions(database, 4, value="loss")
@@ -107,6 +108,7 @@ def test_games_under_a_move_limit_count_their_quiet_plies(house):
         assert not ply or after in dict(before.successors()).values()
 
 
+@pytest.mark.slow
 def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, monkeypatch):
     database = muehle.open_database("nine", kind.db)
     arrays = as_arrays(drawn_positions(database, 100) + drawn_positions(database, 100, min_plies=2))

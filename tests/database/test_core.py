@@ -167,6 +167,7 @@ def test_a_database_can_be_sent_to_a_worker_process(kind, monkeypatch):
 
 @posix
 @pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.slow
 def test_ctrl_c_stops_a_long_call_on_arrays(kind, monkeypatch, threads):
     reads, read = [], Table.read
 
@@ -190,6 +191,7 @@ def test_ctrl_c_stops_a_long_call_on_arrays(kind, monkeypatch, threads):
         assert values(database, positions) == expected
 
 
+@pytest.mark.slow
 def test_a_query_compiles_the_core_if_need_be_even_without_a_cache_folder(db, tmp_path):
     (tmp_path / "file").touch()
     result = run_process("query", "three", "--db", db, env={"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache")})

@@ -23,6 +23,7 @@ def outcomes(outcome, handle, positions):
 
 
 @pytest.mark.parametrize("name", ["three", "six", "nine"])
+@pytest.mark.slow
 def test_compiled_code_gets_the_outcomes_of_the_tables(kind, db, name):
     drawn = muehle.sample(muehle.open_database(name, db), 500, seed=0)
     positions = np.array([drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand], np.int64).T.copy()
@@ -105,6 +106,7 @@ with muehle.open_database("five", sys.argv[1]) as database, database.native() as
 
 
 @pytest.mark.skipif(os.name != "posix", reason="POSIX signals")
+@pytest.mark.slow
 def test_ctrl_c_ends_a_search_that_reads_only_cached_pages(db):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-u", "-c", ENDLESS, db], **pipes) as process:

@@ -8,6 +8,8 @@ import pytest
 import muehle
 from helpers import rewrite_table, run, run_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def both(db, compact_db, tmp_path):

@@ -196,6 +196,7 @@ def test_a_share_of_losing_moves_is_not_guessed(tmp_path):
 
 
 @pytest.mark.parametrize(("command", "status"), [(["solve", "round"], 0), (["verify", "three"], 1)])
+@pytest.mark.slow
 def test_closed_pipes_neither_stop_a_solve_nor_hide_damage(own_db, command, status):
     (own_db / "three" / "3-3-0-0.h5").write_bytes(b"")
     with subprocess.Popen(
@@ -219,6 +220,7 @@ def test_a_batch_serves_as_a_coprocess(db):
     assert process.returncode == 2
 
 
+@pytest.mark.slow
 def test_output_survives_a_closed_pipe_and_an_ascii_terminal(db):
     command = [*MUEHLE, "sample", "six", "-n", "100000", "--db", db]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

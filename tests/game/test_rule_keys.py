@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 import muehle
+from muehle.arrays.rules import MOVE_RULES
 from muehle.game.variant_schema import check_keys
+from muehle.proof import rules as proof_rules
 
 ROOT = Path(__file__).parents[2]
 KEYS = [key.name for key in fields(muehle.Rules)]
@@ -26,6 +28,10 @@ SPELLINGS = {
 # Each place has its job, its files, and the keys that make no difference to it.
 PLACES = {
     "the plain rules": ("game/position.py", ""),
+    "the positions in which a capture can be owed": (
+        "game/owed_capture.py",
+        "stones flying slide_while_placing mill capture_from_mills full_board no_placing_on move_limit capture blocked",
+    ),
     "the rules in words": ("game/variant.py", ""),
     "the move generator of arrays and of the reading core": ("arrays/rules.py", ""),
     "the proof": ("proof/rules.py", "stones"),
@@ -37,27 +43,43 @@ PLACES = {
         "tables/sector.py",
         "flying capture_from_mills full_board move_limit capture",
     ),
-    "the memory of a compact solve": (
+    "the memory of a compact solve, in `block_size`": (
         "solving/compact/solver.py",
         "stones flying slide_while_placing mill capture_from_mills full_board no_placing_on capture",
     ),
-    "finding wins by taking moves back": (
+    "finding wins by taking moves back, in `_has_to_list_all`": (
         "sampling/compact.py",
         "stones slide_while_placing capture_from_mills full_board no_placing_on move_limit capture",
     ),
-    "the numbering of actions": (
+    "the numbering of actions, in `_suits_openspiel` too": (
         "arrays/actions.py",
         "stones flying slide_while_placing mill capture_from_mills full_board no_placing_on move_limit",
     ),
 }
 
 
+def source_of(files):
+    return "".join((ROOT / "solver/muehle" / file).read_text(encoding="utf-8") for file in files.split())
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_each_place_uses_each_key_or_is_known_not_to_need_it(place):
     files, needless = PLACES[place]
-    source = "".join((ROOT / "solver/muehle" / file).read_text(encoding="utf-8") for file in files.split())
+    source = source_of(files)
     unused = [key for key in KEYS if not re.search(rf"rules\.{key}\b|\b{SPELLINGS.get(key, 'rules.' + key)}\b", source)]
-    assert unused == needless.split()
+    assert set(unused) == set(needless.split()), f"{files} must use each key, unless PLACES lists it as needless"
+
+
+@pytest.mark.parametrize(
+    ("flags", "files"),
+    [
+        (MOVE_RULES.names, "arrays/generator.py arrays/search.py database/core/scores.py"),
+        (proof_rules.Rules._fields, "proof/rules.py proof/compact/moves.py proof/compact/kernels.py"),
+    ],
+)
+def test_each_flag_that_a_move_generator_is_given_is_read(flags, files):
+    source = source_of(files)
+    assert [flag for flag in flags if not re.search(rf"(rules\)?)\.{flag}\b", source)] == [], f"{files} must read these"
 
 
 @pytest.mark.parametrize("file", ["docs/rules.md", "tests/reference.py"])

@@ -102,6 +102,7 @@ def test_the_centre_is_closed_to_placing_and_a_line_wins():
         parse_position("round", "W:Wa1,b2,c3:Ba2,a3,c1")
 
 
+@pytest.mark.slow
 def test_move_counts_from_the_empty_board():
     level, counts = {Position.start("nine"): 1}, []
     for _ in range(4):

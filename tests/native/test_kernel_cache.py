@@ -11,6 +11,7 @@ import pytest
 import muehle
 from muehle.native.cache import sources_digest
 
+pytestmark = pytest.mark.slow
 SCRIPT = """
 import numpy
 from muehle.solving.full.depth_loop.kernels import settle_draws

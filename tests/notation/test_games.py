@@ -79,6 +79,7 @@ def test_a_bad_game_does_not_cost_the_others(db):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_the_perfect_player_keeps_every_draw_and_every_win(six, seed):
     [start] = muehle.sample(six, 1, seed=seed, value=["win", "draw"][seed % 2]).positions()
     match, player, rng = Match(start), PerfectPlayer(six, seed), random.Random(seed)

@@ -20,6 +20,7 @@ def go(engine, position):
     return int(RESULT.fullmatch(line)[2]), RESULT.fullmatch(line)[4]
 
 
+@pytest.mark.slow
 def test_a_runner_plays_whole_games_against_the_process(kind):
     command, rng = [*MUEHLE, "engine", "six", "--seed", "1", "--db", kind.db], random.Random(0)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:

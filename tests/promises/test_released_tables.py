@@ -33,6 +33,7 @@ def released(tmp_path):
         ("compact", "five-limit10", 3, 1, "W:Wa1,c1,c2:Ba3,d2,e1", ("loss", None, 9)),
     ],
 )
+@pytest.mark.slow
 def test_they_open_prove_and_are_not_solved_again(released, kind, name, up_to, tables, position, value):
     variant = muehle.load_variant(released / name if name.endswith(".toml") else name)
     before = {path: path.read_bytes() for path in released.rglob("*.h5")}

@@ -20,6 +20,7 @@ from muehle.tables.compact.locator import STATES_BITS, blocks_of, locator_of
 from muehle.tables.sector import whole_game
 from proof.planting import encoded, images, named_sides, rewrite_datasets, rewrite_plies, sides_by_bit, stored_plies
 
+pytestmark = pytest.mark.slow
 DIAGONALS = [*GRID, "a1 b2 c3", "a3 b2 c1"]
 RULES = {
     "plain": {"stones": 4},

@@ -11,6 +11,7 @@ from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.full.folder import FullFolder
 from proof.planting import images, named_sides, rewrite_plies, sides_by_bit, stored_plies
 
+pytestmark = pytest.mark.slow
 TOP = Sector(4, 4)
 
 

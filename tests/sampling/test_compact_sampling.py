@@ -10,6 +10,8 @@ import muehle
 from helpers import run
 from muehle.sampling.compact import CompactSampler
 
+pytestmark = pytest.mark.slow
+
 
 def as_set(drawn):
     return set(zip(*(array.tolist() for array in list(drawn.arrays().values())[:5]), strict=True))

@@ -19,6 +19,8 @@ from muehle.solving.full.solver import FullSolver
 from muehle.solving.planning.unit import unit_of
 from muehle.solving.running import cluster as cluster_module
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster():

@@ -13,6 +13,7 @@ from muehle.tables.catalogue import catalogue_of
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import whole_game
 
+pytestmark = pytest.mark.slow
 SEEDS = [*range(11), *range(12, 23), 27]
 """11 gives a board with 256 symmetries, of which muehle uses too few."""
 

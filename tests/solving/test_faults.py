@@ -16,6 +16,7 @@ from helpers import MUEHLE, run, run_process
 from muehle import MissingTableError
 from muehle.tables.lock import locked
 
+pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 
 

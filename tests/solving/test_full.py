@@ -22,6 +22,7 @@ from muehle.tables.full import codes
 from muehle.tables.full.folder import FullFolder
 from reference import Reference
 
+pytestmark = pytest.mark.slow
 WHEEL = ["a1 b2 c3", "a3 b2 c1", "a2 b2 c2", "b1 b2 b3"]
 RIM = ["a1 a2", "a2 a3", "a3 b3", "b3 c3", "c3 c2", "c2 c1", "c1 b1", "b1 a1"]
 RINGS = ["a5 c5 e5", "b4 c4 d4", "b2 c2 d2", "a1 c1 e1", "a1 a3 a5", "b2 b3 b4", "d2 d3 d4", "e1 e3 e5"]

@@ -11,6 +11,7 @@ from muehle.solving.compact import ply_loop
 from muehle.solving.compact import solver as set_solver
 from muehle.solving.planning.solver import Space
 
+pytestmark = pytest.mark.slow
 KEYS = [
     {"move_limit": 2},
     {"move_limit": 5},

@@ -132,6 +132,7 @@ def test_an_arena_never_hands_out_the_same_bytes_twice():
     assert set(second.memory) == {2}
 
 
+@pytest.mark.slow
 def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(kind, tmp_path, monkeypatch):
     monkeypatch.setattr(plan, "DISCARD_ABOVE", 20_000)
     discard, calls, solve = Folder.discard, [], partial(muehle.solve, "five", tmp_path, compact=kind.compact)
@@ -182,6 +183,7 @@ def test_discarding_keeps_what_was_asked_for(kind, tmp_path, monkeypatch, goal):
         assert bool(muehle.verify("five", tmp_path, samples=0).discarded) == ("position" in goal)
 
 
+@pytest.mark.slow
 def test_a_huge_plan_is_announced(tmp_path, caplog):
     caplog.set_level(logging.INFO, "muehle")
     variant = save_variant(tmp_path, variant_toml(stones=20, slide_while_placing=True))

@@ -187,6 +187,7 @@ def tables_of(root, name):
 
 
 @pytest.mark.parametrize("name", SOLVED)
+@pytest.mark.slow
 def test_plain_h5py_reads_losses_and_their_quiet_plies(root, name):
     seen = Counter()
     for path in tables_of(root, name):
@@ -194,6 +195,7 @@ def test_plain_h5py_reads_losses_and_their_quiet_plies(root, name):
     assert {plies for plies, _ in seen} >= {None, 1, 3, 5, 7}  # not lost, each list of bits, and `rest`
 
 
+@pytest.mark.slow
 def test_plain_h5py_reads_the_same_under_a_move_limit_and_the_house_rules(tmp_path):
     rules = 'double_mill = "two"\ncapture = "optional"\nblocked = "pass"\nmove_limit = 8'
     muehle.solve(save_variant(tmp_path, f'name = "house"\nextends = "five"\n[rules]\n{rules}'), tmp_path)

@@ -17,6 +17,7 @@ from helpers import contents, flip, rewrite_table, run, run_json, run_process, s
 from muehle import DamagedTableError, Sector
 from muehle.tables.full.folder import FullFolder
 
+pytestmark = pytest.mark.slow
 POSITION = "W:Wa1,a3,c2:Bb2,b3,c4"
 
 

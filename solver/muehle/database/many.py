@@ -66,7 +66,7 @@ def _ask_about_all(
             try:
                 reader.ask(function, order[start:].ctypes.data, stop - start, *given)
             except MissingTableError as error:
-                sector = reader.pages.sector_of(int(reader.record["failed_word"]))
+                sector = reader.pages.sector_of(int(reader.record["failed_cell"]))
                 raise cheapest(readers.folders, error.args[0], sector) from None
 
     for first in range(0, len(sides), 1 << ORDER_BITS):

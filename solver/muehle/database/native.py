@@ -47,7 +47,7 @@ class Native:
     def check(self) -> None:
         """Raise the error of the first call that has failed since the last check, if there is one."""
         reader, record = self._reader, self._reader.record
-        failure, word = int(record["first_failure"]), int(record["first_failed_word"])
+        failure, cell = int(record["first_failure"]), int(record["first_failed_cell"])
         if failure and self._is_over:
             raise InputError("the handle was used after the end of its block.")
         if not failure:
@@ -61,7 +61,7 @@ class Native:
                 from_sides(reader.variant, tuple(record["failed_numbers"].tolist()))
             except InputError as refusal:
                 raise InputError("a position, with the mover as White: {error}", error=refusal) from None
-        error, reader.raised = reader.error_for(failure, word), None
+        error, reader.raised = reader.error_for(failure, cell), None
         if isinstance(error, MissingTableError):
-            raise cheapest(self._folders, error.args[0], reader.pages.sector_of(word))
+            raise cheapest(self._folders, error.args[0], reader.pages.sector_of(cell))
         raise error

@@ -53,7 +53,7 @@ class Pages:
         count, self._base = max(FEWEST_FRAMES, size // _FRAME_BYTES), folders.variant.rules.stones + 1
         # The system provides this memory only when it is first touched.
         self._memory: dict[str, Array] = {
-            "directory": np.zeros(self._base**4 * records.ENTRY_WORDS, np.int64),
+            "directory": np.zeros(self._base**4 * records.ENTRY_CELLS, np.int64),
             "frames": np.empty(count * records.PAGE_BYTES, np.uint8),
             "totals": np.empty(count * records.TOTALS, np.int32),
             "used": np.zeros(count, np.uint8),
@@ -66,17 +66,17 @@ class Pages:
         self._tables: dict[tuple[Folder[Table], Sector], Table | None] = {}
         """Each table that has been looked for, with its file closed, or None if it is missing."""
         self._datasets: dict[int, tuple[Table, str, Array, int]] = {}
-        """The table, name, page table and page table's address of each dataset, by its word of the directory."""
+        """The table, name, page table and page table's address of each dataset, by its cell of the directory."""
         self._indexes: dict[object, Array] = {}
         """The arrays that lead from positions to items. Tables with the same numbers of stones share one."""
 
-    def sector_of(self, word: int) -> Sector:
-        number = word // records.ENTRY_WORDS
+    def sector_of(self, cell: int) -> Sector:
+        number = cell // records.ENTRY_CELLS
         return Sector(*(number // self._base**place % self._base for place in (3, 2, 1, 0)))
 
-    def folder_of(self, word: int) -> Folder[Table]:
-        """Return the folder that holds the dataset for which this word of the directory stands."""
-        return self._folders.by_kind["full" if word % records.ENTRY_WORDS == records.VALUES else "compact"]
+    def folder_of(self, cell: int) -> Folder[Table]:
+        """Return the folder that holds the dataset for which this cell of the directory stands."""
+        return self._folders.by_kind["full" if cell % records.ENTRY_CELLS == records.VALUES else "compact"]
 
     def has_appeared(self, sector: Sector) -> bool:
         """Tell whether a table for the sector is there now, although this cache has found it missing."""
@@ -102,17 +102,17 @@ class Pages:
             return second
         return first
 
-    def fetch(self, word: int, page: int) -> None:
-        """Fill a word of the directory, or with a `page` put that page of its dataset into the cache."""
+    def fetch(self, cell: int, page: int) -> None:
+        """Fill a cell of the directory, or with a `page` put that page of its dataset into the cache."""
         if page != records.NO_PAGE:
-            return self._inflate(word, page)
-        sector, column = self.sector_of(word), word % records.ENTRY_WORDS
+            return self._inflate(cell, page)
+        sector, column = self.sector_of(cell), cell % records.ENTRY_CELLS
         if column in records.DATASETS:
-            table = self._table(self.folder_of(word), sector)
-            content = self._page_table(word, table, records.DATASETS[column]) if table else records.ABSENT
+            table = self._table(self.folder_of(cell), sector)
+            content = self._page_table(cell, table, records.DATASETS[column]) if table else records.ABSENT
         else:
             content = _KINDS[self.folder_for(sector, for_moves=column == records.KIND_FOR_MOVES).kind]
-        core().publish(self._directory + 8 * word, content)
+        core().publish(self._directory + 8 * cell, content)
 
     def _table(self, folder: Folder[Table], sector: Sector) -> Table | None:
         if (folder, sector) not in self._tables:
@@ -123,14 +123,14 @@ class Pages:
                 self._tables.setdefault((folder, sector), None)
         return self._tables[folder, sector]
 
-    def _page_table(self, word: int, table: Table, name: str) -> int:
+    def _page_table(self, cell: int, table: Table, name: str) -> int:
         """Make the page table of a dataset, and return its address. A dataset that the table lacks gets no slots."""
         size, width = (0, 1) if name not in table.value_names else (table.dataset(name).size, table.dataset(name).width)
         words = np.zeros(records.FIRST_SLOT + -(-size * width // records.PAGE_BYTES), np.int64)
         words[records.BYTES], words[records.WIDTH] = size * width, width
         if name in ("values", "lost"):
             words[records.INDEX] = self._index(table, name).ctypes.data
-        return self._datasets.setdefault(word, (table, name, words, words.ctypes.data))[-1]
+        return self._datasets.setdefault(cell, (table, name, words, words.ctypes.data))[-1]
 
     def _index(self, table: Table, name: str) -> Array:
         """Return the table's own index. Also give the core the look-up tables that all tables of this kind share."""
@@ -142,9 +142,9 @@ class Pages:
             self._indexes.setdefault(key, _grouped_rows(table) if is_full else blocks_of(variant, table.sector))
         return self._indexes[key]
 
-    def _inflate(self, word: int, wanted: int) -> None:
+    def _inflate(self, cell: int, wanted: int) -> None:
         """Put a page into the cache, and with it any other that comes out of the same chunk."""
-        table, name, words, address = self._datasets[word]
+        table, name, words, address = self._datasets[cell]
         dataset = table.dataset(name)
         items = records.PAGE_BYTES // dataset.width
         together = max(1, dataset.length // items)

@@ -123,10 +123,10 @@ class Reader:
         if self.check_wanted:
             self.check_wanted()
         try:
-            if (word := int(record["wanted_word"])) == records.NO_WORD:
+            if (cell := int(record["wanted_cell"])) == records.NO_CELL:
                 self.take_current_cache()
             else:
-                self.pages.fetch(word, int(record["wanted_page"]))
+                self.pages.fetch(cell, int(record["wanted_page"]))
             record["failure"] = 0
             if record["wanted_page"] != records.NO_PAGE:
                 self._vain_tries = 0
@@ -152,20 +152,20 @@ class Reader:
 
     def recover(self, about: Position | None = None) -> None:
         """Raise the error for the core's failure. If the tables have only changed, return for another try."""
-        failure, word = int(self.record["failure"]), int(self.record["failed_word"])
+        failure, cell = int(self.record["failure"]), int(self.record["failed_cell"])
         self.record["failure"] = 0
-        if failure == records.MISSING and self.pages.has_appeared(self.pages.sector_of(word)):
+        if failure == records.MISSING and self.pages.has_appeared(self.pages.sector_of(cell)):
             self._readers.give_up(self.pages)
         elif failure != records.OUTDATED:
-            raise self.error_for(failure, word, about)
+            raise self.error_for(failure, cell, about)
         self.take_current_cache()
 
-    def error_for(self, failure: int, word: int, about: Position | None = None) -> BaseException:
-        """Make the error for a failure that concerns this `word` of the directory."""
+    def error_for(self, failure: int, cell: int, about: Position | None = None) -> BaseException:
+        """Make the error for a failure that concerns this `cell` of the directory."""
         if failure == records.IN_PYTHON:
             raised, self.raised = self.raised, None
             return raised or KeyboardInterrupt()  # only a second Ctrl-C can get past `_serve`
-        folder, sector = self.pages.folder_of(word), self.pages.sector_of(word)
+        folder, sector = self.pages.folder_of(cell), self.pages.sector_of(cell)
         if failure == records.MISSING:
             return folder.missing(sector, discarded=folder.file(sector).exists())
         if failure == records.BEYOND_THE_END:

@@ -18,7 +18,11 @@ class PositionForm(Protocol):
     """A way to write a position. The text that a form is given has been made `plain` and put in lower case."""
 
     OPENING: re.Pattern[str]
-    """A pattern that matches the start of any text in this form, valid or not, and of no other form."""
+    """A pattern, in lower case, for the start of any text in this form, valid or not.
+
+    The first form that matches gets the text, and ours is tried last, so the pattern must match no other form. It
+    cannot start with #, which marks a comment in a batch.
+    """
 
     def parse(self, variant: Variant, text: str) -> Parsed: ...
 

@@ -18,7 +18,7 @@ from muehle.proof.rules import Rules, is_unused, mapped, rules_of
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers
 from muehle.tables.bit_tables import patterns
-from muehle.tables.compact.locating import is_set, locate, states_of
+from muehle.tables.compact.locating import has_bit, locate, states_of
 from muehle.tables.compact.locator import Locator, blocks_of, locator_of
 from muehle.tables.compact.table import CompactTable
 from muehle.tables.full.array_index import array_index_of
@@ -64,7 +64,7 @@ def _compare(
         if not is_unused(rules, mover, other):
             wins += signed(full.weights[row]) * (outcome > 0)
             bit = locate(compact.locator, at(compact.blocks, 0), states_of(compact.locator, mover, other))
-            if is_set(compact.lost, bit) != (outcome < 0):
+            if has_bit(compact.lost, bit) != (outcome < 0):
                 if differing < len(wrong):
                     wrong[differing, 0], wrong[differing, 1], wrong[differing, 2] = mover, other, outcome
                 differing += 1

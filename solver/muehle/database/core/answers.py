@@ -6,7 +6,7 @@ their values from one kind, so that they can be compared.
 
 from muehle.arrays.generator import draws_without_a_move, is_lost, is_quiet, list_captures, pack, unpack
 from muehle.arrays.rules import MOST_MOVES
-from muehle.database.core.paging import cache_at, directory_word, fail
+from muehle.database.core.paging import cache_at, directory_cell, fail
 from muehle.database.core.records import (
     BOTH_MEASURES,
     COMPACT,
@@ -56,7 +56,7 @@ def _code_of_a_lost_game(reader: Reader) -> int:
 
 @inline
 def kind_for(reader: Reader, sides: int, question: int) -> int:
-    return directory_word(reader, entry_of(reader, sides) + question)
+    return directory_cell(reader, entry_of(reader, sides) + question)
 
 
 @inline

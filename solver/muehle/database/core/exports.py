@@ -16,8 +16,8 @@ from muehle.database.core.records import (
     IN_PYTHON,
     KIND_FOR_VALUES,
     LOST,
+    NO_CELL,
     NO_PAGE,
-    NO_WORD,
     ORDER_BITS,
     OUTCOME,
     OUTDATED,
@@ -58,9 +58,9 @@ def keep_page(cache: int, slot: int, source: int, size: int) -> int:
     return 0
 
 
-def publish(address: int, word: int) -> int:
-    """Write a word of the directory, such that other threads see it only after all that it points to."""
-    store_after_writes(address, word)
+def publish(address: int, content: int) -> int:
+    """Write a cell of the directory, such that other threads see it only after all that it points to."""
+    store_after_writes(address, content)
     return 0
 
 
@@ -125,7 +125,7 @@ def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int
         stage = (max(ours, theirs) << 6 | min(ours, theirs)) << 2 | 2 * (in_hand + other_in_hand > 0) | whites_lead
         if not is_lost(rules_at(reader.rules), position):
             is_full = answers.kind_for(reader, position, KIND_FOR_VALUES) == FULL
-            table = paging.directory_word(reader, entry_of(reader, position) + (VALUES if is_full else LOST))
+            table = paging.directory_cell(reader, entry_of(reader, position) + (VALUES if is_full else LOST))
             if table > 1:  # a missing table is no fault yet, since the game may be over
                 place = full_entry(reader, table, position) if is_full else compact_bit(reader, table, position) >> 3
         table_key = (1 << 21) - 1 - (stage << 7 | in_hand + other_in_hand)
@@ -165,9 +165,9 @@ def value_moves_of_many(
 def _failed(reader: Reader, mover: int, other: int, in_hand: int, other_in_hand: int) -> int:
     """Keep the first failure of a user's code for `Native.check`, and make the reader ready for the next call."""
     if not reader.first_failure:
-        reader.first_failure, reader.first_failed_word, numbers = (
+        reader.first_failure, reader.first_failed_cell, numbers = (
             reader.failure,
-            reader.failed_word,
+            reader.failed_cell,
             at(reader.failed_numbers, 0),
         )
         numbers[0], numbers[1], numbers[2], numbers[3] = mover, other, in_hand, other_in_hand
@@ -183,7 +183,7 @@ def _may_answer(reader: Reader, mover: int, other: int, in_hand: int, other_in_h
     elif not is_position(rules_at(reader.rules), mover, other, in_hand, other_in_hand):
         reader.failure = IMPOSSIBLE
     elif not reader.calls & _CALLS_BETWEEN_LOOKS - 1:
-        paging.fetch(reader, signed(NO_WORD), signed(NO_PAGE))
+        paging.fetch(reader, signed(NO_CELL), signed(NO_PAGE))
     return not reader.failure
 
 
@@ -198,7 +198,7 @@ def native_outcome(handle: int, mover: int, other: int, in_hand: int, other_in_h
         if reader.failure != OUTDATED:
             break
         reader.failure = 0
-        paging.fetch(reader, signed(NO_WORD), signed(NO_PAGE))
+        paging.fetch(reader, signed(NO_CELL), signed(NO_PAGE))
     return _failed(reader, mover, other, in_hand, other_in_hand)
 
 

@@ -55,53 +55,53 @@ cache_at = record_at(CACHE)
 
 
 @inline
-def fail(reader: Reader, failure: int, word: int) -> None:
-    """Note a `failure` that concerns this `word` of the directory, unless the reader has failed already."""
+def fail(reader: Reader, failure: int, cell: int) -> None:
+    """Note a `failure` that concerns this `cell` of the directory, unless the reader has failed already."""
     if not reader.failure:
-        reader.failure, reader.failed_word = failure, word
+        reader.failure, reader.failed_cell = failure, cell
 
 
 @helper
-def fetch(reader: Reader, word: int, page: int) -> bool:
-    """Ask Python for a word of the directory, or for a page of its dataset. Return whether all has gone well."""
+def fetch(reader: Reader, cell: int, page: int) -> bool:
+    """Ask Python for a cell of the directory, or for a page of its dataset. Return whether all has gone well."""
     if not reader.failure:
-        reader.wanted_word, reader.wanted_page = word, page
+        reader.wanted_cell, reader.wanted_page = cell, page
         reader.failure = IN_PYTHON  # Python clears this once it has succeeded
         call(reader.fetch)
     return not reader.failure
 
 
 @inline
-def directory_word(reader: Reader, word: int) -> int:
-    """Return a word of the directory, or 0 after a failure."""
-    address = cache_at(reader.cache).directory + 8 * word
+def directory_cell(reader: Reader, cell: int) -> int:
+    """Return the content of a cell of the directory, or 0 after a failure."""
+    address = cache_at(reader.cache).directory + 8 * cell
     found = load_before_reads(address)
-    return found if found or not fetch(reader, word, signed(NO_PAGE)) else load_before_reads(address)
+    return found if found or not fetch(reader, cell, signed(NO_PAGE)) else load_before_reads(address)
 
 
 @inline
-def page_table(reader: Reader, word: int) -> int:
-    """Return the address of the page table that this word of the directory stands for, or 0 after a failure."""
-    table = directory_word(reader, word)
+def page_table(reader: Reader, cell: int) -> int:
+    """Return the address of the page table that this cell of the directory stands for, or 0 after a failure."""
+    table = directory_cell(reader, cell)
     if table == ABSENT:
-        fail(reader, MISSING, word)
+        fail(reader, MISSING, cell)
         return 0
     return table
 
 
 @inline
-def _read(reader: Reader, word: int, table: int, bit: int, counts: bool) -> int:
+def _read(reader: Reader, cell: int, table: int, bit: int, counts: bool) -> int:
     """Return the aligned 64 bits around a `bit` of a dataset, or 0 after a failure.
 
     With `counts`, return instead how many bits are set in its page, up to and including that bit.
     """
     if not 0 <= bit >> 3 < words_at(table)[BYTES]:
-        fail(reader, BEYOND_THE_END, word)
+        fail(reader, BEYOND_THE_END, cell)
         return 0
     cache, page, place = cache_at(reader.cache), bit >> PAGE_BITS + 3, bit >> 6 & _PAGE_WORDS - 1
     slot = table + 8 * (FIRST_SLOT + page)
     found, content = 0, load_before_reads(slot)
-    while content or fetch(reader, word, page):
+    while content or fetch(reader, cell, page):
         frame = content & _FRAME_MASK
         words = words_at(cache.frames + (frame << PAGE_BITS))
         found = signed(words[place])
@@ -120,32 +120,32 @@ def _read(reader: Reader, word: int, table: int, bit: int, counts: bool) -> int:
 
 
 @inline
-def is_set(reader: Reader, word: int, table: int, bit: int) -> bool:
-    """Read a bit of the dataset that has this `word` of the directory and this page `table`."""
-    return _read(reader, word, table, bit, False) >> (bit & 63) & 1 == 1
+def is_set(reader: Reader, cell: int, table: int, bit: int) -> bool:
+    """Read a bit of the dataset that has this `cell` of the directory and this page `table`."""
+    return _read(reader, cell, table, bit, False) >> (bit & 63) & 1 == 1
 
 
 @inline
-def item(reader: Reader, word: int, table: int, index: int) -> int:
+def item(reader: Reader, cell: int, table: int, index: int) -> int:
     """Read an item of a dataset. An item of eight bytes is cut to its low five, which are enough for any size."""
     bits = 8 * signed(words_at(table)[WIDTH])
-    return _read(reader, word, table, index * bits, False) >> (index * bits & 63) & (1 << min(bits, 40)) - 1
+    return _read(reader, cell, table, index * bits, False) >> (index * bits & 63) & (1 << min(bits, 40)) - 1
 
 
 @helper
-def _ones_through(reader: Reader, word: int, table: int, bit: int) -> int:
-    return _read(reader, word, table, bit, True)
+def _ones_through(reader: Reader, cell: int, table: int, bit: int) -> int:
+    return _read(reader, cell, table, bit, True)
 
 
 @inline
-def count_ones(reader: Reader, word: int, table: int, start: int, stop: int) -> int:
+def count_ones(reader: Reader, cell: int, table: int, start: int, stop: int) -> int:
     """Count the bits of a dataset that are set from the bit `start` up to the bit `stop`."""
     count, page_bits = 0, 8 * PAGE_BYTES
     while start < stop and not reader.failure:
         last = min(stop - 1, start | page_bits - 1)
-        count += _ones_through(reader, word, table, last)
+        count += _ones_through(reader, cell, table, last)
         if start & page_bits - 1:
-            count -= _ones_through(reader, word, table, start - 1)
+            count -= _ones_through(reader, cell, table, start - 1)
         start = last + 1
     return count
 

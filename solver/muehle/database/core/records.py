@@ -20,16 +20,16 @@ DISTANCE = 2
 BOTH_MEASURES = 3
 """This level adds the quiet plies to an answer from a full table, if compact tables know them."""
 
-# The directory has an entry of nine words for each sector. A word is 0 until Python has been asked for it.
+# The directory has an entry of nine cells for each sector. A cell is 0 until Python has been asked for it.
 KIND_FOR_VALUES, KIND_FOR_MOVES = 0, 1
 """An entry's first two words say which kind of table answers for a position of the sector, and which for its moves."""
 DATASETS = {2: "values", 3: "lost", **dict(enumerate(LISTS, 4)), 8: "starts"}
-"""The dataset for each further word of an entry. The word holds the address of its page table, or ABSENT.
+"""The dataset for each further cell of an entry. The cell holds the address of its page table, or ABSENT.
 
 ABSENT means that the dataset's table is missing.
 """
 VALUES, LOST, FIRST_LIST, STARTS = 2, 3, 4, 8
-ENTRY_WORDS = 9
+ENTRY_CELLS = 9
 ABSENT = 1
 
 # A page table has three words about its dataset, and then a slot for each page. paging.py explains the slots.
@@ -72,11 +72,11 @@ FULL_INDEX = record_type(
 # The reasons why a question can fail. The core cannot raise, so it notes the first failure in the reader's
 # record, and fetches nothing more. Whatever is not in the cache reads as zeros from then on.
 MISSING = 1
-"""The table of the directory's word `failed_word` is missing."""
+"""The table of the directory's cell `failed_cell` is missing."""
 BEYOND_THE_END = 2
-"""The table of `failed_word` is damaged: it points to an item that it does not have."""
+"""The table of `failed_cell` is damaged: it points to an item that it does not have."""
 CONTRADICTION = 3
-"""The table of `failed_word` gives `failed_position` a value that its moves do not bear out."""
+"""The table of `failed_cell` gives `failed_position` a value that its moves do not bear out."""
 DISAGREEMENT = 4
 """The two kinds of table give `failed_position` different outcomes."""
 IMPOSSIBLE = 5
@@ -87,26 +87,26 @@ OUTDATED = 7
 """A file has been replaced. The reader has to take a fresh cache, and be asked again."""
 
 NO_PAGE = -1
-"""A `wanted_page` of NO_PAGE asks Python for a word of the directory itself, and not for a page of its dataset."""
-NO_WORD = -1
-"""A `wanted_word` of NO_WORD asks Python for the current cache. The call also lets Python see a Ctrl-C."""
+"""A `wanted_page` of NO_PAGE asks Python for a cell of the directory itself, and not for a page of its dataset."""
+NO_CELL = -1
+"""A `wanted_cell` of NO_CELL asks Python for the current cache. The call also lets Python see a Ctrl-C."""
 
 Reader = Record
 READER = record_type(
     rules=np.int64,  # this field and the next are the addresses of records
     cache=np.int64,
     fetch=np.int64,  # the address of the function by which Python fetches what is wanted
-    wanted_word=np.int64,
+    wanted_cell=np.int64,
     wanted_page=np.int64,
     failure=np.int64,
-    failed_word=np.int64,
+    failed_cell=np.int64,
     failed_position=np.int64,
     failed_code=np.int64,
     # The next five fields serve users' own code, whose failures are raised only later.
     calls=np.int64,
     is_stopped=np.int64,
     first_failure=np.int64,
-    first_failed_word=np.int64,
+    first_failed_cell=np.int64,
     failed_numbers=(np.int64, 4),
     # A position's moves are the positions that they lead to, and these three lists describe them.
     moves=(np.int64, MOST_MOVES),

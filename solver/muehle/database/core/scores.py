@@ -14,7 +14,7 @@ from muehle.database.core.paging import cache_at, count_ones, is_set, item, page
 from muehle.database.core.records import (
     BYTES,
     DISTANCE,
-    ENTRY_WORDS,
+    ENTRY_CELLS,
     FIRST_LIST,
     FULL,
     FULL_INDEX,
@@ -51,11 +51,11 @@ def moves_of(reader: Reader, sides: int, out: Pointer) -> int:
 
 @inline
 def entry_of(reader: Reader, sides: int) -> int:
-    """Return the first word of the directory's entry for a position's sector."""
+    """Return the first cell of the directory's entry for a position's sector."""
     mover, other, in_hand, other_in_hand = unpack(sides)
     base = signed(rules_at(reader.rules).stones) + 1
     sector = ((popcount(mover) * base + popcount(other)) * base + in_hand) * base + other_in_hand
-    return signed(sector * ENTRY_WORDS)
+    return signed(sector * ENTRY_CELLS)
 
 
 @inline
@@ -106,11 +106,11 @@ def full_entry(reader: Reader, table: int, sides: int) -> int:
 @inline
 def _full_score(reader: Reader, sides: int) -> int:
     """Read a position's score from its full table. tables/full/codes.py says how an entry holds a value."""
-    word = entry_of(reader, sides) + VALUES
-    table = page_table(reader, word)
+    cell = entry_of(reader, sides) + VALUES
+    table = page_table(reader, cell)
     if not table:
         return 0
-    code, draw = item(reader, word, table, full_entry(reader, table, sides)), 1 << 8 * words_at(table)[WIDTH] - 1
+    code, draw = item(reader, cell, table, full_entry(reader, table, sides)), 1 << 8 * words_at(table)[WIDTH] - 1
     return 2 * code - FAR if code < draw else 0 if code == draw else signed(FAR - 2 * (2 * draw - 1 - code) - 1)
 
 
@@ -126,21 +126,21 @@ def compact_bit(reader: Reader, table: int, sides: int) -> int:
 def _quiet_plies(reader: Reader, sides: int, bit: int) -> int:
     """Look up the quiet plies of the lost position that has this bit. tables/compact/quiet.py explains the lists."""
     entry = entry_of(reader, sides)
-    word, starts = entry + LOST, page_table(reader, entry + STARTS)
+    cell, starts = entry + LOST, page_table(reader, entry + STARTS)
     if not starts or not words_at(starts)[BYTES]:  # a mover who cannot slide has no quiet plies
         return 0
-    table = page_table(reader, word)
+    table = page_table(reader, cell)
     segment, place = divmod(bit, 8 * SEGMENT_BYTES)
     start = segment * SEGMENT_BYTES
     for number in range(_LISTS):
-        place = count_ones(reader, word, table, 8 * start, 8 * start + place)
-        word, start = entry + FIRST_LIST + number, item(reader, entry + STARTS, starts, segment * _LISTS + number)
-        table = page_table(reader, word)
+        place = count_ones(reader, cell, table, 8 * start, 8 * start + place)
+        cell, start = entry + FIRST_LIST + number, item(reader, entry + STARTS, starts, segment * _LISTS + number)
+        table = page_table(reader, cell)
         if not table:
             return 0
-        if number < _COMMON and not is_set(reader, word, table, 8 * start + place):
+        if number < _COMMON and not is_set(reader, cell, table, 8 * start + place):
             return COMMON_COUNTS[number]
-    return item(reader, word, table, start + place)
+    return item(reader, cell, table, start + place)
 
 
 @inline
@@ -151,7 +151,7 @@ def _soonest_win(reader: Reader, sides: int, counts: bool) -> int:
     """
     rules, locator = rules_at(reader.rules), _locator_at(cache_at(reader.cache).locator)
     moves, bits, quiet_wins = at(reader.look_ahead, 0), at(reader.bits, 0), 0
-    unchanged, word, table, states = -1, 0, 0, 0
+    unchanged, cell, table, states = -1, 0, 0, 0
     for move in range(moves_of(reader, sides, moves)):
         after = signed(moves[move])
         if is_lost(rules, after):
@@ -159,12 +159,12 @@ def _soonest_win(reader: Reader, sides: int, counts: bool) -> int:
         # Most moves differ from the one before only in the stones of the side that has moved.
         mover, other, in_hand, other_in_hand = unpack(after)
         if pack(mover, 0, in_hand, other_in_hand) != unchanged:
-            unchanged, word = pack(mover, 0, in_hand, other_in_hand), entry_of(reader, after) + LOST
-            table, states = page_table(reader, word), states_of(locator, mover, 0)
+            unchanged, cell = pack(mover, 0, in_hand, other_in_hand), entry_of(reader, after) + LOST
+            table, states = page_table(reader, cell), states_of(locator, mover, 0)
             if not table:
                 return FAR
         bit = locate(locator, words_at(words_at(table)[INDEX]), states + digit_sum(locator, other))
-        if is_set(reader, word, table, bit):
+        if is_set(reader, cell, table, bit):
             if not counts or not is_quiet(rules, sides, after):
                 return 0
             moves[quiet_wins], bits[quiet_wins] = after, bit
@@ -182,12 +182,12 @@ def _compact_score(reader: Reader, sides: int, plies_left: int, detail: int) -> 
     The position is lost if its bit is set, and otherwise won if a move leads to a lost one. Either is only a draw if
     the move limit comes first.
     """
-    counts, word = detail >= DISTANCE or plies_left < FAR, entry_of(reader, sides) + LOST
-    table = page_table(reader, word)
+    counts, cell = detail >= DISTANCE or plies_left < FAR, entry_of(reader, sides) + LOST
+    table = page_table(reader, cell)
     if not table:
         return 0
     bit = compact_bit(reader, table, sides)
-    if is_set(reader, word, table, bit):
+    if is_set(reader, cell, table, bit):
         quiet_plies = _quiet_plies(reader, sides, bit) if counts else 0
         return quiet_plies - FAR if quiet_plies < plies_left else 0
     soonest = FAR if detail == ONLY_LOSSES else _soonest_win(reader, sides, counts)

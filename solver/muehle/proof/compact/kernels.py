@@ -19,7 +19,7 @@ from muehle.proof.compact.entries import NOT_LOST, Block
 from muehle.proof.compact.moves import QUIET, WINS, Moving, list_moves
 from muehle.proof.rules import is_unused
 from muehle.support.arrays import Array
-from muehle.tables.compact.locating import is_set, locate
+from muehle.tables.compact.locating import has_bit, locate
 from muehle.tables.compact.locator import STATES_BITS, Locator
 
 _NOT_WON = 1 << 62
@@ -87,7 +87,7 @@ def _soonest_win(locator: Locator, lost: Successors, moves: Pointer, count: int)
         if move == WINS:
             return 0
         bit = _arrival(locator, lost, move)
-        if is_set(lost.bits, bit):
+        if has_bit(lost.bits, bit):
             if not _is_quiet(move):
                 return 0
             soonest = min(soonest, 1 + _plies_at(lost.plies, bit))
@@ -103,7 +103,7 @@ def _latest_loss(locator: Locator, won: Successors, moves: Pointer, count: int) 
         if move == WINS:
             return NOT_LOST
         bit = _arrival(locator, won, move)
-        if not is_set(won.bits, bit):
+        if not has_bit(won.bits, bit):
             return NOT_LOST
         if _is_quiet(move):
             latest = max(latest, 1 + _plies_at(won.plies, bit))
@@ -152,7 +152,7 @@ def find_wins(moving: Moving, locator: Locator, block: Block, own: View, lost: S
         for column in range(len(block.column_movers)):
             bit = first + column
             mover, other = _stones(block, row, column)
-            if is_set(own.lost, bit) or is_unused(moving.rules, mover, other):
+            if has_bit(own.lost, bit) or is_unused(moving.rules, mover, other):
                 continue
             plies = _soonest_win(locator, lost, moves, list_moves(moving, locator, mover, other, moves))
             if plies < moving.rules.limit:
@@ -170,7 +170,7 @@ def check_losses(moving: Moving, locator: Locator, block: Block, own: View, won:
         first, weight = _row_start(block, row), _weight(block, row)
         for column in range(len(block.column_movers)):
             bit = first + column
-            if is_set(own.won, bit):
+            if has_bit(own.won, bit):
                 continue
             mover, other = _stones(block, row, column)
             right = NOT_LOST
@@ -180,6 +180,6 @@ def check_losses(moving: Moving, locator: Locator, block: Block, own: View, won:
                     right = _latest_loss(locator, won, moves, count)
                     right = right if right < moving.rules.limit else NOT_LOST
                 scratch.counts[len(scratch.counts) - 1 if right == NOT_LOST else right] += weight
-            stored = _plies_at(own.plies, bit) if is_set(own.lost, bit) else NOT_LOST
+            stored = _plies_at(own.plies, bit) if has_bit(own.lost, bit) else NOT_LOST
             if stored != right:
                 _note_wrong(scratch, mover, other, stored, right)

@@ -44,5 +44,5 @@ def locate(locator: Locator, blocks: Pointer, states: int) -> int:
 
 
 @inline
-def is_set(bits: Array, bit: int) -> bool:
+def has_bit(bits: Array, bit: int) -> bool:
     return signed(at(bits, bit >> 3)[0]) >> (bit & 7) & 1 == 1
