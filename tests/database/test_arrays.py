@@ -117,7 +117,7 @@ def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, mon
     for path in tmp_path.glob("nine/**/*.h5"):
         in_short_chunks(path)
     monkeypatch.setattr(generator, "_STEP", 500)
-    monkeypatch.setattr(many, "_MOVES_STEP", 16)
+    monkeypatch.setattr(many, "_STEP", 16)
     with muehle.open_database("nine", tmp_path, cache=100_000, threads=2) as other, ThreadPoolExecutor(2) as pool:
         for found in pool.map(lambda _: other.value_moves(*arrays), range(2)):
             for name in ("outcome", "plies", "quiet_plies"):

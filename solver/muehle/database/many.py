@@ -20,22 +20,25 @@ from muehle.support.workers import spread
 if TYPE_CHECKING:
     from muehle.arrays.moves import ValuedMoves
 
-_VALUES_STEP, _MOVES_STEP = 1 << 12, 1 << 8
+_STEP = 1 << 12
 """How many positions a thread takes at a time."""
 
 
 def values(readers: Readers, positions: Positions, detail: int) -> Values:
     codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many, (codes, detail), _VALUES_STEP)
+    _ask_about_all(readers, positions, core().value_many, (codes, detail))
     return values_of_codes(codes)
 
 
 def valued_moves(readers: Readers, positions: Positions) -> "ValuedMoves":
-    from muehle.arrays.moves import moves_of, with_values  # it imports Numba, which single positions do without
+    """Value the moves in the order of the positions that they lead to, so that few tables are read at a time."""
+    from muehle.arrays.moves import moves_of, positions_after, with_values  # single positions do without Numba
 
     moves = moves_of(readers.folders.variant, positions, readers.threads)
-    codes = np.empty(len(moves), np.int64)
-    _ask_about_all(readers, positions, core().value_moves_of_many, (codes, moves.offsets), _MOVES_STEP)
+    codes, counts = np.empty(len(moves), np.int64), np.diff(moves.offsets)
+    befores = np.repeat(np.asarray(positions.sides, np.int64), counts)
+    afters = Positions(positions_after(moves).sides, np.repeat(positions.quiet_count, counts))
+    _ask_about_all(readers, afters, core().value_many_moves, (codes, befores))
     found = values_of_codes(codes)
     return with_values(moves, found.outcome, found.plies, found.quiet_plies)
 
@@ -45,7 +48,6 @@ def _ask_about_all(
     positions: Positions,
     function: Callable[..., int],
     further: tuple[Array | int, ...],
-    step: int,
 ) -> None:
     """Call a `function` of the core for all positions, in the order of the files, so that a small cache is enough."""
     sides, counts = (
@@ -71,7 +73,7 @@ def _ask_about_all(
 
     for first in range(0, len(sides), 1 << ORDER_BITS):
         order = first + _file_order(readers, sides[first:][: 1 << ORDER_BITS])
-        spread(task, len(order), step, readers.threads, on_stop=stopping.set)
+        spread(task, len(order), _STEP, readers.threads, on_stop=stopping.set)
 
 
 def _file_order(readers: Readers, sides: Array) -> Array:
@@ -83,7 +85,7 @@ def _file_order(readers: Readers, sides: Array) -> Array:
             reader.ask(core().order_keys, sides.ctypes.data, keys.ctypes.data, start, stop)
 
     if len(sides) > 1:
-        spread(task, len(sides), 4 * _VALUES_STEP, readers.threads)
+        spread(task, len(sides), 4 * _STEP, readers.threads)
         keys.sort()
         keys &= (1 << ORDER_BITS) - 1
     return keys

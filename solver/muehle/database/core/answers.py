@@ -157,6 +157,17 @@ def _contradicts(reader: Reader, kind: int, sides: int, own: int) -> None:
 
 
 @helper
+def value_move(reader: Reader, kind: int, sides: int, after: int, plies_left: int) -> tuple[int, int]:
+    """Return the score of the move from `sides` to `after` in one kind of table, and the code of its value."""
+    detail = signed(BOTH_MEASURES)
+    found = move_score(reader, kind, sides, after, plies_left, detail)
+    if not _wants_quiet_plies(reader, kind, found, detail):
+        return found, _code(kind, found)
+    compact_score = move_score(reader, signed(COMPACT), sides, after, plies_left, detail)
+    return found, _in_both_measures(reader, after, found, compact_score)
+
+
+@inline
 def value_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> int:
     """Fill the reader's `moves`, `codes` and `ranks`, in the order of the rules, and return the number of moves.
 
@@ -165,18 +176,12 @@ def value_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> int:
     count, kind = _list_moves(reader, sides, plies_left, owed)
     if not kind:
         return 0
-    moves, best, detail = at(reader.moves, 0), -FAR, signed(BOTH_MEASURES)
-    own = 0 if owed else score(reader, kind, sides, plies_left, detail)
+    moves, best = at(reader.moves, 0), -FAR
+    own = 0 if owed else score(reader, kind, sides, plies_left, signed(BOTH_MEASURES))
     for move in range(count):
-        found = move_score(reader, kind, sides, moves[move], plies_left, detail)
-        code, best = _code(kind, found), max(best, found)
-        if _wants_quiet_plies(reader, kind, found, detail):
-            compact_score = move_score(reader, signed(COMPACT), sides, moves[move], plies_left, detail)
-            code = _in_both_measures(reader, moves[move], found, compact_score)
-        at(reader.codes, 0)[move] = code
-        at(reader.ranks, 0)[move] = found << _SHARE_BITS + 1 + _NATURAL_BITS | _naturalness(
-            reader, kind, sides, moves[move]
-        )
+        found, code = value_move(reader, kind, sides, moves[move], plies_left)
+        rank = found << _SHARE_BITS + 1 + _NATURAL_BITS | _naturalness(reader, kind, sides, moves[move])
+        at(reader.codes, 0)[move], at(reader.ranks, 0)[move], best = code, rank, max(best, found)
     if best != own and not owed:
         _contradicts(reader, kind, sides, own)
     return count

@@ -14,6 +14,7 @@ from muehle.database.core.records import (
     FULL,
     IMPOSSIBLE,
     IN_PYTHON,
+    KIND_FOR_MOVES,
     KIND_FOR_VALUES,
     LOST,
     NO_CELL,
@@ -26,7 +27,7 @@ from muehle.database.core.records import (
     Reader,
 )
 from muehle.database.core.scores import compact_bit, entry_of, full_entry, moves_of, plies_left_at, rules_at
-from muehle.native.bits import at, items_at, popcount, record_at, signed, store_after_writes, words_at
+from muehle.native.bits import at, items_at, popcount, prefetch, record_at, signed, store_after_writes, words_at
 from muehle.native.jit import inline
 
 __all__ = [
@@ -42,13 +43,15 @@ __all__ = [
     "rank_moves",
     "value",
     "value_many",
-    "value_moves_of_many",
+    "value_many_moves",
 ]
 
 _CALLS_BETWEEN_LOOKS = 1 << 18
 """The number of calls from a user's code after which Python gets to see a Ctrl-C: about a tenth of a second's worth."""
+_AHEAD = 8
+"""The number of items by which the prefetches run ahead."""
 _FAILED = -2
-_PLACE_BITS = 18
+_PLACE_BITS = 17
 
 _reader_at, _search_at = record_at(READER), record_at(SEARCH)
 
@@ -129,7 +132,7 @@ def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int
             if table > 1:  # a missing table is no fault yet, since the game may be over
                 place = full_entry(reader, table, position) if is_full else compact_bit(reader, table, position) >> 3
         table_key = (1 << 21) - 1 - (stage << 7 | in_hand + other_in_hand)
-        words_at(keys)[index] = (table_key << _PLACE_BITS | place >> 14 & (1 << _PLACE_BITS) - 1) << ORDER_BITS | index
+        words_at(keys)[index] = (table_key << _PLACE_BITS | place >> 15 & (1 << _PLACE_BITS) - 1) << ORDER_BITS | index
     return 0
 
 
@@ -145,19 +148,21 @@ def value_many(handle: int, order: int, count: int, sides: int, quiet_counts: in
     return 0
 
 
-def value_moves_of_many(
-    handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int, offsets: int
+def value_many_moves(
+    handle: int, order: int, count: int, afters: int, quiet_counts: int, codes: int, befores: int
 ) -> int:
-    """Write the codes of the moves of the positions whose indices stand in `order`, each from its offset on."""
+    """Write the codes of the moves whose indices stand in `order`. Each has the quiet count of the position before."""
     reader = _reader_at(handle)
     for place in range(count):
-        index = words_at(order)[place]
+        index, later = words_at(order)[place], words_at(order)[min(place + _AHEAD, count - 1)]
+        for array in (afters, befores, codes):
+            prefetch(words_at(array), later)
         plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
-        moves = answers.value_moves(reader, words_at(sides)[index], plies_left, signed(0))
+        sides, after = words_at(befores)[index], words_at(afters)[index]
+        kind = answers.kind_for(reader, sides, KIND_FOR_MOVES)
+        words_at(codes)[index] = answers.value_move(reader, kind, sides, after, plies_left)[1] if kind else 0
         if reader.failure:
             break
-        for move in range(moves):
-            words_at(codes)[words_at(offsets)[index] + move] = at(reader.codes, 0)[move]
     return 0
 
 

@@ -21,7 +21,7 @@ class Core:
         self.foresee_many = library.function("foresee_many", 7)
         self.order_keys = library.function("order_keys", 5)
         self.value_many = library.function("value_many", 7)
-        self.value_moves_of_many = library.function("value_moves_of_many", 7)
+        self.value_many_moves = library.function("value_many_moves", 7)
         self.native_outcome = library.function("native_outcome", 5)
         self.native_successors = library.function("native_successors", 7)
 

@@ -122,5 +122,5 @@ READER = record_type(
 PLIES_SHIFT, QUIET_SHIFT = 2, 22
 DISTANCE_MASK = (1 << QUIET_SHIFT - PLIES_SHIFT) - 1
 
-ORDER_BITS = 22
+ORDER_BITS = 25
 """The number of low bits in which a key from `order_keys` holds the position's index."""
