@@ -160,7 +160,9 @@ def value_many_moves(
         plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
         sides, after = words_at(befores)[index], words_at(afters)[index]
         kind = answers.kind_for(reader, sides, KIND_FOR_MOVES)
-        words_at(codes)[index] = answers.value_move(reader, kind, sides, after, plies_left)[1] if kind else 0
+        # As for a single position, its own table has to be there, since that decides the kind.
+        if kind and paging.page_table(reader, entry_of(reader, sides) + (VALUES if kind == FULL else LOST)):
+            words_at(codes)[index] = answers.value_move(reader, kind, sides, after, plies_left)[1]
         if reader.failure:
             break
     return 0
