@@ -41,7 +41,6 @@ class _Side:
         self._rules, self._algebra, self._side, self._sector = rules, rules.algebra, side, sector
         self._geometry, self._counts = rules.algebra.geometry, grown.counts
         self.grown, self._closed = PositionSet(grown), closed
-        self._algebra.as_target(self.grown)
         self.frontier: Frontier = None
         self.by_quiet_plies: list[int] = []
         self.planes: list[Storage] = []
@@ -131,7 +130,8 @@ def solve_sliding(rules: SetRules, sector: Sector) -> tuple[Losses, Wins]:
     won = algebra.copy(rules.exits(ATTACKER, sector.mirror) | left_out, counts)
     attacker = _Side(rules, ATTACKER, sector.mirror, won, won)
     attacker.by_quiet_plies.append(algebra.size(attacker.grown - left_out, counts))
-    defender = _Side(rules, DEFENDER, sector, algebra.copy(NOTHING, counts), closed)
+    lost = algebra.copy(NOTHING, counts)
+    defender = _Side(rules, DEFENDER, sector, lost, closed)
     defender.prepare(NOTHING, None, at_once=True)()
 
     limit = algebra.variant.rules.move_limit
@@ -139,6 +139,9 @@ def solve_sliding(rules: SetRules, sector: Sector) -> tuple[Losses, Wins]:
         # Each side must see the other's set as the last ply left it. So the one that has less to do finds its new
         # positions first, and adds them last.
         early, late = sorted((attacker, defender), key=lambda side: side.frontier_size, reverse=True)
+        if late.frontier is not None and early.frontier is not None:
+            # Only sweeps need the mirrored halves. In the rare case of a later one, they are made anew.
+            won.mirrored = lost.mirrored = NO_WORDS
         add_early = early.prepare(late.grown, late.frontier, at_once=False)
         late.prepare(early.grown, early.frontier, at_once=True)()
         add_early()

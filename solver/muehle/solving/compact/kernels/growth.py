@@ -17,6 +17,7 @@ from muehle.solving.compact.kernels.geometry import (
     RING,
     ROWS,
     Geometry,
+    Lookup,
     Orbits,
 )
 from muehle.solving.compact.kernels.layout import (
@@ -24,6 +25,7 @@ from muehle.solving.compact.kernels.layout import (
     Matrix,
     count_bits,
     distinct_turns,
+    is_full,
     listed,
     size_of,
     start_of,
@@ -104,7 +106,7 @@ def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, fl
         _merge(grown, index, words)
         for plane in growth.planes:
             _merge(words_at(plane), start + index, words)
-    if matrix.row_class != matrix.column_class:
+    if matrix.row_class != matrix.column_class and len(growth.grown.mirrored):
         transpose(
             orbits, matrix, at(growth.grown.kept, start), words_of(orbits, growth.grown, transposed(matrix)), False
         )
@@ -115,15 +117,6 @@ def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, fl
     return bits * weight_of(orbits, matrix)
 
 
-@inline
-def _is_closed(orbits: Orbits, growth: Growth, matrix: Matrix) -> bool:
-    closed = at(growth.closed, start_of(orbits, growth.grown.starts, matrix))
-    for index in range(0, size_of(orbits, matrix), WORDS):  # noqa: SIM110 - Numba has no generators here
-        if any_bit(~load(closed, index)):
-            return False
-    return True
-
-
 @kernel
 def add_preimage(
     geometry: Geometry, growth: Growth, step: Step, flip: int, matrices: Array, frontier: Frontier, scratch: StepScratch
@@ -132,7 +125,8 @@ def add_preimage(
     total = 0
     for index in range(len(matrices)):
         matrix = listed(matrices, index)
-        if not _is_closed(geometry.orbits, growth, matrix):
+        closed = at(growth.closed, start_of(geometry.orbits, growth.grown.starts, matrix))
+        if not is_full(geometry.orbits, matrix, closed):
             find_steps(geometry, step, matrix, scratch.found, scratch)
             total += _add_matrix(geometry.orbits, growth, matrix, scratch.found, flip, frontier)
     return total
@@ -187,8 +181,7 @@ def _add_bits(geometry: Geometry, growth: Growth, hub: int, row: int, column: in
         bits |= rows & lookup.relative_sets[COLUMNS, lowest(hub_turns), lookup.turn_sets[column]]
         hub_turns &= hub_turns - 1
     if matrix.row_class < matrix.column_class:
-        if len(growth.grown.mirrored):
-            atomic_or(growth.grown.mirrored, word, bits)
+        atomic_or(growth.grown.mirrored, word, bits)
         return 0
     # Another thread may add the same position. Each bit is then new to just one of the two.
     new = bits & ~atomic_or(growth.grown.kept, word, bits)
@@ -202,6 +195,18 @@ def _add_bits(geometry: Geometry, growth: Growth, hub: int, row: int, column: in
     )
 
 
+@inline
+def _states_in_halves(lookup: Lookup, growth: Growth, position: int) -> tuple[int, int, int, int]:
+    """Return the states of the hub, the rows and the columns in the kept half, and in how many ways the set has them.
+
+    The second way has rows and columns exchanged. It lies in the mirrored half, unless the wings have the same class.
+    """
+    first, second = state_of(lookup, position, 1), state_of(lookup, position, 2)
+    lead = (at(lookup.places, 0)[first] >> 16) - (at(lookup.places, 0)[second] >> 16)
+    row, column = (first, second) if lead > 0 else (second, first)
+    return state_of(lookup, position, 0), row, column, 2 if lead == 0 or len(growth.grown.mirrored) else 1
+
+
 @kernel
 def add_positions(geometry: Geometry, growth: Growth, positions: Array) -> tuple[int, int]:
     """Add `positions`, which must have been open, and move the ones that are new to the front of the array.
@@ -210,12 +215,14 @@ def add_positions(geometry: Geometry, growth: Growth, positions: Array) -> tuple
     """
     lookup, kept, total = geometry.lookup, 0, 0
     for index in range(len(positions)):
-        later = positions[min(index + _AHEAD, len(positions) - 1)]
-        hub, first, second = state_of(lookup, later, 0), state_of(lookup, later, 1), state_of(lookup, later, 2)
-        _prefetch_words(geometry, growth, hub, first, second)
-        _prefetch_words(geometry, growth, hub, second, first)
-        position = positions[kept] = positions[index]
-        hub, first, second = state_of(lookup, position, 0), state_of(lookup, position, 1), state_of(lookup, position, 2)
-        new = _add_bits(geometry, growth, hub, first, second) + _add_bits(geometry, growth, hub, second, first)
+        hub, row, column, ways = _states_in_halves(lookup, growth, positions[min(index + _AHEAD, len(positions) - 1)])
+        for _ in range(ways):
+            _prefetch_words(geometry, growth, hub, row, column)
+            row, column = column, row
+        positions[kept], new = positions[index], 0
+        hub, row, column, ways = _states_in_halves(lookup, growth, positions[kept])
+        for _ in range(ways):
+            new += _add_bits(geometry, growth, hub, row, column)
+            row, column = column, row
         kept, total = kept + (new > 0), total + new
     return kept, total

@@ -27,7 +27,17 @@ from typing import NamedTuple
 
 from muehle.native.bits import Pointer, at, prefetch, signed
 from muehle.native.jit import inline, kernel
-from muehle.native.words import WORDS, add_popcounts, load, repeat, store, sum_words, transpose_bits, transpose_words
+from muehle.native.words import (
+    WORDS,
+    add_popcounts,
+    any_bit,
+    load,
+    repeat,
+    store,
+    sum_words,
+    transpose_bits,
+    transpose_words,
+)
 from muehle.solving.compact.kernels.geometry import COLUMNS, COUNT, FIRST, PADDED, ROWS, Orbits
 from muehle.support.arrays import Array
 
@@ -113,6 +123,17 @@ def count_bits(orbits: Orbits, matrix: Matrix, words: Pointer, flip: int) -> int
             distinct = repeat(rows[row]) & load(columns, column)
             totals = add_popcounts(totals, (load(words, row * width + column) ^ repeat(flip)) & distinct)
     return signed(sum_words(totals))
+
+
+@inline
+def is_full(orbits: Orbits, matrix: Matrix, words: Pointer) -> bool:
+    """Tell whether a matrix holds every position. Most that do not show it in their first words."""
+    columns, width = distinct_turns(orbits, COLUMNS, matrix.column_class), width_of(orbits, matrix)
+    for start in range(0, size_of(orbits, matrix), width):
+        for column in range(0, width, WORDS):
+            if any_bit(~load(words, start + column) & load(columns, column)):
+                return False
+    return True
 
 
 @inline

@@ -37,7 +37,7 @@ from muehle.native.jit import inline, kernel
 from muehle.native.words import WORDS, Words, any_bit, load, look_up, repeat, store, transpose_bits
 from muehle.solving.compact.kernels.geometry import COUNT, FIRST, PADDED, Geometry, Orbits, geometry_of, orbit_states
 from muehle.solving.compact.kernels.layout import Bits, Matrix, listed, size_of, start_of, width_of
-from muehle.solving.compact.kernels.steps import add_words, fill, turned_target
+from muehle.solving.compact.kernels.steps import add_words, fill, no_mask, turned_target
 from muehle.support.arrays import Array
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import COMMON_COUNTS, SEGMENT_BYTES
@@ -276,6 +276,8 @@ def squeeze(bits: Array, among: Array, out: Array, lengths: Array) -> int:
         first, waiting, count = written, 0, 0
         for index in range(segment * SEGMENT_BYTES, min((segment + 1) * SEGMENT_BYTES, len(among)), 8):
             mask = load_word(among, index)
+            if not mask:
+                continue
             more, length = compress_word(load_word(bits, index), mask), popcount(mask)
             waiting |= more << count
             store_word(out, written, waiting)
@@ -324,5 +326,5 @@ def unpack(
         turns = order.stabilisers[orbits.classes[matrix.hub_class, FIRST] + matrix.hub, 1] & ~1
         while turns:
             itself = turned_target(geometry.wing, words, 0, lowest(turns))
-            add_words(itself, 0, 0, itself.byte_order, size, words, words, 0, False)
+            add_words(itself, 0, 0, itself.byte_order, size, words, no_mask(words))
             turns &= turns - 1

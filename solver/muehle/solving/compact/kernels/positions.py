@@ -192,14 +192,16 @@ def with_lift_into(
 ) -> int:
     """List the positions in which `side` has just these `stones`, and lifting one of them leads into `target`.
 
-    The other side's stones take each of the `patterns` on the free points. Return the number of positions listed.
+    The other side's stones take each of the `patterns` on the free points, if that holds a mill. Return the number of
+    positions listed.
     """
     waiting, bits, found = at(scratch.positions, 0), at(scratch.bits, 0), 0
     for first in range(0, len(patterns), _ROUND):
-        count, untried = min(_ROUND, len(patterns) - first), stones
-        for index in range(count):
-            others = expand(patterns[first + index], geometry.board.everywhere & ~stones)
-            waiting[index] = stones << SIDE_BITS * side | others << SIDE_BITS * (1 - side)
+        count, untried = 0, stones
+        for pattern in patterns[first : first + _ROUND]:
+            others = expand(pattern, geometry.board.everywhere & ~stones)
+            waiting[count] = stones << SIDE_BITS * side | others << SIDE_BITS * (1 - side)
+            count += _in_mills(geometry.board, others) != 0
         while untried and count:  # in rounds, as in `keep_cornered`
             for index in range(count if len(target.kept) else 0):
                 bits[index] = locate(geometry, target.starts, waiting[index] ^ (untried & -untried) << SIDE_BITS * side)
