@@ -194,7 +194,7 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
     for sector in spare:
         plan.folder.discard(sector)
     try:
-        _borrow(plan)
+        _borrow(plan, resources)
     except DamagedTableError as error:
         _log.info(joined("\n", [error, Message("What is left is solved instead of copied.")]))
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
@@ -233,14 +233,20 @@ def _check_inputs_without_checksums(plan: Plan, resources: _Resources) -> None:
             workers.map(check, len(lacking), 1)
 
 
-def _borrow(plan: Plan) -> None:
+def _borrow(plan: Plan, resources: _Resources) -> None:
     if plan.borrowed:
         lenders = ", ".join(sorted({lender.variant.name for lender, _ in plan.borrowed.values()}))
         tables = counted(len(plan.borrowed), "table")
         _log.info(Message("Copying {tables} from {lenders}, where they are the same.", tables=tables, lenders=lenders))
-    for sector, (lender, values) in plan.borrowed.items():
-        with lender.open(sector) as table:
-            plan.folder.write(table.copy(values))
+    sectors = list(plan.borrowed)
+
+    def copy(index: int, _: int) -> None:
+        lender, values = plan.borrowed[sectors[index]]
+        with lender.open(sectors[index]) as table:
+            plan.folder.write(table.copy(values, workers.check_stopped))
+
+    with Workers(resources.local()[0] + 1) as workers:  # one of them is usually waiting for the disk
+        workers.map(copy, len(sectors), 1)
 
 
 def _runner(plan: Plan, resources: _Resources, progress: SolveProgress) -> Runner:

@@ -167,7 +167,8 @@ class ChunkedDataset:
 
     def copy(self, checksums: Sequence[int]) -> PackedDataset:
         """Make the dataset ready for another file. Its chunks stay as they are, whatever length their writer chose."""
-        chunks = map(self.packed, range(self.chunk_count))
+        runs = (self.packed_run(start, start + _RUN) for start in range(0, self.chunk_count, _RUN))
+        chunks = (run.chunk(index) for run in runs for index in range(len(run.spans)))
         return PackedDataset(self.name, self.size, self.width, self.length, chunks, checksums)
 
     def checked(self, index: int, inflated: Array) -> Array:

@@ -174,12 +174,13 @@ class Table(ABC):
             for _ in range(start, stop, len(block)):
                 file.readinto(block)
 
-    def copy(self, values: bool) -> PackedTable:
+    def copy(self, values: bool, between_chunks: Callable[[], object] = lambda: None) -> PackedTable:
         """Make the table ready for another file, which has to be written while this one is open.
 
         With `values`, the table is checked first and copied whole. Without, only its statistics are copied.
         """
-        datasets = [self.dataset(name).copy(found) for name, found in self.check().items()] if values else None
+        checksums = self.check(between_chunks) if values else {}
+        datasets = [self.dataset(name).copy(found) for name, found in checksums.items()] if values else None
         return PackedTable(self.stats, datasets, self.full_size)
 
     def add_checksums(self, between_chunks: Callable[[], object]) -> None:

@@ -13,7 +13,7 @@ from muehle.tables.sector import Sector
 PROCESS_MEMORY = 330 << 20
 """The bytes that the interpreter, Numba's compiler and the look-up tables take."""
 _EXTRA_MEMORY = 128 << 20
-"""The most bytes for each thread that a solver may take beyond its needs, to be faster."""
+"""The bytes for each thread that a solver may take beyond its needs, to be faster, even where memory is short."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,8 @@ def make_budget(plan: Plan, threads: int, memory: int) -> Budget:
     arena = max(largest, min(memory - beside, largest + min(largest, solver.spare_memory) * (threads > 1)))
     # Many threads need further units to keep them busy. For that it takes no more than half of the memory.
     arena = max(arena, min(memory // 2 - beside, arena + largest * (units_at_once(threads) - 2)))
-    spare_memory = max(0, min(memory - beside - arena, _EXTRA_MEMORY * max(2, threads)))
+    wanted = max(machine.usable_memory() // 2 - beside - arena, _EXTRA_MEMORY * max(2, threads))
+    spare_memory = max(0, min(memory - beside - arena, wanted))
     spare = Space(spare_memory, max(0, machine.free_disk(plan.folder.path) - tables))
     return Budget(beside, largest, arena, tables, solver.extra_space(plan.units, spare))
 
