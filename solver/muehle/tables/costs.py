@@ -4,6 +4,7 @@ The message about a missing table, the dry run and the progress bar all come her
 one core of the machine on which the rates below were measured.
 """
 
+import math
 import time
 from collections.abc import Iterable
 from functools import cache
@@ -16,15 +17,21 @@ from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector, after_placing, after_sliding, has_cycles
 from muehle.tables.table import Table
 
-STAGE_WORK = {"placements": 14.0, "slides": 9.0, "depths": 62.0, "packing": 3.5}
+STAGE_WORK = {"placements": 12.0, "slides": 7.5, "depths": 52.0, "packing": 3.0}
 """The work of each stage for one entry of a full table. The depth loop's counts only for won and lost entries."""
 _USUAL_DECIDED = 0.7
 """The share of wins and losses in a table that the catalogue does not list."""
-_COMPACT_PLACING_WORK, _COMPACT_SLIDING_WORK = 4.6, 9.5
-"""The work for an entry of a compact table in which the mover only places, and of one in which it slides."""
+_COMPACT_WORK = 1.6
+"""The work for any entry of a compact table."""
+_SWEEPING_WORK = 0.75
+"""The further work where the mover slides, for each unit of the square root of the table's most quiet plies.
+
+The root fits the measured times, since the later plies decide fewer positions and cost less.
+"""
+_USUAL_QUIET_PLIES = 60
 _TABLE_WORK = 15e6
 """The work that any table takes, however small."""
-_COPY_WORK = 8.0
+_COPY_WORK = 15.0
 """The work for each byte of a table that is checked and copied."""
 _USUAL_BYTES = {"full": 0.35, "compact": 0.05}
 """The bytes of disk for each entry of a table that the catalogue does not list."""
@@ -56,9 +63,10 @@ def work(folder: Folder[Table], solved: Iterable[Sector], copied: Iterable[Secto
 
 def _work_per_entry(folder: Folder[Table], sector: Sector) -> float:
     variant = folder.variant
-    if folder.kind == "compact":
-        return _COMPACT_SLIDING_WORK if after_sliding(variant, sector) else _COMPACT_PLACING_WORK
     listing = folder.catalogue.get(sector)
+    if folder.kind == "compact":
+        plies = listing.deepest if listing else min(variant.rules.move_limit or math.inf, _USUAL_QUIET_PLIES)
+        return _COMPACT_WORK + _SWEEPING_WORK * math.sqrt(plies) * bool(after_sliding(variant, sector))
     decided = 1 - listing.counts[1] / max(1, sum(listing.counts)) if listing else _USUAL_DECIDED
     shares = {
         "placements": bool(after_placing(variant, sector)),
