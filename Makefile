@@ -4,7 +4,7 @@ KIND ?= full
 PYTEST ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test test-quick test-lowest test-browser lint bench catalogue translations clean
+.PHONY: run test test-quick test-lowest test-browser lint bench reference catalogue translations clean
 
 run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about the opening
 	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant --compact || exit; done
@@ -32,6 +32,10 @@ lint: $(VENV)/has-dev
 
 bench: $(VENV)/has-web  ## The runs behind docs/performance.md; it says how to choose among them
 	$(BIN)/python benchmarks/run.py $(BENCH)
+
+reference: $(VENV)/has-web  ## Make this machine the one that `muehle bench` compares with. Run it while it is idle
+	$(BIN)/muehle bench --json > solver/muehle/bench/reference.new
+	mv solver/muehle/bench/reference.new solver/muehle/bench/reference.json
 
 catalogue: $(VENV)/has-web  ## Write a catalogue from its tables: make catalogue VARIANT=nine KIND=compact
 	$(BIN)/muehle verify $(VARIANT) --complete --tables $(KIND)

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import statistics
 import tempfile
 import time
@@ -12,17 +13,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
-from muehle.bench.solving import measure_compact, measure_full, workload
+from muehle.bench import solving
 from muehle.database.answer import position_json
 from muehle.database.batch import answer_batch
 from muehle.database.database import Database, valued_moves
 from muehle.game.position import Position
 from muehle.game.variant_file import built_in_variant
-from muehle.native.target import code_path
+from muehle.native.target import code_path, target_cpu
 from muehle.sampling.sample import sample
 from muehle.solving.solve import solve
 from muehle.support.errors import MissingTableError
+from muehle.support.formatting import counted
 from muehle.tables.folders import Folders
 from muehle.tables.sector import whole_game
 from muehle.tables.stats import Kind
@@ -34,23 +37,37 @@ _SAMPLE = 1_000_000
 def run(threads: int, db: Path | None) -> dict[str, Any]:
     with tempfile.TemporaryDirectory(prefix="muehle-bench-") as scratch:
         root = Path(scratch)
-        _log.info("Solving six, which loads the kernels.")
+        _log.info("Solving five and six, which loads the kernels.")
         solve("six", root)
-        solve("six", root / "compact", compact=True)
-        full = [measure_full(root, count) for count in sorted({1, threads})]
-        compact = [measure_compact(root / "compact", count) for count in sorted({1, threads})]
-        _log.info("Probing.")
+        solve("five", root / "compact", compact=True)
+        started, others = time.perf_counter(), _cpu_seconds_of_others()
+        full, compact = solving.measure("full", root, threads), solving.measure("compact", root / "compact", threads)
+        other_load = (_cpu_seconds_of_others() - others) / (time.perf_counter() - started) / (os.cpu_count() or 1)
+        _log.info("Reading.")
         probing = _probing(root) | _ranking(root, db, "full")
         compact_probing = _ranking(root / "compact", db, "compact")
     return {
+        "machine": f"{target_cpu()[0]}, {counted(threads, 'thread')}",
         "code_path": code_path(),
-        "entries": sum(workload().values()),
+        "other_load": max(0.0, other_load),
+        "entries": solving.entries("full"),
+        "compact_entries": solving.entries("compact"),
         "solving": full,
         "compact_solving": compact,
+        "predicted_seconds": {
+            "full": solving.predicted_seconds("full", full[-1]),
+            "compact": solving.predicted_seconds("compact", compact[-1]),
+        },
         "probing": probing,
         "compact_probing": compact_probing,
         **_memory(),
     }
+
+
+def _cpu_seconds_of_others() -> float:
+    """Return the CPU time that all other programs have taken, including what a hypervisor has given to others."""
+    times = psutil.cpu_times()
+    return times.user + times.system + getattr(times, "nice", 0.0) + getattr(times, "steal", 0.0) - time.process_time()
 
 
 def _timed(work: Callable[[], object]) -> float:
@@ -88,7 +105,7 @@ def _ranking(root: Path, db: Path | None, kind: Kind) -> dict[str, Any]:
 
 def _from_disk(root: Path, kind: Kind) -> dict[str, Any]:
     with Database("nine", root, tables=kind) as database:
-        positions = list(sample(database, _SAMPLE // 10_000 + 1, seed=0).positions())
+        positions = list(sample(database, _SAMPLE // 25_000 + 1, seed=0).positions())
 
     def median(work: Callable[[Database, Position], object]) -> float:
         times = []
