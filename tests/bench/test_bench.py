@@ -54,7 +54,6 @@ def test_each_figure_stands_beside_that_of_the_reference(measured):
     assert result.stdout.count(" 1.00\n") == 11
     assert f"Reference: {REFERENCE['machine']}" in result.stdout
     assert "sweeps" not in result.stdout
-    assert "Other programs" not in result.stderr
 
 
 def test_details_explain_each_stage(measured):
@@ -62,9 +61,13 @@ def test_details_explain_each_stage(measured):
     assert row(run("bench", "--details").stdout, "depths") == [solving.STAGES["full"]["depths"], *rates]
 
 
-def test_a_busy_machine_gets_a_warning(measured):
+def test_a_busy_machine_gets_a_warning(measured, caplog):
+    measured["other_load"] = 0.05
+    run("bench")
+    assert not caplog.text
     measured["other_load"] = 0.4
-    assert "Other programs took 40%" in run("bench", "--json").stderr
+    run("bench", "--json")
+    assert "Other programs took 40%" in caplog.text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
