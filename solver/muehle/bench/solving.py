@@ -105,11 +105,13 @@ def _entries_by_stage(kind: Kind) -> Counter[str]:
     """Count the entries that each stage handles. Those of the compact solver all count every table."""
     found = Counter[str]()
     for sector in _WORKLOADS[kind]:
-        passes = {"placements": after_placing(_NINE, sector), "slides": after_sliding(_NINE, sector)}
-        passes_through = {**passes, "depths": has_cycles(_NINE, sector)}
-        found.update(
-            {stage: FullFolder(_NINE).entries(sector) * bool(passes_through.get(stage, True)) for stage in STAGES[kind]}
-        )
+        size = FullFolder(_NINE).entries(sector)
+        passes = {
+            "placements": after_placing(_NINE, sector),
+            "slides": after_sliding(_NINE, sector),
+            "depths": has_cycles(_NINE, sector),
+        }
+        found.update({stage: size * bool(passes.get(stage, True)) for stage in STAGES[kind]})
     return found
 
 

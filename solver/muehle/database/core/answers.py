@@ -16,7 +16,6 @@ from muehle.database.core.records import (
     FULL,
     KIND_FOR_MOVES,
     KIND_FOR_VALUES,
-    LOST,
     MISSING,
     ONLY_LOSSES,
     OUTCOME,
@@ -25,7 +24,16 @@ from muehle.database.core.records import (
     VALUES,
     Reader,
 )
-from muehle.database.core.scores import FAR, entry_of, move_score, moves_of, plies_left_after, rules_at, score
+from muehle.database.core.scores import (
+    FAR,
+    entry_of,
+    move_score,
+    moves_of,
+    plies_left_after,
+    rules_at,
+    score,
+    table_cell,
+)
 from muehle.native.bits import at, signed
 from muehle.native.jit import helper, inline
 
@@ -152,7 +160,7 @@ def _naturalness(reader: Reader, kind: int, sides: int, after: int) -> int:
 @inline
 def _contradicts(reader: Reader, kind: int, sides: int, own: int) -> None:
     if not reader.failure:
-        fail(reader, CONTRADICTION, entry_of(reader, sides) + (VALUES if kind == FULL else LOST))
+        fail(reader, CONTRADICTION, table_cell(reader, kind, sides))
         reader.failed_position, reader.failed_code = sides, _code(kind, own)
 
 

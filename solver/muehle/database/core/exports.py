@@ -16,17 +16,15 @@ from muehle.database.core.records import (
     IN_PYTHON,
     KIND_FOR_MOVES,
     KIND_FOR_VALUES,
-    LOST,
     NO_CELL,
     NO_PAGE,
     ORDER_BITS,
     OUTCOME,
     OUTDATED,
     READER,
-    VALUES,
     Reader,
 )
-from muehle.database.core.scores import compact_bit, entry_of, full_entry, moves_of, plies_left_at, rules_at
+from muehle.database.core.scores import compact_bit, full_entry, moves_of, plies_left_at, rules_at, table_cell
 from muehle.native.bits import at, items_at, popcount, prefetch, record_at, signed, store_after_writes, words_at
 from muehle.native.jit import inline
 
@@ -127,8 +125,8 @@ def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int
         whites_lead = theirs > ours if in_hand > other_in_hand else ours > theirs
         stage = (max(ours, theirs) << 6 | min(ours, theirs)) << 2 | 2 * (in_hand + other_in_hand > 0) | whites_lead
         if not is_lost(rules_at(reader.rules), position):
-            is_full = answers.kind_for(reader, position, KIND_FOR_VALUES) == FULL
-            table = paging.directory_cell(reader, entry_of(reader, position) + (VALUES if is_full else LOST))
+            kind = answers.kind_for(reader, position, KIND_FOR_VALUES)
+            table, is_full = paging.directory_cell(reader, table_cell(reader, kind, position)), kind == FULL
             if table > 1:  # a missing table is no fault yet, since the game may be over
                 place = full_entry(reader, table, position) if is_full else compact_bit(reader, table, position) >> 3
         table_key = (1 << 21) - 1 - (stage << 7 | in_hand + other_in_hand)
@@ -161,7 +159,7 @@ def value_many_moves(
         sides, after = words_at(befores)[index], words_at(afters)[index]
         kind = answers.kind_for(reader, sides, KIND_FOR_MOVES)
         # As for a single position, its own table has to be there, since that decides the kind.
-        if kind and paging.page_table(reader, entry_of(reader, sides) + (VALUES if kind == FULL else LOST)):
+        if kind and paging.page_table(reader, table_cell(reader, kind, sides)):
             words_at(codes)[index] = answers.value_move(reader, kind, sides, after, plies_left)[1]
         if reader.failure:
             break

@@ -59,6 +59,12 @@ def entry_of(reader: Reader, sides: int) -> int:
 
 
 @inline
+def table_cell(reader: Reader, kind: int, sides: int) -> int:
+    """Return the cell of the directory that stands for a position's table of this kind."""
+    return entry_of(reader, sides) + (VALUES if kind == FULL else LOST)
+
+
+@inline
 def plies_left_at(reader: Reader, quiet_count: int) -> int:
     limit = signed(rules_at(reader.rules).move_limit)
     return limit - quiet_count if limit else FAR

@@ -15,12 +15,12 @@ from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
-import xxhash
 
 from muehle.game.variant import Variant
 from muehle.solving.compact.shape import half_bytes
 from muehle.solving.planning.unit import Unit, inputs_of
 from muehle.support.arrays import Array
+from muehle.tables.chunks import checksum
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.sector import Sector
 from muehle.tables.writing import TEMPORARY
@@ -48,7 +48,7 @@ class Parcel:
             return self.pieces[number]
         with suppress(OSError):
             piece = np.fromfile(self.path, np.int64, self.sizes[number] // 8, offset=sum(self.sizes[:number]))
-            return piece if xxhash.xxh3_64_intdigest(piece.data) == self.checksums[number] else None
+            return piece if checksum(piece) == self.checksums[number] else None
         return None
 
 
@@ -139,7 +139,7 @@ def _spilled(parcel: Parcel) -> Parcel | None:
     with suppress(OSError):
         with parcel.path.open("wb") as file:
             file.writelines(piece.data for piece in parcel.pieces or ())
-        checksums = tuple(xxhash.xxh3_64_intdigest(piece.data) for piece in parcel.pieces or ())
+        checksums = tuple(map(checksum, parcel.pieces or ()))
         return replace(parcel, pieces=None, checksums=checksums)
     return None
 
