@@ -70,7 +70,7 @@ class _Upgrade:
     def _add_to(self, sector: Sector) -> bool:
         try:
             with self._folder.open(sector) as table:
-                table.add_checksums(self._workers.check_stopped)
+                table.copy_to(table.path.resolve(), table.variant, self._workers.check_stopped)
         except DamagedTableError as error:
             self.damaged[sector] = error
         return sector not in self.damaged

@@ -243,7 +243,10 @@ def _borrow(plan: Plan, resources: _Resources) -> None:
     def copy(index: int, _: int) -> None:
         lender, values = plan.borrowed[sectors[index]]
         with lender.open(sectors[index]) as table:
-            plan.folder.write(table.copy(values, workers.check_stopped))
+            if values:
+                table.copy_to(plan.folder.file(table.sector), plan.folder.variant, workers.check_stopped)
+            else:
+                plan.folder.write(table.without_values())
 
     with Workers(resources.local()[0] + 1) as workers:  # one of them is usually waiting for the disk
         workers.map(copy, len(sectors), 1)

@@ -165,12 +165,6 @@ class ChunkedDataset:
         chunks = [self.packed(first + index) for index in range(len(spans))]
         return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
 
-    def copy(self, checksums: Sequence[int]) -> PackedDataset:
-        """Make the dataset ready for another file. Its chunks stay as they are, whatever length their writer chose."""
-        runs = (self.packed_run(start, start + _RUN) for start in range(0, self.chunk_count, _RUN))
-        chunks = (run.chunk(index) for run in runs for index in range(len(run.spans)))
-        return PackedDataset(self.name, self.size, self.width, self.length, chunks, checksums)
-
     def checked(self, index: int, inflated: Array) -> Array:
         """Return the items of an inflated chunk without their padding, or raise if they fail the chunk's checksum."""
         items = inflated[: self.size - index * self.length]

@@ -143,7 +143,7 @@ class Folder(ABC, Generic[T_co]):
     def discard(self, sector: Sector) -> None:
         """Drop a table's values and keep its statistics."""
         with self.open(sector) as table:
-            stub = table.copy(values=False) if table.has_values else None
+            stub = table.without_values() if table.has_values else None
         if stub:
             self.write(stub)
 

@@ -41,13 +41,17 @@ def get_text(attributes: h5py.AttributeManager, name: str) -> str:
     return bytes(attributes[name]).decode()
 
 
+def write_variant(file: h5py.File, variant: Variant) -> None:
+    set_text(file, "variant", variant.name)
+    set_text(file, "rules", rules_json(variant))
+    set_text(file, "rules_fingerprint", fingerprint(variant))
+
+
 def write_header(file: h5py.File, form: Format, variant: Variant, stats: TableStats) -> None:
     """Write the attributes that tables of every kind have."""
     set_text(file, "format", form.name)
     file.attrs["format_version"] = np.int64(form.version)
-    set_text(file, "variant", variant.name)
-    set_text(file, "rules", rules_json(variant))
-    set_text(file, "rules_fingerprint", fingerprint(variant))
+    write_variant(file, variant)
     file.attrs["sector"] = np.array(stats.sector, np.int64)
     set_text(file, "digest", stats.digest)
     file.attrs["draws"] = np.int64(stats.draws)

@@ -1,6 +1,7 @@
 """Reading one table's file, of either kind. Whatever is wrong with it becomes a DamagedTableError that names it."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -17,7 +18,7 @@ from muehle.support.errors import DamagedTableError, MuehleError, unreadable
 from muehle.support.messages import Message
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset, checksum, write_checksums
-from muehle.tables.header import Format, check_header, get_text
+from muehle.tables.header import Format, check_header, get_text, write_variant
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Digest, TableStats
 from muehle.tables.stored_file import ReplacedError, StoredFile
@@ -143,15 +144,16 @@ class Table(ABC):
     def check(self, between_chunks: Callable[[], object] = lambda: None) -> dict[str, list[int]]:
         """Read the whole table, and check it against its checksums, its digest and the catalogue.
 
-        Return the checksums of the values' chunks by dataset, whether or not the file has them.
+        Return the checksums that the file lacks for the chunks of its values, by dataset.
         """
-        digest, checksums = Digest(), {name: list[int]() for name in self.value_names if self.has_values}
+        digest, checksums = Digest(), defaultdict[str, list[int]](list)
         with self.reading():
             self._check_description()
-            for name, found in checksums.items():
-                for chunk in self.dataset(name).chunks():
+            for dataset in map(self.dataset, self.value_names if self.has_values else ()):
+                for chunk in dataset.chunks():
                     digest.add(chunk)
-                    found.append(checksum(chunk))
+                    if dataset.checksums is None:
+                        checksums[dataset.name].append(checksum(chunk))
                     between_chunks()
         if self.has_values and str(digest) != self.stats.digest:
             raise self.damaged(Message("its values do not have the digest that it states"))
@@ -174,26 +176,27 @@ class Table(ABC):
             for _ in range(start, stop, len(block)):
                 file.readinto(block)
 
-    def copy(self, values: bool, between_chunks: Callable[[], object] = lambda: None) -> PackedTable:
-        """Make the table ready for another file, which has to be written while this one is open.
+    def without_values(self) -> PackedTable:
+        """Return what is stored of the table once its values are discarded."""
+        return PackedTable(self.stats, None, self.full_size)
 
-        With `values`, the table is checked first and copied whole. Without, only its statistics are copied.
+    def copy_to(self, path: Path, variant: Variant, between_chunks: Callable[[], object]) -> None:
+        """Check and close the table, and store a copy at `path` that has checksums and belongs to `variant`.
+
+        The path may be the table's own.
         """
-        checksums = self.check(between_chunks) if values else {}
-        datasets = [self.dataset(name).copy(found) for name, found in checksums.items()] if values else None
-        return PackedTable(self.stats, datasets, self.full_size)
-
-    def add_checksums(self, between_chunks: Callable[[], object]) -> None:
-        """Check the table, and then replace its file by a copy that has checksums and is otherwise the same."""
         checksums = self.check(between_chunks)
-        for name in self._datasets.keys() - checksums.keys():  # the small datasets that the check has read
-            checksums[name] = list(map(checksum, self.dataset(name).chunks()))
-        with replacing_table(self.path.resolve()) as copy:
+        for name, dataset in self._datasets.items():
+            if dataset.checksums is None and name not in checksums:  # a small dataset that the check has read
+                checksums[name] = list(map(checksum, dataset.chunks()))
+        with replacing_table(path) as copy:
             for start in range(0, self._file.size, _COPIED_BYTES):
                 with self.reading():
                     copy.write(self._file.read(start, _COPIED_BYTES))
                 between_chunks()
             self.close()  # Windows cannot replace a file that is open
             with h5py.File(copy, "r+", libver=HDF5_VERSION) as file:
+                if variant != self.variant:
+                    write_variant(file, variant)
                 for name, found in checksums.items():
                     write_checksums(file[name], found)

@@ -1,6 +1,7 @@
 """Turning a set of losses into the datasets of its file, and reading it back."""
 
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from muehle.solving.compact.shape import MOST_WORDS
 from muehle.solving.compact.solution import Losses
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
-from muehle.tables.chunks import PackedDataset, chunk_length, deflate, packed_array
+from muehle.tables.chunks import PackedDataset, checksums_of, chunk_length, deflate
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.quiet import LISTS, SEGMENT_BYTES, many_quiet_plies
 from muehle.tables.compact.table import CompactTable, dataset_names
@@ -36,8 +37,7 @@ def pack(algebra: Algebra, sector: Sector, losses: Losses) -> PackedLosses:
     for name, items in zip(names, arrays, strict=True):
         # HDF5 has no chunks for an empty dataset.
         items = items if len(items) else np.zeros(1, items.dtype)
-        digest.add(items)
-        datasets.append(_compressed(algebra, name, items))
+        datasets.append(_compressed(algebra, name, items, digest))
     return PackedLosses(datasets, str(digest), losses.by_quiet_plies)
 
 
@@ -89,14 +89,17 @@ def _squeezed(algebra: Algebra, levels: list[Array], size: int) -> tuple[list[Ar
     return [np.concatenate(parts) for parts in zip(*pieces, strict=True)], starts
 
 
-def _compressed(algebra: Algebra, name: str, items: Array) -> PackedDataset:
+def _compressed(algebra: Algebra, name: str, items: Array, digest: Digest) -> PackedDataset:
+    """Compress a dataset, and add its items to the `digest`."""
     length = chunk_length(len(items), items.itemsize, _CHUNK_BYTES)
 
-    def task(first: int, last: int) -> list[bytes]:
-        return deflate(items[first * length : last * length], length)
+    def task(start: int, stop: int) -> tuple[list[bytes], list[int]]:
+        if start == 0:  # the digest cannot be shared out, so it runs beside the other tasks
+            digest.add(items)
+        return deflate(items[start:stop], length), checksums_of(items[start:stop], length)
 
-    batches = algebra.job.map("compressing", task, -(-len(items) // length), _TASK_CHUNKS)
-    return packed_array(name, items, [chunk for batch in batches for chunk in batch], length)
+    chunks, checksums = zip(*algebra.job.map("compressing", task, len(items), _TASK_CHUNKS * length), strict=True)
+    return PackedDataset(name, len(items), items.itemsize, length, chain(*chunks), list(chain(*checksums)))
 
 
 def _drop_late_losses(table: CompactTable, data: Array, below: int, segment: int, _: int) -> None:

@@ -1,5 +1,8 @@
 """The solver of compact tables, as planning and running see it."""
 
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 
 from muehle.game.variant import Variant
@@ -8,6 +11,7 @@ from muehle.solving.compact.shape import half_bytes
 from muehle.solving.planning.job import Job
 from muehle.solving.planning.solver import Space
 from muehle.solving.planning.unit import Unit, inputs_of
+from muehle.support.machine import usable_cores
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import Sector, has_cycles, successors
@@ -34,6 +38,7 @@ class CompactSolver:
     def __init__(self, folder: CompactFolder) -> None:
         rings_of(folder.variant)  # a board of the wrong shape is refused at once
         self.folder, self._handover = folder, Handover(folder, [], 0, 0)
+        self._closing = ExitStack()
 
     def __reduce__(self) -> tuple[type["CompactSolver"], tuple[CompactFolder]]:
         """Pickle without the handover: another process solves a single unit, and reads all inputs from the tables."""
@@ -45,13 +50,25 @@ class CompactSolver:
         return Space(memory, min(spare.disk // 2, _MOST_HANDED_ON.disk, waiting - memory))
 
     def prepare(self, units: list[Unit], extra: Space) -> None:
+        from muehle.native.jit import on_compiling
+
         self._handover = Handover(self.folder, units, *extra)
+        self._closing.callback(self._handover.close)
+        if usable_cores() > 1:
+            self._closing.enter_context(on_compiling(self._start_warm_up))
+
+    def _start_warm_up(self) -> None:
+        command, nowhere = [sys.executable, "-P", "-m", "muehle.solving.compact.warm_up"], subprocess.DEVNULL
+        with suppress(OSError):
+            process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+            self._closing.enter_context(process)
+            self._closing.callback(process.kill)
 
     def finished(self, unit: Unit) -> None:
         self._handover.release(unit)
 
     def close(self) -> None:
-        self._handover.close()
+        self._closing.close()
 
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         return _inputs(self.folder.variant, unit)

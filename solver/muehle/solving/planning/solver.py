@@ -17,7 +17,7 @@ class Space(NamedTuple):
 
 
 class Solver(Protocol):
-    """A solver fills one folder. It can be sent to another process, and loads Numba only in `solve_unit`."""
+    """A solver fills one folder. It can be sent to another process, and loads Numba only to solve."""
 
     @property
     def folder(self) -> Folder[Table]: ...
