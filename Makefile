@@ -4,7 +4,7 @@ KIND ?= full
 PYTEST ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test test-quick test-lowest test-browser lint bench reference catalogue translations clean
+.PHONY: run test test-quick test-lowest test-browser lint lint-c bench reference catalogue translations clean
 
 run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about the opening
 	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant --compact || exit; done
@@ -29,6 +29,11 @@ lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lint-c:  ## Needs cppcheck
+	cppcheck --quiet --std=c99 --enable=warning,style,performance,portability --error-exitcode=1 -I reader \
+		reader tests/reader benchmarks/exported.c
+	$(CC) -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fsyntax-only -I reader benchmarks/exported.c
 
 bench: $(VENV)/has-web  ## The runs behind docs/performance.md; it says how to choose among them
 	$(BIN)/python benchmarks/run.py $(BENCH)

@@ -100,8 +100,9 @@ def _probe_all(outcome, handle, leaves):
     return total
 
 
-def _leaves(sides: np.ndarray, plies: int) -> np.ndarray:
-    """List the positions that lie so many plies ahead, in the order in which a search meets them."""
+def search_leaves(games: muehle.Sample, plies: int = 3) -> np.ndarray:
+    """List the positions that lie `plies` after every hundredth one of the games, in the order of a search."""
+    sides = np.array([games.mover, games.other, games.mover_in_hand, games.other_in_hand], np.int64)[:, ::100]
     for _ in range(plies):
         sides = np.array(muehle.legal_moves("nine", *sides).successors()[:4], np.int64)
     return np.ascontiguousarray(sides.T)
@@ -120,9 +121,7 @@ def _fastest(work: Callable[[], object]) -> float:
 def native() -> None:
     """Probe the leaves of searches of three plies, with their chunks cached, on one thread and on two."""
     with muehle.open_database("nine", cache="2G") as database:
-        games = muehle.sample(database, 20_000, seed=0, from_play=True)
-        roots = np.array([games.mover, games.other, games.mover_in_hand, games.other_in_hand], np.int64)
-        leaves = _leaves(roots[:, ::100], 3)
+        leaves = search_leaves(muehle.sample(database, 20_000, seed=0, from_play=True))
 
         def probe(part: np.ndarray) -> None:
             with database.native() as functions:

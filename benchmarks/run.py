@@ -6,6 +6,7 @@ Without a command it runs all that need neither a peer nor a large database, in 
 import click
 
 from arrays import arrays, engine, samples
+from exported import exported, scan
 from querying import batch, serve
 from reading import native, reading
 from solving import critical_path, paths, peer, solve
@@ -25,7 +26,7 @@ def main(context: click.Context) -> None:
 
 
 of_solving = solve, paths, peer, critical_path, many_cores, point_order, chunk_size
-for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps):
+for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, exported, scan):
     main.add_command(each)
 
 if __name__ == "__main__":

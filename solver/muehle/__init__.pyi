@@ -12,9 +12,12 @@ from .database.comparison import VariantSummary as VariantSummary
 from .database.comparison import compare_variants as compare_variants
 from .database.database import Database as Database
 from .database.database import open_database as open_database
+from .database.export import ExportReport as ExportReport
+from .database.export import export as export
 from .database.native import Native as Native
 from .database.prune import PruneReport as PruneReport
 from .database.prune import prune as prune
+from .database.samples import Sample as Sample
 from .database.upgrade import upgrade as upgrade
 from .database.values import Values as Values
 from .game.board import Board as Board
@@ -45,7 +48,6 @@ from .play.training import TrainingGame as TrainingGame
 from .proof.verification import Problem as Problem
 from .proof.verification import Verification as Verification
 from .proof.verification import verify as verify
-from .sampling.result import Sample as Sample
 from .sampling.sample import sample as sample
 from .solving.planning.estimate import Estimate as Estimate
 from .solving.solve import SolveReport as SolveReport

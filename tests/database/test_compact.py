@@ -137,7 +137,7 @@ def test_analyse_play_and_stats(compact_db, db, tmp_path):
         list(csv.reader(run("stats", "six", "--csv", "--db", root).stdout.splitlines())) for root in (db, compact_db)
     )
     assert compact == [full[0], *([*row[:7], "", ""] for row in full[1:])]
-    assert "Most quiet plies" in run("stats", "six", "--db", compact_db).stdout
+    assert "Most quiet plies" in run("stats", "six", "--all", "--db", compact_db).stdout
     run("stats", "six", "--plot", tmp_path / "six.png", "--db", compact_db)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("six.png", "game.png"))
 

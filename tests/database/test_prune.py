@@ -39,16 +39,17 @@ def test_it_frees_what_it_says_and_every_position_keeps_its_outcome(both, db):
     assert "Nothing to remove" in run("prune", "five", "--above", 4, "--db", both).stdout
 
 
-def test_the_greatest_distance_of_some_tables_is_not_given_as_that_of_all(both):
+def test_the_greatest_distance_of_some_tables_is_not_given_as_that_of_all(both, monkeypatch):
     [whole] = muehle.compare_variants("five", both)
     assert (whole.longest_win, whole.start) == (75, muehle.Value("draw", None))
     catalogue = run("stats", "five", "--catalogue", "--tables", "compact", "--db", both).stdout.splitlines()
     assert whole.most_quiet_plies == max(int(row.split(",")[-1]) for row in catalogue[1:])
     muehle.prune("five", both, above=3)
     [pruned] = muehle.compare_variants("five", both)
+    assert (pruned.longest_win, pruned.longest_win_from_catalogue) == (75, True)
+    monkeypatch.setattr("muehle.database.comparison.catalogue_of", lambda variant, kind: {})
+    [pruned] = muehle.compare_variants("five", both)
     assert (pruned.longest_win, pruned.most_quiet_plies) == (None, whole.most_quiet_plies)
-    totals = run("stats", "five", "--db", both).stdout.splitlines()[-1].split()
-    assert [cell for cell in totals if cell[0].isdigit()] == [f"{n:,}" for n in (whole.wins, whole.draws, whole.losses)]
 
 
 def test_nothing_goes_without_compact_tables(own_db):

@@ -281,7 +281,7 @@ def test_stats_and_variants(db, tmp_path):
         "3,3,0,0,70696,58952,30512,15,14",
     ]
     assert lines[-1] == "0,0,5,5,0,1,0,,"
-    assert "70,696" in run("stats", "five", "--db", db).stdout
+    assert "70,696" in run("stats", "five", "--all", "--db", db).stdout
     assert "muehle solve five" in run("stats", "five", "--db", tmp_path, status=3).message
     run("stats", "five", "--plot", tmp_path / "five.png", "--db", db)
     assert (tmp_path / "five.png").read_bytes().startswith(b"\x89PNG")

@@ -34,6 +34,7 @@ PLACES = {
     ),
     "the rules in words": ("game/variant.py", ""),
     "the move generator of arrays and of the reading core": ("arrays/rules.py", ""),
+    "the rules in an export, which reader/muehle.c has to follow": ("tables/compact/exported.py", ""),
     "the proof": ("proof/rules.py", "stones"),
     "the solver of compact tables": (
         "solving/compact/rules.py solving/compact/ply_loop.py solving/compact/kernels/geometry.py",

@@ -1,5 +1,6 @@
 """`muehle compare`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -49,21 +50,28 @@ def command(
                 Message("the shares are of the tables that are solved. --up-to compares the same endgames of each.")
             )
         )
+    if listed := [summary.variant.name for summary in summaries if summary.longest_win_from_catalogue]:
+        text = Message("for {variants}, the longest win is taken from the catalogue.", variants=", ".join(listed))
+        notice(as_notice(text))
 
 
 def _row(summary: VariantSummary) -> list[object]:
     start, counts = summary.start, (summary.wins, summary.draws, summary.losses)
     return [
         summary.variant.name,
-        _empty_board(start),
+        empty_board(start),
         localised("{part:,} of {whole:,}", part=summary.solved, whole=summary.tables),
-        *(figure(count / sum(counts), ".2%") if any(counts) else None for count in counts),
+        *shares(counts),
         summary.longest_win,
         summary.most_quiet_plies,
     ]
 
 
-def _empty_board(value: Value | None) -> str:
+def shares(counts: Sequence[int]) -> list[str | None]:
+    return [figure(count / sum(counts), ".2%") if any(counts) else None for count in counts]
+
+
+def empty_board(value: Value | None) -> str:
     if not value or value.outcome == "draw":
         return translate(value) if value else localised("not solved")
     winner = SIDE_NAMES["white" if value.outcome == "win" else "black"]

@@ -19,9 +19,9 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.database.database import Database, folders_of
+from muehle.database.samples import Sample
 from muehle.game.variant import Variant
 from muehle.notation.records import MAX_PLIES
-from muehle.sampling.result import Sample
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
 from muehle.sampling.selection import MAX_COUNT
 from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz

@@ -14,20 +14,30 @@ from muehle.cli.common import (
     notice,
     print_json,
     print_table,
+    say,
     tables_option,
     variant_argument,
 )
+from muehle.cli.compare import empty_board, shares
 from muehle.database.advice import require_some
+from muehle.database.comparison import VariantSummary, summarise
 from muehle.game.variant import Variant
+from muehle.game.variant_file import title_of
+from muehle.support.formatting import counted
 from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.tables.catalogue import write_catalogue
 from muehle.tables.folders import Folders
+from muehle.tables.sector import Sector
 from muehle.tables.stats import Kind, TableStats
+
+_PHASES = Message("Placing"), Message("Sliding"), Message("Flying")
+_OUTCOMES = Message("Wins"), Message("Draws"), Message("Losses")
 
 
 @click.command()
 @variant_argument
+@click.option("--all", "lists_all", is_flag=True, help="List every table, in place of the summary.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--catalogue", is_flag=True, help="Print CSV with each table's entries, bytes and digest too.")
 @click.option("--plot", type=OUTPUT_FILE, metavar="FILE", help="Draw the outcomes and depths, as .png, .svg or .pdf.")
@@ -36,6 +46,7 @@ from muehle.tables.stats import Kind, TableStats
 @json_option
 def command(
     variant: Variant,
+    lists_all: bool,
     as_csv: bool,
     catalogue: bool,
     plot: Path | None,
@@ -43,7 +54,7 @@ def command(
     db: Path | None,
     as_json: bool,
 ) -> None:
-    """Count the wins, draws and losses in each table of VARIANT, for the side to move.
+    """Count the wins, draws and losses of VARIANT for the side to move: by phase and endgame, or in each table.
 
     Counts cover every arrangement of the stones, reachable or not, without symmetry reduction.
     """
@@ -66,12 +77,52 @@ def command(
     elif as_json:
         further = "entries", "digest", "depth_counts", "kind", "quiet_wins", "quiet_losses"
         rows = [stats.to_row() | {name: getattr(stats, name) for name in further} for stats in tables]
-        print_json({"variant": variant.name, "tables": rows})
+        print_json({"variant": variant.name, "tables": rows, "summary": summarise(variant, db, kind=kind)[0].to_json()})
+    elif lists_all:
+        _print_tables(sorted(tables, key=lambda stats: (stats.sector.in_hand, *stats.sector[2:], *stats.sector)))
     elif not plot:
-        _print_text(tables)
+        _print_summary(*summarise(variant, db, kind=kind), len(tables))
 
 
-def _print_text(tables: list[TableStats]) -> None:
+def _print_summary(summary: VariantSummary, tables: list[TableStats], stored: int) -> None:
+    variant = summary.variant
+    say("{title}, from the empty board: {value}.", title=title_of(variant), value=empty_board(summary.start))
+    say("Solved: {solved:,} of the game's {tables:,} tables.", solved=summary.solved, tables=summary.tables)
+    if further := stored - summary.solved:
+        say("Not counted, because that start does not lead there: {tables}.", tables=counted(further, "table"))
+    if summary.longest_win:
+        source = Message(" (from the catalogue)") if summary.longest_win_from_catalogue else ""
+        say("Longest win, in plies: {plies}{source}.", plies=summary.longest_win, source=source)
+    print()
+    groups = {phase: [stats for stats in tables if _phase(variant, stats.sector) == phase] for phase in _PHASES}
+    rows = []
+    for phase, group in (groups | {Message("All"): tables}).items():
+        if any(counts := [sum(each) for each in zip(*map(_counts, group), strict=True)]):
+            rows.append((phase, sum(counts), *shares(counts)))
+    print_table((Message("Phase"), Message("Positions"), *_OUTCOMES), rows)
+    _print_endgames({stats.sector[:2]: stats for stats in tables if not stats.sector.in_hand and any(_counts(stats))})
+    say("\nAll shares are for the side to move. --all lists every table.")
+
+
+def _counts(stats: TableStats) -> tuple[int, int, int]:
+    return stats.wins, stats.draws, stats.losses
+
+
+def _phase(variant: Variant, sector: Sector) -> Message:
+    return _PHASES[0 if sector.in_hand else 2 if variant.rules.flies(min(sector[:2]), 0) else 1]
+
+
+def _print_endgames(tables: dict[tuple[int, int], TableStats]) -> None:
+    def cell(stats: TableStats | None) -> str | None:
+        total = sum(_counts(stats)) if stats else 0
+        return f"{100 * stats.wins / total:.0f}/{100 * stats.losses / total:.0f}" if stats else None
+
+    movers, others = (sorted({stones[side] for stones in tables}) for side in (0, 1))
+    say("\nEndgames, in % won/lost. A row is the mover's stones, and a column the other side's:")
+    print_table(("", *map(str, others)), [(m, *(cell(tables.get((m, o))) for o in others)) for m in movers], 0)
+
+
+def _print_tables(tables: list[TableStats]) -> None:
     longest: dict[str, list[int | None]] = {
         localised("Longest win"): [stats.longest_win for stats in tables],
         localised("Longest loss"): [stats.longest_loss for stats in tables],
@@ -81,15 +132,8 @@ def _print_text(tables: list[TableStats]) -> None:
         longest[localised("Most quiet plies")] = [
             stats.deepest if stats.kind == "compact" else None for stats in tables
         ]
-    outcomes = {localised("Wins"): "wins", localised("Draws"): "draws", localised("Losses"): "losses"}
-    counts = {title: [getattr(stats, name) for stats in tables] for title, name in outcomes.items()}
-    sectors = [stats.sector for stats in tables]
-    names = [(localised("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}") for s in sectors]
-    rows = [(*name, *row) for name, *row in zip(names, *counts.values(), *longest.values(), strict=True)]
-    # Each kind has its own measure, so with both kinds no column knows the greatest of all tables.
-    is_mixed = len({stats.kind for stats in tables}) > 1
-    greatest = (
-        None if is_mixed else max((n for n in column if n is not None), default=None) for column in longest.values()
-    )
-    totals = (localised("All"), "", *map(sum, counts.values()), *greatest)
-    print_table((localised("On board"), localised("In hand"), *counts, *longest), [*rows, totals], text_columns=2)
+    rows = [
+        (Message("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}", *_counts(stats), *distances)
+        for s, stats, *distances in zip((stats.sector for stats in tables), tables, *longest.values(), strict=True)
+    ]
+    print_table((Message("On board"), Message("In hand"), *_OUTCOMES, *longest), rows, text_columns=2)

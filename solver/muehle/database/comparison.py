@@ -1,4 +1,4 @@
-"""Solved variants side by side."""
+"""The summary of a solved variant, which `stats` shows in full and `compare` beside others."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,17 +14,19 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
 from muehle.support.arguments import as_integer, as_items
 from muehle.support.errors import MissingTableError
+from muehle.tables.catalogue import catalogue_of
 from muehle.tables.folder import PathLike
 from muehle.tables.sector import Sector, endgames, whole_game
 from muehle.tables.solved_variants import variants_with_tables
-from muehle.tables.stats import TableStats
+from muehle.tables.stats import Kind, TableStats
 
 
 @dataclass(frozen=True)
 class VariantSummary:
     """One variant's row in a comparison.
 
-    The wins, draws and losses are sums over the solved tables, for the side to move, as `TableStats` counts them.
+    The wins, draws and losses are sums over the solved tables, for the side to move, as `TableStats` counts them. Only
+    tables that the game from the empty board needs are counted, and not those of a start with other stones in hand.
     """
 
     variant: Variant
@@ -37,12 +39,15 @@ class VariantSummary:
     draws: int
     losses: int
     longest_win: int | None
-    """The longest win, in plies to the end. It is None unless each solved table is there as a full one."""
+    """The longest win, in plies to the end. It is None unless full tables or the catalogue give it for each table."""
     most_quiet_plies: int | None
     """The most quiet plies of any win or loss. It is None unless each solved table is there as a compact one."""
+    longest_win_from_catalogue: bool = False
+    """Whether the longest win rests on the catalogue, because some of the tables are there only as compact ones."""
 
     def to_json(self) -> dict[str, Any]:
-        counts = "solved", "tables", "wins", "draws", "losses", "longest_win", "most_quiet_plies"
+        counts: tuple[str, ...] = "solved", "tables", "wins", "draws", "losses", "longest_win", "most_quiet_plies"
+        counts += ("longest_win_from_catalogue",)
         start = self.start and value_json(self.start)
         return {"variant": self.variant.name, "start": start} | {name: getattr(self, name) for name in counts}
 
@@ -56,29 +61,35 @@ def compare_variants(
     """
     up_to = None if up_to is None else as_integer("up_to", up_to, 3)
     chosen: list[VariantLike] = [variants] if isinstance(variants, str) else list(as_items("variants", variants))
-    return [_summary(variant, db, up_to) for variant in chosen or variants_with_tables(db)]
+    return [summarise(variant, db, up_to=up_to)[0] for variant in chosen or variants_with_tables(db)]
 
 
-def _summary(name: VariantLike, db: PathLike | None, up_to: int | None) -> VariantSummary:
-    with Database(name, db) as database:
+def summarise(
+    name: VariantLike, db: PathLike | None, *, up_to: int | None = None, kind: Kind | None = None
+) -> tuple[VariantSummary, list[TableStats]]:
+    """Return a variant's summary, and the statistics of the tables that it counts."""
+    with Database(name, db, tables=kind) as database:
         variant, folders, start = database.variant, folders_of(database), None
         require_some(folders)
         with suppress(MissingTableError):
             start = value_in_both_measures(database, Position.start(variant))
-        wanted = set(whole_game(variant) if up_to is None else endgames(variant, up_to))
-        of_any_kind = list[TableStats]()
-        for folder in folders.all:
-            for sector in wanted.intersection(folder.sectors()):
-                with folder.open(sector) as table:
-                    of_any_kind.append(table.stats)
-    # Both kinds count the same, so either serves for a sector.
-    counted: dict[Sector, TableStats] = {stats.sector: stats for stats in of_any_kind}
+    wanted = set(whole_game(variant) if up_to is None else endgames(variant, up_to))
+    by_kind: dict[Kind, dict[Sector, TableStats]] = {"full": {}, "compact": {}}
+    for folder in folders.all:
+        for sector in wanted.intersection(folder.sectors()):
+            with folder.open(sector) as table:
+                by_kind[folder.kind][sector] = table.stats
+    full, compact, catalogue = by_kind["full"], by_kind["compact"], catalogue_of(variant, "full")
+    counted = compact | full  # both kinds count the same, so either serves for a sector
     wins, draws, losses = (sum(getattr(s, name) for s in counted.values()) for name in ("wins", "draws", "losses"))
-    full, compact = ([stats for stats in of_any_kind if stats.kind == kind] for kind in ("full", "compact"))
     # A maximum over only some of the tables would be mistaken for that of all, so it is left out.
-    longest = _greatest(stats.longest_win for stats in full) if len(full) == len(counted) else None
-    quiet = _greatest(stats.deepest for stats in compact) if len(compact) == len(counted) else None
-    return VariantSummary(variant, start, len(counted), len(wanted), wins, draws, losses, longest, quiet)
+    quiet = _greatest(stats.deepest for stats in compact.values()) if len(compact) == len(counted) else None
+    lacking, longest = counted.keys() - full.keys(), None
+    if lacking <= catalogue.keys():
+        listed = (catalogue[sector].longest_win or None for sector in lacking)
+        longest = _greatest([*listed, *(stats.longest_win for stats in full.values())])
+    figures = len(counted), len(wanted), wins, draws, losses, longest, quiet
+    return VariantSummary(variant, start, *figures, bool(lacking and longest)), list(counted.values())
 
 
 def _greatest(distances: Iterable[int | None]) -> int | None:

@@ -3,36 +3,38 @@
 The class has the public methods. The functions below it are for the rest of muehle, and check no argument.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from numpy.typing import ArrayLike
 
 from muehle.arrays.packing import Positions
 from muehle.database import many, single
+from muehle.database.advice import advising
 from muehle.database.answer import Answer, RankedMove, best_first
 from muehle.database.core.records import BOTH_MEASURES, DISTANCE
 from muehle.database.native import Native
 from muehle.database.reader import Readers
 from muehle.database.values import Values
 from muehle.game.position import Position
-from muehle.game.value import Value
+from muehle.game.value import Outcome, Value
 from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
-from muehle.support.arguments import as_instance
+from muehle.support.arguments import as_choice, as_instance
 from muehle.support.machine import as_threads, parse_size, usable_memory
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.folders import Folders
-from muehle.tables.sector import Sector
+from muehle.tables.sector import Sector, as_sector
 from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind, TableStats
 from muehle.tables.table import Table
 
-if TYPE_CHECKING:  # it imports Numba, which single positions do without
+if TYPE_CHECKING:  # these import Numba, which single positions do without
     from muehle.arrays.moves import ValuedMoves
+    from muehle.database.samples import Sample
 
 _CACHE = 256 << 20
 
@@ -153,6 +155,18 @@ class Database:
         With `line=False`, the main line is left empty and marked as incomplete. `traps` is as for `rank_moves`.
         """
         return query_while(self, as_position(self.variant, position, owed=True), line, traps, lambda: None)
+
+    def scan(self, table: Sector | str, *, value: Outcome | None = None) -> Iterator["Sample"]:
+        """Yield all positions of a table with their values, in samples of at most about a million positions.
+
+        Of each group of symmetric positions, one is given. With a `value`, only the positions of that outcome are.
+        """
+        from muehle.database.scanning import scanned
+
+        sector = as_sector(self.variant, table)
+        sign = None if value is None else Value(as_choice("value", value, get_args(Outcome))).sign
+        with advising(self._readers.folders, sector), folder_for(self, sector).open_values(sector) as stored:
+            return scanned(self._readers, stored, sign)  # a table can still be read once it is closed
 
     def stats(self) -> list[TableStats]:
         """Return the statistics of the variant's tables, one for each sector, in solving order.

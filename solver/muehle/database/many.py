@@ -24,9 +24,10 @@ _STEP = 1 << 12
 """How many positions a thread takes at a time."""
 
 
-def values(readers: Readers, positions: Positions, detail: int) -> Values:
+def values(readers: Readers, positions: Positions, detail: int, *, in_order: bool = False) -> Values:
+    """Probe packed positions. `in_order` says that they stand in the order of their files already."""
     codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many, (codes, detail))
+    _ask_about_all(readers, positions, core().value_many, (codes, detail), in_order)
     return values_of_codes(codes)
 
 
@@ -48,6 +49,7 @@ def _ask_about_all(
     positions: Positions,
     function: Callable[..., int],
     further: tuple[Array | int, ...],
+    in_order: bool = False,
 ) -> None:
     """Call a `function` of the core for all positions, in the order of the files, so that a small cache is enough."""
     sides, counts = (
@@ -72,7 +74,8 @@ def _ask_about_all(
                 raise cheapest(readers.folders, error.args[0], sector) from None
 
     for first in range(0, len(sides), 1 << ORDER_BITS):
-        order = first + _file_order(readers, sides[first:][: 1 << ORDER_BITS])
+        some = sides[first:][: 1 << ORDER_BITS]
+        order = first + (np.arange(len(some)) if in_order else _file_order(readers, some))
         spread(task, len(order), _STEP, readers.threads, on_stop=stopping.set)
 
 

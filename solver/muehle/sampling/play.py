@@ -18,9 +18,9 @@ from muehle.arrays.moves import ValuedMoves, positions_after, values_of_position
 from muehle.arrays.packing import Positions, pack_all, unpack_all
 from muehle.arrays.symmetry import least_images
 from muehle.database.database import Database, threads_of, valued_moves_of
+from muehle.database.samples import Sample, joined, packed, picked
 from muehle.game.position import Position
 from muehle.game.variant_schema import MAX_POINTS
-from muehle.sampling.result import Sample, joined, packed, picked
 from muehle.sampling.selection import PART
 from muehle.support.arrays import Array, groups
 

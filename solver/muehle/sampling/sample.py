@@ -10,12 +10,11 @@ import numpy as np
 
 from muehle.database.advice import advising, require_some
 from muehle.database.database import Database, as_database, folder_for, folders_of, valued_moves_of
+from muehle.database.samples import Sample, joined, packed, picked
 from muehle.game.value import Outcome
-from muehle.game.variant import Variant
 from muehle.notation.records import MAX_PLIES
 from muehle.sampling import uniform
 from muehle.sampling.play import Play, played
-from muehle.sampling.result import Sample, joined, packed, picked
 from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_move
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
@@ -24,7 +23,7 @@ from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.support.progress import progress_bar
 from muehle.tables.folders import Stored
-from muehle.tables.sector import Sector, is_table, successors
+from muehle.tables.sector import Sector, as_sector, successors
 
 _log = logging.getLogger("muehle")
 RANDOM_SHARE, GAME_PLIES = 0.2, 200
@@ -92,7 +91,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
         raise wrong_type("seed", request.seed, "an integer from 0 up") from None
     selection = Selection.of(request.value, request.min_plies, request.max_plies)
     names = [request.tables] if isinstance(request.tables, str | Sector) else as_items("tables", request.tables)
-    sectors = [_as_sector(variant, name) for name in names]
+    sectors = [as_sector(variant, name) for name in names]
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
         with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:
@@ -147,19 +146,6 @@ def _is_wanted(selection: Selection, sectors: list[Sector], only_move: bool, dra
     if only_move and drawn.moves is not None:
         wanted &= has_one_good_move(drawn.moves, drawn.moves.optimal)
     return wanted
-
-
-def _as_sector(variant: Variant, table: Sector | str) -> Sector:
-    if isinstance(table, str):
-        sector = Sector.parse(table)
-    else:
-        counts = [as_integer("a table's count", count) for count in as_items("a table", table)]
-        if not 2 <= len(counts) <= 4:
-            raise wrong_type("a table", table, "a Sector or its name")
-        sector = Sector(*counts)
-    if not is_table(variant, sector):
-        raise InputError("{variant} has no table {sector}.", variant=variant.name, sector=sector.name)
-    return sector
 
 
 def _chosen(database: Database, sectors: list[Sector]) -> list[Stored]:

@@ -9,9 +9,9 @@ from muehle.arrays.moves import moves_of, positions_after
 from muehle.arrays.packing import pack_all, with_no_quiet_plies
 from muehle.database.core.records import BOTH_MEASURES, OUTCOME
 from muehle.database.database import Database, threads_of, values_of
+from muehle.database.samples import Sample, joined, packed, picked
 from muehle.sampling.compact import CompactSampler
 from muehle.sampling.full import FullSampler
-from muehle.sampling.result import Sample, joined, packed, picked
 from muehle.sampling.selection import MAX_COUNT, PART, Selection, distinct_numbers, has_one_good_move
 from muehle.support.arrays import Array
 from muehle.tables.compact.folder import CompactFolder

@@ -14,8 +14,8 @@ from typing import IO, Any, BinaryIO, NamedTuple, TextIO
 import numpy as np
 
 from muehle.arrays.moves import ValuedMoves
+from muehle.database.samples import Sample
 from muehle.game.variant import Variant
-from muehle.sampling.result import Sample
 from muehle.support.arrays import Array
 
 _OUTCOMES = ("draw", "win", "loss")

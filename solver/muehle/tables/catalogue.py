@@ -24,6 +24,8 @@ class Listing(NamedTuple):
     """The greatest distance in the table: plies to the end in a full table, and quiet plies in a compact one."""
     file_size: int
     digest: str
+    longest_win: int
+    """The longest win in plies to the end. It is 0 in a table without a win, and in a compact table."""
 
     def matches(self, stats: TableStats) -> bool:
         return self.digest == stats.digest and self.counts == (stats.wins, stats.draws, stats.losses)
@@ -44,7 +46,7 @@ def catalogue_of(variant: Variant, kind: Kind) -> dict[Sector, Listing]:
 def _listing(row: list[str], digest: int) -> tuple[Sector, Listing]:
     *sector, wins, draws, losses, longest_win, longest_loss, _, size = (int(cell or 0) for cell in row[:digest])
     deepest = max(longest_win, longest_loss, *(int(cell or 0) for cell in row[digest + 1 :]))
-    return Sector(*sector), Listing((wins, draws, losses), deepest, size, row[digest])
+    return Sector(*sector), Listing((wins, draws, losses), deepest, size, row[digest], longest_win)
 
 
 def write_catalogue(tables: Sequence[tuple[TableStats, int]], out: TextIO) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from muehle.game.position import Sides
 from muehle.game.variant import Variant
-from muehle.support.arguments import as_instance
+from muehle.support.arguments import as_instance, as_integer, as_items, wrong_type
 from muehle.support.errors import InputError, quoted
 from muehle.support.messages import Message
 from muehle.support.text import plain
@@ -81,6 +81,20 @@ def is_table(variant: Variant, sector: Sector) -> bool:
     totals = sector.mover_on_board + sector.mover_in_hand, sector.other_on_board + sector.other_in_hand
     fits = min(sector) >= 0 and sector.on_board <= len(variant.board.points)
     return fits and min(totals) >= 3 and max(totals) <= variant.rules.stones
+
+
+def as_sector(variant: Variant, table: Sector | str) -> Sector:
+    """Check an argument that names one of the variant's tables, and return that table's sector."""
+    if isinstance(table, str):
+        sector = Sector.parse(table)
+    else:
+        counts = [as_integer("a table's count", count) for count in as_items("a table", table)]
+        if not 2 <= len(counts) <= 4:
+            raise wrong_type("a table", table, "a Sector or its name")
+        sector = Sector(*counts)
+    if not is_table(variant, sector):
+        raise InputError("{variant} has no table {sector}.", variant=variant.name, sector=sector.name)
+    return sector
 
 
 def solving_order(sector: Sector) -> tuple[int, ...]:

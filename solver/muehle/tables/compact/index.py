@@ -5,7 +5,7 @@ stones between the wings. A matrix has a row for each state of the first wing an
 Where the hub state has a symmetry of its own, the rows that it makes redundant are left out.
 """
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import add
 
 import numpy as np
@@ -95,28 +95,31 @@ class Index:
         start = starts[class_of[hub] * len(row_bytes) + class_of[row]]
         return 8 * (start + rows * row_bytes[class_of[column]]) + rank[column]
 
+    def block_states(self, movers: int, others: int, block: int) -> tuple[Array, Array, Array]:
+        """Return the states of a block: those of the hub and of the first wing in each row, and that of each column."""
+        states, (hub_class, row_class) = self.states, divmod(block, len(self.states.members))
+        column_class = states.third_classes(movers, others)[hub_class, row_class]
+        hubs, rows, columns = (states.members[n] for n in (hub_class, row_class, column_class))
+        hubs = hubs[states.is_least[hubs]]
+        hub_of_row, state_of_row = np.nonzero(self.row_turn[:, rows][self.stabiliser[hubs]] == 0)
+        return hubs[hub_of_row], rows[state_of_row], columns
+
+    @cached_property
+    def public_stones(self) -> Array:
+        """The public bitboard that a state stands for, indexed by ring, side (0 is the mover) and state."""
+        tables = np.array([byte_tables([1 << p for p in ring], size=1)[0] for ring in self.rings.points], np.uint32)
+        return tables[:, self.states.stones]
+
     def stones_at(self, movers: int, others: int, bits: Array) -> tuple[Array, Array, Array]:
         """Invert `locate`: return the `bits` that are not padding, and both sides' stones there, the mover's first."""
-        states, starts = self.states, self.block_starts(movers, others)
-        column_classes, found = states.third_classes(movers, others), np.full((3, len(bits)), -1)
+        starts, found = self.block_starts(movers, others), np.full((3, len(bits)), -1)
         for block, group in groups(np.searchsorted(starts, bits >> 3, side="right") - 1):
-            hub_class, row_class = divmod(block, len(states.members))
-            hubs, rows, columns = (
-                states.members[n] for n in (hub_class, row_class, column_classes[hub_class, row_class])
-            )
-            hubs = hubs[states.is_least[hubs]]
-            hub_of_row, state_of_row = np.nonzero(self.row_turn[:, rows][self.stabiliser[hubs]] == 0)
+            hubs, rows, columns = self.block_states(movers, others, block)
             row, column = np.divmod(bits[group] - 8 * starts[block], 8 * -(-len(columns) // 8))
-            padded = np.append(columns, np.full(7, -1))
-            found[:, group] = hubs[hub_of_row[row]], rows[state_of_row[row]], padded[column]
+            found[:, group] = hubs[row], rows[row], np.append(columns, np.full(7, -1))[column]
         real = found[2] >= 0
-        to_public = [
-            np.array(byte_tables([1 << point for point in ring], size=1)[0], np.uint32) for ring in self.rings.points
-        ]
-        mover, other = (
-            np.bitwise_or.reduce([table[stones[state]] for table, state in zip(to_public, found[:, real], strict=True)])
-            for stones in states.stones
-        )
+        in_rings = [stones[:, state] for stones, state in zip(self.public_stones, found[:, real], strict=True)]
+        mover, other = np.bitwise_or.reduce(in_rings)
         return bits[real], mover, other
 
 

@@ -14,6 +14,7 @@ Only the last depends on the table. States, classes and blocks are as in `states
 
 from functools import lru_cache
 from operator import add
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,19 +50,38 @@ LOCATOR = record_type(
 )
 
 
-@lru_cache(maxsize=4)
-def locator_of(variant: Variant) -> Locator:
-    """Build the look-up tables that all compact tables of a variant share."""
+class HubTables(NamedTuple):
+    """The look-up tables that depend on the hub's state."""
+
+    choice: Array
+    """The number of each hub state's choice."""
+    orbit: Array
+    """The number of each hub state's orbit."""
+    rows: Array
+    """By choice and state, `row * TURNS + turn`."""
+    rows_before: Array
+    """By hub orbit and class, the rows of the block that come before the matrix."""
+
+
+def hub_tables(variant: Variant) -> HubTables:
     index = index_of(variant)
-    states, places = index.states, [divmod(bit, 8) for _, bit in sorted(index.rings.bit_of.items())]
-    makes_least = states.images[:, : len(index.least_hub)] == index.least_hub
+    images = index.states.images
+    makes_least = images[:, : len(index.least_hub)] == index.least_hub
     _, examples, choice_of = np.unique((1 << np.arange(TURNS)) @ makes_least, return_index=True, return_inverse=True)
-    images_and_turns, rows = (states.images * TURNS + np.arange(TURNS)[:, None]).astype(np.int32), []
+    images_and_turns, rows = (images * TURNS + np.arange(TURNS)[:, None]).astype(np.int32), []
     first_items = (index.row_rank * TURNS).astype(np.uint16)
     for hub in examples:
         least = images_and_turns[makes_least[:, hub]].min(axis=0)
         rows.append(first_items[index.stabiliser[hub]].take(least // TURNS) | (least & TURNS - 1).astype(np.uint16))
     orbits, orbit_of = np.unique(index.least_hub, return_inverse=True)
+    return HubTables(choice_of, orbit_of, np.array(rows), index.rows_before[orbits])
+
+
+@lru_cache(maxsize=4)
+def locator_of(variant: Variant) -> Locator:
+    """Build the look-up tables that all compact tables of a variant share."""
+    index, (choice_of, orbit_of, rows, rows_before) = index_of(variant), hub_tables(variant)
+    states, places = index.states, [divmod(bit, 8) for _, bit in sorted(index.rings.bit_of.items())]
     classes, hub_classes = len(states.members), states.class_of[: len(orbit_of)]
     hubs = [choice_of * len(states.rank), orbit_of * classes, hub_classes * classes, np.zeros_like(orbit_of)]
     digits = [3**place << 16 * ring for ring, place in places]
@@ -73,8 +93,8 @@ def locator_of(variant: Variant) -> Locator:
         class_of=states.class_of,
         hubs=np.column_stack(hubs),
         columns=states.rank.astype(np.uint16).take(states.images).T,
-        rows=np.concatenate(rows),
-        rows_before=index.rows_before[orbits],
+        rows=rows,
+        rows_before=rows_before,
     )
 
 

@@ -1,19 +1,26 @@
 """A sample: labelled positions, as arrays."""
 
+import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import repeat
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from muehle.arrays.moves import ValuedMoves, concatenated, of_some_positions
+from muehle.arrays.checking import checked
+from muehle.arrays.moves import ValuedMoves, concatenated, moves_of, of_some_positions, with_values
 from muehle.arrays.packing import Positions, pack_all, with_no_quiet_plies
 from muehle.database.values import fill_quiet_plies
 from muehle.game.position import Position, from_sides
 from muehle.game.variant import Variant
-from muehle.support.arrays import Array
+from muehle.game.variant_file import VariantLike
+from muehle.support.arguments import as_path
+from muehle.support.errors import InputError, quoted, reason_of
+from muehle.tables.folder import PathLike
+from muehle.tables.solved_variants import find_variant
 
 _MOVE_ARRAYS = ("offsets", "source", "target", "capture", "second_capture", "outcome", "plies", "quiet_plies")
 
@@ -49,6 +56,23 @@ class Sample:
         moves = {} if self.moves is None else {f"move_{name}": getattr(self.moves, name) for name in _MOVE_ARRAYS}
         return _columns(self) | moves
 
+    @classmethod
+    def load(cls, file: PathLike, variant: VariantLike | None = None) -> "Sample":
+        """Read a sample back from its .npz file, with its moves if it has them.
+
+        The file names its variant. Give the `variant` if that name is not enough to find it, as for a variant file.
+        """
+        path = as_path("file", file)
+        try:
+            with np.load(path) as archive:
+                return _restored(dict(archive), variant)
+        except OSError as error:
+            raise InputError("cannot read {path}: {reason}.", path=quoted(path, 200), reason=reason_of(error)) from None
+        except InputError:
+            raise
+        except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+            raise InputError("{path} is damaged, or is not a sample's .npz file.", path=quoted(path, 200)) from error
+
     def positions(self) -> Iterator[Position]:
         """Yield the sample's positions as `Position` objects.
 
@@ -67,12 +91,33 @@ def _columns(drawn: Sample) -> dict[str, Any]:
     return {each.name: array for each in fields(drawn)[1:-1] if (array := getattr(drawn, each.name)) is not None}
 
 
+def _restored(arrays: dict[str, Any], given: VariantLike | None) -> Sample:
+    """Make a sample from the arrays of its file. Raise KeyError, TypeError or ValueError if they are no sample."""
+    variant = find_variant(str(arrays["variant"]) if given is None else given, None)
+    if tuple(arrays.get("points", variant.board.points)) != variant.board.points:
+        raise InputError("the sample was not drawn on the board of {variant}.", variant=variant.name)
+    drawn = Sample(variant, **{each.name: arrays[each.name] for each in fields(Sample)[1:-1] if each.name in arrays})
+    if {array.shape for array in _columns(drawn).values()} != {(len(drawn),)}:
+        raise ValueError("the arrays differ in length")
+    counts = 0 if drawn.quiet_count is None else drawn.quiet_count
+    positions, _ = checked(variant, drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand, counts)
+    if "move_offsets" not in arrays:
+        return drawn
+    # The file lacks the positions that the moves lead to, so the moves are listed anew.
+    moves = moves_of(variant, positions, None)
+    if not all(np.array_equal(getattr(moves, name), arrays[f"move_{name}"]) for name in _MOVE_ARRAYS[:-3]):
+        raise InputError("the sample's moves are not the legal moves of {variant}.", variant=variant.name)
+    values = (arrays[f"move_{name}"].reshape(len(moves)) for name in _MOVE_ARRAYS[-3:])
+    return replace(drawn, moves=with_values(moves, *values))
+
+
 def packed(drawn: Sample) -> Positions:
     sides = pack_all(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
     return with_no_quiet_plies(sides) if drawn.quiet_count is None else Positions(sides, drawn.quiet_count)
 
 
-def picked(drawn: Sample, indices: Array) -> Sample:
+def picked(drawn: Sample, indices: Any) -> Sample:
+    """Pick some positions of a sample, by whatever can index an array."""
     columns = {name: array[indices] for name, array in _columns(drawn).items()}
     return Sample(
         drawn.variant, **columns, moves=None if drawn.moves is None else of_some_positions(drawn.moves, indices)
