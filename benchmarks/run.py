@@ -12,6 +12,7 @@ from reading import native, reading
 from solving import critical_path, paths, peer, solve
 from storing import chunk_size, point_order
 from threads import many_cores
+from ties import ties
 from traps import traps
 
 
@@ -26,7 +27,7 @@ def main(context: click.Context) -> None:
 
 
 of_solving = solve, paths, peer, critical_path, many_cores, point_order, chunk_size
-for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, exported, scan):
+for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, ties, exported, scan):
     main.add_command(each)
 
 if __name__ == "__main__":

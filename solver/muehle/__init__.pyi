@@ -39,6 +39,7 @@ from .notation.pgn import write_pgn as write_pgn
 from .notation.positions import parse_position as parse_position
 from .play.drills import drill_position as drill_position
 from .play.engine.protocol import Engine as Engine
+from .play.explanations import explain as explain
 from .play.judging import AnalysedMove as AnalysedMove
 from .play.levels import LEVELS as LEVELS
 from .play.levels import player_at as player_at
@@ -61,6 +62,7 @@ from .study.openings import opening_tree as opening_tree
 from .study.puzzles import Puzzle as Puzzle
 from .study.puzzles import find_puzzles as find_puzzles
 from .study.sheet import puzzle_sheet as puzzle_sheet
+from .study.sheet import repertoire_sheet as repertoire_sheet
 from .study.totals import PlayerTotals as PlayerTotals
 from .study.totals import player_totals as player_totals
 from .support.errors import DamagedTableError as DamagedTableError

@@ -13,7 +13,7 @@ from muehle import Value
 from muehle.arrays import generator
 from muehle.database import many
 from muehle.game.owed_capture import in_the_middle_of
-from muehle.game.position import is_lost, is_quiet, taking
+from muehle.game.position import is_quiet, taking
 from muehle.tables.chunks import ChunkedDataset
 
 
@@ -72,9 +72,9 @@ def ranked_by_the_rules(database, position):
     def rank(entry):
         move, value, after = entry
         replies = [reply.outcome == "loss" for _, reply, _ in valued(after)] if value.outcome == "draw" else []
-        return value, np.mean(replies or [0]), is_lost(after.variant, after.sides), bool(move.capture)
+        return value, np.mean(replies or [0])
 
-    return sorted(valued(position), key=rank, reverse=True)
+    return {entry: rank(entry) for entry in valued(position)}
 
 
 def test_the_ranking_and_the_line_follow_the_plain_rules_under_all_house_rules(house):
@@ -89,7 +89,8 @@ def test_the_ranking_and_the_line_follow_the_plain_rules_under_all_house_rules(h
     assert {each.stones_owed for each in owing} == {1, 2}
     for position in positions + list(dict.fromkeys(owing)):
         answer = house.query(position)
-        assert [(each.move, each.value, each.position) for each in answer.moves] == ranked_by_the_rules(house, position)
+        ranks = ranked_by_the_rules(house, position)
+        assert [ranks[each.move, each.value, each.position] for each in answer.moves] == sorted(ranks.values())[::-1]
         for move in answer.line:
             assert move == house.rank_moves(position)[0].move
             position = position.play(move)

@@ -55,8 +55,8 @@ def test_a_query_in_json_and_in_words(compact_db, deep):
     assert ["x" in move for move in answer["line"]].index(True) == answer["quiet_plies"]
     assert muehle.play_moves(deep, answer["line"]).result() == Value("loss", 0)
     text = run("query", "six", "--position", deep, "--db", compact_db).stdout
-    assert f"White wins. The next capture comes within {answer['quiet_plies'] + 1} plies." in text
-    assert "White wins. Best move" in run("query", "three", "--db", compact_db).stdout
+    assert f"White wins. There is a capture within {answer['quiet_plies'] // 2 + 1} moves." in text
+    assert "White wins in 7 plies. Best move" in run("query", "three", "--db", compact_db).stdout
 
 
 @given(positions(["three", "five"]))
@@ -131,7 +131,7 @@ def test_analyse_play_and_stats(compact_db, db, tmp_path):
     assert [move["value"] for move in compact["moves"]] == [move["value"] for move in full["moves"]]
     run("analyse", "-", "--variant", "six", "--plot", tmp_path / "game.png", "--db", compact_db, stdin=game)
     played = run("play", "three", "--colour", "black", "--seed", 0, "--db", compact_db, stdin="hint\nquit\n").stdout
-    assert "White wins. Best:" in played
+    assert "White wins in 6 plies. Best:" in played
 
     full, compact = (
         list(csv.reader(run("stats", "six", "--csv", "--db", root).stdout.splitlines())) for root in (db, compact_db)

@@ -25,9 +25,19 @@ def test_the_json_of_a_query(db):
         "value": "win",
         "plies": 1,
         "quiet_plies": None,
+        "wins_in": 1,
+        "ends_in": 1,
         "best": "c1",
         "moves": [
-            {"move": "c1", "value": "win", "plies": 1, "quiet_plies": None, "position": "B:Wa1,b1,c1:Ba3,b3:H0,1"}
+            {
+                "move": "c1",
+                "value": "win",
+                "plies": 1,
+                "quiet_plies": None,
+                "wins_in": 1,
+                "ends_in": 1,
+                "position": "B:Wa1,b1,c1:Ba3,b3:H0,1",
+            }
         ],
         "line": ["c1"],
         "line_complete": True,
@@ -47,7 +57,7 @@ def test_the_text_of_a_query(db, monkeypatch):
     text = run("query", "3", "1. A1", "c3").stdout
     assert "W:Wa1:Bc3:H2,2" in text
     assert "White wins in 5 plies" in text
-    assert "Main line: 1." in text
+    assert "Main line: 2." in text
     fen = "OO*O****/@@*@****/******** w m s 3 0 3 0 0 0 0 0 0 0 0 0 1"
     assert run_json("query", "nine", "--position", fen, "--fen")["fen"] == fen
 

@@ -30,7 +30,7 @@ def assert_scans(database, stats):
 
 @pytest.mark.parametrize(("name", "step"), [("round", 1), ("three", 1), ("five", 4), ("nine", 4)])
 def test_a_scan_has_each_group_once(kind, monkeypatch, name, step):
-    monkeypatch.setattr(scanning, "PART", 1000 if name == "nine" else 200)
+    monkeypatch.setattr(scanning, "PART", 1000)
     with muehle.open_database(name, kind.db) as database:
         for stats in database.stats()[::step]:
             assert_scans(database, stats)

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import muehle
 from helpers import run, run_json
-from muehle.play.lines import gains_running_mill
 
 GAME = '[Variant "six"]\n[White "{}"]\n[Black "{}"]\n\n1. a1 b2 2. a3 c2 3. d2 a5 4. e5 {}\n\n'
 
@@ -80,11 +79,3 @@ def test_the_text_gives_reasons_and_no_other_move_beside_a_best_one(db):
     assert "It is punished by: 2. " in text
     assert "The mistake that decided the game is ply" in text
     assert [line.split()[0] for line in text.splitlines()[-3:]] == ["Player", "Ann", "Bob"]
-
-
-def test_a_running_mill_is_named_only_where_the_line_gains_it():
-    before = muehle.parse_position("nine", "B:Wa7,d7,g7,b6,f4:Ba1,d1,c3,e3")
-    gaining, idle = (muehle.read_games(f"{before}\n{moves}")[0].moves for moves in ("a1-a4 f4-f6", "a1-a4 f4-f2"))
-    assert gains_running_mill(before, gaining)
-    assert not gains_running_mill(before, idle)
-    assert not gains_running_mill(muehle.play_moves(before, gaining), [])

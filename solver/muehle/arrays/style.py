@@ -11,7 +11,7 @@ STONE = 100
 """The score for being a stone ahead. Whatever else a player counts is worth less."""
 WON = 100 * STONE
 BEYOND_ALL = 2 * WON
-MOST_PLIES = 8
+MOST_PLIES = 10
 
 
 class Style(NamedTuple):
@@ -27,9 +27,18 @@ class Style(NamedTuple):
     """The score that a win gains for each ply by which it comes sooner."""
 
 
+def ordinary(plies: int) -> Style:
+    """Return the style of a sensible player who looks so many plies ahead."""
+    return Style(plies, free_step=2, open_mill=8, haste=STONE)
+
+
+TIE_BREAK = ordinary(3)
+"""The style that chooses among moves that the tables call equally good."""
+
 Search = Record
 SEARCH = record_type(
     **dict.fromkeys(Style._fields, np.int64),
+    visits=np.int64,  # how many positions have had their moves listed so far
     # The stack has for each ply a position, its quiet plies so far, its moves left to try, and its score's window.
     **dict.fromkeys(
         ("positions", "quiet_counts", "next_move", "last_move", "floors", "ceilings"), (np.int64, MOST_PLIES)

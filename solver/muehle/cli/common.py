@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import click
 
-from muehle.database.answer import facts_of, verdict
+from muehle.database.wording import facts_of, verdict
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant import Variant

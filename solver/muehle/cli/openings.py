@@ -1,13 +1,16 @@
 """`muehle openings`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from muehle.cli.common import (
+    OUTPUT_FILE,
     at_most_one,
     db_option,
     json_option,
+    notice,
     numbering_option,
     position_option,
     print_json,
@@ -20,10 +23,23 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.database.database import Database
+from muehle.database.wording import worth
+from muehle.game.position import COLOURS, SIDE_NAMES, Colour
 from muehle.game.variant import Variant
 from muehle.notation.pgn import numbered
-from muehle.study.openings import MAX_DEPTH, OpeningMove, OpeningTree, numbered_on, opening_tree, transposition
+from muehle.study.openings import (
+    MAX_DEPTH,
+    OpeningMove,
+    OpeningTree,
+    numbered_on,
+    opening_tree,
+    punishment,
+    transposition,
+)
+from muehle.study.sheet import repertoire_sheet
 from muehle.support.language import localised, translate
+from muehle.support.messages import Message
+from muehle.support.output import replacing
 from muehle.tables.stats import Kind
 
 
@@ -32,6 +48,13 @@ from muehle.tables.stats import Kind
 @click.argument("moves", nargs=-1)
 @position_option
 @click.option("--depth", type=click.IntRange(1, MAX_DEPTH), default=2, metavar="N", help="In plies.  [default: 2]")
+@click.option(
+    "--for",
+    "colour",
+    type=click.Choice(COLOURS, case_sensitive=False),
+    help="Make it a repertoire for this side: one move to learn against each sound reply.",
+)
+@click.option("--output", "-o", type=OUTPUT_FILE, metavar="FILE", help="Write the repertoire as an HTML sheet.")
 @click.option("--pgn", is_flag=True, help="Print the tree as PGN with variations.")
 @numbering_option
 @tables_option
@@ -42,6 +65,8 @@ def command(
     moves: tuple[str, ...],
     start: str | None,
     depth: int,
+    colour: Colour | None,
+    output: Path | None,
     pgn: bool,
     numbering: str | None,
     kind: Kind | None,
@@ -53,12 +78,19 @@ def command(
     \b
     muehle openings nine
     muehle openings nine d6 f4 --depth 3 --pgn
+    muehle openings nine --for black --depth 4 -o black.html
     """
-    at_most_one(pgn=pgn, json=as_json)
+    at_most_one(pgn=pgn, json=as_json, output=output)
+    if output and not (colour and output.suffix.lower() in ("", ".html", ".htm")):
+        raise click.UsageError(localised("--output writes a repertoire as HTML, like: --for white -o sheet.html"))
     game = starting_line(variant, start, moves, numbering)
-    with Database(variant, db, tables=kind) as database:
-        tree = opening_tree(database, game, depth, progress=True)
-    if as_json:
+    with Database(variant, db, tables=kind) as database, replacing(output) if output else nullcontext() as file:
+        tree = opening_tree(database, game, depth, progress=True, colour=colour)
+        if file:
+            file.write(repertoire_sheet(tree).encode("utf-8", "replace"))
+    if output:
+        notice(Message("Wrote {path}.", path=output))
+    elif as_json:
         print_json(tree.to_json())
     elif pgn:
         print(tree.to_pgn(), end="")
@@ -69,6 +101,10 @@ def command(
 def _print_tree(tree: OpeningTree) -> None:
     print_position(tree.game.end)
     print_verdict(tree.game.end, tree.value)
+    if tree.colour:
+        say("A repertoire for {side}. Symmetric moves follow in brackets.\n", side=SIDE_NAMES[tree.colour])
+        _print_repertoire(tree, tree.moves, "")
+        return
     if tree.moves:
         say("Symmetric moves follow in brackets, and ! marks an only move. A value is for the side that moves.\n")
         _print_moves(tree, tree.moves, "")
@@ -86,6 +122,22 @@ def _print_tree(tree: OpeningTree) -> None:
                 )
 
 
+def _print_repertoire(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> None:
+    """Print each sound reply on one line with its answer, and below that the punishment of the tempting mistakes."""
+    for move in sorted(moves, key=lambda move: not move.mistake):
+        if move.mistake:
+            print_wrapped(punishment(tree.game, move), indent)
+            continue
+        pair = [move, *move.replies[:1]] if move.position.turn == tree.colour else [move]
+        names = [_with_images(each) if each.position.turn == tree.colour else str(each.move) for each in pair]
+        line = numbered(tree.game.start, names, after=len(tree.game.moves) + len(move.line) - 1)
+        remarks = [*map(translate, pair[-1].why)]
+        if pair[-1].transposes_to is not None:
+            remarks.append(f"({transposition(tree.game, pair[-1].transposes_to)})")
+        print(f"{indent + line:34} {' '.join(remarks)}".rstrip())
+        _print_repertoire(tree, pair[-1].replies, indent + "    ")
+
+
 def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> None:
     """Print one level of the tree and all below it. Mistakes come first, right below the move that they answer."""
     if losing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "loss"]:
@@ -96,7 +148,7 @@ def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> No
         name = numbered(tree.game.start, [_with_images(move)], after=len(tree.game.moves) + len(move.line) - 1)
         trap = ", " + localised("trap {trap:.0%}", trap=move.trap) if move.trap else ""
         known = "" if move.transposes_to is None else f", {transposition(tree.game, move.transposes_to)}"
-        print(f"{indent + name:39} {translate(move.value)}{trap}{known}")
+        print(f"{indent + name:39} {translate(worth(move.position, move.value, move.ends_in))}{trap}{known}")
         _print_moves(tree, move.replies, indent + "    ")
 
 

@@ -2,6 +2,8 @@
 
 import itertools
 import sys
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,18 +24,21 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
-from muehle.database.answer import Answer, RankedMove, notices_json, position_json, verdict
+from muehle.database.answer import Answer, RankedMove, merit, notices_json, position_json
 from muehle.database.batch import answer_batch
 from muehle.database.database import Database, folders_of, value_in_both_measures
+from muehle.database.wording import verdict, worth
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.notation.foreign import engine_line
 from muehle.notation.foreign.sanmill_fen import to_fen
-from muehle.notation.games import read_moves
+from muehle.notation.games import Game, read_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
+from muehle.play.explanations import Explainer
+from muehle.play.lines import best_play
 from muehle.support.errors import MissingTableError, as_notice
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
@@ -57,6 +62,7 @@ _USUAL_LIMIT = 40
 @click.option("--values-only", is_flag=True, help="Leave out the moves and the main line.")
 @click.option("--no-line", is_flag=True, help="Rank the moves, but leave out the main line.")
 @click.option("--traps", is_flag=True, help="Rank the draws by the chance that an opponent goes wrong, and show it.")
+@click.option("--why", is_flag=True, help="Explain the value: the threats, and the answers to the likely defences.")
 @click.option("--fen", is_flag=True, help="Give the position as a Sanmill FEN too.")
 @numbering_option
 @tables_option
@@ -71,6 +77,7 @@ def command(
     values_only: bool,
     no_line: bool,
     traps: bool,
+    why: bool,
     fen: bool,
     numbering: str | None,
     kind: Kind | None,
@@ -84,6 +91,7 @@ def command(
     muehle query nine --position W:Wa1,d1,g4:Bb2,d2,f4
     """
     at_most_one(traps=traps, values_only=values_only)
+    at_most_one(why=why, values_only=values_only)
     if fen:
         require_three_rings(variant)
     with Database(variant, db, tables=kind) as database:
@@ -104,10 +112,14 @@ def command(
             _solve(position, kind, db)
             return ask(position)
 
-        def as_data(found: Answer) -> dict[str, Any]:
+        def reasons(found: Answer, ply: int) -> list[str]:
+            return list(Explainer(database, found.position, ply).on_the_value(found.moves)) if why else []
+
+        def as_data(found: Answer, ply: int = 1) -> dict[str, Any]:
             data = position_json(found.position, found.value) if values_only else found.to_json()
             if no_line and not values_only:
                 del data["line"], data["line_complete"]
+            data |= {"why": list(map(str, reasons(found, ply)))} if why else {}
             return data | {"fen": to_fen(found.position)} if fen else data
 
         if batch is not None:
@@ -119,22 +131,25 @@ def command(
                     variant, stream, sys.stdout, lambda position: as_data(answer(position)), numbering
                 )
             click.get_current_context().exit(status)
-        position, notices = _asked_position(variant, start, " ".join(moves), numbering)
-        for text in notices:
+        game = _asked_game(variant, start, " ".join(moves), numbering)
+        for text in game.notices:
             notice(as_notice(text))
         if solve_first and not folders_of(database).has_compact:
-            _solve(position, kind, db)
-        found = answer(position)
+            _solve(game.end, kind, db)
+        found, ply = answer(game.end), len(game.moves) + 1
         remarks = _on_a_slow_win(found)
         if as_json:
-            print_json(as_data(found) | notices_json([*notices, *remarks]))
+            print_json(as_data(found, ply) | notices_json([*game.notices, *remarks]))
         else:
-            _print_answer(found, fen)
+            _print_answer(found, fen, reasons(found, ply))
+            _print_line(database, game, found)
             print("".join(f"\n{translate(as_notice(remark))}\n" for remark in remarks), end="")
 
 
 def _on_a_slow_win(answer: Answer) -> list[str]:
-    if answer.position.variant.rules.move_limit or (plies := answer.longest_quiet_run) < _USUAL_LIMIT:
+    if answer.position.variant.rules.move_limit or (answer.ends_in or _USUAL_LIMIT) < _USUAL_LIMIT:
+        return []
+    if (plies := answer.longest_quiet_run) < _USUAL_LIMIT:
         return []
     return [
         Message(
@@ -146,12 +161,12 @@ def _on_a_slow_win(answer: Answer) -> list[str]:
     ]
 
 
-def _asked_position(variant: Variant, start: str | None, moves: str, numbering: str | None) -> Reading:
+def _asked_game(variant: Variant, start: str | None, moves: str, numbering: str | None) -> Game:
     if start is None and engine_line.has_moves(moves):  # unlike other MOVES, these may end with a capture owed
-        return read_position(variant, moves)
+        start, moves = moves, ""
     position, notices = Reading(Position.start(variant)) if start is None else read_position(variant, start)
     game = read_moves(position, moves, numbering)
-    return Reading(game.end, notices + game.notices)
+    return replace(game, notices=notices + game.notices)
 
 
 def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
@@ -162,23 +177,40 @@ def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)
 
 
-def _print_answer(answer: Answer, fen: bool) -> None:
-    print_position(answer.position)
+def _print_answer(answer: Answer, fen: bool, reasons: list[str]) -> None:
+    print_position(position := answer.position)
     if fen:
-        print(f"FEN: {to_fen(answer.position)}")
-    best = localised(" Best move: {move}", move=answer.best) if answer.best else ""
-    print(f"\n{translate(verdict(answer.position, answer.value))}.{best}")
-    if answer.moves:
+        print(f"FEN: {to_fen(position)}")
+    moves = sorted(answer.moves, key=merit, reverse=True)
+    if moves and answer.value.outcome == "loss" and merit(moves[0]) == merit(moves[-1]):
+        best = localised(" Every move loses.")
+    else:
+        best = localised(" Best move: {move}", move=moves[0].move) if moves else ""
+    print(f"\n{translate(verdict(position, answer.value, answer.ends_in))}.{best}")
+    if reasons:
         print()
-    width = max([13, *(len(translate(ranked.value)) + 2 for ranked in answer.moves)])
-    for value, moves in itertools.groupby(answer.moves, lambda ranked: ranked.value):
-        print_wrapped(" ".join(map(_with_trap, moves)), f"  {translate(value):{width}}")
-    if any(ranked.trap is not None for ranked in answer.moves):
+    for sentence in reasons:
+        print_wrapped(translate(sentence))
+    if moves:
+        print()
+    labels = {ranked.move: translate(worth(position, ranked.value, ranked.ends_in)) for ranked in moves}
+    width = max([13, *(len(label) + 2 for label in labels.values())])
+    for label, group in itertools.groupby(moves, lambda ranked: labels[ranked.move]):
+        print_wrapped(" ".join(map(_with_trap, group)), f"  {label:{width}}")
+    if any(ranked.trap is not None for ranked in moves):
         say("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
-    if answer.line:
-        print()
-        ending = "" if answer.line_complete else localised(" ... (later tables are missing)")
-        print_wrapped(numbered(answer.position, map(str, answer.line)) + ending, localised("Main line: "))
+
+
+def _print_line(database: Database, game: Game, answer: Answer) -> None:
+    """Print the main line, or where a search has found the end of the game, the line that leads there."""
+    if not (line := answer.line):
+        return
+    ending = "" if answer.line_complete else localised(" ... (later tables are missing)")
+    if answer.value.plies is None and (answer.ends_in or max(answer.moves, key=merit).move != answer.best):
+        with suppress(MissingTableError):
+            line, ending = [entry.move for entry in best_play(database, answer.position)], ""
+    print()
+    print_wrapped(numbered(game.start, map(str, line), after=len(game.moves)) + ending, localised("Main line: "))
 
 
 def _with_trap(ranked: RankedMove) -> str:

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 
 from muehle.cli.common import print_position, print_table, print_verdict, print_wrapped, say
-from muehle.database.answer import verdict
+from muehle.database.wording import verdict
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
 from muehle.play.judging import AnalysedMove
 from muehle.study.annotation import Analysis
-from muehle.study.remarks import on_running_mill
+from muehle.study.remarks import best_worth, grade, own_worth
 from muehle.study.totals import PlayerTotals
 from muehle.support.language import localised, translate
-from muehle.support.messages import Message
 from muehle.support.text import without_controls
-
-_VERDICTS: dict[str | None, str] = {"best": Message("best"), "slower": Message("slower"), "mistake": Message("mistake")}
 
 
 def print_analysis(heading: str, analysis: Analysis) -> None:
@@ -57,8 +54,8 @@ def print_reasons(start: Position, mistake: AnalysedMove) -> None:
             else localised("The opponent escapes by: {line}", line=line)
         )
         print_wrapped(reason, "  ")
-    if remark := on_running_mill(mistake):
-        print_wrapped(translate(remark), "  ")
+    if mistake.why:
+        print_wrapped(" ".join(map(translate, mistake.why)), "  ")
 
 
 def print_totals(totals: Sequence[PlayerTotals]) -> None:
@@ -83,10 +80,9 @@ def _name(player: PlayerTotals) -> str:
 
 def _print_moves(analysis: Analysis) -> None:
     rows = [
-        (str(move.ply), SIDE_NAMES[move.position.turn], move.move, move.value or localised("no table"), judged, better)
+        (str(move.ply), SIDE_NAMES[move.position.turn], move.move, own_worth(move), grade(move), better)
         for move in analysis.moves
-        for judged in [localised("mistake: the count runs out") if move.ran_out else _VERDICTS.get(move.verdict)]
-        for better in [None if move.verdict in (None, "best") else f"{move.best} ({translate(move.best_value)})"]
+        for better in [None if move.verdict in (None, "best") else f"{move.best} ({translate(best_worth(move))})"]
     ]
     header = (
         localised("Ply"),

@@ -16,9 +16,10 @@ from muehle.cli.common import (
     threads_option,
     variant_argument,
 )
-from muehle.database.answer import position_json, verdict
+from muehle.database.answer import position_json
 from muehle.database.core.library import core
 from muehle.database.database import Database, value_in_both_measures
+from muehle.database.wording import verdict
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of

@@ -4,15 +4,17 @@ import os
 import sys
 from pathlib import Path
 
-from muehle.cli.common import print_position, say
+from muehle.cli.common import print_position, print_wrapped, say
 from muehle.cli.review import print_reasons
-from muehle.database.answer import verdict
+from muehle.database.answer import merit
 from muehle.database.database import Database
+from muehle.database.wording import verdict
 from muehle.game.owed_capture import completions, in_the_middle_of
 from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, taking
 from muehle.game.variant_file import title_of
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.notation.pgn import write_pgn
+from muehle.play.explanations import Explainer
 from muehle.play.judging import AnalysedMove
 from muehle.play.training import Ending, TrainingGame
 from muehle.study.remarks import warning
@@ -108,13 +110,22 @@ class TerminalGame:
             case "moves":
                 print(" ".join(map(str, position.legal_moves())))
             case "hint":
-                ranked = self._database.rank_moves(position)
-                best = " ".join(str(entry.move) for entry in ranked if entry.value == ranked[0].value)
-                say("{verdict}. Best: {best}", verdict=verdict(position, self._database.probe(position)), best=best)
+                self._hint()
             case _:
                 if move := _read_move(position, "pass" if _keyword(line) == "pass" else line):
                     self._play(move)
         return True
+
+    def _hint(self) -> None:
+        answer = self._database.query(self._training.position, line=False)
+        top, said = max(map(merit, answer.moves)), verdict(answer.position, answer.value, answer.ends_in)
+        best = [entry.move for entry in answer.moves if merit(entry) == top]
+        if answer.value.outcome == "loss" and len(best) == len(answer.moves):
+            say("{verdict}. Every move loses.", verdict=said)
+        else:
+            say("{verdict}. Best: {best}", verdict=said, best=" ".join(map(str, best)))
+        for sentence in Explainer(self._database, answer.position).on_a_move(best[0]):
+            print_wrapped(translate(sentence))
 
     def _play(self, move: Move) -> None:
         if self._coach and (judged := self._training.judge(move)).verdict == "mistake" and self._takes_back(judged):

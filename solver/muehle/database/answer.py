@@ -1,13 +1,11 @@
-"""The answer to a query, and how it is put into JSON and into words."""
+"""The answer to a query, and how it is put into JSON."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from muehle.game.owed_capture import OwedCapture
-from muehle.game.position import SIDE_NAMES, Move, Position, is_quiet
+from muehle.game.position import Move, Position, is_quiet
 from muehle.game.value import Value
-from muehle.support.messages import Message, Plural, joined
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +17,23 @@ class RankedMove:
     position: Position
     trap: float | None = field(default=None, repr=False)
     """The trap figure of a drawing move, if it was asked for: the chance that a plausible opponent soon goes wrong."""
+    ends_in: int | None = field(default=None, repr=False)
+    """The plies to the end of the game with the move counted, if full tables or a short search know them."""
+
+    @property
+    def wins_in(self) -> int | None:
+        """The plies of the fastest win that begins with this move, if they are known."""
+        return self.ends_in if self.value.outcome == "win" else None
 
     def to_json(self) -> dict[str, Any]:
         trap = {} if self.trap is None else {"trap": round(self.trap, 4)}
-        return {"move": str(self.move), **value_json(self.value), "position": str(self.position), **trap}
+        return {
+            "move": str(self.move),
+            **value_json(self.value),
+            **_end_json(self),
+            "position": str(self.position),
+            **trap,
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +52,16 @@ class Answer:
         return self.moves[0].move if self.moves else None
 
     @property
+    def ends_in(self) -> int | None:
+        """The plies to the end if the winner hurries and the loser delays, if full tables or a search know them."""
+        return max(self.moves, key=merit).ends_in if self.moves else self.value.plies
+
+    @property
+    def wins_in(self) -> int | None:
+        """The plies of the fastest win of the side to move, if they are known. They always are up to 7."""
+        return self.ends_in if self.value.outcome == "win" else None
+
+    @property
     def longest_quiet_run(self) -> int:
         """The most quiet plies in a row that the win takes, by its value or along the main line. A draw has 0."""
         longest, run, position = self.value.quiet_plies or 0, 0, self.position
@@ -53,11 +74,25 @@ class Answer:
     def to_json(self) -> dict[str, Any]:
         """Return the object that `muehle query --json` prints."""
         return position_json(self.position, self.value) | {
+            **_end_json(self),
             "best": self.best and str(self.best),
             "moves": [move.to_json() for move in self.moves],
             "line": [str(move) for move in self.line],
             "line_complete": self.line_complete,
         }
+
+
+def _end_json(item: RankedMove | Answer) -> dict[str, int | None]:
+    return {"wins_in": item.wins_in, "ends_in": item.ends_in}
+
+
+def merit(entry: RankedMove) -> tuple[int, int, int]:
+    """Return a key that is greater for a better move of the same position, where a known end outweighs quiet plies.
+
+    It needs moves that have been searched, among which a known end comes sooner than any other.
+    """
+    sign, is_known = entry.value.sign, entry.ends_in is not None
+    return sign, sign * is_known, -sign * (entry.ends_in or entry.value.quiet_plies or 0)
 
 
 def best_first(moves: Iterable[RankedMove]) -> list[RankedMove]:
@@ -79,54 +114,3 @@ def position_json(position: Position, value: Value) -> dict[str, Any]:
 def notices_json(notices: Sequence[str]) -> dict[str, Any]:
     """Return the JSON field for the notices that came up in reading the input, or no field if there are none."""
     return {"notices": list(map(str, notices))} if notices else {}
-
-
-def facts_of(position: Position) -> Message:
-    """Say what a position's diagram does not show: whose turn it is, the stones in hand and the quiet plies so far."""
-    side = SIDE_NAMES[position.turn]
-    if isinstance(position, OwedCapture):
-        turn = Message("{side} has closed a mill, and is to capture.", side=side)
-    else:
-        turn = Message("{side} to move.", side=side)
-    return joined(" ", [turn, *counts_of(position)])
-
-
-def counts_of(position: Position) -> list[Message]:
-    """Return sentences on the stones in hand and on the quiet plies so far, where those matter."""
-    white, black, counts = position.white_in_hand, position.black_in_hand, []
-    if white or black:
-        counts.append(Message("In hand: White {white}, Black {black}.", white=white, black=black))
-    if limit := position.variant.rules.move_limit:
-        counts.append(
-            Message("Quiet plies so far: {quiet_count} of {limit}.", quiet_count=position.quiet_count, limit=limit)
-        )
-    return counts
-
-
-def verdict(position: Position, value: Value) -> str:
-    """Put a position's value into words, such as "White wins in 25 plies"."""
-    if value.outcome == "draw":
-        return Message("Draw by the move limit") if position.plies_left == 0 else Message("Draw")
-    winner = SIDE_NAMES["white" if (position.turn == "white") == (value.outcome == "win") else "black"]
-    if value.plies is None:
-        return joined(". ", [Message("{winner} wins", winner=winner), _progress(position, value.quiet_plies or 0)])
-    if value.plies == 0:
-        return Message("{winner} has won", winner=winner)
-    return Plural("{winner} wins in {count} ply", "{winner} wins in {count} plies", value.plies, winner=winner)
-
-
-def _progress(position: Position, quiet_plies: int) -> str:
-    """Say what the quiet plies of a value promise: that the ply after them is not quiet, if the game lasts so long."""
-    rules, hands = position.variant.rules, position.sides[2:]
-    if not rules.may_slide(hands[0]):
-        return ""
-    when = Message("within {plies} plies", plies=quiet_plies + 1) if quiet_plies else Message("with this move")
-    if rules.mill == "wins":
-        return (
-            Message("The next mill or placement comes {when}", when=when)
-            if any(hands)
-            else Message("The next mill comes {when}", when=when)
-        )
-    if any(hands):
-        return Message("The next capture or placement comes {when}", when=when)
-    return Message("The next capture comes {when}", when=when)

@@ -15,7 +15,7 @@ from muehle.arrays.packing import Positions
 from muehle.database import many, single
 from muehle.database.advice import advising
 from muehle.database.answer import Answer, RankedMove, best_first
-from muehle.database.core.records import BOTH_MEASURES, DISTANCE
+from muehle.database.core.records import BOTH_MEASURES, BY_REPLIES, BY_SEARCH, BY_VALUE, DISTANCE
 from muehle.database.native import Native
 from muehle.database.reader import Readers
 from muehle.database.values import Values
@@ -139,8 +139,8 @@ class Database:
         """
         position = as_position(self.variant, position, owed=True)
         if traps:
-            return with_traps(self, valued_moves(self, position))
-        return single.ranked_moves(self._readers, position, orders_draws=True)
+            return with_traps(self, searched_moves(self, position))
+        return single.ranked_moves(self._readers, position, BY_REPLIES)
 
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
         """Return the share of a position's legal moves that lose.
@@ -203,7 +203,7 @@ def query_while(
     database: Database, position: Position, line: bool, traps: bool, check_wanted: Callable[[], object]
 ) -> Answer:
     """Answer as `query` does. The search for traps calls `check_wanted` now and then, which can end it by raising."""
-    moves = single.ranked_moves(database._readers, position, orders_draws=not traps)
+    moves = single.ranked_moves(database._readers, position, BY_SEARCH if traps else BY_REPLIES)
     moves = with_traps(database, moves, check_wanted=check_wanted) if traps else moves
     followed, complete = single.main_line(database._readers, moves) if line else ([], False)
     # The move that ends the game soonest need not be the one that captures soonest.
@@ -212,8 +212,13 @@ def query_while(
 
 
 def valued_moves(database: Database, position: Position) -> list[RankedMove]:
+    """Rank a position's moves as `rank_moves` does, but by their values alone."""
+    return single.ranked_moves(database._readers, position, BY_VALUE)
+
+
+def searched_moves(database: Database, position: Position) -> list[RankedMove]:
     """Rank a position's moves as `rank_moves` does, but spare the work of ordering the draws."""
-    return single.ranked_moves(database._readers, position, orders_draws=False)
+    return single.ranked_moves(database._readers, position, BY_SEARCH)
 
 
 def values_of(database: Database, positions: Positions, detail: int = DISTANCE) -> Values:

@@ -8,6 +8,7 @@ from typing import Self
 
 from muehle.arrays.packing import unpack
 from muehle.arrays.rules import move_rules
+from muehle.arrays.style import SEARCH
 from muehle.database.core import records
 from muehle.database.pages import Pages, state_of
 from muehle.database.values import value_of_code
@@ -75,10 +76,13 @@ class Reader:
         next(server := self._serve())
         self._fetch = ctypes.CFUNCTYPE(None)(server.__next__)
         address = ctypes.cast(self._fetch, ctypes.c_void_p).value or 0
-        self.record = new_record(records.READER, rules=address_of(self._rules), fetch=address)
+        self._search = new_record(SEARCH)
+        self.record = new_record(
+            records.READER, rules=address_of(self._rules), search=address_of(self._search), fetch=address
+        )
         self.handle = address_of(self.record)
-        self.moves, self.codes, self.ranks, self.line = (
-            self.record[name] for name in ("moves", "codes", "ranks", "line")
+        self.moves, self.codes, self.ends, self.ranks, self.line = (
+            self.record[name] for name in ("moves", "codes", "ends", "ranks", "line")
         )
         self.raised: BaseException | None = None
         """The exception that Python has raised while the core was waiting for it."""

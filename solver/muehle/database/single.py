@@ -4,6 +4,7 @@ from muehle.arrays.packing import pack, unpack
 from muehle.database.advice import missing_for
 from muehle.database.answer import RankedMove
 from muehle.database.core.library import core
+from muehle.database.core.records import BY_VALUE
 from muehle.database.reader import Readers
 from muehle.database.values import value_of_code
 from muehle.game.owed_capture import OwedCapture
@@ -14,7 +15,7 @@ from muehle.support.errors import MissingTableError
 
 def value(readers: Readers, position: Position, detail: int) -> Value:
     if isinstance(position, OwedCapture):  # no table holds it
-        return ranked_moves(readers, position, orders_draws=False)[0].value
+        return ranked_moves(readers, position, BY_VALUE)[0].value
     try:
         with readers.borrow() as reader:
             code = reader.ask(core().value, pack(*position.sides), position.quiet_count, detail, about=position)
@@ -23,20 +24,22 @@ def value(readers: Readers, position: Position, detail: int) -> Value:
     return value_of_code(code)
 
 
-def ranked_moves(readers: Readers, position: Position, *, orders_draws: bool) -> list[RankedMove]:
-    """List the legal moves, best first. Moves of the same rank keep the order of the rules."""
+def ranked_moves(readers: Readers, position: Position, care: int) -> list[RankedMove]:
+    """List the legal moves, best first. `care` is a level of core/records.py. Equals keep the order of the rules."""
     owed = position.stones_owed if isinstance(position, OwedCapture) else 0
     try:
         with readers.borrow() as reader:
-            question = pack(*position.sides), position.quiet_count, owed, orders_draws
+            question = pack(*position.sides), position.quiet_count, owed, care
             count = reader.ask(core().rank_moves, *question, about=position)
-            afters, codes, ranks = (items[:count].tolist() for items in (reader.moves, reader.codes, reader.ranks))
+            lists = reader.moves, reader.codes, reader.ends, reader.ranks
+            afters, codes, ends, ranks = (items[:count].tolist() for items in lists)
     except MissingTableError as error:
         raise missing_for(readers.folders, position, error) from None
     moves = []
     for index in sorted(range(count), key=ranks.__getitem__, reverse=True):
         move, after = successor(position, unpack(afters[index]))
-        moves.append(RankedMove(move, value_of_code(codes[index]), after))
+        worth = value_of_code(codes[index])
+        moves.append(RankedMove(move, worth, after, None, ends[index] or worth.plies))
     return moves
 
 

@@ -24,7 +24,7 @@ from muehle.database.alike import normal_form
 from muehle.database.core.records import OUTCOME
 from muehle.database.foresight import move_chances
 from muehle.database.reader import Readers
-from muehle.game.position import Position
+from muehle.game.position import Move, Position
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
 
@@ -61,6 +61,13 @@ def trap_figures(
     search = _Search(readers, past, _STYLES[:1] if at_once else _STYLES, check_wanted)
     figures: list[float] = search.figures(_packed(searched), np.ones(len(first)), 0)[alike.ravel()].tolist()
     return figures
+
+
+def reply_chances(position: Position) -> dict[Move, float]:
+    """Find the chance that the plausible opponent chooses each of a position's moves."""
+    moves = dict(position.successors())
+    afters, offsets = _packed([(*after.sides, 0) for after in moves.values()]).sides, np.array([0, len(moves)])
+    return dict(zip(moves, move_chances(position.variant, offsets, afters, _STYLES[0], 1).tolist(), strict=True))
 
 
 def _packed(rows: ArrayLike) -> Positions:

@@ -51,6 +51,10 @@ class Move:
 PASS = Move(target="pass")
 
 
+def opponent(colour: Colour) -> Colour:
+    return "black" if colour == "white" else "white"
+
+
 def taking(move: Move, points: Iterable[str]) -> Move:
     """Return a copy of `move` that captures the stones on `points`, in place of its own captures."""
     first, second, *_ = *sorted(points), None, None

@@ -46,11 +46,11 @@ class Game:
         return last
 
 
-def as_game(variant: Variant, start: Game | Position | str | None) -> Game:
+def as_game(variant: Variant, start: Game | Position | str | None, *, owed: bool = False) -> Game:
     """Turn a caller's `start` into a game. It may be a game, a position, its text, or None for the empty board."""
     if isinstance(start, Game):
-        return replace(start, start=as_position(variant, start.start))
-    return Game(Position.start(variant) if start is None else as_position(variant, start))
+        return replace(start, start=as_position(variant, start.start, owed=owed))
+    return Game(Position.start(variant) if start is None else as_position(variant, start, owed=owed))
 
 
 def read_games(

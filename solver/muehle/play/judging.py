@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from muehle.database.answer import RankedMove, value_json
+from muehle.database.answer import RankedMove, merit, value_json
 from muehle.database.database import Database
 from muehle.game.match import Match
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
+from muehle.play.explanations import Explainer
 from muehle.play.lines import continuation
 from muehle.play.repetitions import as_draws, drawn_by_repetition
 
@@ -35,30 +36,50 @@ class AnalysedMove:
     """All moves that would have kept the outcome, best first. Only a mistake has any."""
     refutation: tuple[Move, ...] = ()
     """The opponent's answer to a mistake and best play from there, until the damage shows. Other moves have none."""
+    why: tuple[str, ...] = ()
+    """Some sentences on what a mistake allows and what the best move does, as far as a motif applies."""
+    ends_in: int | None = None
+    """The plies to the end of the game with the move counted, if they are known. `best_ends_in` has the best move's."""
+    best_ends_in: int | None = None
+    had_a_choice: bool = True
+    """Whether any move was known to be worse than another."""
 
     def to_json(self) -> dict[str, Any]:
-        value = value_json(self.value)
+        value = value_json(self.value) | {"ends_in": self.ends_in}
         best = self.best and str(self.best)
         limited = {"ran_out": self.ran_out} if self.position.variant.rules.move_limit else {}
-        data = {"ply": self.ply, "move": str(self.move), **value, "best": best, "verdict": self.verdict, **limited}
+        data: dict[str, Any] = {
+            "ply": self.ply,
+            "move": str(self.move),
+            **value,
+            "best": best,
+            "verdict": self.verdict,
+            **limited,
+        }
         if self.verdict == "mistake":
             data |= {"held": list(map(str, self.held)), "refutation": list(map(str, self.refutation))}
+            data["why"] = list(map(str, self.why))
         return data
 
 
 def analyse_move(
     database: Database, ply: int, position: Position, move: Move, ranked: list[RankedMove]
 ) -> AnalysedMove:
-    best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
-    valued = AnalysedMove(ply, position, move, played.value, best.move, best.value)
+    best, played = max(ranked, key=merit), next(entry for entry in ranked if entry.move == move)
+    valued = AnalysedMove(
+        ply, position, move, played.value, best.move, best.value, ends_in=played.ends_in, best_ends_in=best.ends_in
+    )
     if played.value.sign == best.value.sign:
-        return replace(valued, verdict="best" if played.value == best.value else "slower")
+        had_a_choice = len(set(map(merit, ranked))) > 1
+        return replace(valued, verdict="best" if merit(played) == merit(best) else "slower", had_a_choice=had_a_choice)
+    refutation = continuation(database, position, played)
     return replace(
         valued,
         verdict="mistake",
         ran_out=played.value.outcome == "draw" and _is_lost_with_a_fresh_count(database, played.position),
         held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
-        refutation=continuation(database, position, played),
+        refutation=refutation,
+        why=tuple(Explainer(database, position, ply).on_a_mistake(played, refutation, best.move)),
     )
 
 
@@ -70,4 +91,4 @@ def judge(database: Database, match: Match, move: Move) -> AnalysedMove:
     """Judge `move` as the next move of the `match`, in which a third repetition draws."""
     drawn = drawn_by_repetition(match.positions, ranked := database.rank_moves(match.position))
     judged = analyse_move(database, len(match.moves) + 1, match.position, move, as_draws(ranked, drawn))
-    return replace(judged, ran_out=False, refutation=()) if move in drawn else judged
+    return replace(judged, ran_out=False, refutation=(), why=()) if move in drawn else judged

@@ -2,13 +2,15 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
-from muehle.database.answer import RankedMove
-from muehle.database.database import Database, as_database, valued_moves, with_traps
+from muehle.arrays.style import TIE_BREAK
+from muehle.database.answer import RankedMove, merit
+from muehle.database.database import Database, as_database, searched_moves, with_traps
+from muehle.database.foresight import foresee
 from muehle.game.position import Move, Position, for_repetition
-from muehle.game.value import DRAW
 from muehle.notation.positions import as_position
 from muehle.play.repetitions import drawn_by_repetition
 from muehle.support.arguments import as_instance, as_integer, as_items
@@ -23,8 +25,13 @@ def seeded(seed: int | None) -> random.Random:
     return random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
 
 
+def _greatest(moves: list[RankedMove], key: Callable[[RankedMove], Any]) -> list[RankedMove]:
+    keys = list(map(key, moves))
+    return [entry for entry, own in zip(moves, keys, strict=True) if own == max(keys)]
+
+
 class PerfectPlayer:
-    """A player that wins fastest, loses slowest, and picks at random among equally good moves.
+    """A player that wins fastest, loses slowest, and picks at random among moves that are equally good and look it.
 
     With `traps`, in a drawn position it picks among the drawing moves that have the highest trap figure.
     """
@@ -38,7 +45,7 @@ class PerfectPlayer:
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._database.variant, position, owed=True)
         # Without traps, the draws are ordered only so that a seed keeps giving the same game.
-        moves = (valued_moves if self._traps else Database.rank_moves)(self._database, position)
+        moves = (searched_moves if self._traps else Database.rank_moves)(self._database, position)
         if not moves:
             raise InputError("the game is over in {position}.", position=position)
         # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.
@@ -46,10 +53,10 @@ class PerfectPlayer:
         if outcome == "loss" and repeating:
             return next(entry.move for entry in moves if entry.move in repeating)
         moves = [entry for entry in moves if entry.value.outcome == "win" and entry.move not in repeating] or moves
-        best = [entry for entry in moves if entry.value == moves[0].value]
-        if outcome == "win":  # quiet plies cannot tell a win at once from a later one
-            best = [entry for entry in best if entry.position.result()] or best
-        if self._traps and moves[0].value == DRAW and len(best) > 1:
+        best = _greatest(moves, merit)
+        if outcome != "draw":
+            best = _greatest(best, lambda entry: foresee(entry.position, TIE_BREAK))
+        elif self._traps and len(best) > 1:
             best = self._sharpest(best, history)
         return self._random.choice(best).move
 

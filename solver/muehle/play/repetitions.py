@@ -21,4 +21,4 @@ def drawn_by_repetition(history: list[Position], ranked: list[RankedMove]) -> se
 
 def as_draws(ranked: list[RankedMove], drawn: set[Move]) -> list[RankedMove]:
     """Rank the moves anew, with those in `drawn` valued as draws."""
-    return best_first(replace(entry, value=DRAW) if entry.move in drawn else entry for entry in ranked)
+    return best_first(replace(entry, value=DRAW, ends_in=None) if entry.move in drawn else entry for entry in ranked)

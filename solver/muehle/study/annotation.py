@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from muehle.database.answer import notices_json, value_json, verdict
+from muehle.database.answer import notices_json, value_json
 from muehle.database.database import Database, as_database, value_in_both_measures
+from muehle.database.wording import verdict
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of_game, write_pgn
 from muehle.play.judging import AnalysedMove, analyse_move
+from muehle.study.remarks import best_worth, is_surely_slower, own_worth
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 from muehle.support.language import localised, translate
@@ -79,15 +81,16 @@ class Analysis:
 
 def _note(start: Position, move: AnalysedMove) -> str:
     if move.verdict in (None, "best"):
-        return f" {{{translate(move.value)}}}" if move.value else ""
-    value = localised("{value}, as the count runs out", value=move.value) if move.ran_out else translate(move.value)
-    remarks = [value, localised("best {move}, {value}", move=move.best, value=move.best_value)]
+        return f" {{{translate(own_worth(move))}}}" if move.value else ""
+    value = localised("{value}, as the count runs out", value=move.value) if move.ran_out else own_worth(move)
+    remarks = [translate(value), localised("best {move}, {value}", move=move.best, value=best_worth(move))]
     if move.verdict == "slower":
-        return f"?! {{{'; '.join(remarks)}}}"
+        return f"{'?!' if is_surely_slower(move) else ''} {{{'; '.join(remarks)}}}"
     if others := move.held[1:]:
         remarks.append(localised("also {moves}", moves=" ".join(map(str, others))))
     line = numbered(start, map(str, (move.move, *move.refutation)), after=move.ply - 1)
-    return f"? {{{'; '.join(remarks)}}}" + (f" ({line})" if move.refutation else "")
+    comment = ". ".join(filter(None, ["; ".join(remarks), " ".join(map(translate, move.why))]))
+    return f"? {{{comment}}}" + (f" ({line})" if move.refutation else "")
 
 
 def analyse(database: Database, game: Game) -> Analysis:

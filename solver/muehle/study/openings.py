@@ -1,4 +1,7 @@
-"""The tree of sound moves from a position, with the mistakes, the only moves and the traps on the way."""
+"""The tree of sound moves from a position, with the mistakes, the only moves and the traps on the way.
+
+A *repertoire* is such a tree for one colour. It has one move for that side, and only the other's tempting mistakes.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,17 +10,30 @@ from typing import Any
 from tqdm import tqdm
 
 from muehle.database.alike import alike_moves, normal_form
-from muehle.database.answer import RankedMove, best_first, notices_json, position_json
-from muehle.database.database import Database, as_database, value_in_both_measures, valued_moves, with_traps
-from muehle.game.position import Move, Position, Sides
+from muehle.database.answer import RankedMove, notices_json, position_json
+from muehle.database.database import (
+    Database,
+    as_database,
+    searched_moves,
+    value_in_both_measures,
+    valued_moves,
+    with_traps,
+)
+from muehle.database.wording import worth
+from muehle.game.position import COLOURS, Colour, Move, Position
 from muehle.game.value import Value
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered, write_pgn
-from muehle.support.arguments import as_integer
+from muehle.play.explanations import Explainer
+from muehle.play.lines import continuation
+from muehle.study.repertoire import own_choice, tempting_mistakes
+from muehle.support.arguments import as_choice, as_integer
 from muehle.support.language import localised, translate
 
 MAX_DEPTH = 32
 _BEST_TRAPS = 10
+_LONGEST_REFUTATION = 22
+"""A refutation is cut after so many plies. A whole one ends with the winner's move, and so has an odd number."""
 Line = tuple[Move, ...]
 
 
@@ -41,18 +57,25 @@ class OpeningMove:
     transposes_to: Line | None
     """The line under which the tree already has this position or an image of it, or None if the position is new."""
     replies: list["OpeningMove"] = field(default_factory=list, repr=False)
+    refutation: Line = ()
+    """The line that punishes a mistake. Only a repertoire has it."""
+    why: tuple[str, ...] = ()
+    """Some sentences on what a repertoire's own move does, or on the point of a refutation."""
+    ends_in: int | None = None
 
     @property
     def move(self) -> Move:
         return self.line[-1]
 
     def to_json(self) -> dict[str, Any]:
-        return RankedMove(self.move, self.value, self.position).to_json() | {
+        return RankedMove(self.move, self.value, self.position, None, self.ends_in).to_json() | {
             "symmetric": _texts(self.symmetric),
             "mistake": self.mistake,
             "only_move": self.only_move,
             "trap": self.trap and round(self.trap, 4),
             "transposes_to": None if self.transposes_to is None else _texts(self.transposes_to),
+            "refutation": _texts(self.refutation),
+            "why": list(map(str, self.why)),
             "replies": [reply.to_json() for reply in self.replies],
         }
 
@@ -76,15 +99,18 @@ class OpeningTree:
     moves: list[OpeningMove]
     """The moves at the root, best first. Their replies are in that order too."""
     best_traps: list[Trap]
+    colour: Colour | None = None
+    """The side whose repertoire this is, or None for the whole tree."""
 
     @property
     def only_moves(self) -> list[OpeningMove]:
-        return [move for move in _walk(self.moves) if move.only_move]
+        return [move for move in walk(self.moves) if move.only_move]
 
     def to_json(self) -> dict[str, Any]:
         """Return the object that `muehle openings --json` prints."""
         return position_json(self.game.end, self.value) | {
             "depth": self.depth,
+            "colour": self.colour,
             "moves": [move.to_json() for move in self.moves],
             "only_moves": [_texts(move.line) for move in self.only_moves],
             "best_traps": [trap.to_json() for trap in self.best_traps],
@@ -102,6 +128,7 @@ class OpeningTree:
         while moves:
             first, *others = moves
             yield first.move, self._comment(first) + "".join(f" ({self._variation(other)})" for other in others)
+            yield from ((move, "") for move in first.refutation)
             moves = first.replies
 
     def _variation(self, first: OpeningMove) -> str:
@@ -109,14 +136,23 @@ class OpeningTree:
         return numbered(self.game.start, moves, after=len(self.game.moves) + len(first.line) - 1)
 
     def _comment(self, move: OpeningMove) -> str:
-        remarks = [translate(move.value)]
+        remarks = [translate(worth(move.position, move.value, move.ends_in))]
         if move.trap and round(move.trap, 2):
             remarks.append(localised("trap {trap:.0%}", trap=move.trap))
         if move.symmetric:
             remarks.append(localised("same as {moves}", moves=" ".join(_texts(move.symmetric))))
         if move.transposes_to is not None:
             remarks.append(transposition(self.game, move.transposes_to))
+        remarks += map(translate, move.why)
         return f"{'?' if move.mistake else '!' if move.only_move else ''} {{{'; '.join(remarks)}}}"
+
+
+def punishment(game: Game, mistake: OpeningMove) -> str:
+    """Write out a repertoire's mistake with its refutation, and the point of that."""
+    moves = [f"{mistake.move}?", *_texts(mistake.refutation)]
+    line = numbered(game.start, moves, after=len(game.moves) + len(mistake.line) - 1)
+    ending = " …" if len(mistake.refutation) == _LONGEST_REFUTATION else "."
+    return " ".join([line + ending, *map(translate, mistake.why)])
 
 
 def numbered_on(game: Game, line: Line) -> str:
@@ -131,67 +167,89 @@ def transposition(game: Game, line: Line) -> str:
 
 
 def opening_tree(
-    database: Database, start: Game | Position | str | None = None, depth: int = 2, *, progress: bool = False
+    database: Database,
+    start: Game | Position | str | None = None,
+    depth: int = 2,
+    *,
+    progress: bool = False,
+    colour: Colour | None = None,
 ) -> OpeningTree:
     """Build the tree of sound moves for `depth` plies from a position, the end of a game, or the empty board.
 
-    Mistakes are listed too, but not followed.
+    Mistakes are listed too, but not followed. With a `colour`, the tree is that side's repertoire. It then goes a ply
+    deeper if that is needed to end with this side's move, and adds the tempting mistakes in answer to that.
     """
     database, depth = as_database(database), as_integer("depth", depth, 1, MAX_DEPTH)
-    game = as_game(database.variant, start)
-    value, grower = value_in_both_measures(database, game.end), _Grower(database, game.end)
+    game, colour = as_game(database.variant, start), colour if colour is None else as_choice("colour", colour, COLOURS)
+    if colour and (game.end.turn == colour) == (depth % 2 == 0):
+        depth += 1
+    value, grower = value_in_both_measures(database, game.end), _Grower(database, game, colour, depth)
     ends = moves = grower.moves_in(game.end, ())
     # The tree grows a ply at a time, so that each position is followed from the shortest line that reaches it.
-    for ply in range(2, depth + 1):
+    for ply in range(2, depth + 1 + bool(colour)):
         growing = [move for move in ends if _is_followed(move)]
-        title = localised("Ply {ply} of {depth}", ply=ply, depth=depth)
+        title = localised("Ply {ply} of {depth}", ply=min(ply, depth), depth=depth)
         for move in tqdm(growing, title, disable=None if progress else True, leave=False, delay=1, unit=""):
             move.replies.extend(grower.moves_in(move.position, move.line))
         ends = [reply for move in growing for reply in move.replies]
-    return OpeningTree(game, depth, value, moves, _best_traps(database, moves))
+    return OpeningTree(game, depth, value, moves, _best_traps(database, moves), colour)
 
 
 class _Grower:
     """The builder of a tree. It remembers each position that a sound move has reached, so a transposition is free."""
 
-    def __init__(self, database: Database, root: Position) -> None:
-        self._database = database
-        self._reached: dict[tuple[Sides, str, int], Line] = {}
-        self._reach(root, ())
+    def __init__(self, database: Database, game: Game, colour: Colour | None, depth: int) -> None:
+        self._database, self._plies_before, self._colour, self._depth = database, len(game.moves), colour, depth
+        self._reached: dict[object, Line] = {_key(game.end): ()}
 
     def moves_in(self, position: Position, line: Line) -> list[OpeningMove]:
-        groups = alike_moves(valued_moves(self._database, position))
+        if not (groups := alike_moves(searched_moves(self._database, position))):
+            return []
         sound = [group[0] for group in groups if group[0].value.sign == groups[0][0].value.sign]
-        traps = {entry.move: entry.trap for entry in with_traps(self._database, sound, at_once=True)}
+        has_only_move = len(sound) == 1 < len(groups)
+        mistakes = [group[0] for group in groups[len(sound) :]]
+        if position.turn == self._colour:
+            sound, mistakes = [own_choice(self._database, sound, lambda after: _key(after) in self._reached)], []
+        elif self._colour:
+            sound, mistakes = sound if len(line) < self._depth else [], tempting_mistakes(position, groups)
         images = {first.move: tuple(image.move for image in others) for first, *others in groups}
         moves = []
-        for entry in best_first(replace(first, trap=traps.get(first.move)) for first, *_ in groups):
-            own_line, mistake = (*line, entry.move), entry.move not in traps
-            first_line = own_line if mistake else self._reach(entry.position, own_line)
-            moves.append(
-                OpeningMove(
-                    own_line,
-                    images[entry.move],
-                    entry.value,
-                    entry.position,
-                    mistake,
-                    only_move=not mistake and len(sound) == 1 < len(groups),
-                    trap=entry.trap,
-                    transposes_to=None if first_line == own_line else first_line,
-                )
+        for entry in (*with_traps(self._database, sound, at_once=True), *mistakes):
+            own_line, mistake = (*line, entry.move), entry in mistakes
+            first_line = own_line if mistake else self._reached.setdefault(_key(entry.position), own_line)
+            move = OpeningMove(
+                own_line,
+                images[entry.move],
+                entry.value,
+                entry.position,
+                mistake,
+                only_move=has_only_move and not mistake,
+                trap=entry.trap,
+                transposes_to=None if first_line == own_line else first_line,
+                ends_in=entry.ends_in,
             )
+            moves.append(self._explained(position, entry, move) if self._colour else move)
         return moves
 
-    def _reach(self, position: Position, line: Line) -> Line:
-        """Note that `line` reaches this position, and return the first line that has led to it or to an image of it."""
-        return self._reached.setdefault((normal_form(position), position.turn, position.quiet_count), line)
+    def _explained(self, position: Position, entry: RankedMove, move: OpeningMove) -> OpeningMove:
+        explainer = Explainer(self._database, position, self._plies_before + len(move.line))
+        if not move.mistake:
+            return replace(move, why=tuple(explainer.on_a_move(move.move))) if position.turn == self._colour else move
+        refutation = continuation(self._database, position, entry, _LONGEST_REFUTATION)
+        point = explainer.on_the_point((move.move, *refutation), entry.position.turn)
+        return replace(move, refutation=refutation, why=tuple(point))
+
+
+def _key(position: Position) -> object:
+    """Return what must be the same for one line to transpose to another."""
+    return normal_form(position), position.turn, position.quiet_count
 
 
 def _best_traps(database: Database, moves: list[OpeningMove]) -> list[Trap]:
     def losing(position: Position) -> Line:
         return tuple(entry.move for entry in valued_moves(database, position) if entry.value.outcome == "loss")
 
-    traps = [(move, move.trap) for move in _walk(moves) if move.trap and _is_followed(move)]
+    traps = [(move, move.trap) for move in walk(moves) if move.trap and _is_followed(move)]
     traps.sort(key=lambda found: (-found[1], len(found[0].line)))
     return [Trap(move.line, trap, losing(move.position)) for move, trap in traps[:_BEST_TRAPS]]
 
@@ -200,10 +258,10 @@ def _is_followed(move: OpeningMove) -> bool:
     return not move.mistake and move.transposes_to is None
 
 
-def _walk(moves: list[OpeningMove]) -> Iterator[OpeningMove]:
+def walk(moves: list[OpeningMove]) -> Iterator[OpeningMove]:
     for move in moves:
         yield move
-        yield from _walk(move.replies)
+        yield from walk(move.replies)
 
 
 def _texts(moves: Sequence[Move]) -> list[str]:

@@ -16,6 +16,7 @@ from muehle.database.database import Database, as_database, valued_moves
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, Sides
 from muehle.game.value import Value
+from muehle.play.explanations import Explainer
 from muehle.play.levels import player_at
 from muehle.play.lines import continuation
 from muehle.play.lookahead import foresee
@@ -62,6 +63,8 @@ class Puzzle:
     For a win, it is the solution and best play until that has paid. For a draw, it is the most tempting mistake and its
     refutation.
     """
+    why: tuple[str, ...] = ()
+    """Some sentences on what the solution does and on the point of the line, as far as a motif applies."""
 
     def to_json(self) -> dict[str, Any]:
         return position_json(self.position, self.value) | {
@@ -69,6 +72,7 @@ class Puzzle:
             "solution": str(self.solution),
             "symmetric": [str(move) for move in self.symmetric],
             "line": [str(move) for move in self.line],
+            "why": list(map(str, self.why)),
         }
 
 
@@ -159,7 +163,10 @@ def _puzzle_in(database: Database, position: Position) -> Puzzle | None:
     grades = DIFFICULTIES if _stands_out(right, wrong, plies=4) else DIFFICULTIES[1:]
     if not (difficulty := next((grade for grade in grades if len(line) in _LINE_PLIES[grade]), None)):
         return None
-    return Puzzle(position, right.value, difficulty, right.move, tuple(entry.move for entry in groups[0][1:]), line)
+    explainer, winner = Explainer(database, position), position.turn if shown is right else shown.position.turn
+    why = *explainer.on_a_move(right.move), *explainer.on_the_point(line, winner)
+    symmetric = tuple(entry.move for entry in groups[0][1:])
+    return Puzzle(position, right.value, difficulty, right.move, symmetric, line, why)
 
 
 def _stands_out(right: RankedMove, wrong: list[RankedMove], plies: int) -> bool:

@@ -1,9 +1,9 @@
 """Sentences about positions and mistakes, for the terminal and the explorer alike."""
 
+from muehle.database.wording import worth
 from muehle.game.match import Match
 from muehle.game.position import SIDE_NAMES, is_lost
 from muehle.play.judging import AnalysedMove
-from muehle.play.lines import gains_running_mill
 from muehle.support.messages import Message
 
 
@@ -37,9 +37,28 @@ def warning(mistake: AnalysedMove) -> Message:
     return Message("{move} throws away the draw. It loses.", move=mistake.move)
 
 
-def on_running_mill(mistake: AnalysedMove) -> str:
-    """Return a sentence if a mistake is punished by a running mill, and else an empty string."""
-    is_loss = mistake.value and mistake.value.outcome == "loss"
-    if is_loss and gains_running_mill(mistake.position, (mistake.move, *mistake.refutation)):
-        return Message("That gives {side} a running mill.", side=SIDE_NAMES[mistake.position.play(mistake.move).turn])
-    return ""
+def own_worth(move: AnalysedMove) -> Message:
+    """Put the value of an analysed move into words."""
+    return worth(move.position, move.value, move.ends_in) if move.value else Message("no table")
+
+
+def best_worth(move: AnalysedMove) -> Message:
+    assert move.best_value
+    return worth(move.position, move.best_value, move.best_ends_in)
+
+
+def is_surely_slower(move: AnalysedMove) -> bool:
+    """Tell whether a move is known to win later or lose sooner, and not just to differ in its quiet plies."""
+    return move.verdict == "slower" and bool(move.ends_in or move.best_ends_in)
+
+
+def grade(move: AnalysedMove) -> str:
+    """Put the verdict on a move into a word or two."""
+    loses = move.value and move.value.outcome == "loss"
+    if move.verdict == "mistake":
+        return Message("mistake: the count runs out") if move.ran_out else Message("mistake")
+    if move.verdict == "best":
+        return Message("lost anyway") if loses and not move.had_a_choice else Message("best")
+    if move.verdict == "slower" and not loses:
+        return Message("slower") if is_surely_slower(move) else Message("less direct")
+    return Message("less stubborn") if move.verdict else ""

@@ -1,5 +1,7 @@
 """Numbers for people to read."""
 
+from collections.abc import Iterable
+
 from muehle.support.messages import Message, Plural, joined
 
 
@@ -35,6 +37,12 @@ def duration(seconds: float) -> str:
     else:
         number, unit, is_small = seconds / 3600, "h", True
     return joined(" ", [figure(number, ".1f" if is_small else ".0f"), unit])
+
+
+def listed(items: Iterable[object]) -> Message:
+    """Join one or more items as a sentence does: a, b and c."""
+    *others, last = items
+    return Message("{others} and {last}", others=joined(", ", others), last=last) if others else joined("", [last])
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

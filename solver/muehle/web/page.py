@@ -5,8 +5,9 @@ from dataclasses import asdict, replace
 from functools import cache, lru_cache, partial
 
 from muehle.database.advice import on_side_to_move
-from muehle.database.answer import facts_of, value_json, verdict
+from muehle.database.answer import value_json
 from muehle.database.database import Database, valued_moves, with_traps
+from muehle.database.wording import facts_of, verdict
 from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.value import Value
@@ -22,7 +23,7 @@ from muehle.play.levels import LEVELS
 from muehle.play.repetitions import as_draws, drawn_by_repetition
 from muehle.play.training import MOVES_TO_HOLD
 from muehle.study.puzzles import DIFFICULTIES, find_puzzles_while
-from muehle.study.remarks import on_running_mill, warning, why_over
+from muehle.study.remarks import warning, why_over
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, MissingTableError, MuehleError
 from muehle.support.language import language
@@ -195,7 +196,7 @@ def _review_json(move: AnalysedMove) -> Json:
     assert move.value
     data = move.to_json() | _value_json(move.value, move.value) | {"best_words": in_each_language(move.best_value)}
     if move.verdict == "mistake":
-        data |= {"warning": in_each_language(warning(move)), "remark": in_each_language(on_running_mill(move))}
+        data |= {"warning": in_each_language(warning(move)), "remark": in_each_language(joined(" ", move.why))}
     return data
 
 

@@ -9,6 +9,8 @@ from muehle.arrays.rules import MOST_MOVES
 from muehle.database.core.paging import cache_at, directory_cell, fail
 from muehle.database.core.records import (
     BOTH_MEASURES,
+    BY_REPLIES,
+    BY_VALUE,
     COMPACT,
     CONTRADICTION,
     DISAGREEMENT,
@@ -34,6 +36,7 @@ from muehle.database.core.scores import (
     score,
     table_cell,
 )
+from muehle.database.core.ties import MOST_PLIES, favourite, find_ends
 from muehle.native.bits import at, signed
 from muehle.native.jit import helper, inline
 
@@ -41,7 +44,8 @@ _DRAW = 1
 """The code of a draw."""
 _SHARE_BITS = 24
 """The bits of a rank that hold the share of losing replies. They are enough to tell any two different shares apart."""
-_NATURAL_BITS = 2
+_RANKED_PLIES = 5
+"""Only an end within so many plies changes a move's rank. A main line ranks at every ply, and cannot afford more."""
 
 
 @inline
@@ -147,17 +151,6 @@ def _list_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> tuple
 
 
 @inline
-def _naturalness(reader: Reader, kind: int, sides: int, after: int) -> int:
-    """Rate a move among equally good ones: a win at once is the most natural, and then a capture.
-
-    Only compact tables need this, because quiet plies cannot tell those two from a placement.
-    """
-    if kind == FULL:
-        return 0
-    return 2 * signed(is_lost(rules_at(reader.rules), after)) + signed(unpack(after)[0] != unpack(sides)[1])
-
-
-@inline
 def _contradicts(reader: Reader, kind: int, sides: int, own: int) -> None:
     if not reader.failure:
         fail(reader, CONTRADICTION, table_cell(reader, kind, sides))
@@ -176,10 +169,32 @@ def value_move(reader: Reader, kind: int, sides: int, after: int, plies_left: in
 
 
 @inline
-def value_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> int:
-    """Fill the reader's `moves`, `codes` and `ranks`, in the order of the rules, and return the number of moves.
+def _rank(found: int, detail: int) -> int:
+    """Return the rank of a move, which is greater for a better one, from its score and a `detail` among equals.
 
-    A rank is greater for a better move. The best move has to bear out the position's own value.
+    The lowest bit is left for the favourite.
+    """
+    return (found << _SHARE_BITS + 1 | detail) << 1
+
+
+@helper
+def _choose(reader: Reader, kind: int, sides: int, plies_left: int, count: int, most_plies: int) -> int:
+    """Search for ends within `most_plies`, rank moves of the same score by those, and return the best move's index."""
+    scores, ends = at(reader.scores, 0), at(reader.ends, 0)
+    if kind == COMPACT:
+        find_ends(reader, sides, plies_left, count, most_plies)
+    for move in range(count if kind == COMPACT else 0):
+        if scores[move]:
+            plies = ends[move] if 0 < ends[move] <= _RANKED_PLIES else FAR
+            at(reader.ranks, 0)[move] = _rank(scores[move], FAR - plies if scores[move] > 0 else plies)
+    return favourite(reader, sides, plies_left, count)
+
+
+@inline
+def rank_moves(reader: Reader, sides: int, plies_left: int, owed: int, care: int) -> int:
+    """Fill the reader's lists of the moves, in the order of the rules, and return the number of moves.
+
+    The best move has to bear out the position's own value.
     """
     count, kind = _list_moves(reader, sides, plies_left, owed)
     if not kind:
@@ -187,16 +202,20 @@ def value_moves(reader: Reader, sides: int, plies_left: int, owed: int) -> int:
     moves, best = at(reader.moves, 0), -FAR
     own = 0 if owed else score(reader, kind, sides, plies_left, signed(BOTH_MEASURES))
     for move in range(count):
-        found, code = value_move(reader, kind, sides, moves[move], plies_left)
-        rank = found << _SHARE_BITS + 1 + _NATURAL_BITS | _naturalness(reader, kind, sides, moves[move])
-        at(reader.codes, 0)[move], at(reader.ranks, 0)[move], best = code, rank, max(best, found)
+        found, at(reader.codes, 0)[move] = value_move(reader, kind, sides, moves[move], plies_left)
+        at(reader.scores, 0)[move], at(reader.ranks, 0)[move], at(reader.ends, 0)[move] = found, _rank(found, 0), 0
+        best = max(best, found)
     if best != own and not owed:
         _contradicts(reader, kind, sides, own)
+    if care == BY_REPLIES:
+        _order_draws(reader, sides, plies_left, count)
+    if care != BY_VALUE and count and not reader.failure:
+        at(reader.ranks, 0)[_choose(reader, kind, sides, plies_left, count, signed(MOST_PLIES))] |= 1
     return count
 
 
 @inline
-def order_draws(reader: Reader, sides: int, plies_left: int, count: int) -> None:
+def _order_draws(reader: Reader, sides: int, plies_left: int, count: int) -> None:
     """Raise the rank of each drawing move by the share of the replies that lose, if several moves draw."""
     moves, codes, draws = at(reader.moves, 0), at(reader.codes, 0), 0
     for move in range(count):
@@ -205,28 +224,33 @@ def order_draws(reader: Reader, sides: int, plies_left: int, count: int) -> None
         if codes[move] == _DRAW and not reader.failure:
             left = plies_left_after(reader, plies_left, is_quiet(rules_at(reader.rules), sides, moves[move]))
             losing, replies = losing_moves(reader, moves[move], left, draws > 1)
-            at(reader.ranks, 0)[move] |= (losing << _SHARE_BITS) // max(1, replies) << _NATURAL_BITS
+            at(reader.ranks, 0)[move] = _rank(0, (losing << _SHARE_BITS) // max(1, replies))
 
 
 @inline
 def _best_move(reader: Reader, sides: int, plies_left: int) -> int:
     """Return the position after the move of the highest rank, or -1 in a draw or a finished game.
 
-    That move is the first of the most natural ones that keep the value, so most of the other moves need no value.
+    Only the moves that keep the value are ranked, so the others need no more than to show that they do not.
     """
     count, kind = _list_moves(reader, sides, plies_left, signed(0))
     own = score(reader, kind, sides, plies_left, signed(DISTANCE)) if kind else 0
     if not own or reader.failure:
         return -1
-    moves, detail = at(reader.moves, 0), ONLY_LOSSES if own > 0 else DISTANCE
-    for naturalness in range((1 << _NATURAL_BITS) - 1, -1, -1):
-        for move in range(count):
-            if _naturalness(reader, kind, sides, moves[move]) == naturalness:
-                found = move_score(reader, kind, sides, moves[move], plies_left, detail)
-                if reader.failure or found == own:
-                    return -1 if reader.failure else signed(moves[move])
-    _contradicts(reader, kind, sides, own)
-    return -1
+    moves, detail, kept = at(reader.moves, 0), ONLY_LOSSES if own > 0 else DISTANCE, 0
+    for move in range(count):
+        if own < 0 and kind == COMPACT and not is_quiet(rules_at(reader.rules), sides, moves[move]):
+            found = -FAR  # it loses as all moves do, and has no quiet plies
+        else:
+            found = move_score(reader, kind, sides, moves[move], plies_left, detail)
+        if found == own:
+            moves[kept], at(reader.scores, 0)[kept], at(reader.ranks, 0)[kept] = moves[move], own, _rank(own, 0)
+            at(reader.ends, 0)[kept], kept = 0, kept + 1
+    if not kept:
+        _contradicts(reader, kind, sides, own)
+    if reader.failure:
+        return -1
+    return signed(moves[_choose(reader, kind, sides, plies_left, kept, signed(_RANKED_PLIES)) if kept > 1 else 0])
 
 
 @inline

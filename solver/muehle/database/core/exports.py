@@ -8,7 +8,7 @@ import numpy as np
 
 from muehle.arrays import search
 from muehle.arrays.generator import is_lost, is_position, pack, unpack
-from muehle.arrays.style import SEARCH, WON
+from muehle.arrays.style import BEYOND_ALL, WON
 from muehle.database.core import answers, paging
 from muehle.database.core.records import (
     FULL,
@@ -25,6 +25,7 @@ from muehle.database.core.records import (
     Reader,
 )
 from muehle.database.core.scores import compact_bit, full_entry, moves_of, plies_left_at, rules_at, table_cell
+from muehle.database.core.ties import search_at
 from muehle.native.bits import at, items_at, popcount, prefetch, record_at, signed, store_after_writes, words_at
 from muehle.native.jit import inline
 
@@ -51,7 +52,7 @@ _AHEAD = 8
 _FAILED = -2
 _PLACE_BITS = 17
 
-_reader_at, _search_at = record_at(READER), record_at(SEARCH)
+_reader_at = record_at(READER)
 
 
 def keep_page(cache: int, slot: int, source: int, size: int) -> int:
@@ -71,13 +72,10 @@ def value(handle: int, sides: int, quiet_count: int, detail: int) -> int:
     return answers.value(reader, sides, plies_left_at(reader, quiet_count), detail)
 
 
-def rank_moves(handle: int, sides: int, quiet_count: int, owed: int, orders_draws: int) -> int:
-    """Fill the reader's `moves`, `codes` and `ranks`, and return the number of moves."""
+def rank_moves(handle: int, sides: int, quiet_count: int, owed: int, care: int) -> int:
+    """Fill the reader's `moves`, `codes`, `ends` and `ranks`, and return the number of moves."""
     reader = _reader_at(handle)
-    count = answers.value_moves(reader, sides, plies_left_at(reader, quiet_count), owed)
-    if orders_draws:
-        answers.order_draws(reader, sides, plies_left_at(reader, quiet_count), count)
-    return count
+    return answers.rank_moves(reader, sides, plies_left_at(reader, quiet_count), owed, care)
 
 
 def losing_moves(handle: int, sides: int, quiet_count: int, partial: int) -> int:
@@ -95,7 +93,7 @@ def main_line(handle: int, sides: int, quiet_count: int) -> int:
 
 def foresee(rules: int, record: int, after: int, quiet_count: int, floor: int) -> int:
     """Score one move without the tables, as arrays/search.py does."""
-    return search.foresee(rules_at(rules), _search_at(record), after, quiet_count, floor)
+    return search.foresee(rules_at(rules), search_at(record), after, quiet_count, floor, signed(BEYOND_ALL))
 
 
 def foresee_many(rules: int, record: int, moves: int, offsets: int, start: int, stop: int, margin: int) -> int:
@@ -106,7 +104,8 @@ def foresee_many(rules: int, record: int, moves: int, offsets: int, start: int, 
     for index in range(start, stop):
         floor = -WON - margin
         for move in range(words_at(offsets)[index], words_at(offsets)[index + 1]):
-            found = search.foresee(rules_at(rules), _search_at(record), words_at(moves)[move], signed(-1), floor)
+            after, ceiling = words_at(moves)[move], signed(BEYOND_ALL)
+            found = search.foresee(rules_at(rules), search_at(record), after, signed(-1), floor, ceiling)
             words_at(moves)[move], floor = found, max(floor, found - margin)
     return 0
 

@@ -20,6 +20,13 @@ DISTANCE = 2
 BOTH_MEASURES = 3
 """This level adds the quiet plies to an answer from a full table, if compact tables know them."""
 
+# How much care goes into the ranks of a position's moves. Each level includes the ones before it.
+BY_VALUE = 0
+BY_SEARCH = 1
+"""This level looks for the end of the game, and chooses among the best moves."""
+BY_REPLIES = 2
+"""This level orders the draws by the share of the replies that lose."""
+
 # The directory has an entry of nine cells for each sector. A cell is 0 until Python has been asked for it.
 KIND_FOR_VALUES, KIND_FOR_MOVES = 0, 1
 """An entry's first two words say which kind of table answers for a position of the sector, and which for its moves."""
@@ -93,7 +100,8 @@ NO_CELL = -1
 
 Reader = Record
 READER = record_type(
-    rules=np.int64,  # this field and the next are the addresses of records
+    rules=np.int64,  # this field and the next two are the addresses of records
+    search=np.int64,
     cache=np.int64,
     fetch=np.int64,  # the address of the function by which Python fetches what is wanted
     wanted_cell=np.int64,
@@ -108,9 +116,11 @@ READER = record_type(
     first_failure=np.int64,
     first_failed_cell=np.int64,
     failed_numbers=(np.int64, 4),
-    # A position's moves are the positions that they lead to, and these three lists describe them.
+    # A position's moves are the positions that they lead to, and these five lists describe them.
     moves=(np.int64, MOST_MOVES),
+    scores=(np.int64, MOST_MOVES),
     codes=(np.int64, MOST_MOVES),
+    ends=(np.int64, MOST_MOVES),
     ranks=(np.int64, MOST_MOVES),
     replies=(np.int64, MOST_MOVES),  # room for the replies to one of those moves
     look_ahead=(np.int64, MOST_MOVES),  # room for the moves by which a compact table tells a win
