@@ -86,7 +86,7 @@ def test_a_wrong_argument_is_named(db, six, call, name):
         eval(call, scope | {"db": db, "six": six, "start": muehle.Position.start("six")})
 
 
-@pytest.mark.parametrize("cache", ["1G", 1e9, np.int64(1000), float("inf"), -1])
+@pytest.mark.parametrize("cache", ["1G", 1e9, np.int64(1000), float("inf")])
 def test_a_cache_is_any_number_or_size(db, cache):
     with muehle.open_database("three", db, cache=cache) as database:
         assert len(muehle.sample(database, np.int32(2), seed=np.int64(1), tables="3-3")) == 2

@@ -70,7 +70,7 @@ def ranked_by_the_rules(database, position):
             yield move, value, after
 
     def rank(entry):
-        move, value, after = entry
+        _, value, after = entry
         replies = [reply.outcome == "loss" for _, reply, _ in valued(after)] if value.outcome == "draw" else []
         return value, np.mean(replies or [0])
 

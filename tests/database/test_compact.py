@@ -131,7 +131,7 @@ def test_analyse_play_and_stats(compact_db, db, tmp_path):
     assert [move["value"] for move in compact["moves"]] == [move["value"] for move in full["moves"]]
     run("analyse", "-", "--variant", "six", "--plot", tmp_path / "game.png", "--db", compact_db, stdin=game)
     played = run("play", "three", "--colour", "black", "--seed", 0, "--db", compact_db, stdin="hint\nquit\n").stdout
-    assert "White wins in 6 plies. Best:" in played
+    assert "White wins in 6 plies. Every move loses." in played
 
     full, compact = (
         list(csv.reader(run("stats", "six", "--csv", "--db", root).stdout.splitlines())) for root in (db, compact_db)

@@ -35,6 +35,7 @@ PLACES = {
     "the rules in words": ("game/variant.py", ""),
     "the move generator of arrays and of the reading core": ("arrays/rules.py", ""),
     "the rules in an export, which reader/muehle.c has to follow": ("tables/compact/exported.py", ""),
+    "Sanmill's settings": ("notation/foreign/sanmill_rules.py", "mill no_placing_on move_limit capture"),
     "the proof": ("proof/rules.py", "stones"),
     "the solver of compact tables": (
         "solving/compact/rules.py solving/compact/ply_loop.py solving/compact/kernels/geometry.py",

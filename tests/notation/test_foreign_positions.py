@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,8 @@ import muehle
 from helpers import run, run_json
 from muehle import InputError, OwedCapture, Position, parse_position
 from muehle.game.owed_capture import in_the_middle_of
-from muehle.notation.batch import read_batch
+from muehle.notation.batch import read_batch, read_question
+from muehle.notation.positions import read_position
 from muehle.notation.rows import Rows
 from strategies import positions
 
@@ -30,7 +32,9 @@ def test_saved_files(case):
     text = (INPUTS / case["file"]).read_text(encoding="utf-8")
     if case["kind"] == "position":
         [(_, text)] = read_batch(Rows([text.splitlines()], live=False))
-    assert str(parse_position("nine", text)) == case["expected"]
+    read = partial(read_question, numbering=None) if case["kind"] == "position" else read_position
+    position, notices = read(muehle.load_variant("nine"), text)
+    assert (str(position), notices) == (case["expected"], ())
 
 
 @pytest.mark.parametrize(
@@ -75,7 +79,7 @@ def test_each_form(text, expected, caplog):
         ("nine", "M" + "O" * 22 + "E8811 d6 f4", "Bologna"),
         ("nine", MALOM.removesuffix(",malom2"), "ends in malom2"),
         ("morabaraba", MALOM, "placing is over after 9 and 9 stones"),
-        ("nine", "Weiß: a1, a4, d1\nSchwarz: b2, d2, f4", "am Zug"),
+        ("nine", "Weiß: a1, a4, d1\nSchwarz: b2, d2, f4", "to move"),
         ("nine", f"{EMPTY_FEN} moves d6 f4 d6", r"White's move 2 \(d6\): d6 is taken"),
         ("nine", "startpos moves b4 d2 b6 f4 b2 g7", r"White's move 3 \(b2\): b2 closes a mill and must capture"),
         ("nine", "startpos moves b4 d2 b6 f4 b2 xd2 xf4", "double capture"),

@@ -63,7 +63,7 @@ def test_annotated_pgn_reads_back_and_a_plot_is_drawn(db, six, tmp_path):
 def test_with_only_endgames_it_values_what_it_can(db):
     result = run("analyse", "-", "--json", "--db", db, stdin='[FEN "B:Wa1,a4,d2:Bb2,b4:H0,1"] 1... g7 2. d2-a7xg7')
     report = json.loads(result.stdout)
-    assert report["moves"][0] == {"ply": 1, "move": "g7"} | dict.fromkeys(
+    assert report["moves"][0] == {"ply": 1, "move": "g7", "ends_in": None} | dict.fromkeys(
         ["value", "plies", "quiet_plies", "best", "verdict"]
     )
     assert (report["moves"][1]["plies"], report["unvalued_plies"]) == (1, 1)
@@ -140,6 +140,6 @@ def test_a_game_of_a_users_variant_never_reads_back_as_a_built_in_one(tmp_path, 
     (path := tmp_path / "own.toml").write_text(f'name = "{name}"\nextends = "nine"\n[rules]\nflying = false')
     start = Position.start(path)
     text = write_pgn(game := Game(start, (parse_move(start, "d6"),)))
-    with pytest.raises(InputError, match="Give --variant"):
+    with pytest.raises(InputError, match="give that as --variant"):
         read_games(text)
     assert read_games(text, path)[0].end == play_moves(start, text) == game.end

@@ -65,7 +65,7 @@ def test_forms_that_need_no_notice(text):
         (f"**Anna - Bernd 1:0**\n{NUMBERED}", "Anna - Bernd"),
         (f"这是我的棋局\n{NUMBERED}", "这是我的棋局"),
         (f"https://example.org/7\n{NUMBERED}", "example.org"),
-        (f"PiecesCount = 12\n{NUMBERED}", "'PiecesCount' are kept as tags, and do not change the rules of nine"),
+        (f"PiecesCount = 12\n{NUMBERED}", "'PiecesCount = 12' contradicts the rules of nine"),
         (f'[Variant "Custom"]\n{NUMBERED}', "does not say which rules differ, so nine was used"),
         (f'[Variant "morabaraba"]\n{NUMBERED}', "read as morabaraba-draw"),
         (f'[Variant "twelve_mens_morris"]\n{NUMBERED}', "read as morabaraba:"),

@@ -1,5 +1,6 @@
 """`muehle engine`, as a process that a match runner talks to, and as a class."""
 
+import itertools
 import random
 import re
 import subprocess
@@ -142,3 +143,68 @@ def test_a_double_capture_comes_word_by_word_unless_it_could_be_declined(tmp_pat
     for _ in range(count):
         words.append(go(engine, f"{start} moves {' '.join(words)}")[1])
     assert muehle.play_moves(muehle.parse_position(variant, start), "".join(words)).result().outcome == "loss"
+
+
+def test_rule_options_are_accepted_or_stop_the_engine(db):
+    flying = "W:Wa1,d2,g4:Bb2,c5,f6"
+    with muehle.Engine("nine", db) as engine:
+        ours = "PiecesCount 9", "HasDiagonalLines false", "May Fly on", "BoardFullAction 4", "EndgameNMoveRule 100"
+        for option in ours:
+            assert engine.answer("setoption name {} value {}".format(*option.rsplit(" ", 1))) == []
+        assert go(engine, flying)[1] != "none"
+        assert "Error: the setting 'MayFly = false'" in engine.answer("setoption name MayFly value false")[0]
+        error, result = engine.answer("go")
+        assert ("MayFly" in error, result.endswith("bestmove none")) == (True, True)
+        assert engine.answer("setoption name mayfly value true") == []
+        assert go(engine, flying)[1] != "none"
+
+
+def test_the_runners_limit_selects_its_tables_or_is_named_once(tmp_path):
+    for limit in (None, 4):
+        muehle.solve(muehle.load_variant("five", limit=limit), tmp_path, up_to=4, compact=True)
+    with muehle.open_database("five", tmp_path) as unlimited:
+        slow = next(muehle.sample(unlimited, 1, seed=0, value="win", min_plies=8).positions())
+    with muehle.Engine("five", tmp_path) as engine:
+        assert engine.answer("setoption name NMoveRule value 4") == []
+        assert go(engine, slow)[0] == 0
+        assert "muehle solve five --limit 20" in engine.answer("setoption name NMoveRule value 20")[0]
+        assert engine.answer("setoption name NMoveRule value 20") == []
+        assert go(engine, slow)[0] > 0
+        assert "not followed" in engine.answer("setoption name EndgameNMoveRule value 10")[0]
+
+
+@pytest.mark.parametrize("level", [None, 1, 5])
+def test_searchmoves_and_topn(db, level):
+    with muehle.Engine("six", db, level=level, seed=1) as engine:
+        engine.answer("position startpos moves a1 b2 a3 c2")
+        assert engine.answer("go searchmoves e5 movetime 50")[0].endswith("bestmove e5")
+        *top, result = engine.answer("go topn 3 searchmoves a5 e5")
+        assert [line.split()[2:6] for line in top] == [["rank", "1", "move", "a5"], ["rank", "2", "move", "e5"]]
+        assert (top[0].endswith("score cp 9981"), result.endswith("bestmove a5")) == (True, True)
+        assert len(engine.answer("go topn 3")) == 4
+        engine.answer("position startpos moves a1 b2 a3 c2 a5")
+        assert engine.answer("go searchmoves xc2")[0].endswith("bestmove xc2")
+        assert engine.answer("go searchmoves d4")[-1].endswith("bestmove none")
+        assert "'logical'" in engine.answer("go logical nodes 500")[0]
+        assert len(engine.answer("go depth 3 infinite wtime 1000 btime -5")) == 1
+
+
+def test_a_search_for_traps_stops_when_its_time_is_up(db, six, monkeypatch):
+    clock = itertools.count()
+    monkeypatch.setattr("time.monotonic", lambda: next(clock) / 1000)
+
+    def ticks(command):
+        with muehle.Engine("six", db, seed=1) as engine:
+            assert engine.answer("isready") == ["readyok"]
+            before, [line] = next(clock), engine.answer(command)
+        assert six.probe(muehle.Position.start("six").play(line.split()[-1])).outcome == "draw"
+        return next(clock) - before
+
+    assert max(ticks("go movetime 30"), ticks("go wtime 900 btime 90000")) < 40 < ticks("go movetime 9999")
+
+
+def test_a_game_beyond_the_limit_is_refused(db):
+    with muehle.Engine("six", db) as engine:
+        line = "position W:Wa1,c2,e3:Bb4,c5,d2 moves" + " a1-a3 b4-b3 a3-a1 b3-b4" * 2500
+        assert engine.answer(line) == []
+        assert "10,000 plies" in engine.answer(line + " a1-a3")[0]

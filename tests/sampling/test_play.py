@@ -9,6 +9,7 @@ import pytest
 import muehle
 from helpers import run
 from muehle.sampling import play, sample
+from muehle.sampling.play import Play, played
 
 
 def same(first, second):
@@ -116,3 +117,15 @@ def test_an_empty_sample_has_all_its_arrays(db, tmp_path, source):
 )
 def test_what_cannot_be_played(db, options, status, cause):
     assert cause in run("sample", *options, "--db", db, status=status).message
+
+
+def test_unique_positions_run_out_with_a_notice_and_the_progress_is_true(db, monkeypatch, caplog):
+    monkeypatch.setattr("muehle.sampling.play._ROUND", 10_000)
+    caplog.set_level("INFO", "muehle")
+    reported, everything = [], lambda part: np.ones(len(part), bool)
+    with muehle.open_database("three", db) as database:
+        parts = played(database, Play(1, 0.5, 200, True, False, everything), 100_000, reported.append)
+        found = sum(map(len, parts))
+    assert reported == sorted(reported)
+    assert 100 < reported[-1] == found < 812
+    assert "run out" in caplog.text

@@ -58,7 +58,10 @@ class Actions:
         for each position, or a row of two; the mask is then that of the action after those.
         """
         actions, positions = self.of(moves), len(moves.offsets) - 1
-        wanted = np.ones(len(moves), bool) if chosen is None else np.array(chosen)
+        try:
+            wanted = np.ones(len(moves), bool) if chosen is None else np.array(chosen)
+        except ValueError:  # it is ragged
+            wanted = np.zeros(0)
         if wanted.dtype != bool or wanted.shape != (len(moves),):
             raise InputError(f"chosen must have a truth value for each of the {len(moves):,} moves.")
         made = np.zeros((positions, 0), int) if begun is None else integers("begun", begun)

@@ -120,9 +120,10 @@ def _prepare_streams() -> None:
     if not sys.stderr.isatty():
         lenient = _ErrorStream(sys.stderr.fileno(), "w", closefd=False)
         sys.stderr = io.TextIOWrapper(lenient, sys.stderr.encoding, write_through=True)
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a file or a pipe its code page, which lacks most letters of the world.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 class _Terminated(KeyboardInterrupt):

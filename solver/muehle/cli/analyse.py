@@ -1,5 +1,7 @@
 """`muehle analyse`."""
 
+import glob
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -82,6 +84,7 @@ def command(
         from muehle.study import plots
 
         plots.check_format(plot)
+    files = tuple(match for name in files for match in _matching(name))
     report = _Report("totals" if only_totals else "json" if as_json else "pgn" if pgn else "text", len(files) > 1)
     with _Analyser(variant, limit, numbering, kind, db) as analyser:
         totals = player_totals(report.on_files(files, analyser))
@@ -101,6 +104,11 @@ def command(
         else:
             notice(Message("Wrote {path}.", path=plot))
     click.get_current_context().exit(report.status)
+
+
+def _matching(name: str) -> list[str]:
+    """Expand a pattern like *.pgn, as the shells of Windows do not. The name of a file stays as it is."""
+    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207 - it may be absolute
 
 
 class _Analyser(ExitStack):

@@ -12,6 +12,7 @@ from muehle.database.wording import verdict
 from muehle.game.owed_capture import completions, in_the_middle_of
 from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, taking
 from muehle.game.variant_file import title_of
+from muehle.notation.foreign import digit_first, respelt
 from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.notation.pgn import write_pgn
 from muehle.play.explanations import Explainer
@@ -35,7 +36,7 @@ _KEYWORDS = (
         Message("why"),
         Message("none"),
     ),
-    *(Message("y"), Message("pass")),
+    Message("y"),
 )
 """The words that can be typed at a prompt, in English or in the user's language."""
 
@@ -112,7 +113,7 @@ class TerminalGame:
             case "hint":
                 self._hint()
             case _:
-                if move := _read_move(position, "pass" if _keyword(line) == "pass" else line):
+                if move := _read_move(position, line):
                     self._play(move)
         return True
 
@@ -216,7 +217,7 @@ def _read_move(position: Position, text: str) -> Move | None:
         declining = localised("; none takes nothing") if move in position.legal_moves() else ""
         stones = " ".join(victims) + declining
         answer = _ask(localised("A mill! Take which stone ({stones}; Enter takes the move back)> ", stones=stones))
-        if not (answer := answer.lower().replace(" ", "").strip("\"'")):
+        if not (answer := digit_first.respell(respelt(answer).lower().replace(" ", "").strip("\"'"))):
             return None
         if declining and _keyword(answer) == "none":
             break

@@ -67,7 +67,7 @@ def require_some(folders: Folders) -> None:
     """Raise MissingTableError unless the variant has at least one table, of either kind."""
     if not folders.sectors():
         problem = Message("no table of {variant} in {path}", variant=folders.variant.name, path=folders.all[0].path)
-        raise cheapest(folders, problem, first_sector(folders.variant))
+        raise cheapest(folders, folders.all[0].with_remark_on_root(problem), first_sector(folders.variant))
 
 
 def cheapest(folders: Folders, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:

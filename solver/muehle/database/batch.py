@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from muehle.database.answer import notices_json
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.notation.batch import read_batch, read_question
+from muehle.notation.batch import MAX_JSON_LINE, read_batch, read_question
 from muehle.notation.rows import Rows
 from muehle.support.errors import MuehleError, as_notice, at_line
 from muehle.support.messages import Message
@@ -25,7 +25,7 @@ def answer_batch(
 ) -> int:
     """Answer every position of `stream`, and return the exit status of the first failure, or 0 if there is none."""
     status, number = 0, 0
-    for number, text in read_batch(Rows(stream_lines(stream, out.flush), live=not stream.seekable())):
+    for number, text in read_batch(Rows(stream_lines(stream, out.flush, MAX_JSON_LINE), live=not stream.seekable())):
         try:
             position, notices = read_question(variant, text, numbering)
             reply = answer(position)

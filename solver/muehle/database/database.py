@@ -3,7 +3,7 @@
 The class has the public methods. The functions below it are for the rest of muehle, and check no argument.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +25,7 @@ from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.support.arguments import as_choice, as_instance
 from muehle.support.machine import as_threads, parse_size, usable_memory
+from muehle.support.workers import CheckWanted, go_on
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, as_sector
@@ -154,7 +155,7 @@ class Database:
 
         With `line=False`, the main line is left empty and marked as incomplete. `traps` is as for `rank_moves`.
         """
-        return query_while(self, as_position(self.variant, position, owed=True), line, traps, lambda: None)
+        return query_while(self, as_position(self.variant, position, owed=True), line, traps, go_on)
 
     def scan(self, table: Sector | str, *, value: Outcome | None = None) -> Iterator["Sample"]:
         """Yield all positions of a table with their values, in samples of at most about a million positions.
@@ -199,9 +200,7 @@ def value_in_both_measures(database: Database, position: Position) -> Value:
     return single.value(database._readers, position, BOTH_MEASURES)
 
 
-def query_while(
-    database: Database, position: Position, line: bool, traps: bool, check_wanted: Callable[[], object]
-) -> Answer:
+def query_while(database: Database, position: Position, line: bool, traps: bool, check_wanted: CheckWanted) -> Answer:
     """Answer as `query` does. The search for traps calls `check_wanted` now and then, which can end it by raising."""
     moves = single.ranked_moves(database._readers, position, BY_SEARCH if traps else BY_REPLIES)
     moves = with_traps(database, moves, check_wanted=check_wanted) if traps else moves
@@ -237,7 +236,7 @@ def with_traps(
     history: Sequence[Position] = (),
     *,
     at_once: bool = False,
-    check_wanted: Callable[[], object] = lambda: None,
+    check_wanted: CheckWanted = go_on,
 ) -> list[RankedMove]:
     """Give each draw among one position's `moves` its trap figure, and rank them anew. See `trap_figures`."""
     if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):

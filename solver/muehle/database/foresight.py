@@ -13,7 +13,7 @@ from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.native.records import address_of, new_record
 from muehle.support.arrays import Array
-from muehle.support.workers import spread
+from muehle.support.workers import CheckWanted, spread
 
 _VAGUENESS = 10
 """A move that scores this much less than another is e times less likely to be chosen."""
@@ -21,7 +21,7 @@ _MARGIN = 4 * _VAGUENESS
 """A move that scores this much less than the best is never chosen."""
 _WEIGHTS = np.array([*(math.exp(-worse / _VAGUENESS) for worse in range(_MARGIN)), 0])
 """How likely a move is relative to the best one, indexed by how much less it scores."""
-_STEP = 64
+_STEP, _BETWEEN_CHECKS = 64, 4
 
 
 class _OwnSearches(threading.local):
@@ -48,7 +48,9 @@ def foresee(after: Position, style: Style, floor: int = -BEYOND_ALL) -> int:
     return core().foresee(address_of(rules), _searches.address(style), pack(*after.sides), after.quiet_count, floor)
 
 
-def move_chances(variant: Variant, offsets: Array, afters: Array, style: Style, threads: int | None) -> Array:
+def move_chances(
+    variant: Variant, offsets: Array, afters: Array, style: Style, threads: int | None, check_wanted: CheckWanted
+) -> Array:
     """Find the chance that a player of this `style` chooses each move of some positions.
 
     The moves are given by the packed positions after them, and `offsets` says whose they are. A move is the less likely
@@ -58,7 +60,10 @@ def move_chances(variant: Variant, offsets: Array, afters: Array, style: Style, 
 
     def task(start: int, stop: int) -> None:
         arrays = scores.ctypes.data, offsets.ctypes.data
-        core().foresee_many(address_of(rules), _searches.address(style), *arrays, start, stop, _MARGIN)
+        for first in range(start, stop, _BETWEEN_CHECKS):
+            check_wanted()
+            last = min(first + _BETWEEN_CHECKS, stop)
+            core().foresee_many(address_of(rules), _searches.address(style), *arrays, first, last, _MARGIN)
 
     spread(task, len(counts), _STEP, threads)
     origins = np.repeat(np.arange(len(counts)), counts)

@@ -15,7 +15,7 @@ from muehle.database.reader import Readers
 from muehle.database.values import Values, values_of_codes
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
-from muehle.support.workers import spread
+from muehle.support.workers import CheckWanted, go_on, spread
 
 if TYPE_CHECKING:
     from muehle.arrays.moves import ValuedMoves
@@ -24,14 +24,16 @@ _STEP = 1 << 12
 """How many positions a thread takes at a time."""
 
 
-def values(readers: Readers, positions: Positions, detail: int, *, in_order: bool = False) -> Values:
+def values(
+    readers: Readers, positions: Positions, detail: int, *, in_order: bool = False, check: CheckWanted = go_on
+) -> Values:
     """Probe packed positions. `in_order` says that they stand in the order of their files already."""
     codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many, (codes, detail), in_order)
+    _ask_about_all(readers, positions, core().value_many, (codes, detail), check, in_order)
     return values_of_codes(codes)
 
 
-def valued_moves(readers: Readers, positions: Positions) -> "ValuedMoves":
+def valued_moves(readers: Readers, positions: Positions, check: CheckWanted = go_on) -> "ValuedMoves":
     """Value the moves in the order of the positions that they lead to, so that few tables are read at a time."""
     from muehle.arrays.moves import moves_of, positions_after, with_values  # single positions do without Numba
 
@@ -39,7 +41,7 @@ def valued_moves(readers: Readers, positions: Positions) -> "ValuedMoves":
     codes, counts = np.empty(len(moves), np.int64), np.diff(moves.offsets)
     befores = np.repeat(np.asarray(positions.sides, np.int64), counts)
     afters = Positions(positions_after(moves).sides, np.repeat(positions.quiet_count, counts))
-    _ask_about_all(readers, afters, core().value_many_moves, (codes, befores))
+    _ask_about_all(readers, afters, core().value_many_moves, (codes, befores), check)
     found = values_of_codes(codes)
     return with_values(moves, found.outcome, found.plies, found.quiet_plies)
 
@@ -49,6 +51,7 @@ def _ask_about_all(
     positions: Positions,
     function: Callable[..., int],
     further: tuple[Array | int, ...],
+    check: CheckWanted,
     in_order: bool = False,
 ) -> None:
     """Call a `function` of the core for all positions, in the order of the files, so that a small cache is enough."""
@@ -59,6 +62,7 @@ def _ask_about_all(
     stopping = threading.Event()
 
     def check_wanted() -> None:
+        check()
         if stopping.is_set():
             raise CancelledError
 

@@ -16,6 +16,7 @@ from muehle.game.position import Position, from_sides
 from muehle.native.records import address_of, new_record
 from muehle.support.errors import DamagedTableError, MissingTableError, ResourceError
 from muehle.support.messages import Message
+from muehle.support.workers import CheckWanted
 from muehle.tables.folders import Folders
 from muehle.tables.stored_file import ReplacedError
 
@@ -86,7 +87,7 @@ class Reader:
         )
         self.raised: BaseException | None = None
         """The exception that Python has raised while the core was waiting for it."""
-        self.check_wanted: Callable[[], object] | None = None
+        self.check_wanted: CheckWanted | None = None
         """A function that is called whenever the core calls Python. It can end a long call by raising."""
         self._vain_tries = 0
 

@@ -10,7 +10,7 @@ and lets them speak for the others. A turn's positions are taken as one array, t
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -27,6 +27,7 @@ from muehle.database.reader import Readers
 from muehle.game.position import Move, Position
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
+from muehle.support.workers import CheckWanted, go_on
 
 _STYLES = [Style(plies, free_step=14) for plies in (4, 4, 3)]
 """How the opponent chooses in each of its turns. The last turn has the most positions, so it looks less far ahead."""
@@ -45,7 +46,7 @@ def trap_figures(
     drawn: Sequence[Position],
     history: Sequence[Position],
     at_once: bool,
-    check_wanted: Callable[[], object],
+    check_wanted: CheckWanted,
 ) -> list[float]:
     """Return the trap figure, from 0 to 1, of each of the `drawn` positions that one side can move to.
 
@@ -67,7 +68,7 @@ def reply_chances(position: Position) -> dict[Move, float]:
     """Find the chance that the plausible opponent chooses each of a position's moves."""
     moves = dict(position.successors())
     afters, offsets = _packed([(*after.sides, 0) for after in moves.values()]).sides, np.array([0, len(moves)])
-    return dict(zip(moves, move_chances(position.variant, offsets, afters, _STYLES[0], 1).tolist(), strict=True))
+    return dict(zip(moves, move_chances(position.variant, offsets, afters, _STYLES[0], 1, go_on).tolist(), strict=True))
 
 
 def _packed(rows: ArrayLike) -> Positions:
@@ -83,9 +84,7 @@ def _sums(owners: Array, items: Array, count: int) -> Array:
 class _Search:
     """One search for trap figures. A position's `interest` says how much it matters, and so which replies to follow."""
 
-    def __init__(
-        self, readers: Readers, history: Array, styles: list[Style], check_wanted: Callable[[], object]
-    ) -> None:
+    def __init__(self, readers: Readers, history: Array, styles: list[Style], check_wanted: CheckWanted) -> None:
         self._readers, self._history, self._styles, self._check_wanted = readers, history, styles, check_wanted
 
     def figures(self, positions: Positions, interest: Array, turn: int) -> Array:
@@ -94,11 +93,15 @@ class _Search:
         readers, variant, count = self._readers, self._readers.folders.variant, len(positions.sides)
         replies = moves_of(variant, positions, readers.threads)
         chances = move_chances(
-            variant, replies.offsets, positions_after(replies).sides, self._styles[turn], readers.threads
+            variant,
+            replies.offsets,
+            positions_after(replies).sides,
+            self._styles[turn],
+            readers.threads,
+            self._check_wanted,
         )
-        self._check_wanted()
         likely = np.flatnonzero(chances)
-        loses = many.values(readers, positions_after(replies, likely), OUTCOME).outcome > 0
+        loses = many.values(readers, positions_after(replies, likely), OUTCOME, check=self._check_wanted).outcome > 0
         figures, holding = _sums(replies.origin[likely], chances[likely] * loses, count), likely[~loses]
         if turn + 1 < len(self._styles) and len(holding):
             # The moves that are to be ranked all get the same attention. Further on, the sharper ones get more.
@@ -117,7 +120,7 @@ class _Search:
 
     def _best_figures(self, positions: Positions, interest: Array, turn: int) -> Array:
         """Return the highest figure that a drawing move reaches from each of some drawn positions with us to move."""
-        moves, best = many.valued_moves(self._readers, positions), np.zeros(len(positions.sides))
+        moves, best = many.valued_moves(self._readers, positions, self._check_wanted), np.zeros(len(positions.sides))
         drawing = np.flatnonzero(moves.outcome == 0)
         _, distinct, alike = np.unique(positions_after(moves, drawing).sides, return_index=True, return_inverse=True)
         interest = _sums(alike, interest[moves.origin[drawing]], len(distinct))

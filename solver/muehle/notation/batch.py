@@ -1,27 +1,34 @@
-"""Batch files: a position or a list of moves to a row, bare or in a column of a CSV file."""
+"""Batch files: a position or a list of moves to a row, bare, in a column of a CSV file, or in a line of JSON."""
 
 import csv
 import io
+import json
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant
+from muehle.game.variant_file import built_in_variant
+from muehle.notation.foreign import respelt
 from muehle.notation.foreign.engine_line import START
 from muehle.notation.games import read_moves
-from muehle.notation.positions import Reading, looks_like_position, read_position
+from muehle.notation.positions import Reading, play_line, read_position
+from muehle.notation.recognising import looks_like_position
 from muehle.notation.rows import Rows
-from muehle.support.errors import as_notice, at_line, quoted
+from muehle.notation.variant_tags import fits
+from muehle.support.errors import InputError, as_notice, at_line, quoted
 from muehle.support.messages import Message
 from muehle.support.text import MAX_LINE, plain
 
 MAX_TITLE_ROWS = 100
+MAX_JSON_LINE = 1 << 20
 _NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
 _MOVE_NAMES = ("moves", "züge", "zuege")
 """The names of a column of moves. They count only in a header that has no name for a column of positions."""
-_MOVE_LIST = re.compile(r"(?:1\s*+\.\s*+)?[a-w][0-9](?![0-9a-wyz])", re.IGNORECASE)
+_MOVE_LIST = re.compile(r"(?:1\s*+\.\s*+)?(?:[a-w][0-9]|[1-7][a-g])(?![0-9a-wyz])", re.IGNORECASE)
 _FILLER = "\"',; \t\n"
 _ASKS_NOTHING = re.compile(rf"[{_FILLER}]*+(?:\Z|#|(?:```|~~~)[a-z]*+\s*+\Z)")
 """The pattern of a row that asks nothing: a blank row, a comment, or a fence of Markdown."""
@@ -41,7 +48,11 @@ class _Header(NamedTuple):
 
 def looks_like_moves(text: str) -> bool:
     """Tell whether `text` starts with a move that is written with the names of points, and is not a position."""
-    return bool(_MOVE_LIST.match(plain(text).lstrip(_FILLER))) and not looks_like_position(text)
+    return not looks_like_position(text) and bool(_MOVE_LIST.match(respelt(text).lstrip(_FILLER)))
+
+
+def _is_json(row: str) -> bool:
+    return row.lstrip().startswith('{"')
 
 
 def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
@@ -61,7 +72,7 @@ def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
             rows.delimiter = header.delimiter if header.width > 1 else None
         elif (text := _question(row, header)) is not None and not plain(row).lstrip(_FILLER).startswith("sep="):
             unexplained.append((number, text))
-            if looks_like_position(text) or (header and looks_like_moves(text)):
+            if looks_like_position(text) or _is_json(text) or (header and looks_like_moves(text)):
                 break
         if rows.would_wait or len(unexplained) > MAX_TITLE_ROWS:
             yield from unexplained
@@ -74,8 +85,8 @@ def read_batch(rows: Rows) -> Iterator[tuple[int, str]]:
 
 def _question(row: str, header: _Header | None) -> str | None:
     """Return the text that a row gives for a position, or None if the row asks nothing."""
-    if len(row) > MAX_LINE and "\n" not in row:
-        return row  # it has been cut, and will be refused
+    if _is_json(row) or (len(row) > MAX_LINE and "\n" not in row):  # a row that long will be refused
+        return row
     if header and row == header.row:
         return None
     cell = _cell(row, header) if header and header.width > 1 else ""
@@ -100,11 +111,43 @@ def read_question(variant: Variant, text: str, numbering: str | None) -> Reading
 
     Moves in numbers are read only if a `numbering` is given, because a stray number would otherwise pass for a move.
     """
+    if _is_json(text):
+        return _read_json(variant, text)
+    if text.strip(_FILLER) == "[]":
+        return Reading(Position.start(variant))
     in_numbers = numbering and text.lstrip(_FILLER + "[")[:1].isdigit() and not looks_like_position(text)
-    if len(text) > MAX_LINE or not (in_numbers or looks_like_moves(text)):
+    if len(text) > MAX_LINE or text.startswith(("W:", "B:")) or not (in_numbers or looks_like_moves(text)):
         return read_position(variant, text)
     game = read_moves(Position.start(variant), text.strip(_FILLER), numbering)
     return Reading(game.end, game.notices)
+
+
+def _read_json(variant: Variant, text: str) -> Reading:
+    """Read an object that has a `position`. Its `moves` are played if they are a game's, and not a list of choices."""
+    try:
+        data = json.loads(text) if len(text) <= MAX_JSON_LINE else None
+    except (ValueError, RecursionError):
+        data = None
+    if not data:
+        raise InputError("this is no whole line of JSON of at most {limit:,} characters.", limit=MAX_JSON_LINE)
+    name, start, moves = data.get("variant", variant.name), data.get("position"), data.get("moves")
+    with suppress(InputError):  # the name may be that of a user's own variant
+        name = variant.name if fits(built_in_variant(str(name)), variant) else name
+    if name != variant.name:
+        raise InputError("the position belongs to {other}, not to {variant}.", other=quoted(name), variant=variant.name)
+    if isinstance(moves, list):
+        moves = [move.get("move") if isinstance(move, dict) else move for move in moves if not _is_choice(move)]
+    if not isinstance(start := start or (START if moves else None), str):
+        raise InputError("the line of JSON has no position.")
+    position, notices = read_position(variant, start)
+    if not moves:
+        return Reading(position, notices)
+    played, on_moves = play_line(position, " ".join(map(str, moves)) if isinstance(moves, list) else str(moves))
+    return Reading(played.end, (*notices, *on_moves))
+
+
+def _is_choice(move: object) -> bool:
+    return isinstance(move, dict) and "ply" not in move
 
 
 def _cells(row: str, delimiter: str) -> list[str]:

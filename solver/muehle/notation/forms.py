@@ -12,6 +12,7 @@ class Parsed(NamedTuple):
     position: Position
     unread: str = ""
     """Text behind the position that is no part of its form."""
+    notice: str = ""
 
 
 class PositionForm(Protocol):

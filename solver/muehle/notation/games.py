@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
-from muehle.notation.move_numbers import best_counting
-from muehle.notation.numbering import check_numbering, replay_in_best_numbering
+from muehle.notation.numbering import check_numbering, play_record
 from muehle.notation.positions import Reading, as_position, read_position
-from muehle.notation.records import Record, split_records
+from muehle.notation.records import Record, only_record, split_records
 from muehle.notation.replay import Replay
-from muehle.notation.variant_tags import fits, notices_on_rules, tagged_variant
+from muehle.notation.variant_tags import fits, notices_on_rules, suits_settings, tagged_variant
 from muehle.support.arguments import as_instance, as_items, wrong_type
 from muehle.support.errors import InputError, as_notice, at_line
 from muehle.support.messages import Message
@@ -113,11 +112,7 @@ def read_moves(start: Position, text: str, numbering: str | None = None) -> Game
 
     The game begins at `start`, unless that is the empty board and the text gives a start of its own.
     """
-    records = split_records(text, first_line=int("\n" in text.strip()))
-    record = next(records, Record())
-    if next(records, None):
-        raise InputError(record.fault or Message("this is more than one game. `muehle analyse` reads several."))
-    tagged = None
+    record, tagged = only_record(text), None
     with suppress(InputError):  # a tag that names some variant of the user's
         tagged = tagged_variant(record, [start.variant])
     if tagged and not fits(tagged, start.variant):
@@ -169,18 +164,7 @@ def _game(record: Record, variant: Variant, numbering: str | None, by_tag: bool 
 
 def _play(record: Record, start: Reading, numbering: str | None) -> tuple[Replay, list[str]]:
     """Play a record's moves up to its first fault of any kind. Return them with the notices on reading the record."""
-    moves, fault = record.moves, record.fault
-    counting, fitting = best_counting(record.numbers, black_starts=start.position.turn == "black")
-    if fitting < len(record.numbers):
-        # The slip lies somewhere behind the last number that fits.
-        wrong, moves = record.numbers[fitting], moves[: record.numbers[fitting - 1].ply if fitting else 0]
-        message = Message(
-            "the number {number} does not fit. A move before it is missing, doubled or mistyped.", number=wrong.number
-        )
-        fault = at_line(wrong.line, message)
-    played, on_numbering = replay_in_best_numbering(record, start.position, moves, counting, numbering)
-    if fault and not played.error:
-        played.error = InputError(fault)
+    played, on_numbering = play_record(record, start.position, numbering)
     return played, [*record.notices, *start.notices, *_on_first_number(record, start.position), *on_numbering]
 
 
@@ -208,7 +192,10 @@ def _with_guessed_rules(error: InputError, record: Record, numbering: str | None
         return -1
 
     message = Message("{error} The record names no variant, so it was read as nine.", error=error)
-    if (name := max(("nine", "morabaraba", *BUILT_IN), key=legal_moves)) == "nine":
+    possible = [name for name in ("nine", "lasker", "morabaraba", *BUILT_IN) if suits_settings(record, name)]
+    if not possible:
+        return InputError("{message} No built-in variant has the rules of its settings.", message=message)
+    if (name := max(possible, key=legal_moves)) == "nine" or legal_moves(name) <= legal_moves("nine"):
         return InputError(message)
     if legal_moves(name) == len(record.moves):
         return InputError("{message} With --variant {name}, its moves are legal.", message=message, name=name)

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from muehle.game.owed_capture import OwedCapture, completions
 from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, taking
 from muehle.game.variant import Variant
+from muehle.notation.foreign import digit_first, respelt
 from muehle.notation.points import unknown_point
 from muehle.support.arguments import as_instance
 from muehle.support.errors import InputError, quoted
 from muehle.support.messages import Message
-from muehle.support.text import plain
 
 _MOVE = re.compile(r"(?:(?:([a-wyz][0-9])(?:-+>?)?)?([a-wyz][0-9]))?((?:/?x[a-z][0-9])*)")
 
@@ -72,10 +72,10 @@ def parse_move(position: Position, text: str) -> Move:
 
 def _as_written(variant: Variant, text: str) -> Move:
     """Read the move that `text` names, legal or not. A capture alone has an empty target."""
-    clean = re.sub(r"[\s!?]", "", plain(text).lower()).strip("\"'") if len(text) <= 100 else ""
-    if clean == PASS.target:
+    clean = re.sub(r"[\s!?]", "", respelt(text).lower()).strip("\"'") if len(text) <= 100 else ""
+    if clean in (PASS.target, "aussetzen"):
         return PASS
-    if not clean or not (match := _MOVE.fullmatch(clean)):
+    if not clean or not (match := _MOVE.fullmatch(clean) or _MOVE.fullmatch(digit_first.respell(clean))):
         raise InputError("{text} is not a move. Write it like d6, d6-d5, d6xa1 or d6-d5xa1.", text=quoted(text))
     source, target, captures = match[1], match[2], re.findall(r"x(..)", match[3])
     for point in filter(None, (source, target, *captures)):

@@ -1,10 +1,14 @@
-"""Choosing whose point numbers a record has. PlayOK counts from 1 and OpenSpiel from 0, and a list may suit both."""
+"""Playing a record by its numbers: those of its moves have to fit, and those of its points may be anyone's.
+
+PlayOK counts the points from 1 and OpenSpiel from 0, and a list may suit both.
+"""
 
 from muehle.game.position import Position
 from muehle.notation.foreign import NUMBERINGS
+from muehle.notation.move_numbers import best_counting
 from muehle.notation.records import Record
 from muehle.notation.replay import Counting, Replay, Written, replay
-from muehle.support.errors import InputError, quoted
+from muehle.support.errors import InputError, at_line, quoted
 from muehle.support.messages import Message
 
 _USUAL = "playok"
@@ -19,7 +23,24 @@ def check_numbering(numbering: str | None) -> None:
         )
 
 
-def replay_in_best_numbering(
+def play_record(record: Record, start: Position, numbering: str | None = None) -> tuple[Replay, list[str]]:
+    """Play a record's moves up to its first fault of any kind. Also return the notices on its point numbers."""
+    moves, fault = record.moves, record.fault
+    counting, fitting = best_counting(record.numbers, black_starts=start.turn == "black")
+    if fitting < len(record.numbers):
+        # The slip lies somewhere behind the last number that fits.
+        wrong, moves = record.numbers[fitting], moves[: record.numbers[fitting - 1].ply if fitting else 0]
+        message = Message(
+            "the number {number} does not fit. A move before it is missing, doubled or mistyped.", number=wrong.number
+        )
+        fault = at_line(wrong.line, message)
+    played, on_numbering = _replay_in_best_numbering(record, start, moves, counting, numbering)
+    if fault and not played.error:
+        played.error = InputError(fault)
+    return played, on_numbering
+
+
+def _replay_in_best_numbering(
     record: Record, start: Position, moves: list[Written], counting: Counting, numbering: str | None
 ) -> tuple[Replay, list[str]]:
     """Play a record's `moves` in the `numbering` that is asked for, or else in the one that goes furthest.

@@ -10,36 +10,27 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.foreign import POSITION_FORMS, engine_line
 from muehle.notation.forms import Parsed
+from muehle.notation.numbering import play_record
 from muehle.notation.points import named_stones
-from muehle.notation.replay import Written, replay
+from muehle.notation.recognising import WRAPPING, cleaned
+from muehle.notation.records import only_record
+from muehle.notation.replay import Replay
 from muehle.support.arguments import as_instance, wrong_type
 from muehle.support.errors import InputError, as_notice, quoted
 from muehle.support.messages import Message
 from muehle.support.text import MAX_LINE, plain
 
 _EXAMPLE = "W:Wa1,d1,g4:Bb2,d2,f4:H0,0"
-_OPENING = re.compile(r"[wb]\s*+:[^:]*+:|[wb]\s*+:\s*+w\s*+[a-z][0-9]")
 _FORM = re.compile(r"([wb]):w([^:\s]*+):b([^:\s]*+)(?::h([^:\s]*+))?(?::q([^:\s]*+))?(:x[0-9]?)?")
 _HANDS = re.compile(r"([0-9]{1,3})[,;]([0-9]{1,3})")
 _COUNT = re.compile(r"[0-9]{1,6}")
 _POINT = re.compile(r"[^,;]+")
-_WRAPPING = "\"'`,; \t\r\n"
 _log = logging.getLogger("muehle")
 
 
 class Reading(NamedTuple):
     position: Position
     notices: tuple[str, ...] = ()
-
-
-def looks_like_position(text: str) -> bool:
-    """Tell whether `text` starts like a position, valid or not."""
-    clean = _cleaned(text[:MAX_LINE])
-    if _OPENING.match(clean):
-        return True
-    start = engine_line.split(clean).start
-    openings = (_OPENING, *(form.OPENING for form in POSITION_FORMS))
-    return start == engine_line.START or any(opening.match(start) for opening in openings)
 
 
 def parse_position(variant: VariantLike, text: str, *, owed: bool = False) -> Position:
@@ -70,7 +61,7 @@ def read_position(variant: Variant, text: str) -> Reading:
     """Read the position that `text` gives, which may owe a capture. Return it with the notices on reading it."""
     if len(text) > MAX_LINE:
         raise InputError("a position may have at most {limit} characters.", limit=MAX_LINE)
-    clean = _cleaned(text)
+    clean = cleaned(text)
     if (match := _FORM.fullmatch(clean)) and match[4]:  # as we print it, and as batches have it by the million
         return Reading(_our_position(variant, match))
     line = engine_line.split(clean)
@@ -81,20 +72,32 @@ def read_position(variant: Variant, text: str) -> Reading:
             text=quoted(text),
             example=_EXAMPLE,
         )
-    played = replay(parsed.position, map(Written, engine_line.whole_moves(line.moves)))
+    notices, end = [parsed.notice] if parsed.notice else [], parsed.position
+    if line.moves:
+        # Other programs' words for moves may need their capitals, so the moves are taken from the text as it came.
+        played, on_moves = play_line(end, engine_line.split(plain(text).strip(WRAPPING)).moves)
+        notices, end = notices + on_moves, played.end
+    if unread := parsed.unread.strip(WRAPPING):
+        notices.append(
+            Message(
+                "{unread} behind the position was not read. Moves are played if 'moves' stands before them.",
+                unread=quoted(unread),
+            )
+        )
+    return Reading(end, tuple(notices))
+
+
+def play_line(start: Position, moves: str) -> tuple[Replay, list[str]]:
+    """Play the moves of an engine line, which may be spelt as in any game record. Also return the notices on them.
+
+    They must all be legal, but the last may lack its capture.
+    """
+    played, notices = play_record(record := only_record(moves), start)
+    if record.start:
+        raise InputError("this is more than one game. `muehle analyse` reads several.")
     if played.error:
         raise played.error
-    if unread := parsed.unread.strip(_WRAPPING):
-        notice = Message(
-            "{unread} behind the position was not read. Moves are played if 'moves' stands before them.",
-            unread=quoted(unread),
-        )
-        return Reading(played.end, (notice,))
-    return Reading(played.end)
-
-
-def _cleaned(text: str) -> str:
-    return plain(text).strip(_WRAPPING).lower()
+    return played, [*record.notices, *notices]
 
 
 def _parse(variant: Variant, text: str) -> Parsed | None:

@@ -25,6 +25,8 @@ Only an endless row of captures is longer, and its start gets it refused.
 _MOST_VARIATIONS = 1000
 """The most variations that are kept for one move. No position has so many moves, so the rest count as comments."""
 _RESULT_NAMES = ("result", "ergebnis")
+_USUAL_TAGS = dict.fromkeys(("white", "weiß", "weiss"), "White") | dict.fromkeys(("black", "schwarz"), "Black")
+_USUAL_TAGS["ergebnis"] = "Result"
 _COMMENTED_MOVE = re.compile(r"; [a-z][0-9](?![a-wyz])", re.IGNORECASE)
 
 
@@ -78,6 +80,15 @@ def split_records(text: str, first_line: int = 1) -> Iterator[Record]:
         draft.add(token)
     if draft.is_game or draft.asides:
         yield draft.finished()
+
+
+def only_record(text: str) -> Record:
+    """Return the record of the one game in `text`, and raise if there are several."""
+    records = split_records(text, first_line=int("\n" in text.strip()))
+    record = next(records, Record())
+    if next(records, None):
+        raise InputError(record.fault or Message("this is more than one game. `muehle analyse` reads several."))
+    return record
 
 
 class _Draft:
@@ -169,6 +180,7 @@ class _Draft:
             self._fail(self.asides[0].line, not_a_token(self.asides[0].text))
             self.asides = []
         self._keep_asides()
+        self._add_usual_tags()
         self._settle_result()
         self._settle_bare_numbers()
         if len(self.record.moves) > MAX_PLIES:
@@ -234,7 +246,16 @@ class _Draft:
                 self._add_aside(token._replace(kind="remark"))
             return
         self._keep_asides()
+        if self.record.numbers and self.record.numbers[-1].ply == len(self.record.moves):
+            self.record.numbers.pop()  # it numbers the result, and no move
         self._results.append(token)
+
+    def _add_usual_tags(self) -> None:
+        """Add the players and the result under their names in PGN, if the record has them under others."""
+        tags = self.record.tags
+        for name, value in list(tags.items()):
+            if (usual := _USUAL_TAGS.get(name.lower())) and (usual != "Result" or not self.record.tag(usual)):
+                tags.setdefault(usual, value)
 
     def _settle_result(self) -> None:
         """Make the first result that decides the game its Result tag, unless that tag decides the game already."""

@@ -9,8 +9,8 @@ from typing import Self
 from muehle.support.text import MAX_LINE
 
 MAX_ROW_LINES = 100
-_CLOSED = re.compile(r'# .*|(?:[^"]*[,;\t])?"[^"]*+"[^"]*+')
-"""A pattern for two kinds of line that leave no quote open: a comment, and the usual row with one quoted cell."""
+_CLOSED = re.compile(r'# .*|\s*+[{\[]".*|(?:[^"]*[,;\t])?"[^"]*+"[^"]*+')
+"""A pattern for the lines that leave no quote open: a comment, JSON, and the usual row with one quoted cell."""
 
 
 class Rows:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from muehle.notation.foreign import SPELLINGS, engine_line
-from muehle.notation.positions import looks_like_position
+from muehle.notation.foreign import digit_first, engine_line, respelt
 from muehle.notation.prose import OPENS_MOVES, end_of_prose, is_remark
+from muehle.notation.recognising import looks_like_position
 from muehle.notation.results import RESULT
 from muehle.support.errors import InputError, quoted
 from muehle.support.messages import Message
-from muehle.support.text import plain
 
 MAX_NESTING = 64
 
@@ -39,7 +38,7 @@ class Token(NamedTuple):
     """The value of a tag or a setting, or the dots of a move number."""
 
 
-_POINT = r"(?:[a-z][0-9]|[0-9]{1,6}+)"
+_POINT = rf"(?:[a-z][0-9]|{digit_first.POINT}|[0-9]{{1,6}}+)"
 _GAP = r"\s{0,8}+"
 _CAPTURE = rf"x{_GAP}{_POINT}"
 _TOKEN = re.compile(
@@ -53,16 +52,16 @@ _TOKEN = re.compile(
              | \[(?=[0-9]++[,\]]) | (?<=[0-9])\] )  # around a list that a program printed
     | (?P<result> {RESULT} )
     | (?P<date> [0-9]{{1,2}}\.[0-9]{{1,2}}\.[0-9]{{4}} )
-    | (?P<number> (?P<digits> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.)? | : | (?=\)) ) )
+    | (?P<number> (?P<digits> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.|[ ]?-{{1,3}}+(?!>))? | : | (?=\)) ) )
     | (?P<capture> (?:/{_GAP})? (?:{_CAPTURE})++ (?![^\W_]) )
-    | (?P<move> (?: {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? (?:{_CAPTURE})*+ | pass ) (?![^\W_]) )
+    | (?P<move> (?: {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? (?:{_CAPTURE})*+ | pass | aussetzen ) (?![^\W_]) )
     | (?P<word> \([ 0-9]++,[ 0-9]++\) | [^\s,;()][^\s,;(){{]*+ )
     | (?P<bracket> [()] )
     | (?P<semicolon> ; )
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
-_TAG_VALUE = re.compile(r"""(?<=\S )("(?:\\.|[^"\\\n]){0,4096}+"\])""")
+_TAG_VALUE = re.compile(r"""(?<=[^\s,\[] )("(?:\\.|[^"\\\n]){0,4096}+"\])""")
 _SETTING = re.compile(r"\s*+(?![a-z][0-9]\b)(?P<name>[^\W\d][\w .-]{0,63}+)\t*+[:=](?!//)(?P<value>.*)", re.IGNORECASE)
 
 
@@ -73,14 +72,8 @@ def tokens(text: str, first_line: int, in_pgn: Callable[[], bool]) -> Iterator[T
     """
     # A tag's value is kept as it is written. Everything else is made plain, and spelt our way.
     parts = _TAG_VALUE.split(text.replace("\r\n", "\n").replace("\r", "\n"))
-    text = "".join(part if index % 2 else _respelt(plain(part)) for index, part in enumerate(parts))
+    text = "".join(part if index % 2 else respelt(part) for index, part in enumerate(parts))
     return _Scanner(text, first_line, in_pgn).tokens()
-
-
-def _respelt(text: str) -> str:
-    for spelling in SPELLINGS:
-        text = spelling.respell(text)
-    return text
 
 
 class _Scanner:
@@ -170,9 +163,10 @@ class _Scanner:
                 return None
             case "number":
                 self._offset += not match["dots"]  # the bracket of "1)"
-                return self._token("number", match["digits"], match["dots"])
+                # A dash stands for the move that White does not have, as three dots do.
+                return self._token("number", match["digits"], match["dots"].replace("-", "."))
             case "move" | "capture" as kind:
-                return self._token(kind, "".join(match[0].lower().split()).removeprefix("/"))
+                return self._token(kind, digit_first.respell("".join(match[0].lower().split()).removeprefix("/")))
             case "result" | "divider" as kind:
                 return self._token(kind, match[0])
         return self._prose(match)

@@ -1,6 +1,5 @@
 """Checking the variations of a record against the rules, and writing them out again."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from muehle.game.position import Position
@@ -9,9 +8,10 @@ from muehle.notation.pgn import numbered
 from muehle.notation.records import Record, split_records
 from muehle.support.errors import InputError, quoted
 from muehle.support.messages import Message
+from muehle.support.workers import CheckWanted
 
 
-def variation_notes(record: Record, game: Game, check_wanted: Callable[[], object]) -> tuple[list[str], list[str]]:
+def variation_notes(record: Record, game: Game, check_wanted: CheckWanted) -> tuple[list[str], list[str]]:
     """Write the variations of each move of a record's `game` as a note for `write_pgn`.
 
     Return the notes, and a message for each fault in a variation. A variation is kept as far as it is legal.

@@ -10,14 +10,20 @@ from muehle.database.database import Database, as_database, valued_moves
 from muehle.game.position import Move, Position, for_repetition
 from muehle.notation.positions import as_position
 from muehle.play.lookahead import foresee
-from muehle.play.player import PerfectPlayer, seeded
+from muehle.play.player import PerfectPlayer, allowed_moves, seeded
 from muehle.support.arguments import as_integer, as_items
-from muehle.support.errors import InputError
 
 
 class Player(Protocol):
-    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
-        """Choose a move in `position`. `history` holds the game's positions so far."""
+    def choose(
+        self,
+        position: Position,
+        history: Iterable[Position] = (),
+        *,
+        among: Iterable[Move] | None = None,
+        seconds: float | None = None,
+    ) -> Move:
+        """Choose a move in `position`. `history` holds the game's positions so far. See `PerfectPlayer`."""
 
 
 class _Strength(NamedTuple):
@@ -51,11 +57,17 @@ class _FalliblePlayer:
     def __init__(self, database: Database, strength: _Strength, chance: random.Random) -> None:
         self._database, self._strength, self._random = as_database(database), strength, chance
 
-    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
+    def choose(
+        self,
+        position: Position,
+        history: Iterable[Position] = (),
+        *,
+        among: Iterable[Move] | None = None,
+        seconds: float | None = None,
+    ) -> Move:
         seen = Counter(map(for_repetition, as_items("history", history or ())))
         position = as_position(self._database.variant, position, owed=True)
-        if not (options := self._options(position)):
-            raise InputError("the game is over in {position}.", position=position)
+        options = self._options(position, allowed_moves(position, position.legal_moves(), among))
         plies = self._random.choice(self._strength.plies)
         best, best_score = options[0][0], -BEYOND_ALL
         for move, after in options:
@@ -66,12 +78,12 @@ class _FalliblePlayer:
                 best, best_score = move, score
         return best
 
-    def _options(self, position: Position) -> list[tuple[Move, Position]]:
+    def _options(self, position: Position, allowed: set[Move]) -> list[tuple[Move, Position]]:
         """List the moves that the player considers, shuffled so that no part of the board is favoured."""
         if self._random.random() < self._strength.insight:
-            valued = valued_moves(self._database, position)
+            valued = [entry for entry in valued_moves(self._database, position) if entry.move in allowed]
             options = [(entry.move, entry.position) for entry in valued if entry.value == valued[0].value]
         else:
-            options = position.successors()
+            options = [option for option in position.successors() if option[0] in allowed]
         self._random.shuffle(options)
         return options

@@ -1,6 +1,7 @@
 """A player that never gives anything away."""
 
 import random
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -18,11 +19,26 @@ from muehle.support.errors import InputError, MissingTableError
 
 _AS_SHARP = 0.97
 """A trap that reaches this share of the best figure counts as equally good, which varies the games."""
+_SHARE_OF_THE_TIME = 0.7
+"""The share of a move's time after which the search for traps is told to stop, which it cannot do at once."""
+
+
+class _OutOfTimeError(Exception):
+    pass
 
 
 def seeded(seed: int | None) -> random.Random:
     """Make a source of random choices from a caller's `seed`."""
     return random.Random(seed if isinstance(seed, str | bytes | float | None) else as_integer("seed", seed))
+
+
+def allowed_moves(position: Position, legal: list[Move], among: Iterable[Move] | None) -> set[Move]:
+    """Return the `legal` moves that a player may choose `among`, and raise if there is none."""
+    if not legal:
+        raise InputError("the game is over in {position}.", position=position)
+    if not (allowed := set(legal).intersection(legal if among is None else as_items("among", among))):
+        raise InputError("none of the moves to choose among is legal in {position}.", position=position)
+    return allowed
 
 
 def _greatest(moves: list[RankedMove], key: Callable[[RankedMove], Any]) -> list[RankedMove]:
@@ -40,14 +56,25 @@ class PerfectPlayer:
         self._database, self._traps = as_database(database), traps
         self._random = seeded(seed)
 
-    def choose(self, position: Position, history: Iterable[Position] = ()) -> Move:
-        """Choose a best move. Given the game's `history`, mind the third repetition, and prefer traps that are new."""
+    def choose(
+        self,
+        position: Position,
+        history: Iterable[Position] = (),
+        *,
+        among: Iterable[Move] | None = None,
+        seconds: float | None = None,
+    ) -> Move:
+        """Choose a best move. Given the game's `history`, mind the third repetition, and prefer traps that are new.
+
+        `among` restricts the choice to some moves. `seconds` limits the search for traps, and never costs a best move.
+        """
+        deadline = None if seconds is None else time.monotonic() + _SHARE_OF_THE_TIME * seconds
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._database.variant, position, owed=True)
         # Without traps, the draws are ordered only so that a seed keeps giving the same game.
         moves = (searched_moves if self._traps else Database.rank_moves)(self._database, position)
-        if not moves:
-            raise InputError("the game is over in {position}.", position=position)
+        allowed = allowed_moves(position, [entry.move for entry in moves], among)
+        moves = [entry for entry in moves if entry.move in allowed]
         # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.
         repeating, outcome = drawn_by_repetition(history, moves), moves[0].value.outcome
         if outcome == "loss" and repeating:
@@ -57,12 +84,20 @@ class PerfectPlayer:
         if outcome != "draw":
             best = _greatest(best, lambda entry: foresee(entry.position, TIE_BREAK))
         elif self._traps and len(best) > 1:
-            best = self._sharpest(best, history)
+            best = self._sharpest(best, history, deadline)
         return self._random.choice(best).move
 
-    def _sharpest(self, draws: list[RankedMove], history: Sequence[Position]) -> list[RankedMove]:
-        with suppress(MissingTableError):  # any draw will do
-            draws = with_traps(self._database, draws, history)
+    def _sharpest(
+        self, draws: list[RankedMove], history: Sequence[Position], deadline: float | None
+    ) -> list[RankedMove]:
+        def check_time() -> None:
+            if deadline and time.monotonic() > deadline:
+                raise _OutOfTimeError
+
+        with suppress(MissingTableError, _OutOfTimeError):  # any draw will do
+            if deadline:  # the quick figure stands in if the full one takes too long
+                draws = with_traps(self._database, draws, history, at_once=True, check_wanted=check_time)
+            draws = with_traps(self._database, draws, history, check_wanted=check_time)
         draws = [entry for entry in draws if (entry.trap or 0) >= _AS_SHARP * (draws[0].trap or 0)]
         seen = Counter(map(for_repetition, history))
         fewest = min(seen[for_repetition(entry.position)] for entry in draws)

@@ -7,8 +7,10 @@ the same few tables at the same time, and each table is inflated about once for 
 A game's random numbers come from its own number and its ply. So no game depends on which are played beside it.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import repeat
 from math import ceil
 from typing import NamedTuple
 
@@ -23,6 +25,8 @@ from muehle.game.position import Position
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.sampling.selection import PART
 from muehle.support.arrays import Array, groups
+from muehle.support.errors import as_notice
+from muehle.support.messages import Message
 
 _FIRST_ROUND = 32
 """The most games in the first round, which serves to find out how many positions a game gives."""
@@ -30,6 +34,9 @@ _ROUND = 1_500_000
 """About the most positions that one round plays. More would need fewer passes over the tables, but more memory."""
 _RAREST = 1000
 """Sampling gives up when fewer than one in this many of the positions played are wanted."""
+_RAREST_NEW, _LAST_ROUNDS = 20, 5
+"""It gives up too when fewer than one in so many are new, unless so many more rounds would complete the sample."""
+_log = logging.getLogger("muehle")
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class _Games(NamedTuple):
 
 
 def played(database: Database, play: Play, count: int, report: Callable[[int], object]) -> Iterator[Sample]:
-    """Yield up to `count` positions, game by game, in parts. `report` is told roughly how many there are so far."""
+    """Yield up to `count` positions, game by game, in parts. `report` is told how many there are so far."""
     seen = _Seen(threads_of(database))
     games, first, found = min(_FIRST_ROUND, count // play.game_plies + 1), 0, 0
     while True:
@@ -67,7 +74,7 @@ def played(database: Database, play: Play, count: int, report: Callable[[int], o
         for part, moved in _play(database, play, first, games):
             parts.append(part)
             tried, matching = tried + moved, matching + len(part)
-            report(min(count, found + matching))
+            report(min(count, found + (seen.count_new(part) if play.unique else matching)))
         drawn = joined(database.variant, parts)
         del parts
         order = np.argsort(np.asarray(drawn.game), kind="stable")
@@ -76,7 +83,13 @@ def played(database: Database, play: Play, count: int, report: Callable[[int], o
             yield picked(drawn, order[start : start + PART])
         del drawn
         report(found := found + len(order))
-        if found == count or not tried or (tried >= 20 * _RAREST and len(order) * _RAREST < tried):
+        if found == count or not tried:
+            return
+        is_used_up = play.unique and len(order) * _RAREST_NEW < matching and count - found > _LAST_ROUNDS * len(order)
+        if is_used_up and tried > _ROUND / 2:
+            _log.info(as_notice(Message("new positions have run out: the games now repeat nearly all of theirs.")))
+            return
+        if tried >= 20 * _RAREST and len(order) * _RAREST < tried:
             return
         # A round that falls just short costs another pass over the tables, and games vary much, so aim high.
         needed = 1.3 * (count - found) / len(order) if order.size else 8
@@ -135,12 +148,23 @@ class _Seen:
     def __init__(self, threads: int | None) -> None:
         self._threads = threads
         self._by_count: dict[int, Array] = {}
+        self._in_round: set[tuple[int, int]] = set()
+
+    def count_new(self, part: Sample) -> int:
+        """Count the new positions that the parts of this round have brought so far, this one included."""
+        sides, quiet_count = packed(part)
+        least = least_images(part.variant, sides, self._threads)
+        for count, group in groups(quiet_count.astype(np.uint32)):
+            known, some = self._by_count.get(count, least[:0]), least[group]
+            is_new = known.searchsorted(some) == known.searchsorted(some, "right")
+            self._in_round.update(zip(repeat(count), some[is_new].tolist()))
+        return len(self._in_round)
 
     def new_among(self, drawn: Sample, order: Array) -> Array:
         """Return the indices in `order` whose positions come for the first time, and remember those positions."""
         sides, quiet_count = packed(drawn)
         least = least_images(drawn.variant, sides[order], self._threads)
-        is_new = np.zeros(len(order), bool)
+        is_new, self._in_round = np.zeros(len(order), bool), set()
         for count, group in groups(quiet_count[order].astype(np.uint32)):
             known = self._by_count.get(count, least[:0])
             self._by_count[count], firsts = np.unique(np.append(known, least[group]), return_index=True)

@@ -92,6 +92,8 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     selection = Selection.of(request.value, request.min_plies, request.max_plies)
     names = [request.tables] if isinstance(request.tables, str | Sector) else as_items("tables", request.tables)
     sectors = [as_sector(variant, name) for name in names]
+    if not sectors and not isinstance(request.tables, tuple):
+        raise InputError("tables is empty. To draw from all tables, leave it out.")
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
         with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:

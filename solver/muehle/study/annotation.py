@@ -1,6 +1,5 @@
 """Valuing every move of a game."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +15,7 @@ from muehle.study.remarks import best_worth, is_surely_slower, own_worth
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
 from muehle.support.language import localised, translate
+from muehle.support.workers import CheckWanted, go_on
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ def _note(start: Position, move: AnalysedMove) -> str:
 
 def analyse(database: Database, game: Game) -> Analysis:
     """Value each move of `game`, as far as the tables go."""
-    return analyse_while(as_database(database), as_instance("game", game, Game), lambda: None)
+    return analyse_while(as_database(database), as_instance("game", game, Game), go_on)
 
 
-def analyse_while(database: Database, game: Game, check_wanted: Callable[[], object]) -> Analysis:
+def analyse_while(database: Database, game: Game, check_wanted: CheckWanted) -> Analysis:
     """Analyse a game as `analyse` does, but call `check_wanted` before each move. It can end the work by raising."""
     if not game.moves:
         return _analyse_position(database, game)

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any, Literal
@@ -25,6 +25,7 @@ from muehle.support.arguments import as_choice, as_integer
 from muehle.support.errors import as_notice
 from muehle.support.language import localised
 from muehle.support.messages import Message
+from muehle.support.workers import CheckWanted, go_on
 
 _log = logging.getLogger("muehle")
 Difficulty = Literal["easy", "medium", "hard"]
@@ -85,7 +86,7 @@ def find_puzzles(
     progress: bool = False,
 ) -> list[Puzzle]:
     """Find up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
-    return find_puzzles_while(database, count, difficulty, seed, progress, lambda: None)
+    return find_puzzles_while(database, count, difficulty, seed, progress, go_on)
 
 
 def find_puzzles_while(
@@ -94,7 +95,7 @@ def find_puzzles_while(
     difficulty: Difficulty | None,
     seed: int | None,
     progress: bool,
-    check_wanted: Callable[[], object],
+    check_wanted: CheckWanted,
 ) -> list[Puzzle]:
     """Find puzzles as `find_puzzles` does, but call `check_wanted` now and then. It can end the search by raising."""
     valued_moves(as_database(database), Position.start(database.variant))  # a missing table is named at once
@@ -122,7 +123,7 @@ def find_puzzles_while(
 class _Search:
     """A search for puzzles in games between weaker levels. It looks at each position only once."""
 
-    def __init__(self, database: Database, chance: random.Random, check_wanted: Callable[[], object]) -> None:
+    def __init__(self, database: Database, chance: random.Random, check_wanted: CheckWanted) -> None:
         self._database, self._random, self._check_wanted = database, chance, check_wanted
         self._players = [player_at(database, level, chance.getrandbits(64)) for level in _PLAYING_LEVELS]
         self._tried: set[Sides] = set()

@@ -65,8 +65,8 @@ def free_disk(path: Path) -> int:
 
 def parse_size(size: float | str, name: str = "memory") -> int:
     """Convert a size such as 4G, 512 MiB or 1.5GB to bytes. Only KB, MB, GB and TB count in thousands."""
-    if isinstance(size, Real) and not math.isnan(size):
-        return int(max(0, min(size, sys.maxsize)))
+    if isinstance(size, Real) and min(size, sys.maxsize) >= 0:  # that excludes NaN too
+        return int(min(size, sys.maxsize))
     match = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?)\s*(?:([kmgt])(ib|i|b)?|b)?", str(size).strip().lower())
     if not match:
         raise InputError("{name}: {size} is not a size. Write it like 4G or 512M.", name=name, size=quoted(size))

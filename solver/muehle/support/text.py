@@ -14,6 +14,7 @@ MAX_LINE = 4096
 
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys("→⇒⟶➔➜", "->")
     | dict.fromkeys("×✕✖", "x")
     | dict.fromkeys("“”„", '"')
     | dict.fromkeys("‘’‚", "'")

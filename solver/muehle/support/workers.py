@@ -15,6 +15,12 @@ from muehle.support.machine import usable_cores
 
 T = TypeVar("T")
 _cores = cache(usable_cores)
+CheckWanted = Callable[[], object]
+"""A function that long work calls now and then. It ends the work by raising, once nobody wants the result."""
+
+
+def go_on() -> None:
+    """Serve as the `CheckWanted` of work that is always wanted."""
 
 
 @dataclass(eq=False)

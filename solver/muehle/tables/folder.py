@@ -13,7 +13,7 @@ import h5py
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_path
 from muehle.support.errors import DamagedTableError, MissingTableError, unreadable
-from muehle.support.messages import Message
+from muehle.support.messages import Message, joined
 from muehle.tables.catalogue import Listing, catalogue_of
 from muehle.tables.commands import Commands
 from muehle.tables.entries import entries
@@ -39,6 +39,19 @@ def _is_own_folder(root: Path, variant: Variant) -> bool:
         if root.absolute().name == variant.name and not (root / variant.name).exists():
             return any(_FILE_NAME.fullmatch(path.name) for path in chain(root.glob("*.h5"), root.glob("compact/*.h5")))
     return False
+
+
+def on_wrong_root(root: Path, name: str = "*") -> str:
+    """Return a remark if `root` seems to be the wrong folder for the variant of this `name`, or for any variant."""
+    if not os.path.lexists(root):
+        is_default = root == Path("databases") and not os.environ.get("MUEHLE_DB")
+        return "" if is_default else Message("The folder {path} does not exist", path=root)
+    with suppress(OSError):
+        for table in chain(root.glob(f"*/{name}/3-3-0-0.h5"), root.glob(f"*/{name}/compact/3-3-0-0.h5")):
+            return Message(
+                "There are tables one folder down: give --db {path}", path=root / table.relative_to(root).parts[0]
+            )
+    return ""
 
 
 class Folder(ABC, Generic[T_co]):
@@ -149,7 +162,10 @@ class Folder(ABC, Generic[T_co]):
 
     def missing(self, sector: Sector, discarded: bool = False) -> MissingTableError:
         note = Message(" (its values were discarded)") if discarded else ""
-        return MissingTableError(
-            Message("no table for {sector} in {path}{note}", sector=sector, path=self.path, note=note),
-            self.commands.solve(sector),
-        )
+        problem = Message("no table for {sector} in {path}{note}", sector=sector, path=self.path, note=note)
+        return MissingTableError(self.with_remark_on_root(problem), self.commands.solve(sector))
+
+    def with_remark_on_root(self, problem: Message) -> Message:
+        """Add to a `problem` about missing tables that the root may be the wrong folder, if that is likely."""
+        has_folder = os.path.lexists(self.root / self.variant.name)
+        return problem if has_folder else joined(". ", [problem, on_wrong_root(self.root, self.variant.name)])

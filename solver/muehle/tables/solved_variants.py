@@ -11,7 +11,7 @@ from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, lo
 from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError
 from muehle.support.messages import Message
-from muehle.tables.folder import PathLike, resolve_root
+from muehle.tables.folder import PathLike, on_wrong_root, resolve_root
 from muehle.tables.folders import Folders
 from muehle.tables.header import get_text, rules_json
 from muehle.tables.stats import Kind
@@ -65,6 +65,8 @@ def variants_with_tables(db: PathLike | None, kind: Kind | None = None) -> list[
 
     if found := list(filter(has_tables, (*map(built_in_variant, BUILT_IN), *solved_variants(db)))):
         return found
+    if remark := on_wrong_root(resolve_root(db)):
+        raise InputError("no variant has tables in {path}. {remark}.", path=resolve_root(db), remark=remark)
     raise InputError("no variant has tables in {path}. Solve some first: muehle solve --help", path=resolve_root(db))
 
 

@@ -11,8 +11,8 @@ from muehle.play.levels import LEVELS, player_at
 from muehle.study.annotation import analyse_while
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError
+from muehle.support.workers import CheckWanted
 from muehle.web.games import Games, played
-from muehle.web.jobs import CheckWanted
 
 Json = dict[str, Any]
 

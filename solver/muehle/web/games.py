@@ -16,12 +16,12 @@ from muehle.notation.games import Game, game_of, read_moves
 from muehle.notation.positions import Reading, read_position
 from muehle.notation.records import Record, split_records
 from muehle.support.errors import InputError, quoted, suggestion
+from muehle.support.workers import CheckWanted
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.folders import Folders
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.stats import Kind
 from muehle.tables.table import Table
-from muehle.web.jobs import CheckWanted
 
 MAX_PLIES = 1000
 MAX_GAMES = 100

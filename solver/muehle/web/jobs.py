@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from muehle.support.workers import CheckWanted
+
 T = TypeVar("T")
-CheckWanted = Callable[[], None]
-"""A function that long work calls now and then. It raises once nobody waits for the result."""
 
 
 class Jobs:

@@ -28,11 +28,11 @@ from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, MissingTableError, MuehleError
 from muehle.support.language import language
 from muehle.support.messages import Message, joined
+from muehle.support.workers import CheckWanted
 from muehle.tables.costs import likely_whole
 from muehle.tables.sector import whole_game
 from muehle.web.api import Json
 from muehle.web.games import Games, check_length, played
-from muehle.web.jobs import CheckWanted
 from muehle.web.texts import in_each_language, page_messages, problem_json
 
 _REVIEWED = 12

@@ -16,7 +16,7 @@ _FORM = re.compile(
     (?P<cells> (?:(?:-1|0|1),){24} ) (?P<side>[01]), [0-9]++, [0-9]++, (?P<phase>[12]),
     (?P<counts> (?:[0-9]{1,3},){4} )  # placed by White and by Black, and their stones on the board
     (?P<owed>true|false),
-    [^,]*+, (?P<quiet>[0-9]{1,6}),    # the move count, and the quiet plies
+    [^,]*+, (?P<quiet>-?[0-9]{1,6}),  # the move count, and the quiet plies: below 0 if they are not counted
     (?:[^,]*+,){2} malom2             # two settings
     """,
     re.VERBOSE,
@@ -41,4 +41,5 @@ def parse(variant: Variant, text: str) -> Parsed:
             stones=variant.rules.stones,
         )
     position = Position(variant, white, black, *hands, "white" if match["side"] == "0" else "black")
-    return Parsed(owing(position) if match["owed"] == "true" else replace(position, quiet_count=int(match["quiet"])))
+    quiet_count = max(0, int(match["quiet"]))
+    return Parsed(owing(position) if match["owed"] == "true" else replace(position, quiet_count=quiet_count))

@@ -6,20 +6,22 @@ quiet plies so far.
 """
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from muehle.game.owed_capture import OwedCapture, owing
-from muehle.game.position import Colour, Position
+from muehle.game.position import SIDE_NAMES, Colour, Position, opponent
 from muehle.game.variant import Variant
 from muehle.notation.forms import Parsed, check_counts
 from muehle.notation.points import RINGS, marked_stones, require_three_rings
 from muehle.support.arguments import as_instance
 from muehle.support.errors import InputError, quoted
+from muehle.support.messages import Message
 
 OPENING = re.compile(r"[o@*x]{4,12}+\s*+/|mfen")
 _ORDER = [point for ring in RINGS for point in ring]
 _FIELDS = re.compile(
-    r"(?P<side>[wb]) [pmorn] (?P<action>[psrn?])(?P<counts>(?: [0-9]{1,3}){4})(?![^ ,;])"
+    r"(?P<side>[wb]) (?P<phase>[pmorn]) (?P<action>[psrn?])(?P<counts>(?: [0-9]{1,3}){4})(?![^ ,;])"
     r"(?P<further>(?: -?[0-9]++(?![^ ,;])| ids:nodes)*+)(?P<unread>.*)"
 )
 
@@ -55,7 +57,19 @@ def parse(variant: Variant, text: str) -> Parsed:
         # The oldest FENs, with three further fields, have one count of captures. Later ones have White's and Black's.
         owed = further[turn == "black" and len(further) > 3] if further else 1
         return Parsed(owing(position(), max(owed, 1)), fields["unread"])
-    return Parsed(position(max(further[-2], 0) if len(further) > 2 else 0), fields["unread"])
+    quiet_count = max(further[-2], 0) if len(further) > 2 else 0
+    if fields["phase"] != "o":
+        return Parsed(position(quiet_count), fields["unread"])
+    # A finished game has the side w, whoever has lost. The true side is the one for which the rules end the game.
+    for side in (turn, opponent(turn)):
+        with suppress(InputError):
+            if (ended := Position(variant, white, black, white_in_hand, black_in_hand, side, quiet_count)).result():
+                return Parsed(ended, fields["unread"])
+    notice = Message(
+        "the FEN says that the game is over, but not why, nor whose turn it was. It is read with {side} to move.",
+        side=SIDE_NAMES[turn],
+    )
+    return Parsed(position(quiet_count), fields["unread"], notice)
 
 
 def to_fen(position: Position) -> str:

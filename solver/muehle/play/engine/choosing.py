@@ -1,14 +1,19 @@
 """Choosing the engine's move in view of the game's history, and splitting it into the protocol's words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from muehle.database.database import Database, valued_moves
+from muehle.database.database import Database, valued_moves, with_traps
 from muehle.game.owed_capture import in_the_middle_of
 from muehle.game.position import Move, Position, capturable, taking
 from muehle.game.value import DRAW, Value
+from muehle.notation.moves import MissingCaptureError, parse_move
 from muehle.play.levels import Player
+from muehle.play.lookahead import foresee
+from muehle.play.player import PerfectPlayer
 from muehle.play.repetitions import drawn_by_repetition
+from muehle.support.errors import MissingTableError
 
 
 class Choice(NamedTuple):
@@ -17,16 +22,47 @@ class Choice(NamedTuple):
     """The value of the position in which the move is chosen, for the side to move."""
 
 
-def choose(database: Database, player: Player, history: list[Position], is_perfect: bool) -> Choice:
+def choose(
+    database: Database, player: Player, history: list[Position], among: list[Move] | None, seconds: float | None
+) -> Choice:
     """Let the player choose a move in the last position of `history`, and find the value to report with it.
 
     For the perfect player that is the value of the chosen move, or a draw if a repetition saves a lost game.
     """
-    moves, chosen = valued_moves(database, history[-1]), player.choose(history[-1], history)
-    if not is_perfect:
+    chosen, moves = (
+        player.choose(history[-1], history, among=among, seconds=seconds),
+        valued_moves(database, history[-1]),
+    )
+    if not isinstance(player, PerfectPlayer):
         return Choice(chosen, moves[0].value)
-    is_saved = moves[0].value.outcome == "loss" and chosen in drawn_by_repetition(history, moves)
-    return Choice(chosen, DRAW if is_saved else next(entry.value for entry in moves if entry.move == chosen))
+    value = next(entry.value for entry in moves if entry.move == chosen)
+    return Choice(chosen, DRAW if value.outcome == "loss" and chosen in drawn_by_repetition(history, moves) else value)
+
+
+def first_word(position: Position, move: Move) -> str:
+    return next(spoken_parts(position, move))[1]
+
+
+def moves_named(position: Position, words: list[str]) -> list[Move]:
+    """List the legal moves that the `words` name or begin, and raise if a word is neither."""
+    moves = []
+    for word in words:
+        try:
+            moves.append(parse_move(position, word))
+        except MissingCaptureError as error:
+            moves += error.choices
+    return moves
+
+
+def warm_up(database: Database) -> None:
+    """Load, and if need be compile, all that choosing a move needs, so that the first move is as quick as any."""
+    from muehle.arrays.moves import legal_moves  # it imports Numba
+
+    start = Position.start(database.variant)
+    legal_moves(database.variant, *start.sides)
+    foresee(start, 1)
+    with suppress(MissingTableError):
+        with_traps(database, valued_moves(database, start), at_once=True)
 
 
 def spoken_parts(position: Position, move: Move) -> Iterator[tuple[Position, str]]:

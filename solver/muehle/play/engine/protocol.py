@@ -1,31 +1,41 @@
 """The commands of Sanmill's protocol, which is modelled on the UCI of chess."""
 
 import re
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Self
 
+from muehle.database.answer import merit
 from muehle.database.database import Database
-from muehle.game.position import Position
+from muehle.game.position import Move, Position
 from muehle.game.value import Value
+from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant, without_limit
 from muehle.game.variant_schema import MOVE_LIMITS
 from muehle.notation.foreign import engine_line
+from muehle.notation.foreign.sanmill_rules import as_number, contradiction, is_rule, key_of
 from muehle.notation.games import Game
-from muehle.notation.positions import read_position
+from muehle.notation.positions import play_line, read_position
 from muehle.notation.records import MAX_PLIES
-from muehle.notation.replay import Written, replay
-from muehle.play.engine.choosing import choose, spoken_parts
+from muehle.play.engine.choosing import choose, first_word, moves_named, spoken_parts, warm_up
+from muehle.play.engine.request import Request, number, read_request
 from muehle.play.levels import LEVELS, player_at
 from muehle.support.arguments import as_instance, as_integer
 from muehle.support.errors import InputError, MuehleError, quoted
+from muehle.support.messages import joined
 from muehle.support.text import without_controls
 from muehle.tables.folder import PathLike
+from muehle.tables.folders import Folders
+from muehle.tables.sector import first_sector
 from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind
 
 MAX_LINE = 16 * MAX_PLIES
 MAX_SEED = (1 << 31) - 1
+_USUAL_LIMIT = 100
+"""The move limit that Sanmill plays by unless it is told another."""
 _WON = 10_000
 """The score of a game that is won. Each ply of the distance takes one off."""
 _OPTION = re.compile(r"name (?P<name>.*?)(?: value(?: (?P<value>.*))?)?", re.IGNORECASE)
@@ -50,6 +60,10 @@ class Engine:
         self._traps, self._level = traps, level
         self._line = engine_line.START
         """The text of the last `position` command. It is read again at each `go`, since the rules may change."""
+        self._rule_options: dict[str, tuple[str, str]] = {}
+        """The name and the value of each option that has stated a rule."""
+        self._limits_lacking: set[int] = set()
+        self._runners_limit, self._milliseconds, self._minds_repetitions, self._is_warm = 0, 0, True, False
         self._new_player()
         self.has_quit = False
         self.status = 0
@@ -72,11 +86,11 @@ class Engine:
         command, _, rest = " ".join(as_instance("line", line, str).split()).partition(" ")
         commands: dict[str, Callable[[], list[str] | None]] = {
             "uci": self._introduce,
-            "isready": lambda: ["readyok"],
+            "isready": self._get_ready,
             "ucinewgame": lambda: self._set_position(engine_line.START),
             "setoption": lambda: self._set_option(rest),
             "position": lambda: self._set_position(rest),
-            "go": self._go,
+            "go": lambda: self._go(read_request(rest)),
             "stop": lambda: None,  # each `go` has had its answer already
             "quit": self._quit,
             "": lambda: None,
@@ -92,7 +106,7 @@ class Engine:
             self.status = self.status or error.status
             return [
                 f"info string Error: {without_controls(str(error))}",
-                *[_result(0, 0, 0, "none")] * (command == "go"),
+                *{"go": [_result(0, 0, 0, "none")], "isready": ["readyok"]}.get(command, []),
             ]
 
     def _introduce(self) -> list[str]:
@@ -107,6 +121,12 @@ class Engine:
             "uciok",
         ]
 
+    def _get_ready(self) -> list[str]:
+        if not self._is_warm:
+            self._is_warm = True
+            warm_up(self._database)
+        return ["readyok"]
+
     def _quit(self) -> None:
         self.has_quit = True
 
@@ -119,27 +139,69 @@ class Engine:
         if not (option := _OPTION.fullmatch(text)):
             raise InputError("write an option like this: setoption name Level value 3")
         name, value = option["name"], option["value"] or ""
-        match name.lower():
+        match key_of(name):
             case "seed":
-                seed = _number("Seed", value, -1, max(self._seed or 0, MAX_SEED))
+                seed = number("Seed", value, -1, max(self._seed or 0, MAX_SEED))
                 self._seed = None if seed < 0 else seed
-            case "traps" if value.lower() in ("true", "false"):
-                self._traps = value.lower() == "true"
             case "traps":
-                raise InputError(f"Traps must be true or false, not {quoted(value)}.")
+                self._traps = _truth("Traps", value)
             case "level":
-                self._level = _number("Level", value, 0, LEVELS[-1]) or None
+                self._level = number("Level", value, 0, LEVELS[-1]) or None
             case "movelimit":
-                self._set_limit(_number("MoveLimit", value, 0, MOVE_LIMITS[-1]))
+                self._use(self._with_limit(number("MoveLimit", value, 0, MOVE_LIMITS[-1])))
             case _:
-                return [f"info string The option {quoted(name)} is unknown, and was ignored."]
+                return self._set_runners_option(name, value)
         self._new_player()
         return None
 
-    def _set_limit(self, limit: int) -> None:
-        variant = load_variant(self._variant, limit=limit) if limit else without_limit(self._variant)
-        replaced, self._database = self._database, Database(variant, self._db, tables=self._kind)
-        replaced.close()
+    def _set_runners_option(self, name: str, value: str) -> list[str]:
+        """Follow one of Sanmill's options, and return what there is to say about it."""
+        match key := key_of(name):
+            case "nmoverule":
+                self._runners_limit = number(name, value, 0, MAX_SEED)
+                return self._follow_runners_limit()
+            case "endgamenmoverule":
+                if 0 < number(name, value, 0, MAX_SEED) < (self._runners_limit or _USUAL_LIMIT):
+                    return [f"info string No table knows a shorter limit in the endgame, so {name} is not followed."]
+            case "threefoldrepetitionrule":
+                self._minds_repetitions = _truth(name, value)
+            case "movetime" | "movetimems":
+                self._milliseconds = number(name, value, 0, MAX_SEED) * (1000 if key == "movetime" else 1)
+            case _ if is_rule(self._variant, name):
+                self._rule_options[key] = name, value
+                self._check_rules([(name, value)])
+            case _:
+                return [f"info string The option {quoted(name)} is unknown, and was ignored."]
+        return []
+
+    def _check_rules(self, options: Iterable[tuple[str, str]]) -> None:
+        if faults := [fault for option in options if (fault := contradiction(self._variant, *option))]:
+            raise InputError(joined(" ", [*faults, "No move is given until that is changed."]))
+
+    def _follow_runners_limit(self) -> list[str]:
+        """Use the tables of the runner's limit if they cover the engine's own. Else say once what to solve."""
+        limit, wanted = self._runners_limit, None
+        with suppress(InputError):
+            wanted = Folders(self._with_limit(limit), self._db, self._kind)
+        has = set(wanted.sectors() if wanted else ())
+        needed = {first_sector(self._variant)} & has or set(Folders(self._variant, self._db, self._kind).sectors())
+        is_solved = wanted and has and has >= needed
+        self._use(wanted.variant if wanted and is_solved else self._variant)
+        self._new_player()
+        if is_solved or limit in self._limits_lacking or limit == (self._variant.rules.move_limit or 0):
+            return []
+        self._limits_lacking.add(limit)
+        advice = f" Solve them: {wanted.all[-1].commands.solve()}" if wanted else ""
+        return [f"info string There are no tables for NMoveRule {limit}, so a win may take too long.{advice}"]
+
+    def _with_limit(self, limit: int) -> Variant:
+        return load_variant(self._variant, limit=limit) if limit else without_limit(self._variant)
+
+    def _use(self, variant: Variant) -> None:
+        if variant != self._database.variant:
+            replaced, self._database = self._database, Database(variant, self._db, tables=self._kind)
+            replaced.close()
+            self._is_warm = False
 
     def _set_position(self, text: str) -> None:
         self._line = text
@@ -148,30 +210,48 @@ class Engine:
     def _history(self) -> list[Position]:
         """Replay the last `position` command, and return the game's positions. The last one may owe a capture."""
         line = engine_line.split(self._line)
-        start, notices = read_position(self._database.variant, line.start)
-        if notices:  # a search from a position that was only partly read would be worthless
+        start, on_start = read_position(self._database.variant, line.start)
+        played, on_moves = play_line(start, line.moves)
+        if notices := [*on_start, *on_moves]:  # a search from a position that was only partly read would be worthless
             raise InputError(notices[0])
-        played = replay(start, map(Written, engine_line.whole_moves(line.moves)))
-        if played.error:
-            raise played.error
         return [*Game(start, tuple(played.moves)).positions(), *[played.end] * bool(played.unfinished)]
 
-    def _go(self) -> list[str]:
-        history = self._history()
-        position = history[-1]
+    def _go(self, request: Request) -> list[str]:
+        started = time.monotonic()
+        self._check_rules(self._rule_options.values())
+        history, said = self._history(), []
+        position, history = history[-1], history if self._minds_repetitions else history[-1:]
+        if request.ignored:
+            said.append(f"info string This engine does not know {quoted(' '.join(request.ignored))}, and ignored it.")
         if result := position.result():
-            return [_result(0, _score(position, result), 0, "none")]
-        if position not in self._captures_due:
-            move, value = choose(self._database, self._player, history, is_perfect=self._level is None)
+            return [*said, _result(0, _score(position, result), 0, "none")]
+        among = moves_named(position, request.searchmoves) if request.searchmoves else None
+        if among or position not in self._captures_due:
+            seconds = request.seconds(position.turn, self._milliseconds)
+            left = None if seconds is None else seconds - (time.monotonic() - started)
+            move, value = choose(self._database, self._player, history, among, left)
             self._captures_due = {due: (word, value) for due, word in spoken_parts(position, move)}
         word, value = self._captures_due.pop(position)
-        return [_result(_distance(value) or 1, _score(position, value), len(position.legal_moves()), word)]
+        if "topn" in request.numbers:
+            said += self._top_moves(position, among, word)[: max(1, request.numbers["topn"])]
+        return [*said, _result(_distance(value) or 1, _score(position, value), len(position.legal_moves()), word)]
+
+    def _top_moves(self, position: Position, among: list[Move] | None, chosen: str) -> list[str]:
+        """List each first word of a move with its best value, best first. Among equals, the `chosen` one leads."""
+        entries = [entry for entry in self._database.rank_moves(position) if not among or entry.move in among]
+        values: dict[str, Value] = {}
+        for entry in sorted(
+            entries, key=lambda each: (merit(each), first_word(position, each.move) == chosen), reverse=True
+        ):
+            values.setdefault(first_word(position, entry.move), entry.value)
+        ranked = enumerate(values.items(), 1)
+        return [f"info topn rank {n} move {word} score cp {_score(position, value)}" for n, (word, value) in ranked]
 
 
-def _number(name: str, text: str, least: int, most: int) -> int:
-    if not re.fullmatch(r"-?[0-9]{1,30}", text):
-        raise InputError(f"{name} must be a whole number, not {quoted(text)}.")
-    return as_integer(name, int(text), least, most)
+def _truth(name: str, text: str) -> bool:
+    if as_number(text) not in ("0", "1"):
+        raise InputError(f"{name} must be true or false, not {quoted(text)}.")
+    return as_number(text) == "1"
 
 
 def _distance(value: Value) -> int:

@@ -17,7 +17,7 @@ from itertools import combinations_with_replacement, product
 
 from muehle.game.board import Board, members
 from muehle.game.symmetry import Permutation, symmetries
-from muehle.game.variant import Variant
+from muehle.game.variant import Variant, needs_compact_tables
 from muehle.support.errors import InputError
 from muehle.support.messages import Message
 
@@ -130,10 +130,15 @@ def rings_of(variant: Variant) -> Rings:
                 "they need eight symmetries like those of a square, and none were found for its board and rules"
             )
         )
+        if needs_compact_tables(variant.rules):
+            advice = Message("Only those can hold a move limit or a house rule, so solve it without such rules.")
+        else:
+            advice = Message("Full tables work for any board: leave out --compact or --tables compact.")
         raise InputError(
-            "{variant} cannot have compact tables: {reason}. Solve it without --compact.",
+            "{variant} cannot have compact tables: {reason}. {advice}",
             variant=variant.name,
             reason=reason,
+            advice=advice,
         )
 
     def drawbacks(rings: Rings) -> tuple[object, ...]:
