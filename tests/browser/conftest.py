@@ -1,12 +1,17 @@
-"""The explorer in a real Chromium: the one on PATH, or in $CHROMIUM, or else Playwright's own."""
+"""The explorer in a real browser.
+
+That is the Firefox in $FIREFOX, else the Chromium in $CHROMIUM or on PATH, else Playwright's own.
+"""
 
 import os
+import re
 import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import muehle
 from helpers import save_variant, serving, variant_toml
 
 expect.set_options(timeout=60_000)  # the first search for traps compiles its kernels
@@ -34,12 +39,34 @@ class Explorer:
         for target in targets:
             self.settled()[f"[data-point={target}]" if len(target) == 2 else target].first.click()
 
-    def choose(self, menu, value):
-        self.settled()[menu].select_option(value)
+    def reload(self):
+        self.settled().page.reload()
+        return self.settled()
+
+    def press(self, *keys):
+        for key in keys:
+            self.settled().page.keyboard.press(key)
 
     def paste(self, text):
+        self.click("#tab-import")
         self["#paste"].fill(text)
         self.click("#load")
+
+    def choose_game(self, index):
+        self.click("#tab-import")
+        self["#games .open"].nth(index).click()
+
+    def enter(self, move):
+        self.click(*re.findall(r"[a-w]\d", str(move)))
+
+    def download(self):
+        self.click("#share")
+        with self.page.expect_download() as download:
+            self.click("#download")
+        return download.value.path().read_text("utf-8")
+
+    def position(self):
+        return self.settled()["#position"].text_content()
 
     def hold_requests(self, pattern):
         """Keep such requests from the server. Return a function that waits for the first, and gives its route."""
@@ -56,8 +83,12 @@ class Explorer:
         self.page.route(pattern, hold)
         return first
 
+    def lacks(self, selector):
+        expect(self[selector]).to_be_hidden()
+
     def shows(self, selector, text):
         expect(self[selector]).to_contain_text(text)
+        expect(self[selector]).to_be_visible()
 
     def is_at(self, position):
         expect(self["#position"]).to_have_text(position)
@@ -77,10 +108,22 @@ def address(db, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def limited(tmp_path_factory):
+    """The address of a server that has `six-limit10`."""
+    root = tmp_path_factory.mktemp("limited")
+    muehle.solve("six-limit10", root)
+    with serving("--db", root) as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
 def browser():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        if firefox := os.environ.get("FIREFOX"):
+            yield playwright.firefox.launch(executable_path=firefox, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
 @pytest.fixture

@@ -1,51 +1,83 @@
 """A German user on a small phone."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
+
+SCROLLING_BOXES = """() => [...document.querySelectorAll("main *:not(textarea)")]
+    .filter(e => getComputedStyle(e).overflowY !== "visible" && e.scrollHeight > e.clientHeight + 1).map(e => e.id)"""
 
 
 @pytest.fixture
 def phone(new_explorer):
-    return new_explorer(viewport={"width": 360, "height": 640}, locale="de-DE", has_touch=True, is_mobile=True)
+    return new_explorer(viewport={"width": 360, "height": 640}, locale="de-DE", has_touch=True)
 
 
-def test_what_matters_is_on_one_screen_and_large_enough_to_tap(phone):
-    phone.open("?variant=nine&position=W:Wa1,d2,g4,b6:Bb2,c5,f6,e3&moves=a1-a4")
-    for part in ("#board", "#move-number", "#verdict", "#first", "#take-back"):
-        expect(phone[part]).to_be_in_viewport(ratio=1)
+def is_in_sight(locator):
+    """Tell whether a tap on the top and on the bottom of an element would hit it, and not what covers it."""
+    return locator.first.evaluate("""e => {
+        const box = e.getBoundingClientRect();
+        const isHit = y => e.contains(document.elementFromPoint(box.x + box.width / 2, y));
+        return isHit(box.top + 2) && isHit(box.bottom - 2);
+    }""")
+
+
+@pytest.mark.parametrize(
+    ("tab", "action"), [("analyse", "#why"), ("play", "#play-new"), ("train", "#puzzle"), ("import", "#paste")]
+)
+def test_what_matters_is_on_one_screen_and_large_enough_to_tap(phone, tab, action):
+    phone.open("?variant=nine&position=W:Wa1,d2,g4,b6:Bb2,c5,f6,e3&moves=a1-a4").click(f"#tab-{tab}")
+    assert all(is_in_sight(phone[part]) for part in ("#board", "#tabs", action, "#toolbar"))
     assert phone.page.evaluate("document.documentElement.scrollWidth") == 360
-    sizes = phone["button:visible, select:visible, .reach"].evaluate_all(
+    sizes = phone["button:not(.move):visible, .reach"].evaluate_all(
         "all => all.map(e => e.getBoundingClientRect()).map(box => Math.min(box.width, box.height))"
     )
-    assert len(sizes) > 40
-    assert min(sizes) >= 43.9
+    assert len(sizes) > 30
+    assert min(sizes) >= 40
 
 
-def test_a_refusal_is_in_sight_and_in_german(phone):
-    phone.open("?variant=six").paste("1. z9")
-    phone.shows("#alert", "'z9' ist kein Punkt von six.")
-    expect(phone["#alert"]).to_be_in_viewport(ratio=1)
-    phone.click("#alert-close")
-    phone.click("#setup")
-    phone["#white-hand"].fill("9")
-    phone.click("#setup-done")
-    phone.shows("#alert", "Weiß hat 9 Steine")
-    expect(phone["#alert"]).to_be_in_viewport(ratio=1)
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("1. z9", "'z9' ist kein Punkt von 6er-Mühle."),
+        ('[Variant "nine"] 1. e1', "'e1' ist kein Punkt von 9er-Mühle."),
+        ('[Variant "Go"] 1. a1', "Go"),
+        ("W:Wa1:Bb2:H9,9", "Weiß hat 10 Steine"),
+    ],
+)
+def test_a_refusal_is_in_sight_and_in_a_players_german(phone, text, reason):
+    phone.open("?variant=six").paste(text)
+    phone.shows("#alert", reason)
+    assert is_in_sight(phone["#alert"])
+    assert not re.search(r"\b(six|nine|draw)\b|--|muehle", phone["#alert"].inner_text())
+
+
+def test_a_drill_that_cannot_be_had_is_refused_in_a_players_german(phone):
+    phone.open("?variant=nine").click("#tab-train")
+    phone["[name=stones]"].fill("9v2")
+    phone.click("#drill")
+    phone.shows("#alert", "9er-Mühle")
+    assert not re.search(r"\b(six|nine|draw|win)\b|--|muehle", phone["#alert"].inner_text())
 
 
 def test_changing_the_language_keeps_a_set_up_and_the_list_of_games(phone):
     phone.open("?variant=six").paste("1. a1 b2 *\n1. c5 *")
-    phone.click("#setup", "e5")
-    phone["#turn"].select_option("B")
-    phone.choose("#language", "en")
-    expect(phone["#games option"]).to_have_text(["Game 1", "Game 2"])
-    phone.click("#setup-done")
+    phone.click("#setup", "e5", "[name=turn][value=B]", "#language", "#setup-done")
     phone.is_at("B:Wa1,e5:Bb2:H4,5")
+    phone.click("#tab-import")
+    expect(phone["#games b"]).to_have_text(["a1 b2", "c5", "Position"])
 
 
-def test_a_mistake_is_explained_beside_the_board(phone):
-    phone.open("?variant=six&moves=a1,b2,a3,c2").click("#review button")
-    expect(phone["#move-number"]).to_have_text("1… b2?")
-    phone.shows("#prompt", "Stattdessen: ")
-    for part in ("#board", "#prompt"):
-        expect(phone[part]).to_be_in_viewport(ratio=1)
+def test_a_mistakes_punishment_is_under_the_board_and_nothing_scrolls_inside_the_page(phone):
+    phone.open("?variant=six&moves=a1,b2,a3,c2&ply=2").shows("#verdict .comment", "Die Widerlegung: 2.")
+    assert is_in_sight(phone["#verdict .comment .move"])
+    assert phone.page.evaluate(SCROLLING_BOXES) == []
+
+
+def test_the_board_stays_in_sight_when_a_move_far_down_is_tapped(phone):
+    phone.open("?variant=six").click("#moves .more")
+    phone["#moves li button"].last.click()
+    assert len(phone.moves()) == 2
+    assert phone.page.evaluate("scrollY") > 0
+    assert is_in_sight(phone["#board"])

@@ -18,7 +18,7 @@ def as_set(drawn):
 
 
 @pytest.mark.parametrize("value", [None, "win", "draw", "loss"])
-@pytest.mark.parametrize(("name", "tables"), [("round", []), ("five", ["3-3", "4-3", "3-4-1-0", "2-3-2-1"])])
+@pytest.mark.parametrize(("name", "tables"), [("round", ()), ("five", ["3-3", "4-3", "3-4-1-0", "2-3-2-1"])])
 def test_asking_for_everything_gives_each_position_once(db, compact_db, name, tables, value):
     full, compact = (
         muehle.sample(muehle.open_database(name, root), 10**7, tables=tables, value=value) for root in (db, compact_db)

@@ -118,11 +118,11 @@ def test_variations_are_kept_as_far_as_they_are_legal(ask):
     text = "1. a1 (1. c5 b2 (1... e5 {why}) 2. c5) (1. e1) b2 (a remark) 2. a3"
     [game] = ask("page/six/read", text.encode())[1]["games"]
     assert game["moves"] == "1. a1 (1. c5 b2 (1... e5)) (1. e1) 1... b2 2. a3"
-    assert [fault["en"].split(":")[0] for fault in game["faults"]] == [
+    assert [fault["text"]["en"].split(":")[0] for fault in game["faults"]] == [
         "in the variation '1. c5 b2 (1... e5 {why}) 2. c5'",
         "in the variation 'a remark'",
     ]
-    assert game["notices"][0]["en"] == "the record's comments are not carried over."
+    assert game["notices"][0]["text"]["en"] == "the record's comments are not carried over."
 
 
 def test_the_server_starts_without_numba():

@@ -2,7 +2,6 @@
 
 import itertools
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,7 +37,7 @@ from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
 from muehle.play.explanations import Explainer
-from muehle.play.lines import best_play
+from muehle.play.lines import shown_line
 from muehle.support.errors import MissingTableError, as_notice
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
@@ -202,15 +201,11 @@ def _print_answer(answer: Answer, fen: bool, reasons: list[str]) -> None:
 
 
 def _print_line(database: Database, game: Game, answer: Answer) -> None:
-    """Print the main line, or where a search has found the end of the game, the line that leads there."""
-    if not (line := answer.line):
-        return
-    ending = "" if answer.line_complete else localised(" ... (later tables are missing)")
-    if answer.value.plies is None and (answer.ends_in or max(answer.moves, key=merit).move != answer.best):
-        with suppress(MissingTableError):
-            line, ending = [entry.move for entry in best_play(database, answer.position)], ""
-    print()
-    print_wrapped(numbered(game.start, map(str, line), after=len(game.moves)) + ending, localised("Main line: "))
+    line, is_complete = shown_line(database, answer)
+    if line:
+        ending = "" if is_complete else localised(" ... (later tables are missing)")
+        print()
+        print_wrapped(numbered(game.start, map(str, line), after=len(game.moves)) + ending, localised("Main line: "))
 
 
 def _with_trap(ranked: RankedMove) -> str:

@@ -34,7 +34,9 @@ def drill_position(
     drawn = sample(database, _CANDIDATES, seed=seed, tables=[stones], value=as_choice("goal", goal, GOALS))
     if not (positions := [position for position in drawn.positions() if not position.result()]):
         if goal == "win":
-            raise InputError("the side to move never wins with the stones {stones}. Try the goal draw.", stones=stones)
+            raise InputError(
+                "the side to move never wins with the stones {stones}. Try to hold a draw instead.", stones=stones
+            )
         raise InputError("no position with the stones {stones} is a draw that is still to be played.", stones=stones)
     best = max(positions, key=lambda position: _worth(database, position))
     return best if colour is None else from_sides(best.variant, best.sides, colour)

@@ -40,12 +40,16 @@ class Explainer:
         self._database, self._position, self._ply = database, position, ply
         self._mover, self._other = SIDE_NAMES[position.turn], SIDE_NAMES[opponent(position.turn)]
 
-    def on_the_value(self, ranked: list[RankedMove]) -> Iterator[Message]:
+    def on_the_value(self, ranked: list[RankedMove], *, lines: bool = True) -> Iterator[Message]:
+        """Explain the value of the position, which has these moves. Without `lines`, no attempt is refuted."""
         if not ranked:
             return
         best = max(ranked, key=merit)
         if best.value.outcome == "draw":
             yield from self._on_a_draw(ranked)
+            yield from (
+                self._on_attempts([entry for entry in ranked if entry.value.outcome == "loss"], 1, "?") if lines else ()
+            )
         elif best.value.outcome == "win":
             yield from self.on_a_move(best.move)
             winning = [entry.move for entry in ranked if entry.value.outcome == "win"]
@@ -53,10 +57,10 @@ class Explainer:
                 yield Plural("Only {moves} wins.", "Only {moves} win.", len(winning), moves=listed(winning))
             after = Explainer(self._database, best.position, self._ply + 1)
             with suppress(MissingTableError):
-                yield from after._on_attempts(searched_moves(self._database, best.position), _DEFENCES)
+                yield from after._on_attempts(searched_moves(self._database, best.position), _DEFENCES) if lines else ()
         else:
             yield from self._on_the_threat() or self._on_zugzwang()
-            yield from self._on_attempts(ranked, _DEFENCES)
+            yield from self._on_attempts(ranked, _DEFENCES) if lines else ()
 
     def on_a_move(self, move: Move) -> list[Message]:
         """Say what a move does, if any motif applies."""
@@ -118,7 +122,6 @@ class Explainer:
             yield Message("Every move holds the draw except {moves}.", moves=listed(each.move for each in losing))
         if not meeting:
             yield from self.on_a_move(holding[0].move)
-        yield from self._on_attempts(losing, 1, mark="?")
 
     def _on_a_deeper_threat(self) -> list[Message]:
         """Say how the other side would win if it were its turn, where the tables have that position."""

@@ -76,15 +76,18 @@ def analyse_move(
     return replace(
         valued,
         verdict="mistake",
-        ran_out=played.value.outcome == "draw" and _is_lost_with_a_fresh_count(database, played.position),
+        ran_out=runs_out(database, played),
         held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
         refutation=refutation,
         why=tuple(Explainer(database, position, ply).on_a_mistake(played, refutation, best.move)),
     )
 
 
-def _is_lost_with_a_fresh_count(database: Database, position: Position) -> bool:
-    return position.quiet_count > 0 and database.probe(replace(position, quiet_count=0)).outcome == "loss"
+def runs_out(database: Database, entry: RankedMove) -> bool:
+    """Tell whether a move only draws because too few plies are left before the move limit."""
+    if entry.value.outcome != "draw" or not entry.position.quiet_count:
+        return False
+    return database.probe(replace(entry.position, quiet_count=0)).outcome == "loss"
 
 
 def judge(database: Database, match: Match, move: Move) -> AnalysedMove:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from muehle.database.answer import RankedMove, merit
+from muehle.database.answer import Answer, RankedMove, merit
 from muehle.database.database import Database, searched_moves
 from muehle.game.position import Colour, Move, Position
 from muehle.support.errors import MissingTableError
@@ -34,6 +34,18 @@ def best_play(database: Database, position: Position) -> Iterator[RankedMove]:
     while moves := searched_moves(database, position):
         yield (chosen := max(moves, key=merit))
         position = chosen.position
+
+
+def shown_line(database: Database, answer: Answer) -> tuple[list[Move], bool]:
+    """Return an answer's main line, or where a search knows a better one, that line. Also say if it is complete."""
+    if (
+        answer.line
+        and answer.value.plies is None
+        and (answer.ends_in or max(answer.moves, key=merit).move != answer.best)
+    ):
+        with suppress(MissingTableError):
+            return [entry.move for entry in best_play(database, answer.position)], True
+    return answer.line, answer.line_complete
 
 
 def _until_gain(position: Position, played: RankedMove, play: Iterator[RankedMove]) -> Iterator[RankedMove]:

@@ -53,14 +53,14 @@ class MissingTableError(MuehleError, LookupError):
 
     def __init__(self, problem: str, command: str, cost: str = "") -> None:
         super().__init__(problem, command)
-        self.command, self._cost = command, cost
+        self.command, self.cost = command, cost
 
     def __str__(self) -> str:
         return str(self._message)
 
     @property
     def _message(self) -> Message:
-        cost = self._cost and Message(" ({cost})", cost=self._cost)
+        cost = self.cost and Message(" ({cost})", cost=self.cost)
         return Message("{problem}. Solve it{cost}: {command}", problem=self.args[0], cost=cost, command=self.command)
 
     def to_json(self) -> dict[str, str]:

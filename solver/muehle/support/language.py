@@ -42,7 +42,7 @@ def translate(text: object, language: str | None = None) -> str:
 
     Any other text stays as it is.
     """
-    return _Filler(_language if language is None else as_language(language)).text_of(text)
+    return Filler(_language if language is None else as_language(language)).text_of(text)
 
 
 def localised(template: str, /, **values: object) -> str:
@@ -50,7 +50,9 @@ def localised(template: str, /, **values: object) -> str:
     return translate(Message(template, **values))
 
 
-class _Filler(string.Formatter):
+class Filler(string.Formatter):
+    """A translator into one language, which fills in a message's values and translates those too."""
+
     def __init__(self, language: str) -> None:
         self._language = language
 
@@ -58,10 +60,10 @@ class _Filler(string.Formatter):
         message = getattr(text, "_message", text)  # a class whose `str` has words offers those as `_message`
         if self._language == "en" or not isinstance(message, Message):
             return str(text)
-        template = self._template_of(message)
+        template = self.template_of(message)
         return self.vformat(template, (), message.values) if message.values else template
 
-    def _template_of(self, message: Message) -> str:
+    def template_of(self, message: Message) -> str:
         translations, core = _translations(self._language), message.template.strip()
         if isinstance(message, Plural):
             return translations.ngettext(*message.forms, message.values["count"])

@@ -20,7 +20,7 @@ from muehle.support.messages import Message, joined
 from muehle.support.text import decode
 from muehle.tables.folder import PathLike
 from muehle.tables.stats import Kind
-from muehle.web import api, page
+from muehle.web import api, page, records
 from muehle.web.games import Games
 from muehle.web.jobs import Jobs
 from muehle.web.texts import STATIC, problem_json
@@ -109,14 +109,18 @@ def create_app(db: PathLike | None = None, variants: Iterable[Variant] = (), kin
         "/api/{variant}/game": api.rules,
         "/api/{variant}/reply": api.reply,
         "/page/settings": page.settings,
-        "/page/variants": page.variants,
+        "/page/variants": records.variants,
         "/page/{variant}/position": page.position,
-        "/page/{variant}/tree": page.tree,
+        "/page/{variant}/reply": page.reply,
+        "/page/{variant}/offer": page.offer,
+        "/page/{variant}/tree": records.tree,
+        "/page/{variant}/pgn": records.pgn,
     }
     long: dict[str, Callable[..., Any]] = {
         "/api/{variant}/analyse": api.analyse,
         "/api/{variant}/read": api.read,
-        "/page/{variant}/read": page.read,
+        "/page/{variant}/read": records.read,
+        "/page/{variant}/why": page.why,
         "/page/{variant}/review": page.review,
         "/page/{variant}/traps": page.traps,
         "/page/{variant}/drill": page.drill,

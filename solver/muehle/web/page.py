@@ -1,43 +1,41 @@
-"""What the page asks about games and positions. These routes ship with the page, and are not public."""
+"""What the page asks about positions and moves. These routes ship with the page, and are not public."""
 
-import json
-from dataclasses import asdict, replace
-from functools import cache, lru_cache, partial
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
+from itertools import islice
 
-from muehle.database.advice import on_side_to_move
-from muehle.database.answer import value_json
-from muehle.database.database import Database, valued_moves, with_traps
-from muehle.database.wording import facts_of, verdict
+from muehle.database.advice import advising, on_side_to_move
+from muehle.database.answer import RankedMove, merit
+from muehle.database.database import Database, folders_of, valued_moves, with_traps
+from muehle.database.wording import facts_of, verdict, worth
 from muehle.game.match import Match
-from muehle.game.position import Position
+from muehle.game.owed_capture import between_turns
+from muehle.game.position import COLOURS, Position, opponent
 from muehle.game.value import Value
 from muehle.game.variant import Variant
-from muehle.game.variant_file import title_of
-from muehle.notation.games import Game
-from muehle.notation.pgn import numbered, result_of, result_of_game, write_pgn
-from muehle.notation.records import Record
-from muehle.notation.variations import read_line, variation_notes
+from muehle.notation.pgn import result_of
 from muehle.play.drills import GOALS, drill_position
-from muehle.play.judging import AnalysedMove, analyse_move, judge
+from muehle.play.explanations import Explainer, explain
+from muehle.play.judging import AnalysedMove, analyse_move, judge, runs_out
 from muehle.play.levels import LEVELS
+from muehle.play.lines import shown_line
 from muehle.play.repetitions import as_draws, drawn_by_repetition
-from muehle.play.training import MOVES_TO_HOLD
+from muehle.play.training import MOVES_TO_HOLD, TrainingGame
 from muehle.study.puzzles import DIFFICULTIES, find_puzzles_while
-from muehle.study.remarks import warning, why_over
+from muehle.study.remarks import grade, is_surely_slower, own_worth, warning, why_over
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, MissingTableError, MuehleError
 from muehle.support.language import language
 from muehle.support.messages import Message, joined
 from muehle.support.workers import CheckWanted
-from muehle.tables.costs import likely_whole
-from muehle.tables.sector import whole_game
+from muehle.tables.sector import Sector, first_sector, whole_game
+from muehle.web import api
 from muehle.web.api import Json
-from muehle.web.games import Games, check_length, played
+from muehle.web.games import Games, played
 from muehle.web.texts import in_each_language, page_messages, problem_json
 
 _REVIEWED = 12
 """How many plies one answer reviews. A long game takes several, so that its review appears bit by bit."""
-_whole_game = lru_cache(maxsize=64)(whole_game)
 
 
 def settings(games: Games, check_wanted: CheckWanted) -> Json:
@@ -51,77 +49,6 @@ def settings(games: Games, check_wanted: CheckWanted) -> Json:
     }
 
 
-def variants(games: Games, check_wanted: CheckWanted) -> Json:
-    return {"variants": [_variant_json(games, variant) for variant in games.variants()]}
-
-
-def _variant_json(games: Games, variant: Variant) -> Json:
-    needed = _whole_game(variant)
-    present = {sector for folder in games.folders(variant) for sector in likely_whole(folder)}
-    return {
-        "name": variant.name,
-        "title": in_each_language(title_of(variant)),
-        "rules": in_each_language(joined(" ", variant.describe())),
-        "stones": variant.rules.stones,
-        "board": asdict(variant.board),
-        "start": str(Position.start(variant)),
-        "tables": len(needed),
-        "solved": len(present.intersection(needed)),
-        "files": len(present),
-    }
-
-
-def tree(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
-    """Check a game with its variations, as a link holds it. Return as much of it as is legal, and that as PGN too."""
-    position, moves, tags = _fields(body)
-    start = games.game(variant, position, "")
-    record, game = read_line(start.start, moves)
-    check_length(len(game.moves))
-    game = replace(game, tags=tags, notices=start.notices + game.notices)
-    if played(game, check_wanted).is_repeated and result_of_game(game) == "*":
-        game = replace(game, tags=tags | {"Result": "1/2-1/2"})
-    notes, faults = variation_notes(record, game, check_wanted)
-    data = _tree_json(_variant_json(games, game.start.variant), record, game, notes, faults)
-    return data | {"tags": tags, "pgn": write_pgn(game, notes)}
-
-
-def _fields(body: str) -> tuple[str, str, dict[str, str]]:
-    try:
-        match json.loads(body):
-            case {"position": str(position), "moves": str(moves), "tags": dict(tags)}:
-                return position, moves, {name: str(value) for name, value in tags.items()}
-    except (ValueError, RecursionError):
-        pass
-    raise InputError("the request is not one of this page's.")
-
-
-def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
-    """Read the games in pasted text. A faulty game keeps its legal moves, and does not affect the others."""
-    described = cache(partial(_variant_json, games))  # it looks at every table's file
-
-    def one(record: Record) -> Json:
-        check_wanted()
-        try:
-            game = games.game_of(variant, record)
-            return _tree_json(described(game.start.variant), record, game, *variation_notes(record, game, check_wanted))
-        except InputError as error:
-            return {"tags": record.tags, "faults": [in_each_language(error)], "notices": []}
-
-    return {"games": list(map(one, games.records(variant, body)))}
-
-
-def _tree_json(variant: Json, record: Record, game: Game, notes: list[str], faults: list[str]) -> Json:
-    lost_comments = [Message("the record's comments are not carried over.")] * record.has_comments
-    return {
-        "variant": variant,
-        "position": str(game.start),
-        "moves": numbered(game.start, (f"{move}{note}" for move, note in zip(game.moves, notes, strict=True))),
-        "tags": game.tags,
-        "faults": [in_each_language(fault) for fault in (game.error, *faults) if fault],
-        "notices": [in_each_language(notice) for notice in (*game.notices, *lost_comments)],
-    }
-
-
 def position(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, values: str) -> Json:
     """Return all that the page shows of a position. If the tables fail, say why, and still give the legal moves."""
     match = played(games.game(variant, position, moves), check_wanted)
@@ -129,38 +56,87 @@ def position(games: Games, check_wanted: CheckWanted, variant: str, position: st
     data: Json = {"position": str(here), "facts": in_each_language(facts_of(here)), "moves": [], "line": []}
     if result := match.result():
         ending = {"result": result_of(here) if result.sign else "1/2-1/2", "reason": in_each_language(why_over(match))}
-        return data | {"verdict": in_each_language(verdict(here, result)), "ending": ending}
+        return data | _verdict_json(here, result, None) | {"ending": ending}
     data["moves"] = [{"move": str(move)} for move in here.legal_moves()]
     if values == "off":
         return data
     try:
-        return data | _values_json(games.database(here.variant), match)
+        with _advising_the_game(games.database(here.variant), here):
+            return data | _values_json(games.database(here.variant), match)
     except MuehleError as error:
         remark = isinstance(error, MissingTableError) and not match.moves and on_side_to_move(here)
         return data | {"problem": problem_json(error), "wrong_side": remark and in_each_language(remark)}
 
 
+def _advising_the_game(database: Database, here: Position) -> AbstractContextManager[None]:
+    """For a missing table, advise solving the whole game if that has the position, since a player will go on."""
+    is_in_game = Sector.of(between_turns(here).sides) in _sectors_of_the_game(here.variant)
+    return advising(folders_of(database), first_sector(here.variant)) if is_in_game else nullcontext()
+
+
+@lru_cache(maxsize=16)
+def _sectors_of_the_game(variant: Variant) -> frozenset[Sector]:
+    return frozenset(whole_game(variant))
+
+
+def _verdict_json(here: Position, value: Value, ends_in: int | None) -> Json:
+    """Give the verdict without its quiet plies, which the list of moves has."""
+    winner = value.sign and (here.turn if value.sign > 0 else opponent(here.turn))[0].upper()
+    return {"verdict": in_each_language(verdict(here, Value(value.outcome, value.plies), ends_in)), "winner": winner}
+
+
 def _values_json(database: Database, match: Match) -> Json:
-    answer = database.query(match.position)
+    here, answer = match.position, database.query(match.position)
     drawn = drawn_by_repetition(match.positions, answer.moves)
-    ranked = as_draws(answer.moves, drawn)
-    # The main line and its length hold only if no repetition changes the best move.
-    holds = ranked[0] == answer.moves[0]
-    by_repetition = Message("draw by repetition")
-    return {
-        "verdict": in_each_language(verdict(match.position, answer.value if holds else ranked[0].value)),
-        "moves": [
-            {"move": str(entry.move), "repeats": entry.move in drawn}
-            | _value_json(entry.value, by_repetition if entry.move in drawn else entry.value)
-            for entry in ranked
-        ],
-        "line": [str(move) for move in answer.line] if holds else [],
-        "line_complete": answer.line_complete,
+    ranked = sorted(as_draws(answer.moves, drawn), key=merit, reverse=True)
+    # The reasons and the main line hold only if no repetition changes the best move.
+    holds = ranked[0].move not in drawn and merit(ranked[0]) == max(map(merit, answer.moves))
+    length = 1 if ranked[-1].value.outcome == "draw" == ranked[0].value.outcome else 2  # the page adds the best trap
+    gist = list(islice(Explainer(database, here).on_the_value(answer.moves, lines=False), length)) if holds else []
+    if not gist:
+        all_lose = ranked[0].value.outcome == "loss"
+        gist = [Message("Every move loses.") if all_lose else Message("Best move: {move}", move=ranked[0].move)]
+
+    def move_json(entry: RankedMove) -> Json:
+        words = worth(here, entry.value, entry.ends_in)
+        if entry.move in drawn:
+            words = Message("draw by repetition")
+        elif runs_out(database, entry):
+            words = Message("draw: too slow for the move limit")
+        repeats = entry.move in drawn
+        return {
+            "move": str(entry.move),
+            "repeats": repeats,
+            "value": entry.value.outcome,
+            "words": in_each_language(words),
+        }
+
+    line, is_complete = shown_line(database, answer) if holds else ([], True)
+    return _verdict_json(here, ranked[0].value, ranked[0].ends_in) | {
+        "gist": list(map(in_each_language, gist)),
+        "moves": list(map(move_json, ranked)),
+        "line": list(map(str, line)),
+        "line_complete": is_complete,
     }
 
 
-def _value_json(value: Value, in_words: object) -> Json:
-    return value_json(value) | {"words": in_each_language(in_words)}
+def why(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
+    game = games.game(variant, position, moves)
+    return {"why": list(map(in_each_language, explain(games.database(game.start.variant), game)))}
+
+
+def reply(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, level: str) -> Json:
+    end = games.game(variant, position, moves).end
+    with _advising_the_game(games.database(end.variant), end):
+        return api.reply(games, check_wanted, variant, position, moves, level)
+
+
+def offer(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, opponent: str) -> Json:
+    """Tell whether the side `opponent` accepts a draw, as that of `muehle play` would."""
+    game, own = games.game(variant, position, moves), COLOURS[as_choice("opponent", opponent, COLOURS) == "white"]
+    database = games.database(game.start.variant)
+    with _advising_the_game(database, game.end):
+        return {"accepted": TrainingGame(database, game, colour=own).offer_draw()}
 
 
 def traps(games: Games, check_wanted: CheckWanted, variant: str, position: str) -> Json:
@@ -182,22 +158,27 @@ def review(games: Games, check_wanted: CheckWanted, variant: str, position: str,
         counts_repetitions &= not match.is_repeated
         try:
             if ply > int(known) and counts_repetitions:
-                found.append(_review_json(judge(database, match, move)))
+                found.append(_review_json(database, judge(database, match, move)))
             elif ply > int(known):
                 ranked = database.rank_moves(match.position)
-                found.append(_review_json(analyse_move(database, ply, match.position, move, ranked)))
+                found.append(_review_json(database, analyse_move(database, ply, match.position, move, ranked)))
         except MissingTableError:
             found.append({"verdict": None})
         match.play(move)
     return {"moves": found}
 
 
-def _review_json(move: AnalysedMove) -> Json:
-    assert move.value
-    data = move.to_json() | _value_json(move.value, move.value) | {"best_words": in_each_language(move.best_value)}
-    if move.verdict == "mistake":
-        data |= {"warning": in_each_language(warning(move)), "remark": in_each_language(joined(" ", move.why))}
-    return data
+def _review_json(database: Database, move: AnalysedMove) -> Json:
+    is_mistake = move.verdict == "mistake"
+    # What a puzzle's solution does is told once it has been found.
+    sentences = move.why if is_mistake or move.ply > 1 else Explainer(database, move.position).on_a_move(move.move)
+    return move.to_json() | {
+        "words": in_each_language(own_worth(move)),
+        "grade": in_each_language(joined(": ", [grade(move), own_worth(move)])),
+        "mark": "?" if is_mistake else "?!" if is_surely_slower(move) else "",
+        "warning": is_mistake and in_each_language(warning(move)),
+        "why": list(map(in_each_language, sentences)),
+    }
 
 
 def drill(games: Games, check_wanted: CheckWanted, variant: str, stones: str, goal: str) -> Json:

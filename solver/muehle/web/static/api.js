@@ -3,7 +3,7 @@
 async function request(path, options) {
   let response, answer;
   try {
-    response = await fetch(path, options);
+    response = await fetch(`page/${path}`, options);
     answer = await response.json();
   } catch {
     throw {};
@@ -12,21 +12,22 @@ async function request(path, options) {
   return answer;
 }
 
-export const settings = () => request("page/settings");
-export const variants = async () => (await request("page/variants")).variants;
+export const settings = () => request("settings");
+export const variants = async () => (await request("variants")).variants;
 
 export const ask = (variant, route, parameters, signal) =>
-  request(
-    `${route === "reply" ? "api" : "page"}/${encodeURIComponent(variant)}/${route}?${new URLSearchParams(parameters)}`,
-    { signal },
-  );
+  request(`${encodeURIComponent(variant)}/${route}?${new URLSearchParams(parameters)}`, { signal });
 
-const send = (variant, route, body) =>
-  request(`page/${encodeURIComponent(variant)}/${route}`, { method: "POST", body });
+const send = (variant, route, body) => request(`${encodeURIComponent(variant)}/${route}`, { method: "POST", body });
 
-/** Have the server read pasted text, and return its games. */
+/** Have the server read pasted text or a file, and return its games. */
 export const read = async (variant, text) => (await send(variant, "read", text)).games;
 
-/** Have the server check a game with its variations. The answer has it as PGN too. */
-export const tree = (variant, { position = "", moves = "", tags = {} }) =>
-  send(variant, "tree", JSON.stringify({ position, moves, tags }));
+const sendGame =
+  (route) =>
+  (variant, { position = "", moves = "", tags = {} }) =>
+    send(variant, route, JSON.stringify({ position, moves, tags }));
+
+/** Have the server check a game with its variations, and return as much of it as is legal. */
+export const tree = sendGame("tree");
+export const pgn = sendGame("pgn");

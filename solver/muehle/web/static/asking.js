@@ -1,34 +1,36 @@
 // Asking the server for whatever the state lacks. Work that is no longer wanted is cancelled.
 
+import { play } from "./actions.js";
 import * as api from "./api.js";
-import { play, refuse } from "./game.js";
-import { answerNow, isReplyDue, levelNow, onChange, state, update } from "./state.js";
+import { answerAt, isLive, isReplyDue, lastNode, showsValues, taskStatus } from "./game.js";
+import { onChange, state, update } from "./store.js";
 import { endOf, lineOf, movesTo, nodesOf } from "./tree.js";
 
-const REPLY_DELAY_MS = 350;
-const TRAPS_DELAY_MS = 250; // the search is dear, so it waits until the user lingers
+const REPLY_DELAY_MS = 450;
+const PATIENCE_MS = 700; // the list of moves waits this long for the traps, which change its order
 const MENU_INTERVAL_MS = 10_000;
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-const aboutGame = (node) => ({ position: state.position, moves: movesTo(node).join(" ") });
+
+export const aboutGame = (node) => ({ position: state.game.position, moves: movesTo(node).join(" ") });
 
 /** Start `work` afresh whenever one of the `subjects` has changed. The `ask` of the earlier run then throws. */
-function whenever(subjects, work, onFailure) {
+function whenever(subjects, work) {
   let [known, controller] = [[], null];
   onChange(() => {
-    const now = [state.attempt, ...subjects()];
-    if (!state.variant || now.every((subject, index) => subject === known[index])) return;
+    const now = state.game ? [state.attempt, ...subjects()] : [];
+    if (now.every((subject, index) => subject === known[index])) return;
     controller?.abort();
     [known, controller] = [now, new AbortController()];
     const { signal } = controller;
     const ask = async (route, parameters, delay = 0) => {
-      const [answer] = await Promise.all([api.ask(state.variant.name, route, parameters, signal), pause(delay)]);
+      const [answer] = await Promise.all([api.ask(state.game.variant, route, parameters, signal), pause(delay)]);
       signal.throwIfAborted();
       return answer;
     };
-    work(ask).catch((problem) => {
-      if (problem instanceof Error && !signal.aborted) throw problem;
-      if (!signal.aborted) onFailure(problem);
+    work(ask).catch((failure) => {
+      if (failure instanceof Error && !signal.aborted) throw failure;
+      if (!signal.aborted) update({ failure });
     });
   });
 }
@@ -38,68 +40,90 @@ let answering = Promise.resolve();
 /** Return a promise that is fulfilled when the position on the board has its answer, or has failed to get one. */
 export const answered = () => answering.catch(() => {});
 
-async function askPosition(ask) {
-  const { node, hints } = state;
-  answering = ask("position", { ...aboutGame(node), values: hints ? "" : "off" });
-  update({ answer: { ...(await answering), node, hints } });
+/** Ask about the position on the board, and about the last one, which tells whether the game is over. */
+async function askPositions(ask) {
+  for (const node of [state.game.node, lastNode()]) {
+    if (node === state.game.node ? answerAt(node) : node.answer) continue;
+    const hasValues = showsValues() && node === state.game.node;
+    node.answer = { ...(await ask("position", { ...aboutGame(node), values: hasValues ? "" : "off" })), hasValues };
+    update();
+  }
 }
 
 async function askReply(ask) {
   if (!isReplyDue()) return;
-  const { move } = await ask("reply", { ...aboutGame(state.node), level: levelNow() }, REPLY_DELAY_MS);
-  play([move], state.node, { alert: state.alert });
+  const { move } = await ask("reply", { ...aboutGame(state.game.node), level: state.game.level }, REPLY_DELAY_MS);
+  play([move]);
 }
+
+/** Tell whether the position on the board is a draw whose trap figures are still to come. */
+export const lacksTraps = () =>
+  showsValues() && answerAt()?.moves[0]?.value === "draw" && !state.game.node.traps && !isReplyDue();
 
 async function askTraps(ask) {
-  const answer = answerNow();
-  if (!answer?.moves.some(({ value }) => value === "draw") || isReplyDue()) return;
-  await pause(TRAPS_DELAY_MS);
-  const { traps } = await ask("traps", { position: answer.position });
-  update({ traps: { node: answer.node, figures: traps } });
+  if (!lacksTraps()) return;
+  const { node } = state.game;
+  pause(PATIENCE_MS).then(() => ((node.isLate = true), update()));
+  node.traps = (await ask("traps", { position: node.answer.position })).traps;
+  update();
 }
 
-/** Ask for the verdicts that the current line lacks. They are kept in the nodes, so each move is reviewed once. */
+const lacksWhy = () => state.tab === "analyse" && state.showsWhy && answerAt()?.moves[0]?.value && !state.game.node.why;
+
+async function askWhy(ask) {
+  const { node } = state.game;
+  if (!lacksWhy()) return;
+  node.why = (await ask("why", aboutGame(node))).why;
+  update();
+}
+
+const wantsReview = () => state.tab === "analyse" || (state.tab === "train" && isLive());
+
+/** Ask for the verdicts that the shown line and the game lack. They are kept in the nodes, so each is asked for once. */
 async function askReview(ask) {
-  const line = state.hints || state.task ? lineOf(state.node) : [];
-  for (let known; (known = line.findIndex(({ review }) => !review)) >= 0;) {
-    const { moves } = await ask("review", { ...aboutGame(line.at(-1)), known });
-    moves.forEach((review, index) => (line[known + index].review = review));
-    update({ reviewFailure: null });
+  for (const line of wantsReview() ? [lineOf(state.game.node), lineOf(state.game.tree)] : []) {
+    for (let known; (known = line.findIndex(({ review }) => !review)) >= 0;) {
+      const { moves } = await ask("review", { ...aboutGame(line.at(-1)), known });
+      moves.forEach((review, index) => (line[known + index].review = review));
+      update();
+    }
   }
 }
 
-export const tryAgain = () => update({ attempt: state.attempt + 1, failure: null, reviewFailure: null, alert: null });
+/** Tell whether the board still waits for the server. */
+export function isBusy() {
+  const isChecking = state.tab === "train" && isLive() && taskStatus() === "checking";
+  return Boolean(state.waiting || (!state.failure && (!answerAt() || isReplyDue() || isChecking)));
+}
+
+export const tryAgain = () => update({ attempt: state.attempt + 1, failure: null, alert: null });
 
 /** Fetch the variants again, since tables may be solved while the page is open. If so, ask again for missing values. */
 async function refreshVariants() {
-  const variants = document.hidden ? null : await api.variants().catch(() => null);
-  if (!variants) return;
-  const current = variants.find(({ name }) => name === state.variant?.name);
-  update({ variants });
-  if (!current || current.files === state.variant.files) return;
-  for (const node of nodesOf(state.tree)) if (!node.review?.verdict) delete node.review;
-  state.variant = current;
-  tryAgain();
+  const fresh = document.hidden ? null : await api.variants().catch(() => null);
+  if (!fresh || !state.game) return;
+  const named = (variants, wanted) => variants.find(({ name }) => name === wanted);
+  const changed = state.variants.filter(({ name, files }) => (named(fresh, name)?.files ?? files) !== files);
+  state.variants = [...fresh, ...state.variants.filter(({ name }) => !named(fresh, name))];
+  for (const { tree } of state.games.filter(({ variant }) => named(changed, variant))) {
+    for (const node of [tree, ...nodesOf(tree)]) {
+      if (node.answer?.problem) delete node.answer;
+      if (!node.review?.verdict) delete node.review;
+    }
+  }
+  if (changed.length) tryAgain();
+  else update();
 }
 
 export function startAsking() {
-  const fail = (failure) => update({ failure });
-  whenever(() => [state.node, state.hints], askPosition, fail);
   whenever(
-    () => [isReplyDue() && state.node, state.level],
-    askReply,
-    (failure) => (fail(failure), refuse(failure)),
+    () => [state.game.node, lastNode(), showsValues()],
+    (ask) => (answering = askPositions(ask)),
   );
-  whenever(
-    () => [answerNow(), isReplyDue()],
-    askTraps,
-    () => update({ traps: { node: state.node, figures: null } }),
-  );
-  whenever(
-    () => [endOf(state.node), state.hints, state.task],
-    askReview,
-    (reviewFailure) => update({ reviewFailure }),
-  );
+  whenever(() => [isReplyDue() && state.game.node], askReply);
+  whenever(() => [lacksTraps() && state.game.node], askTraps);
+  whenever(() => [lacksWhy() && state.game.node], askWhy);
+  whenever(() => [endOf(state.game.node), lastNode(), wantsReview()], askReview);
   setInterval(refreshVariants, MENU_INTERVAL_MS);
   addEventListener("focus", refreshVariants);
 }

@@ -2,6 +2,8 @@
 
 export const $ = (id) => document.getElementById(id);
 
+const HANDLERS = ["onclick", "onkeydown", "onpointerenter", "onpointerleave", "onfocus", "onblur"];
+
 function make(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;
@@ -37,6 +39,16 @@ export function fill(parent, ...children) {
   match(parent, html("div", {}, children));
 }
 
+/** Give a box these children, and hide it if there are none. */
+export function fillOrHide(box, ...children) {
+  fill(box, children);
+  box.toggleAttribute("hidden", !box.hasChildNodes());
+}
+
+export const paragraph = (text, kind = false) => text && html("p", { class: kind }, text);
+
+export const buttons = (...all) => all.flat().some(Boolean) && html("div", { class: "buttons" }, all);
+
 function match(parent, model) {
   const [present, wanted] = [[...parent.childNodes], [...model.childNodes]];
   for (const surplus of present.slice(wanted.length)) surplus.remove();
@@ -52,7 +64,7 @@ function match(parent, model) {
 function matchElement(old, model) {
   for (const name of old.getAttributeNames()) if (!model.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of model.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  [old.onclick, old.onkeydown] = [model.onclick, model.onkeydown];
+  for (const name of HANDLERS) old[name] = model[name];
   match(old, model);
 }
 

@@ -1,67 +1,90 @@
-// Setting up a position.
+// Setting up a position. The set-up is plain data, so that it is saved like the games.
 
+import { commit, keepForUndo, startGame, whenLoaded } from "./actions.js";
 import * as api from "./api.js";
-import { drawBoard } from "./board.js";
-import { $ } from "./dom.js";
-import { startGame, whenLoaded } from "./game.js";
-import { writePosition } from "./notation.js";
-import { positionAt, state, update } from "./state.js";
+import { drawBoard, drawPlayers } from "./board.js";
+import { $, fill, fillOrHide } from "./dom.js";
+import { isEditing, positionAt, variantNow } from "./game.js";
+import { pointsHeld, readPosition, sideOn, writePosition } from "./notation.js";
+import { state } from "./store.js";
+import { say, sideName } from "./words.js";
 
-const HANDS = [$("white-hand"), $("black-hand")];
+const form = $("editor");
 
-const edit = (changes) => update({ setup: { ...state.setup, ...changes }, alert: null });
+const edit = (changes, facts = {}) =>
+  commit({
+    setup: { ...state.setup, ...facts, position: writePosition({ ...readPosition(state.setup.position), ...changes }) },
+  });
 
 /**
- * Change a clicked point to white, black or empty in turn. A new stone comes out of the hand if its side would
- * otherwise have too many.
+ * Put a stone on a point, or take it away. Whoever builds on the empty board wants an endgame, unless the hands have
+ * been filled in. Otherwise a new stone comes out of the hand if its side would have too many.
  */
 function onPoint(point) {
-  const stones = new Map(state.setup.stones);
-  if (stones.get(point) === "B") stones.delete(point);
-  else stones.set(point, stones.has(point) ? "B" : "W");
-  const left = (side) => state.variant.stones - [...stones.values()].filter((stone) => stone === side).length;
-  const hands = ["W", "B"].map((side, index) => Math.max(0, Math.min(state.setup.wanted[index], left(side))));
-  edit({ stones, hands });
+  const { position, brush, keepsHands } = state.setup;
+  const { stones, hands } = readPosition(position);
+  if (sideOn(stones, point) === brush) stones.delete(point);
+  else stones.set(point, brush + point);
+  const room = (side) => (keepsHands ? Math.max(0, variantNow().stones - pointsHeld(stones, side).length) : 0);
+  edit({ stones, hands: ["W", "B"].map((side, index) => Math.min(hands[index], room(side))) });
+}
+
+function close(changes = {}) {
+  keepForUndo(state.game, true);
+  commit({ setup: null, ...changes });
 }
 
 export function showEditor() {
-  document.body.classList.toggle("editing", Boolean(state.setup));
-  $("editor").hidden = !state.setup;
-  $("variant").disabled = Boolean(state.setup);
-  if (!state.setup) return;
-  const { turn, stones, hands } = state.setup;
-  const choices = new Map(state.variant.board.points.map((point) => [point, null]));
-  drawBoard(state.variant.board, { stones, choices, chosen: [], last: [], onPoint, takesDoubleClicks: true });
-  $("turn").value = turn;
-  for (const [index, field] of HANDS.entries()) if (field !== document.activeElement) field.value = hands[index];
+  form.hidden = !isEditing();
+  if (!isEditing()) return;
+  const [variant, position] = [variantNow(), readPosition(state.setup.position)];
+  const { turn, stones, hands, quiet } = position;
+  const choices = new Map(variant.board.points.map((point) => [point, null]));
+  drawBoard(variant.board, { subject: variant.name, stones, choices, onPoint, takesDoubleClicks: true });
+  drawPlayers(position, 0, sideName);
+  fillOrHide($("prompt"));
+  $("quiet").hidden = !variant.limit;
+  for (const [name, value] of Object.entries({
+    brush: state.setup.brush,
+    turn,
+    white: hands[0],
+    black: hands[1],
+    quiet,
+  })) {
+    if (form[name] !== document.activeElement) form[name].value = value;
+  }
+  const [white, black] = hands;
+  fill(
+    $("setup-done"),
+    white || black ? say("Done, with {white} and {black} stones in hand", { white, black }) : say("Done"),
+  );
 }
 
-export const startFrom = (position) =>
-  whenLoaded(api.tree(state.variant.name, { position: writePosition(position) }), startGame);
-
 export function connectEditor() {
-  $("setup").onclick = () => {
-    const position = positionAt(state.node);
-    update({
-      setup: state.draft ?? { ...position, wanted: position.hands },
-      draft: null,
-      chosen: [],
-      hint: null,
-      alert: null,
-    });
-    scrollTo(0, 0);
+  const shown = () => {
+    const position = positionAt(state.game.node);
+    return writePosition({ ...position, quiet: variantNow().limit ? position.quiet : 0 });
   };
-  $("turn").onchange = ({ target }) => edit({ turn: target.value });
-  for (const field of HANDS) {
-    field.oninput = () => {
-      const hands = HANDS.map(({ value }) => Math.max(0, Math.trunc(value)));
-      edit({ hands, wanted: hands });
-    };
-  }
-  $("setup-clear").onclick = () => edit({ stones: new Map(), hands: [0, 0], wanted: [0, 0] });
-  $("setup-cancel").onclick = () => update({ setup: null, alert: null });
-  $("editor").onsubmit = (event) => {
+  $("setup").onclick = () => {
+    const keepsHands = positionAt(state.game.node).stones.size > 0;
+    commit({ setup: { variant: state.game.variant, position: shown(), brush: "W", keepsHands } });
+  };
+  form.oninput = ({ target }) => {
+    const [white, black, quiet] = ["white", "black", "quiet"].map((name) =>
+      Math.min(999, Math.max(0, Math.trunc(form[name].value))),
+    );
+    const keepsHands = state.setup.keepsHands || ["white", "black"].includes(target.name);
+    edit({ turn: form.turn.value, hands: [white, black], quiet }, { brush: form.brush.value, keepsHands });
+  };
+  $("setup-clear").onclick = () => {
+    keepForUndo(state.game, true);
+    edit({ stones: new Map(), hands: [0, 0], quiet: 0 });
+  };
+  $("setup-cancel").onclick = () => close();
+  form.onsubmit = (event) => {
     event.preventDefault();
-    startFrom(state.setup);
+    const { variant, position } = state.setup;
+    if (variant === state.game.variant && position === shown()) commit({ setup: null, tab: "analyse" });
+    else if (!state.waiting) whenLoaded(api.tree(variant, { position }), (facts) => startGame(facts, { setup: null }));
   };
 }

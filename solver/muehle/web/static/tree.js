@@ -1,7 +1,7 @@
 // A game as a tree. A node is a move, and the root stands for the start. A node's first child continues its line, and
 // the others begin variations.
 
-export const newTree = () => ({ move: null, parent: null, children: [], ply: 0 });
+const newTree = () => ({ move: null, parent: null, children: [], ply: 0 });
 
 function add(parent, move) {
   parent.children.push({ move, parent, children: [], ply: parent.ply + 1 });
@@ -46,6 +46,15 @@ export function promote(node) {
   for (const branch of branchesOf(node)) {
     remove(branch);
     branch.parent.children.unshift(branch);
+  }
+}
+
+/** Add to the moves after `node` all that follow `other` and that it lacks. Its own lines keep their rank. */
+export function merge(node, other) {
+  const unmatched = [...node.children];
+  for (const child of other.children) {
+    const index = unmatched.findIndex(({ move }) => move === child.move);
+    merge(index < 0 ? add(node, child.move) : unmatched.splice(index, 1)[0], child);
   }
 }
 

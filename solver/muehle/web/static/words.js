@@ -1,6 +1,6 @@
 // The page is written in English. Its translations come from the server's gettext catalogue.
 
-import { state } from "./state.js";
+import { state } from "./store.js";
 
 /** Pick the page's language from a text that the server has sent in each language. */
 export const local = (text) => text[state.language];
