@@ -1,7 +1,4 @@
-"""The explorer in a real browser.
-
-That is the Firefox in $FIREFOX, else the Chromium in $CHROMIUM or on PATH, else Playwright's own.
-"""
+"""The explorer in a real Chromium: the one on PATH, or in $CHROMIUM, or else Playwright's own."""
 
 import os
 import re
@@ -120,10 +117,7 @@ def limited(tmp_path_factory):
 def browser():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        if firefox := os.environ.get("FIREFOX"):
-            yield playwright.firefox.launch(executable_path=firefox, channel="moz-firefox")
-        else:
-            yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
 @pytest.fixture

@@ -93,7 +93,8 @@ def test_a_set_up_keeps_the_count_of_a_move_limit(new_explorer, limited):
     explorer.shows("#verdict h2", "Draw")
     explorer.shows("#moves", "draw: too slow for the move limit")
     explorer.click("#tab-import", "#setup")
-    explorer["[name=quiet]"].fill("0")
+    explorer["[name=quiet]"].focus()
+    explorer.press("Control+a", "0")
     explorer.click("#setup-done")
     explorer.shows("#verdict h2", "White wins")
 
@@ -135,7 +136,7 @@ def test_nothing_moves_from_ply_to_ply_and_the_page_does_not_scroll(new_explorer
 
 
 def test_a_double_click_plays_one_move_and_space_none(explorer):
-    explorer.open("?variant=six")["#moves button"].first.dblclick(delay=300)
+    explorer.open("?variant=six")["#moves button"].first.dblclick(delay=100)
     assert len(explorer.moves()) == 2
     explorer.press("Space")
     explorer.click("#board .point.active")

@@ -22,12 +22,13 @@ def test_a_pasted_game_on_partial_tables(explorer):
     explorer.shows("#verdict", "A table is missing.")
 
 
-def test_a_game_that_a_slip_cuts_short_never_passes_for_the_whole(explorer):
+def test_a_game_that_a_slip_cuts_short_never_passes_for_the_whole(explorer, new_explorer):
     explorer.open("?variant=six").paste('[Result "1-0"] 1. b2 b4 2. b4 c2 1-0')
     explorer.shows("#summary", "No mistake is known.")
     explorer.click("#back")
     explorer.reload().shows("#faults", re.compile(r"The game is cut short\..*b4 is taken"))
     expect(explorer["#players"]).to_have_text("Game")
+    new_explorer().open(explorer.page.url).shows("#faults", "The game is cut short.")
     pgn = explorer.download()
     assert '[Result "*"]' in pgn
     assert '[Termination "unterminated"]' in pgn

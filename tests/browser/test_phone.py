@@ -24,12 +24,12 @@ def is_in_sight(locator):
 
 
 @pytest.mark.parametrize(
-    ("tab", "action"), [("analyse", "#why"), ("play", "#play-new"), ("train", "#puzzle"), ("import", "#paste")]
+    ("tab", "action"), [("analyse", "#why"), ("play", "#play-new"), ("train", "#puzzle"), ("import", "#load")]
 )
 def test_what_matters_is_on_one_screen_and_large_enough_to_tap(phone, tab, action):
     phone.open("?variant=nine&position=W:Wa1,d2,g4,b6:Bb2,c5,f6,e3&moves=a1-a4").click(f"#tab-{tab}")
     assert all(is_in_sight(phone[part]) for part in ("#board", "#tabs", action, "#toolbar"))
-    assert phone.page.evaluate("document.documentElement.scrollWidth") == 360
+    assert phone.page.evaluate("document.documentElement.scrollWidth") <= 360
     sizes = phone["button:not(.move):visible, .reach"].evaluate_all(
         "all => all.map(e => e.getBoundingClientRect()).map(box => Math.min(box.width, box.height))"
     )
@@ -70,7 +70,8 @@ def test_changing_the_language_keeps_a_set_up_and_the_list_of_games(phone):
 
 
 def test_a_mistakes_punishment_is_under_the_board_and_nothing_scrolls_inside_the_page(phone):
-    phone.open("?variant=six&moves=a1,b2,a3,c2&ply=2").shows("#verdict .comment", "Die Widerlegung: 2.")
+    phone.open("?variant=six&moves=a1,b2,a3,c2").click("#summary button")
+    phone.shows("#verdict .comment", "Die Widerlegung: 2.")
     assert is_in_sight(phone["#verdict .comment .move"])
     assert phone.page.evaluate(SCROLLING_BOXES) == []
 
@@ -81,3 +82,8 @@ def test_the_board_stays_in_sight_when_a_move_far_down_is_tapped(phone):
     assert len(phone.moves()) == 2
     assert phone.page.evaluate("scrollY") > 0
     assert is_in_sight(phone["#board"])
+
+
+def test_the_prompt_leaves_the_board_and_the_tabs_in_sight(phone):
+    phone.open("?variant=six&moves=a1,b2,a3,c2").click("a5")
+    assert all(is_in_sight(phone[part]) for part in ("#prompt", "#board", "#tabs"))

@@ -30,15 +30,16 @@ def test_a_link_to_a_game_against_the_database_goes_on_with_it(explorer):
     expect(explorer["#board .mark"]).to_have_count(15)
 
 
-def test_a_resignation_ends_the_game_and_a_rematch_exchanges_the_colours(explorer):
+def test_a_resignation_ends_the_game_and_a_rematch_exchanges_the_colours(explorer, new_explorer):
     explorer.open("?variant=six&opponent=black&level=1").click("a1", "#resign")
     explorer.shows("#status", "You have lostWhite has resigned.")
     expect(explorer["#board .active"]).to_have_count(0)
     assert '[Result "0-1"]' in explorer.download()
+    new_explorer().open(explorer.page.url).shows("#status", "White has resigned.")
     explorer.click("#review")
     explorer.shows("#players", "You – muehle level 1 · 0-1")
     explorer.click("#tab-play", "#rematch")
-    explorer.shows("#status", "You play Black.")
+    explorer.shows("#status", "You play Black against")
     assert len(explorer.moves()) == 2
 
 
@@ -80,7 +81,10 @@ def test_a_puzzle_tells_wrong_from_right(explorer, six):
     ranked = six.rank_moves(explorer.position())
     explorer.enter(ranked[-1].move)
     explorer.shows("#status", re.compile("That is not it.*throws away"))
-    explorer.click("#again")
+    explorer.click("#review")
+    explorer.shows("#moves li:first-child", str(ranked[0].move))
+    explorer.click("#moves button", "#tab-train", "#again")
+    explorer.shows("#status", "Find the only move")
     explorer.enter(ranked[0].move)
     explorer.shows("#status", re.compile(f"Solved.*{ranked[0].move} is right."))
 
@@ -100,3 +104,31 @@ def test_a_lost_drill_says_that_it_has_failed(explorer, six):
     explorer.shows("#status", re.compile("Drill failed.*throws away the win"))
     explorer.click("#again")
     explorer.is_at(WON_FOR_WHITE)
+
+
+def test_moves_that_are_tried_in_the_analysis_are_not_played(explorer):
+    explorer.open(f"?variant=six&position={WON_FOR_WHITE}&opponent=black&task=drill&goal=win")
+    explorer.click("#review", "#moves li:last-child button", "#tab-train")
+    explorer.is_at(WON_FOR_WHITE)
+    explorer.shows("#status", "Win it.")
+    explorer.open("?variant=six&values=off&moves=a1").click("#tab-import", "b2")
+    explorer.shows("#record .variation", "b2")
+    explorer.click("#tab-play")
+    explorer.is_at("B:Wa1:B:H5,6")
+
+
+def test_enter_twice_on_take_back_hits_no_other_button(explorer):
+    explorer.open("?variant=six&moves=a1,b2&opponent=black")["#take-back"].press("Enter")
+    explorer.press("Enter", "Tab")
+    explorer.shows("#status", "Your move")
+    expect(explorer["#board .active"].first).to_be_focused()
+
+
+def test_the_game_waits_while_another_is_being_chosen(explorer):
+    explorer.open("?variant=six&opponent=black").page.route("**/reply?*", lambda route: None)
+    explorer.click("a1")
+    explorer["#another"].dblclick()
+    explorer.page.unroute("**/reply?*")
+    expect(explorer.settled()["[name=opponent][value=black]"]).to_be_checked()
+    explorer.click("#resume")
+    assert len(explorer.moves()) == 5

@@ -55,6 +55,11 @@ def test_taking_back_never_makes_a_variation_the_game(explorer):
     explorer.open("?variant=six&moves=a1,b2(c5,e5)").click("#take-back")
     expect(explorer["#record .text > .played"]).to_have_text(["1.a1"])
     explorer.shows("#record .variation", "c5")
+    explorer.open("?variant=six&moves=a1(c5,e5)").click("#take-back")
+    explorer.shows("#alert", "a game of their own")
+    assert explorer.moves() == ""
+    explorer.choose_game(-1)
+    assert explorer.moves() == "c5,e5"
 
 
 def test_no_key_changes_the_variant_or_the_sides_unless_their_menu_is_open(explorer):
@@ -63,7 +68,7 @@ def test_no_key_changes_the_variant_or_the_sides_unless_their_menu_is_open(explo
     explorer.is_at("W:Wa1:Bc5:H5,5")
     explorer.click("#tab-play", "[name=opponent][value=black]", "#play-here")
     explorer.press("ArrowUp", "w")
-    explorer.shows("#status", "Your moveYou play White.")
+    explorer.shows("#status", "You play White against muehle level 2.")
     assert explorer.moves() == "a1,c5"
 
 
@@ -72,7 +77,6 @@ def test_no_key_changes_the_variant_or_the_sides_unless_their_menu_is_open(explo
     [
         "#tab-import #new",
         "#variant [data-variant=three]",
-        "#tab-import #setup e1 #setup-clear #setup-cancel #undo #undo #setup-done",
         "#tab-import .remove",
         "#take-back",
         "#delete",
@@ -89,9 +93,39 @@ def test_whatever_removes_moves_from_the_board_can_be_undone(explorer, clicks):
     assert explorer.moves() == "a1,b2(c5)a3"
 
 
-def test_undoing_keeps_the_moves_that_were_played_since(explorer):
-    explorer.open("?variant=six&moves=a1,b2").click("#take-back", "e5", "#undo")
-    assert explorer.moves() == "a1,b2(e5)"
+def test_undo_goes_back_change_by_change_and_redo_forward(explorer):
+    explorer.open("?variant=six&moves=a1,b2").click("#take-back", "e5", "#tab-import", "#new", "c5")
+    for moves in ("", "a1,e5", "a1", "a1,b2"):
+        explorer.click("#undo")
+        assert explorer.moves() == moves
+    explorer.press(*["Control+y"] * 4)
+    assert explorer.moves() == "c5"
+    explorer.choose_game(0)
+    assert explorer.moves() == "a1,e5"
+
+
+def test_undo_takes_a_set_up_back_stone_by_stone(explorer):
+    explorer.open("?variant=six&moves=a1").click("#tab-import", "#setup", "#setup-clear", "b2", "c5", "#undo")
+    expect(explorer["#board .stone:not(.gone)"]).to_have_count(1)
+    explorer.click("#undo", "#undo", "#setup-done")
+    explorer.is_at("B:Wa1:B:H5,6")
+
+
+def test_a_set_up_follows_the_variant_that_is_chosen(explorer):
+    explorer.open("?variant=nine").click("#tab-import", "#setup", "d6", "#variant", "[data-variant=six]")
+    explorer.shows("#editor", "Set up a position")
+    expect(explorer["#board .point"]).to_have_count(16)
+    explorer.click("#undo")
+    expect(explorer["[data-point=d6]"]).to_have_attribute("aria-label", "d6, White")
+
+
+def test_a_new_tab_has_the_games_and_a_known_link_adds_none(explorer):
+    explorer.open("?variant=six").paste(GAME)
+    link = explorer.settled().page.url
+    later = type(explorer)(explorer.page.context.new_page())
+    explorer.page.close()
+    later.open(link).click("#tab-import")
+    expect(later["#games b"]).to_have_text(["Anna – <img src=x>"])
 
 
 def test_the_browsers_back_changes_no_game(explorer):

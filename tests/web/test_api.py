@@ -102,6 +102,16 @@ def test_a_refusal_comes_in_each_language(ask):
     assert "a1 ist von Weiß besetzt" in error["text"]["de"]
 
 
+@pytest.mark.parametrize(("language", "title"), [("en", "Six Men's Morris"), ("de", "6er-Mühle")])
+def test_the_page_is_told_a_variants_title_and_no_option(ask, language, title):
+    texts = [
+        ask("page/six/read", text)[1]["games"][0]["faults"][0]["text"][language]
+        for text in (b"1. d6 f4", b'[Variant "Go"] 1. a1')
+    ]
+    assert title in texts[0]
+    assert not any("--" in text or "six" in text for text in texts)
+
+
 def test_traps_and_levels(ask, db):
     assert ask("api/six", moves="a1", traps=1)[1] == run_json("query", "six", "a1", "--traps", "--db", db)
     assert ask("api/six/reply", moves="a1,b2,a3,e5", level=2)[1]["move"].startswith("a5x")

@@ -42,7 +42,8 @@ def translate(text: object, language: str | None = None) -> str:
 
     Any other text stays as it is.
     """
-    return Filler(_language if language is None else as_language(language)).text_of(text)
+    language = _language if language is None else as_language(language)
+    return str(text) if language == "en" else Filler(language).text_of(text)
 
 
 def localised(template: str, /, **values: object) -> str:
@@ -58,7 +59,7 @@ class Filler(string.Formatter):
 
     def text_of(self, text: object) -> str:
         message = getattr(text, "_message", text)  # a class whose `str` has words offers those as `_message`
-        if self._language == "en" or not isinstance(message, Message):
+        if not isinstance(message, Message):
             return str(text)
         template = self.template_of(message)
         return self.vformat(template, (), message.values) if message.values else template

@@ -1,50 +1,54 @@
-// The changes to the user's work. Trying a move only ever adds to a game, and whatever removes something can be undone.
+// The changes to the user's work. Trying a move only ever adds to a game, and every change can be undone.
 
 import { isLive, isOpponentsTurn, isRecorded, lastNode, tabOf, variantNow } from "./game.js";
 import { writeLink } from "./link.js";
-import { newGame, packed, remember, save, state, update } from "./store.js";
+import { gameWith, newGame, packed, remember, save, state, update, variantNamed } from "./store.js";
 import { branchesOf, childOf, endOf, merge, pathTo, promote, remove, twinOf } from "./tree.js";
 import { say } from "./words.js";
 
-const MOST_UNDOS = 50;
-const AT_REST = { chosen: [], pointed: null, hint: null, alert: null, failure: null, isChoosing: false };
+const MOST_UNDOS = 200;
+const AT_REST = { chosen: [], pointed: null, hint: null, alert: null, failure: null };
 let hasWarnedOfStorage = false;
 
 /** Finish a change: show it, save it, and write it to the link. Any request that has failed is tried again. */
 export function commit(changes = {}) {
   Object.assign(state, AT_REST, { attempt: state.attempt + Number(Boolean(state.failure)) }, changes);
+  writeLink();
   if (!save() && !hasWarnedOfStorage) {
     hasWarnedOfStorage = true;
     state.alert = [{ words: () => say("The browser does not save your work, so a reload keeps only the shown game.") }];
   }
-  writeLink();
   update();
 }
 
-/** Note what a change is about to replace: a game, or with `hasSetup` the set-up. */
-export function keepForUndo(game = state.game, hasSetup = false) {
-  const step = { game: packed(game), tab: state.tab, ...(hasSetup && { setup: state.setup }) };
-  state.undos = [...state.undos, step].slice(-MOST_UNDOS);
+const snapshot = (game) => ({ game: packed(game), shown: state.game.id, setup: state.setup, tab: state.tab });
+
+/** Note how things stand before a change, which may alter the set-up, this `game`, and which game is shown. */
+export function keepForUndo(game = state.game) {
+  Object.assign(state, { undos: [...state.undos, snapshot(game)].slice(-MOST_UNDOS), redos: [] });
 }
 
-/** Bring back what the last such change has replaced. Moves that have been added since then stay, as variations. */
-export function undo() {
-  const step = state.undos.pop();
-  if (!step) return;
-  const [game, index] = [newGame(step.game), state.games.findIndex(({ id }) => id === step.game.id)];
-  if (index >= 0) merge(game.tree, state.games[index].tree);
-  state.games.splice(index < 0 ? state.games.length : index, Number(index >= 0), game);
-  show(game, { tab: step.tab, setup: step.setup ?? state.setup });
+/** Go back to the last of these snapshots, and add the way forward to the `others`. */
+function revert(snapshots, others) {
+  if (!snapshots.length) return;
+  const { game: saved, shown, ...changes } = snapshots.pop();
+  const [game, listed] = [newGame(saved), gameWith(saved.id)];
+  others.push(snapshot(listed ?? state.game));
+  state.games = listed ? state.games.with(state.games.indexOf(listed), game) : [...state.games, game];
+  show(gameWith(shown) ?? game, changes);
 }
 
-const isBlank = ({ tree, position, variant, faults }) =>
-  !tree.children.length && !faults.length && position === state.variants.find(({ name }) => name === variant).start;
+export const undo = () => revert(state.undos, state.redos);
+export const redo = () => revert(state.redos, state.undos);
 
-/** Put a game of the list on the board. An empty board that it replaces is not worth keeping. */
+/** Tell whether a game holds no work of the user's, because it is an empty board or an exercise that was skipped. */
+const isBlank = ({ tree, position, variant, parameters }) =>
+  !tree.children.length && Boolean(parameters || position === variantNamed(variant).start);
+
+/** Put a game of the list on the board. Blank games are not worth keeping, unless this one leads back to them. */
 export function show(game, changes = {}) {
-  const left = state.game;
-  if (left && left.id !== game.id && isBlank(left)) state.games = state.games.filter((each) => each !== left);
-  commit({ game, tab: tabOf(game), showsAllMoves: false, ...changes });
+  state.games = state.games.filter((each) => each === game || each.id === game.origin || !isBlank(each));
+  commit({ game, tab: tabOf(game), showsAllMoves: false, isChoosing: false, ...changes });
 }
 
 /** Add a game to the list, at its last move. `variant` is as the server describes it. */
@@ -57,7 +61,7 @@ export function addGame({ variant, ...facts }) {
 }
 
 export function startGame(facts = {}, changes = {}) {
-  if (!isBlank(state.game)) keepForUndo();
+  keepForUndo();
   show(addGame({ variant: variantNow(), ...facts }), changes);
 }
 
@@ -69,22 +73,34 @@ export function removeGame(game) {
   });
 }
 
-export function goTo(node) {
+export function goTo(node, changes = {}) {
   state.game.node = node;
-  commit();
+  commit(changes);
 }
 
+/** Show a tab. If a game is being played there, that is shown at its last move. */
 export function switchTab(tab) {
-  if (state.game.mode && tab === tabOf(state.game)) state.game.node = lastNode();
-  commit({ tab });
+  const isPlayedThere = (game) => game?.mode && tabOf(game) === tab;
+  const game = [state.game, gameWith(state.game.origin)].find(isPlayedThere);
+  if (game) game.node = endOf(game.tree);
+  show(game ?? state.game, { tab });
 }
 
-/** Play some moves, by default from the position on the board. A whole line is there to be analysed. */
+/** Add a game for the variations at the start of the shown game, which has no first move that they could vary. */
+const gameForVariations = () =>
+  addGame({ variant: variantNow(), position: state.game.position, origin: state.game.id });
+
+/** Play some moves, by default from the position on the board. All but a live game's next move are analysed. */
 export function play(moves, from = state.game.node) {
-  if (moves.length > 1 || from !== state.game.node) state.tab = "analyse";
-  const start = isRecorded(from) && !from.children.length ? twinOf(from) : from;
+  const isKnown = moves.reduce((node, move) => node?.children.find((child) => child.move === move), from);
+  if (!isKnown) keepForUndo();
+  if (!isLive() || moves.length > 1 || from !== state.game.node) state.tab = "analyse";
+  if (isRecorded(from) && !from.children.length) {
+    if (!from.move) state.game = gameForVariations();
+    from = from.move ? twinOf(from) : state.game.tree;
+  }
   delete state.game.faultyLink;
-  goTo(moves.reduce(childOf, start));
+  goTo(moves.reduce(childOf, from));
 }
 
 /** Find the move that Take back would remove: the user's last one, if the board shows the end of its line. */
@@ -94,19 +110,19 @@ export function moveToTakeBack() {
   return own && !node.children.length && !isRecorded(own) && !(isLive() && declared) ? own : null;
 }
 
-/** Remove a move with all that follows it. The variations in its place stay variations, which hang on a twin. */
+/** Remove a move with all that follows it. The variations in its place never take that place. */
 export function removeFrom(node) {
   const { parent } = node;
-  const others = node === parent.children[0] ? parent.children.slice(1) : [];
+  const hasVariations = node === parent.children[0] && parent.children.length > 1;
   keepForUndo();
   remove(node);
-  if (others.length && parent.move) {
-    merge(twinOf(parent), parent);
+  if (hasVariations) {
+    merge(parent.move ? twinOf(parent) : gameForVariations().tree, parent);
     parent.children = [];
   }
   state.game.node = parent;
-  const notice = { words: () => say("The game had no move left, so its first variation has taken its place.") };
-  commit({ alert: others.length && !parent.move ? [notice] : null });
+  const notice = { words: () => say("The variations of the first move are now a game of their own, under Import.") };
+  commit({ alert: hasVariations && !parent.move ? [notice] : null });
 }
 
 /** Take back a half-entered move, or else the user's last move with the reply to it. */

@@ -4,7 +4,7 @@ import { play, startGame, whenLoaded } from "./actions.js";
 import * as api from "./api.js";
 import { lacksTraps } from "./asking.js";
 import { outcomeMark } from "./board.js";
-import { $, button, buttons, code, fill, fillOrHide, html, isNewIn, paragraph, svg } from "./dom.js";
+import { $, button, buttons, code, fill, fillOrHide, html, isNewIn, paragraph, scrollToPanel, svg } from "./dom.js";
 import { point } from "./entering.js";
 import { answerAt, positionAt, rankedMoves, turnAt, variantNow } from "./game.js";
 import { opposite, writePosition } from "./notation.js";
@@ -124,6 +124,7 @@ export function showAnalysis() {
   $("moves").classList.toggle("stale", !isListed);
   $("verdict").hidden = false;
   if (answer) fill($("verdict"), verdict(answer), limitNote());
+  if (isNewIn($("verdict"), node) && node.review?.verdict === "mistake") scrollToPanel();
   if (!isListed) return;
   fillOrHide(
     $("moves"),

@@ -1,10 +1,10 @@
 // Asking the server for whatever the state lacks. Work that is no longer wanted is cancelled.
 
-import { play } from "./actions.js";
+import { goTo } from "./actions.js";
 import * as api from "./api.js";
 import { answerAt, isLive, isReplyDue, lastNode, showsValues, taskStatus } from "./game.js";
 import { onChange, state, update } from "./store.js";
-import { endOf, lineOf, movesTo, nodesOf } from "./tree.js";
+import { childOf, endOf, lineOf, movesTo, nodesOf } from "./tree.js";
 
 const REPLY_DELAY_MS = 450;
 const PATIENCE_MS = 700; // the list of moves waits this long for the traps, which change its order
@@ -53,7 +53,7 @@ async function askPositions(ask) {
 async function askReply(ask) {
   if (!isReplyDue()) return;
   const { move } = await ask("reply", { ...aboutGame(state.game.node), level: state.game.level }, REPLY_DELAY_MS);
-  play([move]);
+  goTo(childOf(state.game.node, move)); // a reply is undone together with the move before it
 }
 
 /** Tell whether the position on the board is a draw whose trap figures are still to come. */
@@ -79,7 +79,7 @@ async function askWhy(ask) {
 
 const wantsReview = () => state.tab === "analyse" || (state.tab === "train" && isLive());
 
-/** Ask for the verdicts that the shown line and the game lack. They are kept in the nodes, so each is asked for once. */
+/** Ask for the verdicts that the shown line and the game lack. The nodes keep them, so each is asked for once. */
 async function askReview(ask) {
   for (const line of wantsReview() ? [lineOf(state.game.node), lineOf(state.game.tree)] : []) {
     for (let known; (known = line.findIndex(({ review }) => !review)) >= 0;) {

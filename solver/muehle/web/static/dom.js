@@ -55,7 +55,7 @@ function match(parent, model) {
   wanted.forEach((node, index) => {
     const old = present[index];
     if (!old) parent.append(node);
-    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
+    else if (old.nodeName !== node.nodeName || old.id !== node.id) old.replaceWith(node);
     else if (old instanceof Element) matchElement(old, node);
     else if (old.data !== node.data) old.data = node.data;
   });
@@ -76,3 +76,6 @@ export function isNewIn(box, subject) {
   subjects.set(box, subject);
   return isNew;
 }
+
+/** On a phone, scroll the page back until the top of the panel is right under the board. */
+export const scrollToPanel = () => scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));

@@ -3,7 +3,7 @@
 import { commit, keepForUndo, startGame, whenLoaded } from "./actions.js";
 import * as api from "./api.js";
 import { drawBoard, drawPlayers } from "./board.js";
-import { $, fill, fillOrHide } from "./dom.js";
+import { $, fill, fillOrHide, single } from "./dom.js";
 import { isEditing, positionAt, variantNow } from "./game.js";
 import { pointsHeld, readPosition, sideOn, writePosition } from "./notation.js";
 import { state } from "./store.js";
@@ -11,10 +11,21 @@ import { say, sideName } from "./words.js";
 
 const form = $("editor");
 
+function change(setup) {
+  if (setup?.position !== state.setup?.position) keepForUndo();
+  commit({ setup });
+}
+
 const edit = (changes, facts = {}) =>
-  commit({
-    setup: { ...state.setup, ...facts, position: writePosition({ ...readPosition(state.setup.position), ...changes }) },
-  });
+  change({ ...state.setup, ...facts, position: writePosition({ ...readPosition(state.setup.position), ...changes }) });
+
+/** Make the set-up that begins with this position. */
+export const newSetup = (variant, position) => ({
+  variant,
+  position,
+  brush: "W",
+  keepsHands: readPosition(position).stones.size > 0,
+});
 
 /**
  * Put a stone on a point, or take it away. Whoever builds on the empty board wants an endgame, unless the hands have
@@ -27,11 +38,6 @@ function onPoint(point) {
   else stones.set(point, brush + point);
   const room = (side) => (keepsHands ? Math.max(0, variantNow().stones - pointsHeld(stones, side).length) : 0);
   edit({ stones, hands: ["W", "B"].map((side, index) => Math.min(hands[index], room(side))) });
-}
-
-function close(changes = {}) {
-  keepForUndo(state.game, true);
-  commit({ setup: null, ...changes });
 }
 
 export function showEditor() {
@@ -65,10 +71,7 @@ export function connectEditor() {
     const position = positionAt(state.game.node);
     return writePosition({ ...position, quiet: variantNow().limit ? position.quiet : 0 });
   };
-  $("setup").onclick = () => {
-    const keepsHands = positionAt(state.game.node).stones.size > 0;
-    commit({ setup: { variant: state.game.variant, position: shown(), brush: "W", keepsHands } });
-  };
+  $("setup").onclick = () => change(newSetup(state.game.variant, shown()));
   form.oninput = ({ target }) => {
     const [white, black, quiet] = ["white", "black", "quiet"].map((name) =>
       Math.min(999, Math.max(0, Math.trunc(form[name].value))),
@@ -76,11 +79,8 @@ export function connectEditor() {
     const keepsHands = state.setup.keepsHands || ["white", "black"].includes(target.name);
     edit({ turn: form.turn.value, hands: [white, black], quiet }, { brush: form.brush.value, keepsHands });
   };
-  $("setup-clear").onclick = () => {
-    keepForUndo(state.game, true);
-    edit({ stones: new Map(), hands: [0, 0], quiet: 0 });
-  };
-  $("setup-cancel").onclick = () => close();
+  $("setup-clear").onclick = () => edit({ stones: new Map(), hands: [0, 0], quiet: 0 });
+  $("setup-cancel").onclick = single(() => change(null));
   form.onsubmit = (event) => {
     event.preventDefault();
     const { variant, position } = state.setup;

@@ -31,7 +31,7 @@ const continuing = (points) =>
 const isCapturing = () =>
   continuing(state.chosen).some(({ move }) => move.includes("x") && state.chosen.length >= pathOf(move).length);
 
-export const cancelMove = () => update({ chosen: [], hint: null });
+const cancelMove = () => update({ chosen: [], hint: null });
 
 export const point = (pointed) => pointed === state.pointed || update({ pointed });
 
@@ -67,6 +67,9 @@ function hintFor(clicked) {
   if (owner === turn) return () => say("The stone on {point} cannot move now.", values);
   if (owner) return () => say("{point} is taken by {side}.", { ...values, side: sideName(owner) });
   if (state.chosen.length) return () => say("The stone cannot go to {point}. Choose a marked point.", values);
+  if (![...stones.keys()].some((each) => sideOn(stones, each) === turn)) {
+    return () => say("No stone may be placed on {point} now.", values);
+  }
   return () => say("Choose one of your stones, and then where it goes.");
 }
 

@@ -1,10 +1,10 @@
 // What stands around every tab: the header, the tabs themselves, the toolbar, the two dialogs, the alert and the keys.
 
-import { commit, goTo, startGame, switchTab, undo, whenLoaded } from "./actions.js";
+import { commit, goTo, redo, startGame, switchTab, undo, whenLoaded } from "./actions.js";
 import { advice } from "./analysis.js";
 import * as api from "./api.js";
-import { $, button, buttons, fill, html, isNewIn, paragraph, single } from "./dom.js";
-import { cancelMove } from "./entering.js";
+import { $, button, buttons, fill, html, isNewIn, paragraph, scrollToPanel } from "./dom.js";
+import { newSetup } from "./editor.js";
 import { answerAt, isEditing, playerName, showsValues, variantNow } from "./game.js";
 import { queryNow } from "./link.js";
 import { named } from "./record.js";
@@ -49,7 +49,8 @@ function showVariants() {
   const current = variantNow();
   const choose = (variant) => {
     $("variants").close();
-    if (variant.name !== current.name) startGame({ variant }, { tab: isEditing() ? "analyse" : state.tab });
+    const setup = isEditing() ? newSetup(variant.name, variant.start) : null;
+    if (variant.name !== current.name) startGame({ variant }, { tab: state.tab, setup });
   };
   const item = (variant) =>
     button([html("b", {}, local(variant.title)), html("small", {}, progressOf(variant))], () => choose(variant), {
@@ -114,13 +115,11 @@ export function showFrame() {
   });
   for (const tab of TABS) $(`tab-${tab}`).setAttribute("aria-current", tab === state.tab);
   $("panel").className = state.tab;
-  // On a phone, a new task starts with its top right under the board.
-  if (isNewIn($("panel"), [state.tab, state.game.id, isEditing(), state.isChoosing].join())) {
-    scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
-  }
+  if (isNewIn($("panel"), [state.tab, state.game.id, isEditing(), state.isChoosing].join())) scrollToPanel();
   // A button that is switched off keeps its place and the focus, so that the others never move under the pointer.
   for (const name of Object.keys(STEPS)) $(name).setAttribute("aria-disabled", !stepFrom(name));
   $("undo").classList.toggle("absent", !state.undos.length);
+  $("redo").classList.toggle("absent", !state.redos.length);
   showVariants();
   showSharing();
   queueMicrotask(() => fill($("announcement"), announcement()));
@@ -143,8 +142,8 @@ function onKey(event) {
     return;
   const step =
     !isCommand && !target.matches("[type=radio]") && Object.keys(STEPS).find((name) => STEPS[name][0] === key);
-  if (isCommand && key === "z" && !shiftKey) undo();
-  else if (key === "Escape") ((state.alert = null), cancelMove());
+  if (isCommand && ["z", "y"].includes(key.toLowerCase())) (shiftKey || key === "y" ? redo : undo)();
+  else if (key === "Escape") update({ chosen: [], hint: null, alert: null, isChoosing: false });
   else if (step) $(step).click();
   else return;
   event.preventDefault();
@@ -153,9 +152,9 @@ function onKey(event) {
 export function connectFrame() {
   for (const tab of TABS) $(`tab-${tab}`).onclick = () => switchTab(tab);
   for (const name of Object.keys(STEPS)) $(name).onclick = () => stepFrom(name) && goTo(stepFrom(name));
-  $("undo").onclick = single(undo);
-  $("language").onclick = () =>
-    commit({ language: otherLanguage(), chosen: state.chosen, alert: state.alert, isChoosing: state.isChoosing });
+  $("undo").onclick = undo;
+  $("redo").onclick = redo;
+  $("language").onclick = () => commit({ language: otherLanguage(), chosen: state.chosen, alert: state.alert });
   $("alert-close").onclick = () => update({ alert: null });
   for (const [opener, box] of [
     [$("variant"), $("variants")],
@@ -165,6 +164,10 @@ export function connectFrame() {
     box.onclick = ({ target, detail }) => target === box && detail < 2 && box.close();
   }
   addEventListener("keydown", onKey);
+  // The second half of a double click must not choose in a form that the first has opened.
+  $("panel").onclick = (event) => {
+    if (event.detail > 1 && event.target.type === "radio") event.preventDefault();
+  };
   // What the mouse has clicked must not keep the focus, or Space would click whatever stands there by then.
   addEventListener(
     "click",

@@ -26,7 +26,7 @@ export const lastNode = () => endOf(state.game.tree);
 export const tabOf = ({ mode }) => (mode === "play" ? "play" : mode ? "train" : "analyse");
 
 /** Tell whether the game is being played on its own tab, where it has only its main line, and the opponent moves. */
-export const isLive = () => Boolean(state.game.mode) && state.tab === tabOf(state.game);
+export const isLive = () => Boolean(state.game.mode) && state.tab === tabOf(state.game) && !state.isChoosing;
 
 export const showsValues = () => state.tab === "analyse" || (isLive() && state.game.hints);
 
@@ -55,8 +55,8 @@ export const hasPlayers = ({ tags, opponent }) => Boolean(opponent || tags.White
 /** Tell whether `node` is on the main line of somebody's game, which analysing must neither lengthen nor shorten. */
 export function isRecorded(node) {
   const { game } = state;
-  const isSomebodys = hasPlayers(game) || (game.tags.Result ?? "*") !== "*" || game.isCutShort;
-  return Boolean(node.move) && isSomebodys && !isLive() && !branchesOf(node).length;
+  const isSomebodys = game.mode || hasPlayers(game) || (game.tags.Result ?? "*") !== "*" || game.isCutShort;
+  return Boolean(node.move ? isSomebodys : game.mode) && !isLive() && !branchesOf(node).length;
 }
 
 /** List the user's moves in a game against the opponent. */

@@ -18,7 +18,7 @@ function accept(games) {
   const refused = games.flatMap((game, index) => (hasContent(game) ? [] : refusal(game, index)));
   const [added, alert] = [games.filter(hasContent).map(addGame), refused.length ? refused : null];
   if (!added.length) return update({ alert });
-  if (state.game.tree.children.length) keepForUndo();
+  keepForUndo();
   show(added[0], { tab: added.length > 1 ? "import" : "analyse", alert });
 }
 

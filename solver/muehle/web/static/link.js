@@ -1,8 +1,10 @@
 // The page's URL is a link to the game on the board. An entry of the browser's history only names a game of the list.
 
 import { isLive } from "./game.js";
-import { state, variantNamed } from "./store.js";
+import { gameWith, state, variantNamed } from "./store.js";
 import { branchesOf, lineOf, nodesOf, writeTree } from "./tree.js";
+
+const ENDINGS = ["resignation", "agreement", "cut-short"];
 
 export function readLink() {
   const url = new URLSearchParams(location.search);
@@ -13,18 +15,21 @@ export function readLink() {
   const hints = text("values") !== "off";
   const mode = (goal && opponent && choice("task", ["puzzle", "drill"])) || (opponent || !hints ? "play" : "");
   const level = mode === "play" ? choice("level", state.settings.levels.map(String)) : "";
+  const [result, ending] = [choice("result", ["1-0", "0-1", "1/2-1/2"]), choice("ending", ENDINGS)];
+  const isCutShort = ending === "cut-short";
+  const tags = isCutShort ? { Termination: "unterminated" } : result ? { Result: result } : {};
   return {
     variant: text("variant"),
     language: text("lang"),
     game: { position: text("position"), moves: text("moves") },
     nodeIn: (tree) => nodesOf(tree)[number("node") - 1] ?? [tree, ...lineOf(tree)][number("ply")],
-    play: { mode, opponent, level, goal, hints },
+    facts: { mode, opponent, level, goal, hints, tags, isCutShort, declared: result && !isCutShort ? ending : "" },
   };
 }
 
 /** Write the query of the link that opens the game as it is shown. */
 export function queryNow() {
-  const { variant, position, tree, node, mode, opponent, level, hints, goal } = state.game;
+  const { variant, position, tree, node, mode, opponent, level, hints, goal, tags, declared, isCutShort } = state.game;
   const isInVariation = branchesOf(node).length > 0;
   const fields = {
     variant,
@@ -33,18 +38,21 @@ export function queryNow() {
     ply: !isInVariation && node.children.length ? String(node.ply) : "",
     node: isInVariation ? String(nodesOf(tree).indexOf(node) + 1) : "",
     ...(isLive() && { opponent, level, values: hints ? "" : "off", task: mode === "play" ? "" : mode, goal }),
+    result: tags.Result === "*" ? "" : tags.Result,
+    ending: isCutShort ? "cut-short" : declared,
     lang: state.language,
   };
   const query = new URLSearchParams(Object.entries(fields).filter(([, value]) => value)).toString();
   return `?${query.replace(/%2[89C]|%3A/g, decodeURIComponent)}`;
 }
 
-/** Write the link to the URL. Another game gets an entry of its own, so that the browser's Back leads to the last. */
+/** Write the link to the URL, and note it in the game. Each game gets an entry of its own in the browser's history. */
 export function writeLink() {
   const [{ id, faultyLink }, before] = [state.game, history.state?.id];
-  const isNewEntry = before !== id && state.games.some((game) => game.id === before);
+  const isNewEntry = before !== id && gameWith(before);
+  state.game.link = faultyLink ?? queryNow();
   try {
-    history[isNewEntry ? "pushState" : "replaceState"]({ id }, "", faultyLink ?? queryNow());
+    history[isNewEntry ? "pushState" : "replaceState"]({ id }, "", state.game.link);
   } catch {
     // Some browsers limit how often the URL may change. The next change catches up.
   }

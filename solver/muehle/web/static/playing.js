@@ -1,10 +1,10 @@
 // The tabs Play and Train: starting a game, a puzzle or a drill, saying how it stands, and ending it.
 
-import { declare, moveToTakeBack, removeFrom, startGame, switchTab, takeBack, whenLoaded } from "./actions.js";
+import { declare, goTo, moveToTakeBack, removeFrom, startGame, switchTab, takeBack, whenLoaded } from "./actions.js";
 import { advice, limitNote } from "./analysis.js";
 import * as api from "./api.js";
 import { aboutGame } from "./asking.js";
-import { $, button, buttons, fill, fillOrHide, html, paragraph } from "./dom.js";
+import { $, button, buttons, fill, fillOrHide, html, paragraph, single } from "./dom.js";
 import {
   isLive,
   lastNode,
@@ -24,7 +24,7 @@ import { local, say, sideName } from "./words.js";
 
 const title = (text, kind = false) => html("h2", { class: kind }, text);
 const chooseAnother = (text) => button(text, () => update({ isChoosing: true }), { id: "another" });
-const review = (text) => button(text, () => switchTab("analyse"), { id: "review" });
+const review = (text, node = lastNode()) => button(text, () => goTo(node, { tab: "analyse" }), { id: "review" });
 let declinedAt = null; // the move after which the opponent has last declined a draw
 
 /** Return the side that the user plays. With both sides, that is the one to move. */
@@ -79,15 +79,20 @@ function game() {
   if (resultNow()) return ending();
   const [node, { opponent }] = [lastNode(), state.game];
   const side = turnAt(node);
-  const turn = side === opponentSide() ? say("{name} is thinking…", { name: playerName(side) }) : say("Your move");
+  const turn = side === opponentSide() ? say("Thinking…") : say("Your move");
   const resign = () => declare(ownSide() === "W" ? "0-1" : "1-0", "resignation");
-  const facts = opponent && say("You play {side}.", { side: sideName(ownSide()) });
+  const facts =
+    opponent && say("You play {side} against {name}.", { side: sideName(ownSide()), name: playerName(opponentSide()) });
   return [
-    title(opponent ? turn : say("{side} to move.", { side: sideName(side) }).slice(0, -1)),
+    html(
+      "div",
+      { class: "heading" },
+      title(opponent ? turn : say("{side} to move.", { side: sideName(side) }).slice(0, -1)),
+      moveToTakeBack() && button(say("Take back"), takeBack, { id: "take-back" }),
+    ),
     paragraph(declinedAt === node ? say("Your opponent declines the draw.") : facts),
     state.failure?.command && advice(state.failure),
     buttons(
-      moveToTakeBack() && button(say("Take back"), takeBack, { id: "take-back" }),
       button(say("Offer a draw"), offerDraw, { id: "offer" }),
       button(say("Resign"), resign, { id: "resign" }),
       chooseAnother(say("Another game")),
@@ -150,17 +155,18 @@ function task() {
   return [
     title(mode === "puzzle" ? say("That is not it") : say("Drill failed"), "bad"),
     mistake && paragraph(local(mistake.review.warning)),
-    buttons(again, others, review(say("Show the solution"))),
+    buttons(again, others, review(say("Show the solution"), mistake?.parent)),
   ];
 }
 
 export function showPlaying() {
   const { tab, isChoosing, settings, waiting } = state;
-  const [isRunning, { node }, { stones }] = [isLive() && !isChoosing, state.game, variantNow()];
+  const [isRunning, { node }, { stones }] = [isLive(), state.game, variantNow()];
   const searching = tab === "train" && waiting && title(say("Looking for a position…"));
   fillOrHide($("status"), searching || (isRunning && [tab === "play" ? game() : task(), limitNote()]));
   $("play-form").hidden = tab !== "play" || isRunning;
   $("puzzle-form").hidden = $("drill-form").hidden = tab !== "train" || isRunning;
+  $("resume").hidden = !isChoosing;
   $("play-here").hidden = (!node.move && state.game.position === variantNow().start) || Boolean(node.answer?.ending);
   $("drill-form").stones.placeholder = `${Math.min(5, stones)}v${Math.min(4, stones)}`;
   const level = (value, text) =>
@@ -185,6 +191,7 @@ export function connectPlaying() {
       action(Object.fromEntries(new FormData($(form))), event.submitter);
     };
   };
+  $("resume").onclick = single(() => switchTab(state.tab));
   onSubmit("play-form", ({ opponent, level, hints }, submitter) => {
     const { position, node } = state.game;
     const start = submitter === $("play-here") && { position, moves: movesTo(node).join(), opening: node.ply };

@@ -137,7 +137,7 @@ function warnings() {
   const { faults, notices, isCutShort } = state.game;
   const cut = isCutShort && [html("b", {}, say("The game is cut short.")), " "];
   return [
-    faults.length && html("p", { id: "faults" }, cut, faults.map(sayProblem).join(" ")),
+    (faults.length || cut) && html("p", { id: "faults" }, cut, faults.map(sayProblem).join(" ")),
     paragraph(notices.map(sayProblem).join(" "), "notices"),
   ];
 }
@@ -155,9 +155,6 @@ export function showRecord() {
   const { tree, node, faults, notices } = state.game;
   const moves = tree.children.length && html("div", { class: "text" }, text());
   const hasText = moves || faults.length || notices.length;
-  fillOrHide(
-    $("record"),
-    isReviewed() ? hasText && [heading(), warnings(), moves] : isLive() && !state.isChoosing && moves,
-  );
+  fillOrHide($("record"), isReviewed() ? hasText && [heading(), warnings(), moves] : isLive() && moves);
   if (isNewIn($("record"), node.review ?? node)) follow($("record"));
 }

@@ -13,7 +13,8 @@ export const state = {
   game: null, // the one on the board
   setup: null, // the position in the editor
   pasted: "",
-  undos: [], // what each of the last changes has replaced: a packed `game`, and the `setup`
+  undos: [], // how things stood before each of the last changes
+  redos: [], // how they stood before each undoing
   tab: "analyse",
   language: "en",
 
@@ -43,6 +44,8 @@ export function update(changes = {}) {
   for (const listener of listeners) listener();
 }
 
+export const gameWith = (wanted) => state.games.find(({ id }) => id === wanted);
+
 export const variantNamed = (wanted) => state.variants.find(({ name }) => name === wanted);
 
 /** Add a variant that the server's menu does not list, such as one with a move limit. */
@@ -53,10 +56,11 @@ export function remember(variant) {
 /**
  * Make a game. Its `mode` is "play", "puzzle" or "drill", or empty for a game that is only analysed. `declared` is the
  * reason of a result that the players have declared. `faults` and `notices` are on the text that it was read from.
+ * A game that holds the variations of another has that one's id as its `origin`.
  */
-export function newGame({ moves = "", place = null, ...facts }) {
+export function newGame({ id = Math.random().toString(36).slice(2), moves = "", place = null, ...facts }) {
   const tree = readTree(moves);
-  const usual = { id: Math.random().toString(36).slice(2), tags: {}, faults: [], notices: [], isCutShort: false };
+  const usual = { id, tags: {}, faults: [], notices: [], isCutShort: false };
   const play = { mode: "", opponent: "", level: "", goal: "", hints: false, declared: "" };
   return { ...usual, ...play, ...facts, tree, node: nodesOf(tree)[place - 1] ?? tree };
 }
@@ -68,11 +72,18 @@ export const packed = ({ tree, node, ...facts }) => ({
   place: nodesOf(tree).indexOf(node) + 1,
 });
 
-/** Save the user's work for a reload of this tab, and return whether the browser has let us. */
+/**
+ * Save the user's work, and return whether the browser has let us. Each of the browser's tabs has work of its own, and
+ * a new one begins with the games of the tab that was used last.
+ */
 export function save() {
-  const { games, setup, pasted, undos, tab, variants } = state;
+  const { setup, pasted, undos, redos, tab } = state;
+  const games = state.games.map(packed);
+  const used = [...games, ...[...undos, ...redos].map(({ game }) => game)].map(({ variant }) => variant);
+  const variants = [...new Set(used)].map(variantNamed);
   try {
-    sessionStorage.setItem(KEY, JSON.stringify({ games: games.map(packed), setup, pasted, undos, tab, variants }));
+    sessionStorage.setItem(KEY, JSON.stringify({ games, variants, setup, pasted, undos, redos, tab }));
+    localStorage.setItem(KEY, JSON.stringify({ games, variants }));
     return true;
   } catch {
     return false;
@@ -81,7 +92,7 @@ export function save() {
 
 export function restore() {
   try {
-    const { games, variants, ...rest } = JSON.parse(sessionStorage.getItem(KEY));
+    const { games, variants, ...rest } = JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY));
     variants.forEach(remember);
     Object.assign(state, rest, { games: games.map(newGame) });
   } catch {
