@@ -79,14 +79,15 @@ def record(plan: Plan) -> dict[Unit, list[Phase]]:
 def replay(plan: Plan, trace: dict[Unit, list[Phase]], threads: int) -> float:
     """The seconds that the solve would take. Units start as in `run_plan`, and share threads as in `Workers`."""
     free_memory, needs = make_budget(plan, threads, _MEMORY).arena, dependencies(plan)
-    waiting, done = list(plan.units), set[Unit]()
+    waiting, usable, behind = list(plan.units), set[Unit](), set[Unit]()
+    """The units `behind` are computed, and wait with their own writing until their inputs are stored."""
     phases: dict[Unit, deque[deque[float]]] = {}
     working, computing = dict[Unit, int](), set[Unit]()
     events, now, serial_number = list[tuple[float, int, Unit]](), 0.0, count()
 
     def start_units() -> None:
         nonlocal free_memory
-        for unit in [unit for unit in waiting if needs[unit] <= done]:
+        for unit in [unit for unit in waiting if needs[unit] <= usable]:
             is_full = len(computing) == units_at_once(threads) or len(phases) == 2 * units_at_once(threads)
             if is_full or plan.solver.block_size(unit) > free_memory:
                 break
@@ -97,7 +98,10 @@ def replay(plan: Plan, trace: dict[Unit, list[Phase]], threads: int) -> float:
 
     start_units()
     while phases:
-        while len(events) < threads and (wanting := [unit for unit in phases if phases[unit][0]]):
+        behind = {unit for unit in behind if needs[unit] & phases.keys()}
+        while len(events) < threads and (
+            wanting := [unit for unit in phases if phases[unit][0] and unit not in behind]
+        ):
             unit = min(wanting, key=working.__getitem__)
             working[unit] += 1
             heapq.heappush(events, (now + phases[unit][0].popleft(), next(serial_number), unit))
@@ -111,9 +115,11 @@ def replay(plan: Plan, trace: dict[Unit, list[Phase]], threads: int) -> float:
             computing.discard(unit)
             if phases[unit]:
                 phases[unit].popleft()
+                behind.add(unit)
             else:
                 del phases[unit]
-                done.add(unit)
+            if plan.solver.hands_on or unit not in phases:
+                usable.add(unit)
             start_units()
     return now
 

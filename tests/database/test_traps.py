@@ -14,6 +14,7 @@ from muehle.database import traps
 from muehle.database.alike import normal_form
 from muehle.database.database import with_traps
 from muehle.database.foresight import move_chances
+from muehle.support.workers import go_on
 
 
 def score(position, plies, style):
@@ -59,7 +60,7 @@ def test_the_opponent_chooses_as_a_search_without_pruning_would(six, plies):
     style, positions = Style(plies, 14), drawn(six, 6, "5-5") + drawn(six, 2, "5-5-1-1")
     found = successors(six.variant, pack_all(*np.array([position.sides for position in positions]).T), 1)
     expected = [chance for position in positions for chance in chances(position, style)]
-    assert move_chances(six.variant, *found, style, 1).tolist() == pytest.approx(expected)
+    assert move_chances(six.variant, *found, style, 1, go_on).tolist() == pytest.approx(expected)
 
 
 def test_where_every_reply_is_followed_the_figure_is_the_whole_trees(kind, monkeypatch):

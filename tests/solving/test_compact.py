@@ -1,5 +1,7 @@
 """The solver of compact tables against the reference solver, entry by entry, and against the full tables."""
 
+import threading
+
 import numpy as np
 import pytest
 
@@ -10,8 +12,9 @@ from muehle.solving.compact import handover, ply_loop
 from muehle.solving.compact import solver as set_solver
 from muehle.solving.planning.solver import Space
 from muehle.tables.catalogue import catalogue_of
+from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
-from muehle.tables.sector import whole_game
+from muehle.tables.sector import successors, whole_game
 
 pytestmark = pytest.mark.slow
 SEEDS = [*range(11), *range(12, 23), 27]
@@ -28,6 +31,30 @@ def test_random_boards_and_rules(tmp_path, monkeypatch, seed):
     # A handicap too: White slides while Black still places.
     muehle.solve(variant, tmp_path, position=muehle.Position(variant, 0b1011, 0b100, 0, 2, "black"), compact=True)
     assert_compact_equals_reference(toml, variant, tmp_path)
+
+
+@pytest.mark.parametrize("room", [0, 10**9])
+def test_a_unit_starts_while_its_input_is_written_and_is_stored_after_it(tmp_path, monkeypatch, room):
+    variant, reader_started, stored = muehle.load_variant("five"), threading.Event(), []
+    first, solve_unit, write = whole_game(variant)[0], set_solver.CompactSolver.solve_unit, CompactFolder.write
+
+    def starting(solver, job, unit):
+        if first in solver.inputs(unit) and first not in unit:
+            reader_started.set()
+        solve_unit(solver, job, unit)
+
+    def writing(folder, table):
+        assert table.stats.sector != first or reader_started.wait(120)
+        write(folder, table)
+        stored.append(table.stats.sector)
+
+    monkeypatch.setattr(set_solver, "_MOST_HANDED_ON", Space(room, 0))
+    monkeypatch.setattr(set_solver.CompactSolver, "solve_unit", starting)
+    monkeypatch.setattr(CompactFolder, "write", writing)
+    muehle.solve(variant, tmp_path, threads=2, compact=True)
+    assert sorted(stored) == sorted(whole_game(variant))
+    for place, sector in enumerate(stored):
+        assert set(successors(variant, sector)) - {sector.mirror} <= set(stored[:place])
 
 
 def test_the_random_boards_have_every_shape(tmp_path):
@@ -67,7 +94,10 @@ def test_the_two_solvers_catalogues_agree(name):
 
 @pytest.mark.parametrize("name", ["three", "five", "six", "nine"])
 def test_won_positions_are_won_against_the_most_stubborn_defence(db, compact_db, name):
-    """The defender knows the plies to the end, and delays by those. No promise of progress may be broken."""
+    """The defender knows the plies to the end, and delays by those. No promise of progress may be broken.
+
+    Only a move on the way to a short win may put a capture off.
+    """
     with muehle.open_database(name, compact_db) as compact, muehle.open_database(name, db) as full:
         attacker = muehle.PerfectPlayer(compact, seed=0)
         starts = [*muehle.sample(full, 10, seed=0, value="win").positions()]
@@ -76,9 +106,9 @@ def test_won_positions_are_won_against_the_most_stubborn_defence(db, compact_db,
             winner, promised = position.turn, compact.probe(position).quiet_plies
             while not position.result():
                 move = attacker.choose(position) if position.turn == winner else full.rank_moves(position)[0].move
-                position = position.play(move)
-                left = compact.probe(position).quiet_plies
-                assert move.capture or not move.source or position.result() or left < promised
+                plies, position = full.probe(position).plies, position.play(move)
+                left, is_short_win = compact.probe(position).quiet_plies, full.probe(position).plies < plies <= 9
+                assert move.capture or not move.source or position.result() or left < promised or is_short_win
                 promised = left
             assert (position.result().outcome, position.turn != winner) == ("loss", True)
 

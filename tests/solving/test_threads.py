@@ -15,7 +15,7 @@ def test_many_threads_give_the_tables_of_the_catalogue(kind, tmp_path, monkeypat
     # Small tasks, so that many threads really work on one table at once.
     monkeypatch.setattr(context.DepthContext, "rows_per_task", lambda self, sector, multiple=1, entries=0: 4 * multiple)
     monkeypatch.setattr(algebra, "TASK_WORDS", 4096)
-    monkeypatch.setattr(ply_loop, "_TASK_POSITIONS", 64)
+    monkeypatch.setattr(ply_loop, "_MOST_POSITIONS", 64)
     muehle.solve("nine", tmp_path, position="W:Wa1,d2,g4:Bb2,c5,f6:H1,1", threads=threads, compact=kind.compact)
     result = muehle.verify("nine", tmp_path, samples=0)
     assert (result.ok, result.catalogued) == (True, result.tables)

@@ -34,7 +34,7 @@ from muehle.tables.stats import Kind
 
 MAX_LINE = 16 * MAX_PLIES
 MAX_SEED = (1 << 31) - 1
-_USUAL_LIMIT = 100
+_SANMILLS_LIMIT = 100
 """The move limit that Sanmill plays by unless it is told another."""
 _WON = 10_000
 """The score of a game that is won. Each ply of the distance takes one off."""
@@ -161,7 +161,7 @@ class Engine:
                 self._runners_limit = number(name, value, 0, MAX_SEED)
                 return self._follow_runners_limit()
             case "endgamenmoverule":
-                if 0 < number(name, value, 0, MAX_SEED) < (self._runners_limit or _USUAL_LIMIT):
+                if 0 < number(name, value, 0, MAX_SEED) < (self._runners_limit or _SANMILLS_LIMIT):
                     return [f"info string No table knows a shorter limit in the endgame, so {name} is not followed."]
             case "threefoldrepetitionrule":
                 self._minds_repetitions = _truth(name, value)

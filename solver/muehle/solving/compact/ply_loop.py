@@ -28,7 +28,8 @@ from muehle.tables.sector import Sector
 
 WORDS_PER_POSITION = 28
 """A sweep over this many words takes as long as following one position of the frontier."""
-_TASK_POSITIONS = 8192
+_FEWEST_POSITIONS, _MOST_POSITIONS = 1024, 8192
+"""The bounds on the positions of the frontier that one task follows."""
 
 Frontier = Array | None
 """The positions that the last ply decided, or None if there are more than are worth listing."""
@@ -49,7 +50,7 @@ class _Side:
         self._passes = rules.passes(sector)
         self._blocked = rules.blocked(side, sector) if self._passes and not sector.mover_in_hand else None
         self._mover = positions.Mover(side, self._quiet_mills == EVERYTHING, self._quiet_mills != NOTHING, self._passes)
-        self._origins = per_thread(lambda: np.empty(_TASK_POSITIONS * positions.MOST_MOVES, np.int64))
+        self._origins = per_thread(lambda: np.empty(_MOST_POSITIONS * positions.MOST_MOVES, np.int64))
 
     def prepare(self, other: PositionSet, frontier: Frontier, at_once: bool) -> Callable[[], None]:
         """Find the positions that this ply decides, and return a function that adds them to this side's set.
@@ -91,7 +92,9 @@ class _Side:
                 count = positions.keep_cornered(self._geometry, self._mover, origins[:count], target, scratch)
             return origins[:count].copy()
 
-        return self._algebra.job.map("positions", task, len(frontier), _TASK_POSITIONS)
+        share = -(-len(frontier) // self._algebra.job.workers.threads)
+        step = min(max(share, _FEWEST_POSITIONS), _MOST_POSITIONS)
+        return self._algebra.job.map("positions", task, len(frontier), step)
 
     def _growth(self) -> growth.Growth:
         """Return the sets that this ply's positions join.

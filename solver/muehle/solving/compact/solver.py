@@ -22,7 +22,8 @@ _SLOTS = 8
 _SLOTS_FOR_A_HOUSE_RULE = 4
 _SLOTS_OUTSIDE_THE_ARENA = 5
 """The measured memory, in slots, for the packed tables and shrunk sets of a unit being written and of the next one."""
-_USUAL_QUIET_PLIES = 255
+_MOST_QUIET_PLIES = 255
+"""The most quiet plies that memory is planned for where no catalogue tells."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -34,6 +35,7 @@ def _inputs(variant: Variant, unit: Unit) -> tuple[Sector, ...]:
 
 class CompactSolver:
     spare_memory = 0
+    hands_on = True
 
     def __init__(self, folder: CompactFolder) -> None:
         rings_of(folder.variant)  # a board of the wrong shape is refused at once
@@ -88,7 +90,7 @@ class CompactSolver:
         if has_cycles(self.folder.variant, unit[0]):
             listings = [self.folder.catalogue.get(sector) for sector in unit]
             planes = max(
-                listing.deepest if listing else rules.move_limit or _USUAL_QUIET_PLIES for listing in listings
+                listing.deepest if listing else rules.move_limit or _MOST_QUIET_PLIES for listing in listings
             ).bit_length()
             # The six slots hold both halves of both sets, the closed positions, and a ply that waits to be added.
             slots = max(slots, 6 + planes)

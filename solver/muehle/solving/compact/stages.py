@@ -42,6 +42,7 @@ class _Finished:
         return _restored(self._algebra, parcel, counts_of(side, sector)) if parcel else None
 
     def _stored(self, sector: Sector, below: int | None = None) -> PositionSet:
+        self._algebra.job.wait_for_inputs()
         with self._folder.open_values(sector) as table:
             return files.unpack(self._algebra, table, below)
 
@@ -73,6 +74,7 @@ def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit
         stats = TableStats(sector, (), draws, packed[sector].digest, folder.entries(sector), won, lost)
         tables.append(PackedTable(stats, packed[sector].datasets))
     algebra.job.only_writing()
+    algebra.job.wait_for_inputs()  # no table is stored before those that it rests on have passed the catalogue's check
     started = time.perf_counter()
     for table in tables:
         folder.write(table)

@@ -14,7 +14,8 @@ from muehle.tables.sector import Sector
 @dataclass
 class FullSolver:
     folder: FullFolder
-    spare_memory: int = 3 << 30
+    spare_memory = 3 << 30
+    hands_on = False
 
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         return inputs_of(self.folder.variant, unit)

@@ -21,6 +21,8 @@ class Job:
     """A callback that any thread may call with work that it has done, in the nanoseconds of `tables.costs`."""
     only_writing: Callable[[], object] = lambda: None
     """A callback for when the unit has only files left to write, and so gives up its memory and share of threads."""
+    wait_for_inputs: Callable[[], object] = lambda: None
+    """A callback that returns once the unit's inputs are stored. A solver that `hands_on` may start before that."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The wall time that each stage has taken so far."""
     tasks: list[tuple[float, float]] | None = None

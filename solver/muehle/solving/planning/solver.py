@@ -26,6 +26,10 @@ class Solver(Protocol):
     def spare_memory(self) -> int:
         """The most bytes beyond the largest unit's block that are worth taking, so that other units run beside it."""
 
+    @property
+    def hands_on(self) -> bool:
+        """Whether results reach later units in memory, so that those can start while the tables are being written."""
+
     def inputs(self, unit: Unit) -> tuple[Sector, ...]:
         """Return the finished tables that solving the unit may read."""
 

@@ -22,6 +22,7 @@ from muehle.solving.planning.job import Job
 from muehle.solving.planning.plan import Plan
 from muehle.solving.planning.solver import Solver
 from muehle.solving.planning.unit import Unit
+from muehle.solving.running.schedule import News
 from muehle.support.errors import InputError, ResourceError, needs_extra, quoted
 from muehle.support.formatting import memory_size
 from muehle.support.messages import Message
@@ -143,7 +144,7 @@ class ClusterRunner:
             self._running[address] = unit, future
         return address is not None
 
-    def collect(self) -> dict[Unit, bool]:
+    def collect(self) -> News:
         if self._running:
             with self._asking_scheduler(), suppress(TimeoutError, CancelledError), self._client.as_current():
                 futures = [future for _, future in self._running.values()]
@@ -151,7 +152,7 @@ class ClusterRunner:
         else:
             time.sleep(0.25)
         self._look()
-        ended = {}
+        stored, lost = list[Unit](), list[Unit]()
         for address, (unit, future) in list(self._running.items()):
             with self._asking_scheduler():
                 error = future.exception() if future.status == "error" else None
@@ -159,10 +160,12 @@ class ClusterRunner:
                 raise error
             if future.done() or address not in self._workers:
                 del self._running[address]
-                ended[unit] = future.status == "finished"
-                if not ended[unit]:
+                if future.status == "finished":
+                    stored.append(unit)
+                else:
+                    lost.append(unit)
                     self._lost(unit, future)
-        return ended
+        return News(stored, stored, lost)
 
     def _lost(self, unit: Unit, future: Any) -> None:
         with self._asking_scheduler():

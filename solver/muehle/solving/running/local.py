@@ -12,6 +12,7 @@ from muehle.solving.planning.estimate import units_at_once
 from muehle.solving.planning.job import Job
 from muehle.solving.planning.solver import Solver
 from muehle.solving.planning.unit import Unit
+from muehle.solving.running.schedule import News
 from muehle.support.errors import ResourceError
 from muehle.support.formatting import memory_size
 from muehle.support.messages import Message
@@ -34,8 +35,8 @@ class LocalRunner:
         self._most = units_at_once(threads)
         self._pool = ThreadPoolExecutor(2 * self._most, "muehle-unit")
         self._running: dict[Future[None], Unit] = {}
-        self._computing: dict[Future[None], Block] = {}
-        """The memory that each unit holds while it computes. Its future completes when the unit starts to write."""
+        self._computing: dict[Future[None], tuple[Unit, Block]] = {}
+        """The units that compute, with the memory that each holds. A future completes when its unit starts to write."""
         self._stack = ExitStack()
         self._stack.enter_context(
             on_compiling(lambda: _log.info(Message("Compiling kernels for this CPU; they are then kept.")))
@@ -54,25 +55,34 @@ class LocalRunner:
         has_room = len(self._computing) < self._most and len(self._running) < 2 * self._most
         if not has_room or not (memory := self._arena.reserve(block)):
             return False
-        computed = Future[None]()
-        self._computing[computed] = memory
-        self._running[self._pool.submit(self._solve, unit, memory, computed)] = unit
+        inputs, computed = set(self._solver.inputs(unit)), Future[None]()
+        unwritten = [future for future, other in self._running.items() if inputs.intersection(other)]
+        job = Job(
+            self._workers,
+            memory,
+            partial(self._report, unit),
+            only_writing=cache(partial(computed.set_result, None)),
+            wait_for_inputs=lambda: [future.result() for future in unwritten],
+        )
+        self._computing[computed] = unit, memory
+        self._running[self._pool.submit(self._solve, job, unit)] = unit
         return True
 
-    def _solve(self, unit: Unit, memory: Block, computed: Future[None]) -> None:
-        only_writing = cache(partial(computed.set_result, None))
-        self._solver.solve_unit(Job(self._workers, memory, partial(self._report, unit), only_writing), unit)
-        only_writing()
+    def _solve(self, job: Job, unit: Unit) -> None:
+        self._solver.solve_unit(job, unit)
+        job.only_writing()
 
-    def collect(self) -> dict[Unit, bool]:
-        ended, self._workers.callers = {}, len(self._computing)
+    def collect(self) -> News:
+        computed, stored, self._workers.callers = [], [], len(self._computing)
         for future in wait([*self._running, *self._computing], timeout=0.25, return_when=FIRST_COMPLETED).done:
             if future in self._computing:
-                self._arena.release(self._computing.pop(future))
+                unit, memory = self._computing.pop(future)
+                self._arena.release(memory)
+                computed.append(unit)
             else:
                 future.result()
-                ended[self._running.pop(future)] = True
-        return ended
+                stored.append(self._running.pop(future))
+        return News(computed if self._solver.hands_on else stored, stored, [])
 
     def close(self) -> None:
         self._workers.stop()
