@@ -20,6 +20,7 @@ import muehle
 from helpers import as_arrays, in_short_chunks, run_process
 from muehle import Sector
 from muehle.database import pages, reader
+from muehle.support.machine import usable_cores
 from muehle.tables import stored_file
 from muehle.tables.table import Table
 
@@ -198,6 +199,15 @@ def test_a_query_compiles_the_core_if_need_be_even_without_a_cache_folder(db, tm
     assert "White wins in 7" in result.stdout
     assert "Compiling the reader" in result.stderr
     assert "cannot be written, so each run compiles anew" in result.stderr
+
+
+@pytest.mark.slow
+def test_a_solve_leaves_the_core_compiled_by_a_second_process(own_db, tmp_path):
+    env = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    solved = run_process("solve", "three", "--db", own_db, env=env)
+    assert "White wins in 7" in solved.stdout
+    assert ("Compiling the reader" in solved.stderr) == (usable_cores() == 1)
+    assert "Compiling" not in run_process("query", "three", "--db", own_db, env=env).stderr
 
 
 def test_a_query_does_not_import_numba(kind):

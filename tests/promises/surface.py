@@ -1,7 +1,7 @@
 """The public surface of the installed muehle, as one fact a line.
 
 `python tests/promises/surface.py > tests/promises/surface.txt` records it at a release. It uses nothing but that
-surface, so it runs against any release.
+surface, so it runs against any later release.
 """
 
 import csv
@@ -50,6 +50,10 @@ JSON_CALLS = [
     "stats three --tables compact --json",
     "compare three --json",
     "prune three --above 2 --dry-run --json",
+    "query five a1 b2 --why --json",
+    "openings five --for white --json",
+    "upgrade three --json",
+    "export three --output {db}/three.muehle --json",
 ]
 CSV_CALLS = ["stats three --csv", "stats three --catalogue", "sample three", "sample three --only-move"]
 CSV_CALLS += ["sample five --only-move --moves", "sample five --from-play --moves"]
@@ -138,7 +142,8 @@ def keys(data, path=""):
 def outputs(db):
     def run(call):
         stdin = "1. a1 b2 2. a3 c2" if "analyse" in call else "W:W:B:H3,3\nnonsense"
-        return CliRunner().invoke(cli, [*call.split(), "--db", db], input=stdin).stdout.splitlines()
+        words = [word.replace("{db}", db) for word in call.split()]
+        return CliRunner().invoke(cli, [*words, "--db", db], input=stdin).stdout.splitlines()
 
     for call in JSON_CALLS:
         yield from (f"{call} gives {key}" for line in run(call) for key in keys(json.loads(line)))

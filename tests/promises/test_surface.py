@@ -1,6 +1,6 @@
 """The first promise: a program written against a release keeps working. The surface may only grow.
 
-`surface.txt` is the surface of release 2b7bc1a, which includes that of release 0a7ee9a.
+`surface.txt` is the surface of version 1.2.0, which includes those of the earlier releases.
 """
 
 import runpy

@@ -1,5 +1,6 @@
 """`muehle solve`."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.database.answer import position_json
-from muehle.database.core.library import core
+from muehle.database.core.library import compiling_meanwhile, core
 from muehle.database.database import Database, value_in_both_measures
 from muehle.database.wording import verdict
 from muehle.game.position import Position
@@ -47,7 +48,8 @@ from muehle.support.messages import Message
 @json_option
 def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) -> None:
     """Solve every table that the empty board of VARIANT needs, skipping those that exist."""
-    report = solve(variant, db, progress=True, **options)
+    with nullcontext() if options["dry_run"] else compiling_meanwhile():
+        report = solve(variant, db, progress=True, **options)
     if options["dry_run"]:
         _print_estimate(variant, report, as_json)
         if options["scheduler"]:

@@ -22,15 +22,20 @@ _SETTINGS = "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "MUEHLE_
 """The variables of the environment that change which instructions are used."""
 
 
+def code_file(module: str) -> CodeFile:
+    """Return the file that keeps the module's object code for this CPU."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    cpu = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    compiler = sources_digest(__name__), llvmlite.__version__
+    return CodeFile(module, "all", (compiler, cpu, *map(os.environ.get, _SETTINGS)))
+
+
 class Library:
     """The C functions of a module, loaded into this process. The library has to outlive every call of them."""
 
     def __init__(self, module: str) -> None:
-        llvm.initialize_native_target()
-        llvm.initialize_native_asmprinter()
-        cpu = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-        compiler = sources_digest(__name__), llvmlite.__version__
-        file = CodeFile(module, "all", (compiler, cpu, *map(os.environ.get, _SETTINGS)))
+        file = code_file(module)
         if (code := file.load()) is None:
             _log.info(Message("Compiling the reader for this CPU; it is then kept."))
             if not file.save(code := _object_code(module)):

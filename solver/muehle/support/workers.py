@@ -3,10 +3,13 @@
 Work is cut into short ranges, which balances the threads, lets progress be shown, and makes a stop prompt.
 """
 
+import subprocess
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Self, TypeVar
@@ -160,3 +163,21 @@ def per_thread(make: Callable[[], T]) -> Callable[[], T]:
         return made[thread]
 
     return get
+
+
+@contextmanager
+def run_beside(module: str, *, waits: bool) -> Iterator[None]:
+    """Run a module as a silent program during the block, if there is a second core. Numba compiles on just one.
+
+    At the block's normal end, either it `waits` for the program or that is killed. If it fails, only time is lost.
+    """
+    command, nowhere = [sys.executable, "-P", "-m", module], subprocess.DEVNULL
+    with ExitStack() as stack:
+        process = None
+        with suppress(OSError):
+            if _cores() > 1:
+                process = stack.enter_context(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
+                stack.callback(process.kill)
+        yield
+        if process and waits:
+            process.wait()

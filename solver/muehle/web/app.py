@@ -16,6 +16,7 @@ from starlette.routing import Route
 
 from muehle.game.variant import Variant
 from muehle.support.errors import InputError, MissingTableError, MuehleError, quoted
+from muehle.support.language import LANGUAGES, translate
 from muehle.support.messages import Message, joined
 from muehle.support.text import decode
 from muehle.tables.folder import PathLike
@@ -38,11 +39,13 @@ def _json(data: Any, status: int = 200) -> Response:
 
 
 async def _refused(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return _json(problem_json(InputError(joined("", [error.detail, "."]))), error.status_code)
-    assert isinstance(error, MuehleError)
     status = 400 if isinstance(error, InputError) else 404 if isinstance(error, MissingTableError) else 500
-    return _json(problem_json(error), status)
+    if isinstance(error, HTTPException):
+        status, error = error.status_code, InputError(joined("", [error.detail, "."]))
+    assert isinstance(error, MuehleError)
+    if request.url.path.startswith("/page/"):
+        return _json(problem_json(error), status)
+    return _json(error.to_json() | {"text": {each: translate(error, each) for each in LANGUAGES}}, status)
 
 
 def _parameters(request: Request, names: list[str]) -> dict[str, str]:

@@ -1,8 +1,12 @@
 """The core's C functions, as Python calls them. exports.py describes each."""
 
 import threading
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
+from muehle.support.workers import run_beside
+
+_EXPORTS = "muehle.database.core.exports"
 _linking = threading.Lock()
 
 
@@ -10,7 +14,7 @@ class Core:
     def __init__(self) -> None:
         from muehle.native.linking import Library  # commands that read no value need not wait for LLVM
 
-        self._library = library = Library("muehle.database.core.exports")
+        self._library = library = Library(_EXPORTS)
         self.keep_page = library.function("keep_page", 4)
         self.publish = library.function("publish", 2)
         self.value = library.function("value", 4)
@@ -34,3 +38,14 @@ def core() -> Core:
     """Return the core, which is linked at the first call, and compiled if it is not on the disk yet."""
     with _linking:
         return _only_core()
+
+
+def compiling_meanwhile() -> AbstractContextManager[None]:
+    """Return a block during which another process compiles the core, unless that is on the disk already."""
+    from muehle.native.linking import code_file
+
+    return run_beside(__name__, waits=True) if code_file(_EXPORTS).load() is None else nullcontext()
+
+
+if __name__ == "__main__":
+    core()

@@ -1,8 +1,6 @@
 """The solver of compact tables, as planning and running see it."""
 
-import subprocess
-import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import lru_cache
 
 from muehle.game.variant import Variant
@@ -11,7 +9,7 @@ from muehle.solving.compact.shape import half_bytes
 from muehle.solving.planning.job import Job
 from muehle.solving.planning.solver import Space
 from muehle.solving.planning.unit import Unit, inputs_of
-from muehle.support.machine import usable_cores
+from muehle.support.workers import run_beside
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import Sector, has_cycles, successors
@@ -56,15 +54,8 @@ class CompactSolver:
 
         self._handover = Handover(self.folder, units, *extra)
         self._closing.callback(self._handover.close)
-        if usable_cores() > 1:
-            self._closing.enter_context(on_compiling(self._start_warm_up))
-
-    def _start_warm_up(self) -> None:
-        command, nowhere = [sys.executable, "-P", "-m", "muehle.solving.compact.warm_up"], subprocess.DEVNULL
-        with suppress(OSError):
-            process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
-            self._closing.enter_context(process)
-            self._closing.callback(process.kill)
+        warm_up = run_beside("muehle.solving.compact.warm_up", waits=False)
+        self._closing.enter_context(on_compiling(lambda: self._closing.enter_context(warm_up)))
 
     def finished(self, unit: Unit) -> None:
         self._handover.release(unit)
