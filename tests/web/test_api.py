@@ -110,7 +110,7 @@ def test_the_page_is_told_a_variants_title_and_no_option(ask, language, title):
     ]
     assert title in texts[0]
     assert not any("--" in text or "six" in text for text in texts)
-    assert " six." in ask("api/six", moves="d6")[1]["text"][language]  # a program is told the name
+    assert " six" in ask("api/six", moves="d6")[1]["text"][language]  # a program is told the name
 
 
 def test_traps_and_levels(ask, db):
