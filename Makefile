@@ -13,7 +13,7 @@ run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about th
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest $(PYTEST)
 
-test-quick: $(VENV)/has-test  ## All but the tests that are marked as slow: under a minute
+test-quick: $(VENV)/has-test  ## All but the tests that are marked as slow
 	$(BIN)/python -m pytest $(PYTEST) -m 'not slow'
 
 test-lowest:  ## The tests, with each dependency at the lower bound that pyproject.toml declares
