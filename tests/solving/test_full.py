@@ -131,6 +131,18 @@ def test_widening_in_the_depth_loop_changes_no_value(db, tmp_path, monkeypatch):
             assert np.array_equal(codes.recode(table.whole("values"), 1), expected.whole("values"))
 
 
+def test_the_proof_counts_both_bytes_of_a_wide_entry_when_it_checks_its_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(codes, "NARROW_DEPTH", 0)
+    variant = save_variant(tmp_path, variant_toml(stones=3))
+    muehle.solve(variant, tmp_path, up_to=3)
+    size = 2 * FullFolder(variant, tmp_path).entries(Sector(3, 3))
+    monkeypatch.setattr("muehle.support.machine.usable_memory", lambda: size)
+    assert muehle.verify(variant, tmp_path, full=True).ok
+    monkeypatch.setattr("muehle.support.machine.usable_memory", lambda: size - 1)
+    with pytest.raises(muehle.ResourceError, match="proving 3 v 3 stones needs"):
+        muehle.verify(variant, tmp_path, full=True)
+
+
 def test_the_portable_path_writes_the_same_tables(db, tmp_path):
     env = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     for arguments in (["three"], ["five"], ["nine", "--up-to", 4]):

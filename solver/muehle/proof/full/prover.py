@@ -93,12 +93,17 @@ class Prover:
     def _views(self, sector: Sector) -> Views:
         variant = self._folder.variant
         needed = list({sector, *successors(variant, sector)})
-        require_memory(sector, sum(map(self._layout.entries, needed)))
+        require_memory(sector, sum(map(self._size, needed)))
         loaded = dict(zip(needed, self._workers.map(lambda n, _: self._view(needed[n]), len(needed), 1), strict=True))
         nothing = loaded[sector]._replace(data=np.zeros(0, np.uint8))
         placed, slid = after_placing(variant, sector), after_sliding(variant, sector)
         moves = placed, placed and with_capture(variant, placed), slid, slid and with_capture(variant, slid)
         return Views(loaded[sector], *(loaded.get(to, nothing) if to else nothing for to in moves))
+
+    def _size(self, sector: Sector) -> int:
+        """Return the bytes that a table's values take in memory."""
+        with self._folder.open_values(sector) as table:
+            return table.entries * table.values.width
 
     def _view(self, sector: Sector) -> View:
         if sector.mover_on_board not in self._ranked:
