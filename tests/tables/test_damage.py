@@ -250,6 +250,20 @@ def test_an_error_of_the_system_is_not_blamed_on_a_table(kind, monkeypatch, code
     assert kind.files(kind.own_db, "three") == before
 
 
+def test_an_unreadable_variant_is_not_unknown_or_silently_left_out(kind, tmp_path, monkeypatch, caplog):
+    def open_unless_custom(path):
+        if str(kind.own_db / "custom") in path:
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        return io.FileIO(path)
+
+    muehle.solve(save_variant(tmp_path, variant_toml(stones=3)), kind.own_db, compact=kind.compact)
+    monkeypatch.setattr("muehle.tables.stored_file.FileIO", open_unless_custom)
+    complaint = rf"cannot read \S+custom\S+\.h5: {os.strerror(errno.EACCES)}\."
+    assert re.search(complaint, run("query", "custom", "--db", kind.own_db, status=4).message)
+    assert "three" in run("variants", "--db", kind.own_db).stdout
+    assert re.search(complaint, caplog.text)
+
+
 def test_an_error_that_is_kept_until_the_exit_does_not_crash_the_process(own_db):
     (own_db / "three" / "3-3-0-0.h5").write_bytes(b"")
     assert run_process("verify", "three", "--db", own_db).returncode == 1

@@ -9,7 +9,7 @@ from pathlib import Path
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.game.variant_schema import build_variant, check_keys
-from muehle.support.errors import InputError
+from muehle.support.errors import InputError, ResourceError, unreadable
 from muehle.support.messages import Message
 from muehle.tables.folder import PathLike, on_wrong_root, resolve_root
 from muehle.tables.folders import Folders
@@ -44,17 +44,24 @@ def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
 def _named(name: VariantLike, db: PathLike | None) -> Variant | None:
     if isinstance(name, str) and name == Path(name).name:
         for folder in (resolve_root(db) / name, resolve_root(db)):
-            if (found := _recovered(folder)) and found.name == name:
+            if folder.absolute().name == name and (found := _recovered(folder)):
                 return found
     return None
 
 
 def solved_variants(db: PathLike | None) -> list[Variant]:
-    """List the variants that have tables in `db`, other than the plain built-in ones."""
+    """List the variants that have tables in `db`, other than the plain built-in ones.
+
+    A folder whose tables the system fails to read is left out with a warning, so that the others can still be used.
+    """
+    found = []
     with suppress(OSError):
-        folders = sorted(folder for folder in resolve_root(db).iterdir() if folder.name not in BUILT_IN)
-        return list(filter(None, map(_recovered, folders)))
-    return []
+        for folder in sorted(folder for folder in resolve_root(db).iterdir() if folder.name not in BUILT_IN):
+            try:
+                found.append(_recovered(folder))
+            except ResourceError as error:
+                _log.warning(error.args[0])
+    return list(filter(None, found))
 
 
 def variants_with_tables(db: PathLike | None, kind: Kind | None = None) -> list[Variant]:
@@ -71,13 +78,21 @@ def variants_with_tables(db: PathLike | None, kind: Kind | None = None) -> list[
 
 
 def _recovered(folder: Path) -> Variant | None:
+    """Return the variant whose tables lie in the folder. Raise ResourceError if only the system keeps us from it."""
+    failure = None
     with suppress(OSError, ValueError):
         for path in chain(folder.glob("*.h5"), folder.glob("compact/*.h5")):
-            # A damaged file raises many kinds of error, and the next one may do.
-            with suppress(Exception), closing(StoredFile(path)) as stored, stored.hdf5() as file:
-                variant = _from_rules(get_text(file.attrs, "variant"), rules := get_text(file.attrs, "rules"))
-                if variant.name == folder.absolute().name and rules_json(variant) == rules:
-                    return _as_built_in(variant) or variant
+            try:
+                with closing(StoredFile(path)) as stored, stored.hdf5() as file:
+                    variant = _from_rules(get_text(file.attrs, "variant"), rules := get_text(file.attrs, "rules"))
+            except Exception as error:  # a damaged file raises many kinds of error, and the next one may do
+                if isinstance(error, OSError) and error.errno:
+                    failure = unreadable(path, error)
+                continue
+            if variant.name == folder.absolute().name and rules_json(variant) == rules:
+                return _as_built_in(variant) or variant
+    if failure:
+        raise failure
     return None
 
 
