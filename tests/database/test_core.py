@@ -1,5 +1,6 @@
 """The compiled core under strain: small caches, many threads, files that change, and other processes."""
 
+import io
 import json
 import multiprocessing
 import os
@@ -76,6 +77,25 @@ def test_the_cache_keeps_to_its_size_and_no_file_stays_open(kind, cache, frames)
         assert psutil.Process().open_files() == before
     assert kept._record["pages_kept"] > len(kept._memory["owners"]) == frames
     assert sum(kept._memory[name].nbytes for name in ("frames", "totals", "used", "owners")) <= max(cache, 265_000)
+
+
+def test_a_call_on_arrays_opens_a_file_for_many_pages_and_closes_it_again(kind, monkeypatch):
+    opened, open_at_once = [], []
+
+    def open_and_count(path):
+        opened.append(io.FileIO(path))
+        open_at_once.append(sum(not file.closed for file in opened))
+        return opened[-1]
+
+    with muehle.open_database("nine", kind.db, cache=0, threads=1) as database:
+        positions = as_arrays(drawn(database, 1000))
+        expected = database.probe_many(*positions).outcome.tolist()
+        pages_before = int(database._readers.pages()._record["pages_kept"])
+        monkeypatch.setattr("muehle.tables.stored_file.FileIO", open_and_count)
+        assert database.probe_many(*positions).outcome.tolist() == expected
+        assert 0 < len(opened) < (database._readers.pages()._record["pages_kept"] - pages_before) / 2
+        assert max(open_at_once) == 2
+        assert all(file.closed for file in opened)
 
 
 @posix

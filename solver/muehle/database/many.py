@@ -16,6 +16,7 @@ from muehle.database.values import Values, values_of_codes
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
 from muehle.support.workers import CheckWanted, go_on, spread
+from muehle.tables.stored_file import keeping_files_open
 
 if TYPE_CHECKING:
     from muehle.arrays.moves import ValuedMoves
@@ -69,7 +70,7 @@ def _ask_about_all(
     def task(start: int, stop: int) -> None:
         # The task itself holds the arrays, so that they outlive it even if a second Ctrl-C ends the wait for it.
         given = [each if isinstance(each, int) else each.ctypes.data for each in (sides, counts, *further)]
-        with readers.borrow() as reader:
+        with readers.borrow() as reader, keeping_files_open():
             reader.check_wanted = check_wanted
             try:
                 reader.ask(function, order[start:].ctypes.data, stop - start, *given)

@@ -5,10 +5,16 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from io import FileIO
 from pathlib import Path
 
 import h5py
+
+_MOST_KEPT = 2
+"""The most files that one thread keeps open. More gain little, and many threads could run out of handles."""
+_kept: ContextVar["dict[StoredFile, FileIO] | None"] = ContextVar("kept", default=None)
+"""The files that this thread keeps open inside `keeping_files_open`, with the one that was read last at the end."""
 
 
 class ReplacedError(Exception):
@@ -38,9 +44,14 @@ class StoredFile:
             if not self._held.closed:
                 self._held.seek(start)
                 return self._held.read(size)
-        with self._reopened() as file:
-            file.seek(start)
-            return file.read(size)
+        if (kept := _kept.get()) is None:
+            with keeping_files_open():
+                return self.read(start, size)
+        if self not in kept and len(kept) == _MOST_KEPT:
+            kept.pop(next(iter(kept))).close()
+        file = kept[self] = kept.pop(self) if self in kept else self._reopened()
+        file.seek(start)
+        return file.read(size)
 
     @contextmanager
     def hdf5(self) -> Iterator[h5py.File]:
@@ -64,6 +75,22 @@ class StoredFile:
             file.close()
             raise ReplacedError(self._path)
         return file
+
+
+@contextmanager
+def keeping_files_open() -> Iterator[None]:
+    """Let this thread keep the last few closed files that it has read open until the block ends.
+
+    That is for a block that reads very many pages, because opening a file takes about as long as inflating a page.
+    """
+    kept: dict[StoredFile, FileIO] = {}
+    token = _kept.set(kept)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+        for file in kept.values():
+            file.close()
 
 
 def _identity_of(file: FileIO) -> tuple[int, ...]:
