@@ -68,13 +68,17 @@ def test_a_reader_of_cached_pages_is_right_while_other_threads_take_their_frames
                 break
 
 
+def open_paths():
+    return sorted(file.path for file in psutil.Process().open_files())
+
+
 @pytest.mark.parametrize(("cache", "frames"), [(0, pages.FEWEST_FRAMES), (1_000_000, 30)])
 def test_the_cache_keeps_to_its_size_and_no_file_stays_open(kind, cache, frames):
     with muehle.open_database("nine", kind.db, cache=cache) as database:
-        positions, before = drawn(database, 300), psutil.Process().open_files()
+        positions, before = drawn(database, 300), open_paths()
         values(database, positions)
         kept = database._readers.pages()
-        assert psutil.Process().open_files() == before
+        assert open_paths() == before
     assert kept._record["pages_kept"] > len(kept._memory["owners"]) == frames
     assert sum(kept._memory[name].nbytes for name in ("frames", "totals", "used", "owners")) <= max(cache, 265_000)
 
