@@ -77,11 +77,12 @@ def command(
     elif as_json:
         further = "entries", "digest", "depth_counts", "kind", "quiet_wins", "quiet_losses"
         rows = [stats.to_row() | {name: getattr(stats, name) for name in further} for stats in tables]
-        print_json({"variant": variant.name, "tables": rows, "summary": summarise(variant, db, kind=kind)[0].to_json()})
+        summary, _ = summarise(variant, db, kind=kind, known=tables)
+        print_json({"variant": variant.name, "tables": rows, "summary": summary.to_json()})
     elif lists_all:
         _print_tables(sorted(tables, key=lambda stats: (stats.sector.in_hand, *stats.sector[2:], *stats.sector)))
     elif not plot:
-        _print_summary(*summarise(variant, db, kind=kind), len(tables))
+        _print_summary(*summarise(variant, db, kind=kind, known=tables), len(tables))
 
 
 def _print_summary(summary: VariantSummary, tables: list[TableStats], stored: int) -> None:

@@ -1,6 +1,6 @@
 """The summary of a solved variant, which `stats` shows in full and `compare` beside others."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -65,9 +65,17 @@ def compare_variants(
 
 
 def summarise(
-    name: VariantLike, db: PathLike | None, *, up_to: int | None = None, kind: Kind | None = None
+    name: VariantLike,
+    db: PathLike | None,
+    *,
+    up_to: int | None = None,
+    kind: Kind | None = None,
+    known: Sequence[TableStats] = (),
 ) -> tuple[VariantSummary, list[TableStats]]:
-    """Return a variant's summary, and the statistics of the tables that it counts."""
+    """Return a variant's summary, and the statistics of the tables that it counts.
+
+    The statistics that are `known` already are not read again.
+    """
     with Database(name, db, tables=kind) as database:
         variant, folders, start = database.variant, folders_of(database), None
         require_some(folders)
@@ -76,7 +84,10 @@ def summarise(
     wanted = set(whole_game(variant) if up_to is None else endgames(variant, up_to))
     by_kind: dict[Kind, dict[Sector, TableStats]] = {"full": {}, "compact": {}}
     for folder in folders.all:
-        for sector in wanted.intersection(folder.sectors()):
+        by_kind[folder.kind] = {
+            each.sector: each for each in known if each.kind == folder.kind and each.sector in wanted
+        }
+        for sector in wanted.intersection(folder.sectors()).difference(by_kind[folder.kind]):
             with folder.open(sector) as table:
                 by_kind[folder.kind][sector] = table.stats
     full, compact, catalogue = by_kind["full"], by_kind["compact"], catalogue_of(variant, "full")

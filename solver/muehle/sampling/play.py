@@ -65,7 +65,7 @@ class _Games(NamedTuple):
         return _Games(*(array[which] for array in self))
 
 
-def played(database: Database, play: Play, count: int, report: Callable[[int], object]) -> Iterator[Sample]:
+def played(database: Database, play: Play, count: int, report: Callable[[int], object] | None) -> Iterator[Sample]:
     """Yield up to `count` positions, game by game, in parts. `report` is told how many there are so far."""
     seen = _Seen(threads_of(database))
     games, first, found = min(_FIRST_ROUND, count // play.game_plies + 1), 0, 0
@@ -74,7 +74,8 @@ def played(database: Database, play: Play, count: int, report: Callable[[int], o
         for part, moved in _play(database, play, first, games):
             parts.append(part)
             tried, matching = tried + moved, matching + len(part)
-            report(min(count, found + (seen.count_new(part) if play.unique else matching)))
+            if report:  # counting the new positions this early takes time
+                report(min(count, found + (seen.count_new(part) if play.unique else matching)))
         drawn = joined(database.variant, parts)
         del parts
         order = np.argsort(np.asarray(drawn.game), kind="stable")
@@ -82,7 +83,9 @@ def played(database: Database, play: Play, count: int, report: Callable[[int], o
         for start in range(0, max(1, len(order)), PART):
             yield picked(drawn, order[start : start + PART])
         del drawn
-        report(found := found + len(order))
+        found += len(order)
+        if report:
+            report(found)
         if found == count or not tried:
             return
         is_used_up = play.unique and len(order) * _RAREST_NEW < matching and count - found > _LAST_ROUNDS * len(order)

@@ -97,7 +97,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
         with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:
-            yield from played(database, play, count, lambda so_far: bar.update(so_far - bar.n))
+            yield from played(database, play, count, (lambda so_far: bar.update(so_far - bar.n)) if progress else None)
         return
     if request.unique or request.random_share is not None or request.game_plies is not None:
         raise InputError("a share of random moves, a length of games and unique positions need --from-play.")

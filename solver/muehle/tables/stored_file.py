@@ -44,14 +44,10 @@ class StoredFile:
             if not self._held.closed:
                 self._held.seek(start)
                 return self._held.read(size)
-        if (kept := _kept.get()) is None:
-            with keeping_files_open():
-                return self.read(start, size)
-        if self not in kept and len(kept) == _MOST_KEPT:
-            kept.pop(next(iter(kept))).close()
-        file = kept[self] = kept.pop(self) if self in kept else self._reopened()
-        file.seek(start)
-        return file.read(size)
+        kept = _kept.get()
+        with self._reopened() if kept is None else nullcontext(self._kept_in(kept)) as file:
+            file.seek(start)
+            return file.read(size)
 
     @contextmanager
     def hdf5(self) -> Iterator[h5py.File]:
@@ -65,6 +61,13 @@ class StoredFile:
                 raise
             with opened:
                 yield opened
+
+    def _kept_in(self, kept: "dict[StoredFile, FileIO]") -> FileIO:
+        """Return this file from among those that are `kept` open. If need be, it takes the place of the oldest."""
+        if self not in kept and len(kept) == _MOST_KEPT:
+            kept.pop(next(iter(kept))).close()
+        kept[self] = kept.pop(self) if self in kept else self._reopened()
+        return kept[self]
 
     def _reopened(self) -> FileIO:
         try:
