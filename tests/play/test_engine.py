@@ -89,12 +89,19 @@ def test_options_do_what_the_arguments_do(db):
     assert len(games) == 4
 
 
-def test_the_move_limit_can_be_set_and_taken_away(tmp_path):
+@pytest.fixture(scope="module")
+def limit_db(tmp_path_factory):
+    """The small endgames of `five`, without a move limit and with one of 4 plies."""
+    root = tmp_path_factory.mktemp("limit")
     for limit in (None, 4):
-        muehle.solve(muehle.load_variant("five", limit=limit), tmp_path, up_to=4, compact=True)
-    with muehle.open_database("five-limit4", tmp_path) as limited:
+        muehle.solve(muehle.load_variant("five", limit=limit), root, up_to=4, compact=True)
+    return root
+
+
+def test_the_move_limit_can_be_set_and_taken_away(limit_db):
+    with muehle.open_database("five-limit4", limit_db) as limited:
         won = next(muehle.sample(limited, 1, seed=0, value="win", min_plies=2).positions())
-    with muehle.Engine("five-limit4", tmp_path) as engine:
+    with muehle.Engine("five-limit4", limit_db) as engine:
         assert go(engine, won)[0] == 9998
         assert go(engine, late := replace(won, quiet_count=2))[0] == 0
         assert go(engine, replace(won, quiet_count=4)) == (0, "none")
@@ -159,12 +166,10 @@ def test_rule_options_are_accepted_or_stop_the_engine(db):
         assert go(engine, flying)[1] != "none"
 
 
-def test_the_runners_limit_selects_its_tables_or_is_named_once(tmp_path):
-    for limit in (None, 4):
-        muehle.solve(muehle.load_variant("five", limit=limit), tmp_path, up_to=4, compact=True)
-    with muehle.open_database("five", tmp_path) as unlimited:
+def test_the_runners_limit_selects_its_tables_or_is_named_once(limit_db):
+    with muehle.open_database("five", limit_db) as unlimited:
         slow = next(muehle.sample(unlimited, 1, seed=0, value="win", min_plies=8).positions())
-    with muehle.Engine("five", tmp_path) as engine:
+    with muehle.Engine("five", limit_db) as engine:
         assert engine.answer("setoption name NMoveRule value 4") == []
         assert go(engine, slow)[0] == 0
         assert "muehle solve five --limit 20" in engine.answer("setoption name NMoveRule value 20")[0]

@@ -26,11 +26,11 @@ from muehle.database.database import Database
 from muehle.database.wording import worth
 from muehle.game.position import COLOURS, SIDE_NAMES, Colour
 from muehle.game.variant import Variant
-from muehle.notation.pgn import numbered
 from muehle.study.openings import (
     MAX_DEPTH,
     OpeningMove,
     OpeningTree,
+    numbered_from,
     numbered_on,
     opening_tree,
     punishment,
@@ -130,7 +130,7 @@ def _print_repertoire(tree: OpeningTree, moves: list[OpeningMove], indent: str) 
             continue
         pair = [move, *move.replies[:1]] if move.position.turn == tree.colour else [move]
         names = [_with_images(each) if each.position.turn == tree.colour else str(each.move) for each in pair]
-        line = numbered(tree.game.start, names, after=len(tree.game.moves) + len(move.line) - 1)
+        line = numbered_from(tree.game, move, names)
         remarks = [*map(translate, pair[-1].why)]
         if pair[-1].transposes_to is not None:
             remarks.append(f"({transposition(tree.game, pair[-1].transposes_to)})")
@@ -145,7 +145,7 @@ def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> No
     if drawing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "draw"]:
         print_wrapped(localised("Only drawing: {moves}", moves=", ".join(drawing)), indent)
     for move in (move for move in moves if not move.mistake):
-        name = numbered(tree.game.start, [_with_images(move)], after=len(tree.game.moves) + len(move.line) - 1)
+        name = numbered_from(tree.game, move, [_with_images(move)])
         trap = ", " + localised("trap {trap:.0%}", trap=move.trap) if move.trap else ""
         known = "" if move.transposes_to is None else f", {transposition(tree.game, move.transposes_to)}"
         print(f"{indent + name:39} {translate(worth(move.position, move.value, move.ends_in))}{trap}{known}")

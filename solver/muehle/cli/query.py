@@ -23,7 +23,7 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
-from muehle.database.answer import Answer, RankedMove, merit, notices_json, position_json
+from muehle.database.answer import Answer, RankedMove, are_level, merit, notices_json, position_json
 from muehle.database.batch import answer_batch
 from muehle.database.database import Database, folders_of, value_in_both_measures
 from muehle.database.wording import verdict, worth
@@ -181,7 +181,7 @@ def _print_answer(answer: Answer, fen: bool, reasons: list[str]) -> None:
     if fen:
         print(f"FEN: {to_fen(position)}")
     moves = sorted(answer.moves, key=merit, reverse=True)
-    if moves and answer.value.outcome == "loss" and merit(moves[0]) == merit(moves[-1]):
+    if moves and answer.value.outcome == "loss" and are_level(moves):
         best = localised(" Every move loses.")
     else:
         best = localised(" Best move: {move}", move=moves[0].move) if moves else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from muehle.cli.common import print_position, print_wrapped, say
 from muehle.cli.review import print_reasons
-from muehle.database.answer import merit
+from muehle.database.answer import are_level, best_by, merit
 from muehle.database.database import Database
 from muehle.database.wording import verdict
 from muehle.game.owed_capture import completions, in_the_middle_of
@@ -119,9 +119,9 @@ class TerminalGame:
 
     def _hint(self) -> None:
         answer = self._database.query(self._training.position, line=False)
-        top, said = max(map(merit, answer.moves)), verdict(answer.position, answer.value, answer.ends_in)
-        best = [entry.move for entry in answer.moves if merit(entry) == top]
-        if answer.value.outcome == "loss" and len(best) == len(answer.moves):
+        said = verdict(answer.position, answer.value, answer.ends_in)
+        best = [entry.move for entry in best_by(merit, answer.moves)]
+        if answer.value.outcome == "loss" and are_level(answer.moves):
             say("{verdict}. Every move loses.", verdict=said)
         else:
             say("{verdict}. Best: {best}", verdict=said, best=" ".join(map(str, best)))

@@ -1,6 +1,6 @@
 """The answer to a query, and how it is put into JSON."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -93,6 +93,18 @@ def merit(entry: RankedMove) -> tuple[int, int, int]:
     """
     sign, is_known = entry.value.sign, entry.ends_in is not None
     return sign, sign * is_known, -sign * (entry.ends_in or entry.value.quiet_plies or 0)
+
+
+def best_by(key: Callable[[RankedMove], Any], moves: Sequence[RankedMove]) -> list[RankedMove]:
+    """Return all the moves for which `key` is greatest, in their order."""
+    keys = list(map(key, moves))
+    greatest = max(keys, default=None)
+    return [entry for entry, own in zip(moves, keys, strict=True) if own == greatest]
+
+
+def are_level(moves: Iterable[RankedMove]) -> bool:
+    """Tell whether none of a position's moves is known to be better than another."""
+    return len(set(map(merit, moves))) <= 1
 
 
 def best_first(moves: Iterable[RankedMove]) -> list[RankedMove]:

@@ -1,7 +1,7 @@
 """Positions and values in a player's words."""
 
 from muehle.game.owed_capture import OwedCapture
-from muehle.game.position import SIDE_NAMES, Position
+from muehle.game.position import SIDE_NAMES, Position, opponent
 from muehle.game.value import Value
 from muehle.support.messages import Message, Plural, joined
 
@@ -32,7 +32,7 @@ def verdict(position: Position, value: Value, ends_in: int | None = None) -> Mes
     """Put a position's value into words, such as "White wins in 25 plies". `ends_in` is as on an `Answer`."""
     if value.outcome == "draw":
         return Message("Draw by the move limit") if position.plies_left == 0 else Message("Draw")
-    winner = SIDE_NAMES["white" if (position.turn == "white") == (value.outcome == "win") else "black"]
+    winner = SIDE_NAMES[position.turn if value.outcome == "win" else opponent(position.turn)]
     if (plies := ends_in or value.plies) is None:
         progress = ""
         if value.quiet_plies:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import built_in_variant
-from muehle.notation.foreign import respelt
+from muehle.notation.foreign import digit_first, respelt
 from muehle.notation.foreign.engine_line import START
 from muehle.notation.games import read_moves
 from muehle.notation.positions import Reading, play_line, read_position
@@ -28,7 +28,7 @@ MAX_JSON_LINE = 1 << 20
 _NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
 _MOVE_NAMES = ("moves", "züge", "zuege")
 """The names of a column of moves. They count only in a header that has no name for a column of positions."""
-_MOVE_LIST = re.compile(r"(?:1\s*+\.\s*+)?(?:[a-w][0-9]|[1-7][a-g])(?![0-9a-wyz])", re.IGNORECASE)
+_MOVE_LIST = re.compile(rf"(?:1\s*+\.\s*+)?(?:[a-w][0-9]|{digit_first.POINT})(?![0-9a-wyz])", re.IGNORECASE)
 _FILLER = "\"',; \t\n"
 _ASKS_NOTHING = re.compile(rf"[{_FILLER}]*+(?:\Z|#|(?:```|~~~)[a-z]*+\s*+\Z)")
 """The pattern of a row that asks nothing: a blank row, a comment, or a fence of Markdown."""

@@ -6,9 +6,12 @@ other words decide: a remark has few that resemble moves.
 
 import re
 
-_POINT = r"(?:[a-z][0-9]|[1-7][a-g])(?:(?:->?|x)(?:[a-z][0-9]|[1-7][a-g])){0,3}"
+from muehle.notation.foreign import digit_first
+
+_NAME = rf"(?:[a-z][0-9]|{digit_first.POINT})"
+_POINT = rf"{_NAME}(?:(?:->?|x){_NAME}){{0,3}}"
 _MOVES = rf"(?:{_POINT}[ \t,;!?]++{_POINT}\b|\[?[0-9]{{1,3}},[ ]?[0-9]{{1,3}},[ ]?[0-9])"
-_FIRST_MOVE = r"1[.)][ \t.-]*+(?:[a-z][0-9]|[1-7][a-g]|[0-9]{1,2})\b"
+_FIRST_MOVE = rf"1[.)][ \t.-]*+(?:{_NAME}|[0-9]{{1,2}})\b"
 OPENS_MOVES = re.compile(rf"[ \t]*+(?:{_FIRST_MOVE}|{_MOVES})", re.IGNORECASE)
 _END = re.compile(
     rf"""\n | \Z | \{{ | \[\w{{1,64}}+[ ]" | (?<=[^\W\d]:)(?={OPENS_MOVES.pattern}) | (?<=[ \t])1\.[ ]?{_MOVES}""",

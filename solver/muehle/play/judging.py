@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from muehle.database.answer import RankedMove, merit, value_json
+from muehle.database.answer import RankedMove, are_level, merit, value_json
 from muehle.database.database import Database
 from muehle.game.match import Match
 from muehle.game.position import Move, Position
@@ -70,7 +70,7 @@ def analyse_move(
         ply, position, move, played.value, best.move, best.value, ends_in=played.ends_in, best_ends_in=best.ends_in
     )
     if played.value.sign == best.value.sign:
-        had_a_choice = len(set(map(merit, ranked))) > 1
+        had_a_choice = not are_level(ranked)
         return replace(valued, verdict="best" if merit(played) == merit(best) else "slower", had_a_choice=had_a_choice)
     refutation = continuation(database, position, played)
     return replace(

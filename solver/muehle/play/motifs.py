@@ -82,14 +82,14 @@ def deeds(database: Database, position: Position, move: Move) -> list[Deed]:
     found += _threatening(position, move, after)
     if not any(deed.is_decisive for deed in found) and is_zugzwang(database, after):
         found.append(Deed(Message("leaves {side} no good move, where a pass would hold", side=other), True))
-    elif not found and len({(each.source, each.target) for each in after.legal_moves()}) == 1 < len(_steps(position)):
+    elif not found and len(_steps(after)) == 1 < len(_steps(after_a_pass(position))):
         found.append(Deed(Message("leaves {side} only one move", side=other)))
     return found
 
 
 def _steps(position: Position) -> set[tuple[str | None, str]]:
-    """Return the moves that the side that is not to move would have, without their captures."""
-    return {(each.source, each.target) for each in after_a_pass(position).legal_moves()}
+    """Return the legal moves, without their captures."""
+    return {(each.source, each.target) for each in position.legal_moves()}
 
 
 def _closing(position: Position, move: Move, after: Position) -> Iterator[Deed]:

@@ -3,12 +3,11 @@
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from muehle.arrays.style import TIE_BREAK
-from muehle.database.answer import RankedMove, merit
+from muehle.database.answer import RankedMove, best_by, merit
 from muehle.database.database import Database, as_database, searched_moves, with_traps
 from muehle.database.foresight import foresee
 from muehle.game.position import Move, Position, for_repetition
@@ -39,11 +38,6 @@ def allowed_moves(position: Position, legal: list[Move], among: Iterable[Move] |
     if not (allowed := set(legal).intersection(legal if among is None else as_items("among", among))):
         raise InputError("none of the moves to choose among is legal in {position}.", position=position)
     return allowed
-
-
-def _greatest(moves: list[RankedMove], key: Callable[[RankedMove], Any]) -> list[RankedMove]:
-    keys = list(map(key, moves))
-    return [entry for entry, own in zip(moves, keys, strict=True) if own == max(keys)]
 
 
 class PerfectPlayer:
@@ -80,9 +74,9 @@ class PerfectPlayer:
         if outcome == "loss" and repeating:
             return next(entry.move for entry in moves if entry.move in repeating)
         moves = [entry for entry in moves if entry.value.outcome == "win" and entry.move not in repeating] or moves
-        best = _greatest(moves, merit)
+        best = best_by(merit, moves)
         if outcome != "draw":
-            best = _greatest(best, lambda entry: foresee(entry.position, TIE_BREAK))
+            best = best_by(lambda entry: foresee(entry.position, TIE_BREAK), best)
         elif self._traps and len(best) > 1:
             best = self._sharpest(best, history, deadline)
         return self._random.choice(best).move

@@ -12,7 +12,7 @@ from muehle.game.variant import Variant
 from muehle.support import machine
 from muehle.support.errors import InputError, ResourceError
 from muehle.support.formatting import memory_size
-from muehle.support.workers import Workers
+from muehle.support.workers import CheckWanted, Workers
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Kind
@@ -55,7 +55,7 @@ class Checker(Protocol):
     def needs(self, sector: Sector) -> set[Sector]:
         """Return the tables whose values are needed to check this sector's table, itself included."""
 
-    def check_file(self, sector: Sector, between_blocks: Callable[[], object]) -> None:
+    def check_file(self, sector: Sector, between_blocks: CheckWanted) -> None:
         """Read the whole file, and raise DamagedTableError for any fault that shows without another table."""
 
     def sample(

@@ -3,7 +3,7 @@
 A *repertoire* is such a tree for one colour. It has one move for that side, and only the other's tempting mistakes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -133,7 +133,7 @@ class OpeningTree:
 
     def _variation(self, first: OpeningMove) -> str:
         moves = (f"{move}{note}" for move, note in self._main_line([first]))
-        return numbered(self.game.start, moves, after=len(self.game.moves) + len(first.line) - 1)
+        return numbered_from(self.game, first, moves)
 
     def _comment(self, move: OpeningMove) -> str:
         remarks = [translate(worth(move.position, move.value, move.ends_in))]
@@ -149,10 +149,14 @@ class OpeningTree:
 
 def punishment(game: Game, mistake: OpeningMove) -> str:
     """Write out a repertoire's mistake with its refutation, and the point of that."""
-    moves = [f"{mistake.move}?", *_texts(mistake.refutation)]
-    line = numbered(game.start, moves, after=len(game.moves) + len(mistake.line) - 1)
+    line = numbered_from(game, mistake, [f"{mistake.move}?", *_texts(mistake.refutation)])
     ending = " …" if len(mistake.refutation) == _LONGEST_REFUTATION else "."
     return " ".join([line + ending, *map(translate, mistake.why)])
+
+
+def numbered_from(game: Game, first: OpeningMove, texts: Iterable[str]) -> str:
+    """Number the `texts` of a line that begins with the move `first` of a tree, whose root is the end of `game`."""
+    return numbered(game.start, texts, after=len(game.moves) + len(first.line) - 1)
 
 
 def numbered_on(game: Game, line: Line) -> str:

@@ -62,12 +62,11 @@ def repertoire_sheet(tree: OpeningTree, title: str | None = None) -> str:
     variant, side = tree.game.start.variant, SIDE_NAMES[tree.colour or "white"]
     heading = localised("A repertoire for {side}: {title}", side=side, title=title_of(variant))
     task = localised("Each diagram shows the position after the move to learn. Its mirror images are played alike.")
-    shown = [move for move in walk(tree.moves) if move.position.turn != tree.colour or move.transposes_to is not None]
     notes = [f"<p>{_line(punishment(tree.game, move))}</p>" for move in tree.moves if move.mistake]
-    figures = [_lesson(tree.game, move) for move in shown if move.position.turn != tree.colour]
+    figures = [_lesson(tree.game, move) for move in walk(tree.moves) if move.position.turn != tree.colour]
     notes += (
         f"<p>{_line(numbered_on(tree.game, move.line))}: {_line(transposition(tree.game, move.transposes_to))}.</p>"
-        for move in shown
+        for move in walk(tree.moves)
         if move.transposes_to is not None
     )
     return _page(variant, heading if title is None else title, task, figures, notes)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -16,6 +16,7 @@ from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MuehleError, unreadable
 from muehle.support.messages import Message
+from muehle.support.workers import CheckWanted, go_on
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset, checksum, write_checksums
 from muehle.tables.header import Format, check_header, get_text, write_variant
@@ -141,7 +142,7 @@ class Table(ABC):
         """Whether every read of the values is checked against a strong checksum."""
         return not self.has_values or all(self.dataset(name).checksums is not None for name in self.value_names)
 
-    def check(self, between_chunks: Callable[[], object] = lambda: None) -> dict[str, list[int]]:
+    def check(self, between_chunks: CheckWanted = go_on) -> dict[str, list[int]]:
         """Read the whole table, and check it against its checksums, its digest and the catalogue.
 
         Return the checksums that the file lacks for the chunks of its values, by dataset.
@@ -180,7 +181,7 @@ class Table(ABC):
         """Return what is stored of the table once its values are discarded."""
         return PackedTable(self.stats, None, self.full_size)
 
-    def copy_to(self, path: Path, variant: Variant, between_chunks: Callable[[], object]) -> None:
+    def copy_to(self, path: Path, variant: Variant, between_chunks: CheckWanted) -> None:
         """Check and close the table, and store a copy at `path` that has checksums and belongs to `variant`.
 
         The path may be the table's own.

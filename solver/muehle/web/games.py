@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from muehle.database.database import Database
 from muehle.game.match import Match
@@ -19,12 +20,18 @@ from muehle.support.errors import InputError, quoted, suggestion
 from muehle.support.workers import CheckWanted
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.folders import Folders
+from muehle.tables.sector import Sector, whole_game
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.stats import Kind
 from muehle.tables.table import Table
 
 MAX_PLIES = 1000
 MAX_GAMES = 100
+
+
+@lru_cache(maxsize=64)
+def sectors_of_the_game(variant: Variant) -> frozenset[Sector]:
+    return frozenset(whole_game(variant))
 
 
 class Games:

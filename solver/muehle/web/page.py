@@ -1,7 +1,6 @@
 """What the page asks about positions and moves. These routes ship with the page, and are not public."""
 
 from contextlib import AbstractContextManager, nullcontext
-from functools import lru_cache
 from itertools import islice
 
 from muehle.database.advice import advising, on_side_to_move
@@ -12,7 +11,6 @@ from muehle.game.match import Match
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import COLOURS, Position, opponent
 from muehle.game.value import Value
-from muehle.game.variant import Variant
 from muehle.notation.pgn import result_of
 from muehle.play.drills import GOALS, drill_position
 from muehle.play.explanations import Explainer, explain
@@ -28,10 +26,10 @@ from muehle.support.errors import InputError, MissingTableError, MuehleError
 from muehle.support.language import language
 from muehle.support.messages import Message, joined
 from muehle.support.workers import CheckWanted
-from muehle.tables.sector import Sector, first_sector, whole_game
+from muehle.tables.sector import Sector, first_sector
 from muehle.web import api
 from muehle.web.api import Json
-from muehle.web.games import Games, played
+from muehle.web.games import Games, played, sectors_of_the_game
 from muehle.web.texts import in_each_language, page_messages, problem_json
 
 _REVIEWED = 12
@@ -70,13 +68,8 @@ def position(games: Games, check_wanted: CheckWanted, variant: str, position: st
 
 def _advising_the_game(database: Database, here: Position) -> AbstractContextManager[None]:
     """For a missing table, advise solving the whole game if that has the position, since a player will go on."""
-    is_in_game = Sector.of(between_turns(here).sides) in _sectors_of_the_game(here.variant)
+    is_in_game = Sector.of(between_turns(here).sides) in sectors_of_the_game(here.variant)
     return advising(folders_of(database), first_sector(here.variant)) if is_in_game else nullcontext()
-
-
-@lru_cache(maxsize=16)
-def _sectors_of_the_game(variant: Variant) -> frozenset[Sector]:
-    return frozenset(whole_game(variant))
 
 
 def _verdict_json(here: Position, value: Value, ends_in: int | None) -> Json:
@@ -98,12 +91,11 @@ def _values_json(database: Database, match: Match) -> Json:
         gist = [Message("Every move loses.") if all_lose else Message("Best move: {move}", move=ranked[0].move)]
 
     def move_json(entry: RankedMove) -> Json:
-        words = worth(here, entry.value, entry.ends_in)
-        if entry.move in drawn:
+        words, repeats = worth(here, entry.value, entry.ends_in), entry.move in drawn
+        if repeats:
             words = Message("draw by repetition")
         elif runs_out(database, entry):
             words = Message("draw: too slow for the move limit")
-        repeats = entry.move in drawn
         return {
             "move": str(entry.move),
             "repeats": repeats,

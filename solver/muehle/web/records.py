@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -15,12 +15,9 @@ from muehle.support.errors import InputError
 from muehle.support.messages import Message, joined
 from muehle.support.workers import CheckWanted
 from muehle.tables.costs import likely_whole
-from muehle.tables.sector import whole_game
 from muehle.web.api import Json
-from muehle.web.games import Games, check_length, played
+from muehle.web.games import Games, check_length, played, sectors_of_the_game
 from muehle.web.texts import in_each_language
-
-_whole_game = lru_cache(maxsize=64)(whole_game)
 
 
 def variants(games: Games, check_wanted: CheckWanted) -> Json:
@@ -28,7 +25,7 @@ def variants(games: Games, check_wanted: CheckWanted) -> Json:
 
 
 def _variant_json(games: Games, variant: Variant) -> Json:
-    needed = _whole_game(variant)
+    needed = sectors_of_the_game(variant)
     present = {sector for folder in games.folders(variant) for sector in likely_whole(folder)}
     return {
         "name": variant.name,

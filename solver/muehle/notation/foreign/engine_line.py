@@ -7,6 +7,8 @@ own, so the line may end with one owed.
 import re
 from typing import NamedTuple
 
+from muehle.notation.foreign import digit_first
+
 START = "startpos"
 """The word that stands for the empty board."""
 _LOG_PREFIX = r"(?:(?![ \t]*+[#%])[^\n{]{1,200}?[\s:>\]])??"
@@ -36,7 +38,7 @@ def split(text: str) -> EngineLine:
     start, *rest = _MOVES.split(_LEAD.sub("", _without_prefix(text), count=1), maxsplit=1)
     start, moves = start.strip("\"',; \t\n"), "".join(rest)
     is_empty_board = start.lower() == START or (
-        not start and re.match(r"\s*+(?:[a-zA-Z][0-9]|[1-7][a-g]|\([1-3],)", moves)
+        not start and re.match(rf"\s*+(?:[a-zA-Z][0-9]|{digit_first.POINT}|\([1-3],)", moves)
     )
     return EngineLine(START if is_empty_board else start, moves)
 

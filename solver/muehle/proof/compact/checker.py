@@ -1,6 +1,6 @@
 """The checker of compact tables: an entry has to be lost exactly if every move leads to a won position."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -14,7 +14,7 @@ from muehle.proof.compact.reader import CompactReader
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MissingTableError
 from muehle.support.formatting import counted
-from muehle.support.workers import Workers
+from muehle.support.workers import CheckWanted, Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.quiet import SEGMENT_BYTES
 from muehle.tables.sector import Sector, successors
@@ -29,7 +29,7 @@ class CompactChecker:
         near = {sector, *successors(self._variant, sector)}
         return near.union(*(successors(self._variant, to) for to in near))
 
-    def check_file(self, sector: Sector, between_blocks: Callable[[], object]) -> None:
+    def check_file(self, sector: Sector, between_blocks: CheckWanted) -> None:
         with self.folder.open(sector) as table:
             table.check(between_blocks)
             if table.has_values and (fault := Contents(table).fault(entries_of(self._variant).blocks(sector))):

@@ -1,6 +1,6 @@
 """The checker of full tables: an entry has to be the best of its successors, one ply further from the end."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +10,7 @@ from muehle.game.value import LOST, Value
 from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
 from muehle.proof.full.reader import FullReader
 from muehle.support.errors import DamagedTableError, MissingTableError
-from muehle.support.workers import Workers
+from muehle.support.workers import CheckWanted, Workers
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, successors
 
@@ -22,7 +22,7 @@ class FullChecker:
     def needs(self, sector: Sector) -> set[Sector]:
         return {sector, *successors(self._variant, sector)}
 
-    def check_file(self, sector: Sector, between_blocks: Callable[[], object]) -> None:
+    def check_file(self, sector: Sector, between_blocks: CheckWanted) -> None:
         with self.folder.open(sector) as table:
             table.check(between_blocks)
 
