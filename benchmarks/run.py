@@ -13,7 +13,7 @@ from solving import critical_path, paths, peer, solve
 from storing import chunk_size, point_order
 from threads import many_cores
 from ties import ties
-from traps import traps
+from traps import traps, variety
 
 
 @click.group(help=__doc__, invoke_without_command=True)
@@ -27,7 +27,7 @@ def main(context: click.Context) -> None:
 
 
 of_solving = solve, paths, peer, critical_path, many_cores, point_order, chunk_size
-for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, ties, exported, scan):
+for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, variety, ties, exported, scan):
     main.add_command(each)
 
 if __name__ == "__main__":

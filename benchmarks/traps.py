@@ -1,8 +1,8 @@
 """How often setting traps wins a drawn game, against engines that have no tables."""
 
-import random
 import time
 from collections import Counter
+from functools import partial
 
 import click
 import numpy as np
@@ -11,41 +11,14 @@ import muehle
 from muehle.game.match import Match
 
 MAX_PLIES = 200
-RANDOM_PLIES = 2
-"""Each game opens with so many random moves that keep the draw, so that one good trap cannot win them all."""
 
 
-class LosingShare:
-    """The player to compare with: of the draws that the game has seen least, one after which most replies lose."""
-
-    def __init__(self, database: muehle.Database, seed: int) -> None:
-        self._database, self._random = database, random.Random(seed)
-
-    def choose(self, position: muehle.Position, history: list[muehle.Position]) -> muehle.Move:
-        moves = self._database.rank_moves(position)
-        if moves[0].value.outcome != "draw":
-            return moves[0].move
-        keys = {
-            entry.move: (-history.count(entry.position), self._database.losing_share(entry.position))
-            for entry in moves
-            if entry.value.outcome == "draw"
-        }
-        return self._random.choice([move for move, key in keys.items() if key == max(keys.values())])
-
-
-PLAYERS = {
-    "traps": muehle.PerfectPlayer,
-    "losing-share": LosingShare,
-    "plain": lambda database, seed: muehle.PerfectPlayer(database, seed, traps=False),
-}
+PLAYERS = {"traps": muehle.PerfectPlayer, "losing-share": partial(muehle.PerfectPlayer, traps=False)}
 
 
 def play(database: muehle.Database, player, opponent, seed: int, seconds: list[float]) -> str:
     """One game's outcome for the perfect `player`. It fails if that ever lets its value drop."""
     side, match = ("white", "black")[seed % 2], Match(muehle.Position.start(database.variant))
-    opener = muehle.PerfectPlayer(database, seed, traps=False)
-    for _ in range(RANDOM_PLIES):
-        match.play(opener.choose(match.position))
     is_won = False
     while not match.result() and (len(match.moves) < MAX_PLIES or is_won):
         if match.position.turn == side:
@@ -93,3 +66,20 @@ def traps(variant: str, games: int, budget: int, opponents: list[str], players: 
                 f"{outcomes['loss']} losses; median, 99% and longest move in ms: {milliseconds.round().tolist()}",
                 flush=True,
             )
+
+
+@click.command()
+@click.argument("variant", default="nine")
+@click.option("--games", default=20)
+@click.option("--plies", default=6)
+def variety(variant: str, games: int, plies: int) -> None:
+    """Count the different openings, up to symmetry, in games of the perfect player against itself."""
+    openings = set()
+    with muehle.open_database(variant) as database:
+        for seed in range(games):
+            player, match = muehle.PerfectPlayer(database, seed), Match(muehle.Position.start(variant))
+            for _ in range(plies):
+                match.play(player.choose(match.position, match.positions))
+            images = muehle.symmetric_images(variant, match.position.sides[:2])
+            openings.add(min(map(tuple, images.tolist())))
+    print(f"{games} games have reached {len(openings)} different positions after {plies} plies")

@@ -1,7 +1,8 @@
 /* The reader of exported tables. muehle.h is its manual, and docs/export-format.md describes the file.
  *
  * A table has one bit for each position, which is set if the mover loses. Any other position is won if a move leads to
- * a lost one, and is otherwise drawn. So the reader has four parts: the cache, the rules, the index and the values.
+ * a lost one, and is otherwise drawn. So the reader has five parts: the cache, the rules, the index, the values, and
+ * the order of moves.
  *
  * Whatever fails notes its error in the database and returns zeros. Each public function reports the first such error.
  */
@@ -49,7 +50,8 @@ struct muehle_db {
     uint8_t **frame_of; /* By chunk, it points to the chunk's frame, or is NULL. */
     uint8_t packed[2 * CHUNK_BYTES];
 
-    Position moves[MUEHLE_MOST_MOVES], replies[MUEHLE_MOST_MOVES]; /* A move is the position that it leads to. */
+    /* A move is the position that it leads to. `look_ahead` has the moves by which one position gets its value. */
+    Position moves[MUEHLE_MOST_MOVES], replies[MUEHLE_MOST_MOVES], look_ahead[MUEHLE_MOST_MOVES];
 };
 
 /* Bits and bytes */
@@ -246,18 +248,26 @@ static inline Position *add_arrivals(const muehle_db *db, const Position *at, ui
     return out;
 }
 
+/* Return those of the mover's stones that may slide or fly. */
+static inline uint32_t sliders(const muehle_db *db, const Position *at) {
+    return !at->mover_in_hand || db->setting[SLIDES_WHILE_PLACING] ? at->mover : 0;
+}
+
+/* Return the points, empty or not, to which the lowest of some of the mover's `stones` may go. */
+static inline uint32_t reach(const muehle_db *db, const Position *at, uint32_t stones) {
+    bool flies = db->setting[FLYING] && count_bits(at->mover) + at->mover_in_hand == 3;
+    return flies ? db->setting[EVERYWHERE] : db->neighbours[lowest_point(stones)];
+}
+
 /* Write the position after each legal move to `moves`, and return how many there are. */
 static int list_moves(const muehle_db *db, const Position *at, Position *moves) {
     if (!plies_left(db, at) || is_beaten(db, at)) return 0;
     uint32_t empty = db->setting[EVERYWHERE] & ~at->mover & ~at->other;
     int in_hand = at->mover_in_hand;
-    bool flies = db->setting[FLYING] && count_bits(at->mover) + in_hand == 3;
     Position *out = moves;
     if (in_hand) out = add_arrivals(db, at, at->mover, in_hand - 1, empty & db->setting[PLACEABLE], out);
-    for (uint32_t left = !in_hand || db->setting[SLIDES_WHILE_PLACING] ? at->mover : 0; left; left &= left - 1) {
-        uint32_t targets = flies ? empty : empty & db->neighbours[lowest_point(left)];
-        out = add_arrivals(db, at, at->mover ^ lowest_bit(left), in_hand, targets, out);
-    }
+    for (uint32_t left = sliders(db, at); left; left &= left - 1)
+        out = add_arrivals(db, at, at->mover ^ lowest_bit(left), in_hand, empty & reach(db, at, left), out);
     if (out == moves && empty && db->setting[PASSES]) {
         int quiet_count = db->setting[MOVE_LIMIT] ? at->quiet_count + 1 : 0;
         *out++ = (Position){at->other, at->mover, at->other_in_hand, in_hand, quiet_count};
@@ -346,16 +356,19 @@ static int soonest_win(muehle_db *db, const Position *at, const Position *moves,
     return soonest;
 }
 
+/* Tell whether it is a draw if the mover has no move in this position. Otherwise that loses. */
+static bool draws_without_a_move(const muehle_db *db, const Position *at) {
+    return db->setting[(at->mover | at->other) == db->setting[EVERYWHERE] ? FULL_BOARD_DRAWS : BLOCKED_DRAWS];
+}
+
 static muehle_value value_of(muehle_db *db, const Position *at, bool counts) {
     if (!plies_left(db, at)) return DRAW;
     const Table *table = table_for(db, at);
-    if (!table && !is_beaten(db, at) && !list_moves(db, at, db->replies)) { /* A finished game needs no table. */
-        bool is_full = (at->mover | at->other) == db->setting[EVERYWHERE];
-        return db->setting[is_full ? FULL_BOARD_DRAWS : BLOCKED_DRAWS] ? DRAW : (muehle_value){-1, 0};
-    }
+    if (!table && !is_beaten(db, at) && !list_moves(db, at, db->look_ahead)) /* A finished game needs no table. */
+        return draws_without_a_move(db, at) ? DRAW : (muehle_value){-1, 0};
     int plies = loses_in(db, table, at, counts);
     if (plies < NEVER) return (muehle_value){-1, plies};
-    plies = soonest_win(db, at, db->replies, list_moves(db, at, db->replies), counts);
+    plies = soonest_win(db, at, db->look_ahead, list_moves(db, at, db->look_ahead), counts);
     return plies < NEVER ? (muehle_value){1, plies} : DRAW;
 }
 
@@ -363,6 +376,54 @@ static muehle_value value_of_move(muehle_db *db, const Position *at, const Posit
     counts = counts && is_quiet(db, at, after);
     muehle_value reply = value_of(db, after, counts);
     return reply.outcome ? (muehle_value){-reply.outcome, counts ? reply.quiet_plies + 1 : 0} : DRAW;
+}
+
+/* The order of moves. It is that of `muehle query`, with a shorter search for the end and none among equals. */
+
+/* Tell whether the mover has lost: the game is over, and is no draw. */
+static bool has_lost(const muehle_db *db, const Position *at) {
+    if (is_beaten(db, at)) return true;
+    uint32_t empty = db->setting[EVERYWHERE] & ~at->mover & ~at->other;
+    uint32_t targets = at->mover_in_hand ? db->setting[PLACEABLE] : 0;
+    for (uint32_t left = sliders(db, at); left; left &= left - 1) targets |= reach(db, at, left);
+    return plies_left(db, at) && !(empty & targets) && !(empty && db->setting[PASSES]) && !draws_without_a_move(db, at);
+}
+
+static bool wins_at_once(muehle_db *db, const Position *at) {
+    for (int index = list_moves(db, at, db->look_ahead); index--;)
+        if (has_lost(db, &db->look_ahead[index])) return true;
+    return false;
+}
+
+/* Return in how many plies the move to `after` ends the game with this `outcome`, or NEVER if they are more than 3. */
+static int ends_in(muehle_db *db, const Position *after, int outcome) {
+    if (outcome < 0) return wins_at_once(db, after) ? 2 : NEVER;
+    int count = list_moves(db, after, db->replies);
+    for (int index = 0; index < count; index++)
+        if (!wins_at_once(db, &db->replies[index])) return NEVER;
+    return count ? 3 : 1;
+}
+
+/* Return the share of the replies that lose, as a number up to NEVER. A reply that lacks its table does not count. */
+static int losing_share(muehle_db *db, const Position *after) {
+    int count = list_moves(db, after, db->replies), losing = 0;
+    for (int index = 0; index < count && !db->error; index++) {
+        bool loses = value_of(db, &db->replies[index], false).outcome > 0;
+        if (db->error == MUEHLE_MISSING_TABLE) db->error = MUEHLE_OK;
+        else losing += loses;
+    }
+    return count ? (int)((int64_t)losing * NEVER / count) : 0;
+}
+
+/* Rank a move that has this `value` among those of the same outcome. A better move has a greater rank.
+ *
+ * A draw goes by its share of losing replies. A win is the better, and a loss the worse, the less these are in turn:
+ * the plies to a near end, the quiet plies, and after a capture or a placement the quiet plies that follow it. */
+static int64_t rank_of(muehle_db *db, const Position *at, const Position *after, muehle_value value, bool counts) {
+    if (!value.outcome) return losing_share(db, after);
+    int later = counts && !is_quiet(db, at, after) ? value_of(db, after, true).quiet_plies : 0;
+    int64_t end = value.quiet_plies <= 3 ? ends_in(db, after, value.outcome) : NEVER;
+    return -value.outcome * ((end * NEVER + value.quiet_plies) * NEVER + later);
 }
 
 static muehle_value published(const muehle_db *db, muehle_value value) {
@@ -408,19 +469,27 @@ muehle_error muehle_best_move(muehle_db *db, const muehle_position *position, mu
     if (!count) return MUEHLE_GAME_OVER;
     bool counts = db->setting[HAS_QUIET_PLIES];
     muehle_value own = value_of(db, position, counts);
-    /* Among the moves that keep the value, one that ends the game comes first, and then one that captures. */
-    for (int appeal = 2; appeal >= 0; appeal--) {
-        for (const Position *after = db->moves; after < db->moves + count && !db->error; after++) {
-            if (appeal != (is_beaten(db, after) ? 2 : after->mover != position->other)) continue;
-            muehle_value value = own.outcome > 0 ? (muehle_value){1, soonest_win(db, position, after, 1, counts)}
-                                                 : value_of_move(db, position, after, counts);
-            if (value.outcome == own.outcome && value.quiet_plies == own.quiet_plies) {
-                *move = describe(db, position, after, value);
-                return db->error;
-            }
+    int kept = 0;
+    for (int index = 0; index < count; index++) {
+        const Position *after = &db->moves[index];
+        /* It takes one bit to see that a move wins, and more to tell a draw from a loss. */
+        bool keeps = own.outcome > 0 ? soonest_win(db, position, after, 1, false) < NEVER
+                                     : value_of_move(db, position, after, false).outcome == own.outcome;
+        if (keeps) db->moves[kept++] = *after;
+    }
+    Position at = *position; /* The position may lie within `move`. */
+    int64_t highest = INT64_MIN;
+    bool is_borne_out = false;
+    for (const Position *after = db->moves; after < db->moves + kept && !db->error; after++) {
+        muehle_value value = value_of_move(db, &at, after, counts);
+        int64_t rank = kept > 1 ? rank_of(db, &at, after, value, counts) : 0;
+        is_borne_out |= value.quiet_plies == own.quiet_plies;
+        if (rank > highest) {
+            highest = rank;
+            *move = describe(db, &at, after, value);
         }
     }
-    fail(db, MUEHLE_DAMAGED);
+    if (!is_borne_out) fail(db, MUEHLE_DAMAGED);
     return db->error;
 }
 

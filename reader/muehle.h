@@ -108,8 +108,12 @@ muehle_error muehle_probe(muehle_db *db, const muehle_position *position, muehle
  * move of its own. `*count` becomes their number, even if they do not fit, and is 0 if the game is over. */
 muehle_error muehle_moves(muehle_db *db, const muehle_position *position, muehle_move *moves, int room, int *count);
 
-/* Find a perfect move, whose value is that of the position. Whoever always plays it wins every won game, within any
- * move limit. From a file that has only outcomes, the move keeps a win, but may never finish it. */
+/* Find a perfect move, which keeps the position's outcome. Whoever always plays it wins every won game, within the move
+ * limit that the file was solved for, if any. Under any other limit, a win may take too long.
+ *
+ * A win in 1 or 3 plies comes first, and a loss in 2 last. Then come the fewest quiet plies for a win and the most for a
+ * loss, and after a capture or a placement those that follow it. Among draws, it takes one that leaves the largest share
+ * of losing replies. From a file that has only outcomes, the move keeps a win, but may never finish it. */
 muehle_error muehle_best_move(muehle_db *db, const muehle_position *position, muehle_move *move);
 
 /* Write a move that this database has given as text, such as "d6", "a1-a4xg7" or "pass", and return `text`. */

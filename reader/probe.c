@@ -30,12 +30,13 @@ static bool read_position(int next, muehle_position *position) {
 /* Print the answer for a position, and return NULL, or else return what has gone wrong. */
 static const char *answer(muehle_db *db, const muehle_position *position) {
     muehle_move best;
+    muehle_value value;
     char text[MUEHLE_MOVE_TEXT] = "none";
     muehle_error error = muehle_best_move(db, position, &best);
     if (error == MUEHLE_OK) muehle_move_text(db, &best, text);
-    if (error == MUEHLE_GAME_OVER) error = muehle_probe(db, position, &best.value);
+    if (error == MUEHLE_OK || error == MUEHLE_GAME_OVER) error = muehle_probe(db, position, &value);
     if (error) return muehle_error_text(error);
-    printf("%d %d %s\n", best.value.outcome, best.value.quiet_plies, text);
+    printf("%d %d %s\n", value.outcome, value.quiet_plies, text);
     return NULL;
 }
 

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 
 import muehle
 from muehle.cli import cli
+from muehle.game.position import is_quiet
 from muehle.tables.chunks import packed_array
 from muehle.tables.full.codes import code_of, depths, draw_code, dtype_of, width_for
 from muehle.tables.full.folder import FullFolder
@@ -88,6 +89,20 @@ def as_arrays(positions):
     return np.array([(*position.sides, position.quiet_count) for position in positions], int).reshape(-1, 5).T
 
 
+UNKNOWN = 10**6
+
+
+def order_keys(database, position, entry):
+    """Work out the first five keys of the order of moves from single probes. Each is greater for a better move."""
+    sign, after = entry.value.sign, entry.position
+    if not sign:
+        return 0, 0, 0, 0, database.losing_share(after, partial=True)
+    goes_on = is_quiet(position.variant, position.sides, after.sides)
+    later = None if goes_on else database.query(after, line=False).value.quiet_plies
+    distances = entry.ends_in or UNKNOWN, entry.value.quiet_plies or 0, later or 0
+    return sign, *(-sign * distance for distance in distances), 0
+
+
 def assert_valued_as_ranked(database, positions):
     """`value_moves` and `probe_many` give what `rank_moves` and `probe` do."""
 
@@ -101,7 +116,7 @@ def assert_valued_as_ranked(database, positions):
         assert found == {entry.move: numbers(entry.value) for entry in ranked}, position
         optimal, best = ({moves.move(n) for n in own if mask[n]} for mask in (moves.optimal, moves.best))
         assert optimal == {entry.move for entry in ranked if entry.value.sign == ranked[0].value.sign}
-        assert best == {entry.move for entry in ranked if entry.value == ranked[0].value}
+        assert best == {entry.move for entry in ranked if entry.value == max(each.value for each in ranked)}
         assert (values.outcome[index], values.plies[index]) == numbers(database.probe(position))[:2]
 
 

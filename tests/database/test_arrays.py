@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import as_arrays, assert_valued_as_ranked, in_short_chunks, save_variant
+from helpers import as_arrays, assert_valued_as_ranked, in_short_chunks, order_keys, save_variant
 from muehle import Value
 from muehle.arrays import generator
 from muehle.database import many
@@ -90,7 +90,11 @@ def test_the_ranking_and_the_line_follow_the_plain_rules_under_all_house_rules(h
     for position in positions + list(dict.fromkeys(owing)):
         answer = house.query(position)
         ranks = ranked_by_the_rules(house, position)
-        assert [ranks[each.move, each.value, each.position] for each in answer.moves] == sorted(ranks.values())[::-1]
+        assert {(each.move, each.value, each.position) for each in answer.moves} == set(ranks)
+        keys = [order_keys(house, position, each) for each in answer.moves]
+        assert keys == sorted(keys, reverse=True)
+        shares = [ranks[each.move, each.value, each.position][1] for each in answer.moves]
+        assert shares == pytest.approx([key[-1] for key in keys])
         for move in answer.line:
             assert move == house.rank_moves(position)[0].move
             position = position.play(move)

@@ -26,7 +26,6 @@ def test_an_end_is_exact_and_is_found_within_seven_plies(db, compact_db, name):
             assert_ends(answer, {entry.move: entry.value.plies for entry in exact.moves})
             assert answer.ends_in == exact.value.plies or (answer.ends_in is None and exact.value.plies > 7)
             assert exact.wins_in == (exact.value.plies if exact.value.outcome == "win" else None)
-            assert [entry.value for entry in answer.moves] == sorted((e.value for e in answer.moves), reverse=True)
 
 
 def wins_within(position, plies):
@@ -67,14 +66,6 @@ def test_ends_follow_the_house_rules(tmp_path, toml):
         assert found >= {1, 3, None} or found >= {1, 3, 5}
 
 
-def test_the_main_line_plays_each_best_move_and_ends_the_game(database):
-    for position in muehle.sample(database, 60, seed=1, min_plies=0).positions():
-        for move in database.query(position).line:
-            assert move == database.rank_moves(position)[0].move
-            position = position.play(move)
-        assert position.result().outcome == "loss"
-
-
 def test_the_best_placement_is_mostly_the_fastest(six, compact_six):
     tables = [stats.sector for stats in six.stats() if stats.sector.mover_in_hand]
     for value in ("win", "loss"):
@@ -88,7 +79,7 @@ def test_the_best_placement_is_mostly_the_fastest(six, compact_six):
 
 def test_the_fastest_win_is_named_taken_and_not_called_slower(compact_db, compact_six):
     answer = run_json("query", "six", "--position", SHORT, "--db", compact_db)
-    assert (answer["plies"], answer["wins_in"]) == (None, 3)
+    assert (answer["plies"], answer["wins_in"], answer["best"], len(answer["line"])) == (None, 3, "c4-b4", 3)
     assert {move["move"]: move["wins_in"] for move in answer["moves"]}["c4-b4"] == 3
     text = run("query", "six", "--position", SHORT, "--db", compact_db).stdout
     assert "White wins in 3 plies. Best move: c4-b4" in text

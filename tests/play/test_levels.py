@@ -8,6 +8,7 @@ import pytest
 import muehle
 from helpers import save_variant
 from muehle.arrays.style import STONE
+from muehle.database.alike import normal_form
 from muehle.game.match import Match
 from muehle.game.position import is_lost
 from muehle.play.lookahead import foresee
@@ -86,3 +87,14 @@ def test_the_compiled_search_scores_as_one_without_pruning(database, plies):
         position = replace(position, quiet_count=8 + number % 5)
         expected = -minimax(position, plies - 1)
         assert (foresee(position, plies), foresee(position, plies, floor=5)) == (expected, max(expected, 5))
+
+
+def test_the_perfect_player_varies_its_openings(six):
+    def opening(seed):
+        player, position = muehle.PerfectPlayer(six, seed), muehle.Position.start("six")
+        for _ in range(4):
+            position = position.play(player.choose(position))
+        assert six.probe(position).outcome == "draw"
+        return normal_form(position)
+
+    assert len(set(map(opening, range(20)))) >= 3

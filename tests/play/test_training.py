@@ -103,6 +103,6 @@ def test_the_coach_sees_that_the_opponent_can_repeat_for_the_third_time(six):
     [line] = muehle.read_games(f"{start}\n{there_and_back} e1-e3 d4-c4", "six")
     assert six.probe(line.end.play("e3-e1")).outcome == "loss"
     judged = muehle.TrainingGame(six, line).judge("e3-e1")
-    assert (judged.verdict, judged.value.outcome, judged.refutation) == ("mistake", "draw", ())
+    assert (judged.verdict, judged.value.outcome, *map(str, judged.refutation)) == ("mistake", "draw", "c4-d4")
     losing = line.end.play("e3-e1")
     assert str(muehle.PerfectPlayer(six).choose(losing, [*line.positions(), losing])) == "c4-d4"

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import muehle
-from helpers import in_short_chunks, save_variant
+from helpers import UNKNOWN, in_short_chunks, order_keys, save_variant
 from muehle.game.position import from_sides
 from muehle.tables.compact.table import CompactTable
 
@@ -73,8 +73,20 @@ def assert_equals_database(programs, file, database, positions, *, cache=1 << 24
         value, ranked = database.probe(position), database.rank_moves(position)
         assert words[:2] == [str(value.sign), spelt(value)], position
         assert sorted(words[3:]) == sorted(map(spelt_move, ranked)), position
-        best = [spelt_move(each) for each in ranked if spelt(each.value) == spelt(value)]
-        assert words[2] in (best or [GAME_OVER]), position
+        best = map(spelt_move, first_without_a_long_search(database, position, ranked, has_quiet_plies))
+        assert words[2] in (list(best) or [GAME_OVER]), position
+
+
+def first_without_a_long_search(database, position, ranked, has_quiet_plies):
+    """Return the moves that come first if only the ends within three plies are known, and no search breaks ties."""
+
+    def key(entry):
+        end, *quiet_plies, share = order_keys(database, position, entry)[1:]
+        seen = end if abs(end) <= 3 else -entry.value.sign * UNKNOWN
+        return entry.value.sign, seen, quiet_plies if has_quiet_plies else [], share
+
+    keys = {entry: key(entry) for entry in ranked if entry.value.outcome == ranked[0].value.outcome}
+    return [entry for entry in keys if keys[entry] == max(keys.values())]
 
 
 @pytest.mark.parametrize("name", ["round", "three", "five", "six", "nine"])

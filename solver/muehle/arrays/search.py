@@ -28,6 +28,21 @@ def _open_mills(rules: MoveRules, stones: int, others: int) -> int:
 
 
 @inline
+def _slides_to_a_win(rules: MoveRules, sides: int) -> bool:
+    """Tell whether the mover can slide into a mill that takes the third last stone. Most proofs of a win end so."""
+    mover, other, in_hand, other_in_hand = unpack(sides)
+    if in_hand or other_in_hand or popcount(other) != 3 or rules.mills_always_safe or is_lost(rules, sides):
+        return False
+    lines = _open_mills(rules, mover, other)
+    while lines:
+        points = signed(at(rules.points_on, 0)[256 * (lowest(lines) >> 3) + (1 << (lowest(lines) & 7))])
+        if at(rules.neighbours, lowest(points & ~mover))[0] & mover & ~points:
+            return True
+        lines &= lines - 1
+    return False
+
+
+@inline
 def _may_win(rules: MoveRules, sides: int, moves: int) -> bool:
     """Tell whether the mover might end the game within so many of its own moves. If not, no search is needed."""
     mover, other, in_hand, other_in_hand = unpack(sides)
@@ -109,9 +124,15 @@ def foresee(rules: MoveRules, search: Search, after: int, quiet_count: int, floo
             quiet = counts[ply] + 1 if ply and is_quiet(rules, positions[ply], sides) else 0 if ply else quiet_count
             # Where only a win would change the result, and none is in reach, the position may as well be drawn.
             is_futile = ceilings[ply] <= 1 - WON and not _may_win(rules, sides, (plies_left + 1) // 2)
-            count = list_moves(rules, sides, replies) if plies_left and quiet < limit and not is_futile else 0
+            goes_on = plies_left > 0 and quiet < limit and not is_futile
+            wins = goes_on and _slides_to_a_win(rules, sides)
+            count = list_moves(rules, sides, replies) if goes_on and not wins else 0
             search.visits += count > 0
-            if count:
+            if search.visits > search.most_visits > 0:
+                return floor
+            if wins:
+                score = WON + search.haste * (plies_left - 1)
+            elif count:
                 score = _best_first(rules, search, sides, quiet + 1 == limit, replies, count)
             elif is_futile or (quiet >= limit and not is_lost(rules, sides)):
                 score = 0

@@ -39,6 +39,7 @@ Search = Record
 SEARCH = record_type(
     **dict.fromkeys(Style._fields, np.int64),
     visits=np.int64,  # how many positions have had their moves listed so far
+    most_visits=np.int64,  # the search gives up beyond so many visits, unless this is 0
     # The stack has for each ply a position, its quiet plies so far, its moves left to try, and its score's window.
     **dict.fromkeys(
         ("positions", "quiet_counts", "next_move", "last_move", "floors", "ceilings"), (np.int64, MOST_PLIES)

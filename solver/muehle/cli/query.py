@@ -23,7 +23,7 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
-from muehle.database.answer import Answer, RankedMove, are_level, merit, notices_json, position_json
+from muehle.database.answer import Answer, RankedMove, are_level, notices_json, position_json
 from muehle.database.batch import answer_batch
 from muehle.database.database import Database, folders_of, value_in_both_measures
 from muehle.database.wording import verdict, worth
@@ -36,8 +36,7 @@ from muehle.notation.games import Game, read_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.positions import Reading, read_position
-from muehle.play.explanations import Explainer
-from muehle.play.lines import shown_line
+from muehle.play.explanations import reasons
 from muehle.support.errors import MissingTableError, as_notice
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
@@ -111,14 +110,11 @@ def command(
             _solve(position, kind, db)
             return ask(position)
 
-        def reasons(found: Answer, ply: int) -> list[str]:
-            return list(Explainer(database, found.position, ply).on_the_value(found.moves)) if why else []
-
-        def as_data(found: Answer, ply: int = 1) -> dict[str, Any]:
+        def as_data(found: Answer, game: Game) -> dict[str, Any]:
             data = position_json(found.position, found.value) if values_only else found.to_json()
             if no_line and not values_only:
                 del data["line"], data["line_complete"]
-            data |= {"why": list(map(str, reasons(found, ply)))} if why else {}
+            data |= {"why": list(map(str, reasons(database, game, found.moves)))} if why else {}
             return data | {"fen": to_fen(found.position)} if fen else data
 
         if batch is not None:
@@ -127,7 +123,7 @@ def command(
                 raise click.UsageError(localised("--batch takes its positions from the file, and no MOVES."))
             with open_input(batch) as stream:
                 status = answer_batch(
-                    variant, stream, sys.stdout, lambda position: as_data(answer(position)), numbering
+                    variant, stream, sys.stdout, lambda position: as_data(answer(position), Game(position)), numbering
                 )
             click.get_current_context().exit(status)
         game = _asked_game(variant, start, " ".join(moves), numbering)
@@ -135,13 +131,13 @@ def command(
             notice(as_notice(text))
         if solve_first and not folders_of(database).has_compact:
             _solve(game.end, kind, db)
-        found, ply = answer(game.end), len(game.moves) + 1
+        found = answer(game.end)
         remarks = _on_a_slow_win(found)
         if as_json:
-            print_json(as_data(found, ply) | notices_json([*game.notices, *remarks]))
+            print_json(as_data(found, game) | notices_json([*game.notices, *remarks]))
         else:
-            _print_answer(found, fen, reasons(found, ply))
-            _print_line(database, game, found)
+            _print_answer(found, fen, reasons(database, game, found.moves) if why else [])
+            _print_line(game, found)
             print("".join(f"\n{translate(as_notice(remark))}\n" for remark in remarks), end="")
 
 
@@ -176,19 +172,19 @@ def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
     solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)
 
 
-def _print_answer(answer: Answer, fen: bool, reasons: list[str]) -> None:
+def _print_answer(answer: Answer, fen: bool, sentences: list[str]) -> None:
     print_position(position := answer.position)
     if fen:
         print(f"FEN: {to_fen(position)}")
-    moves = sorted(answer.moves, key=merit, reverse=True)
+    moves = answer.moves
     if moves and answer.value.outcome == "loss" and are_level(moves):
         best = localised(" Every move loses.")
     else:
         best = localised(" Best move: {move}", move=moves[0].move) if moves else ""
     print(f"\n{translate(verdict(position, answer.value, answer.ends_in))}.{best}")
-    if reasons:
+    if sentences:
         print()
-    for sentence in reasons:
+    for sentence in sentences:
         print_wrapped(translate(sentence))
     if moves:
         print()
@@ -200,12 +196,12 @@ def _print_answer(answer: Answer, fen: bool, reasons: list[str]) -> None:
         say("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
 
 
-def _print_line(database: Database, game: Game, answer: Answer) -> None:
-    line, is_complete = shown_line(database, answer)
-    if line:
-        ending = "" if is_complete else localised(" ... (later tables are missing)")
+def _print_line(game: Game, answer: Answer) -> None:
+    if answer.line:
+        line = numbered(game.start, map(str, answer.line), after=len(game.moves))
+        ending = "" if answer.line_complete else localised(" ... (later tables are missing)")
         print()
-        print_wrapped(numbered(game.start, map(str, line), after=len(game.moves)) + ending, localised("Main line: "))
+        print_wrapped(line + ending, localised("Main line: "))
 
 
 def _with_trap(ranked: RankedMove) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from muehle.cli.common import print_position, print_table, print_verdict, print_wrapped, say
 from muehle.database.wording import verdict
+from muehle.game.match import Match
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
@@ -143,5 +144,8 @@ def _print_summary(analysis: Analysis) -> None:
             if is_partial
             else localised("\nNo move threw away the result.")
         )
-    if result := (end := analysis.game.end).result():
-        say("\nGame over: {verdict}.", verdict=verdict(end, result))
+    match = Match(analysis.game.start, analysis.game.moves)
+    if result := match.position.result():
+        say("\nGame over: {verdict}.", verdict=verdict(match.position, result))
+    elif match.is_repeated:
+        say("\nGame over: Draw by the third repetition.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from muehle.cli.common import print_position, print_wrapped, say
 from muehle.cli.review import print_reasons
-from muehle.database.answer import are_level, best_by, merit
+from muehle.database.answer import are_level, best_moves
 from muehle.database.database import Database
 from muehle.database.wording import verdict
 from muehle.game.owed_capture import completions, in_the_middle_of
@@ -120,7 +120,7 @@ class TerminalGame:
     def _hint(self) -> None:
         answer = self._database.query(self._training.position, line=False)
         said = verdict(answer.position, answer.value, answer.ends_in)
-        best = [entry.move for entry in best_by(merit, answer.moves)]
+        best = [entry.move for entry in best_moves(answer.moves)]
         if answer.value.outcome == "loss" and are_level(answer.moves):
             say("{verdict}. Every move loses.", verdict=said)
         else:

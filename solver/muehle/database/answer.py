@@ -1,6 +1,6 @@
 """The answer to a query, and how it is put into JSON."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,10 +15,20 @@ class RankedMove:
     move: Move
     value: Value
     position: Position
-    trap: float | None = field(default=None, repr=False)
+    trap: float | None = None
     """The trap figure of a drawing move, if it was asked for: the chance that a plausible opponent soon goes wrong."""
-    ends_in: int | None = field(default=None, repr=False)
+    ends_in: int | None = None
     """The plies to the end of the game with the move counted, if full tables or a short search know them."""
+    rank: int = field(default=0, compare=False)
+    """A number that is greater for a better move of its position. Only the tie search tells equal ones apart."""
+
+    def is_as_good_as(self, best: "RankedMove") -> bool:
+        """Tell whether nothing is given away by playing this move in place of the `best` one of its position."""
+        if self.value.outcome != best.value.outcome:
+            return False
+        return self.value.outcome == "draw" or (
+            self.ends_in == best.ends_in if best.ends_in else self.rank == best.rank
+        )
 
     @property
     def wins_in(self) -> int | None:
@@ -54,7 +64,7 @@ class Answer:
     @property
     def ends_in(self) -> int | None:
         """The plies to the end if the winner hurries and the loser delays, if full tables or a search know them."""
-        return max(self.moves, key=merit).ends_in if self.moves else self.value.plies
+        return self.moves[0].ends_in if self.moves else self.value.plies
 
     @property
     def wins_in(self) -> int | None:
@@ -86,30 +96,14 @@ def _end_json(item: RankedMove | Answer) -> dict[str, int | None]:
     return {"wins_in": item.wins_in, "ends_in": item.ends_in}
 
 
-def merit(entry: RankedMove) -> tuple[int, int, int]:
-    """Return a key that is greater for a better move of the same position, where a known end outweighs quiet plies.
-
-    It needs moves that have been searched, among which a known end comes sooner than any other.
-    """
-    sign, is_known = entry.value.sign, entry.ends_in is not None
-    return sign, sign * is_known, -sign * (entry.ends_in or entry.value.quiet_plies or 0)
+def best_moves(ranked: Sequence[RankedMove]) -> list[RankedMove]:
+    """Return those of a position's ranked moves that are as good as the first."""
+    return [entry for entry in ranked if entry.is_as_good_as(ranked[0])]
 
 
-def best_by(key: Callable[[RankedMove], Any], moves: Sequence[RankedMove]) -> list[RankedMove]:
-    """Return all the moves for which `key` is greatest, in their order."""
-    keys = list(map(key, moves))
-    greatest = max(keys, default=None)
-    return [entry for entry, own in zip(moves, keys, strict=True) if own == greatest]
-
-
-def are_level(moves: Iterable[RankedMove]) -> bool:
-    """Tell whether none of a position's moves is known to be better than another."""
-    return len(set(map(merit, moves))) <= 1
-
-
-def best_first(moves: Iterable[RankedMove]) -> list[RankedMove]:
-    """Rank moves anew once they have been given traps or other values. Equal ones keep their order."""
-    return sorted(moves, key=lambda move: (move.value, move.trap or 0), reverse=True)
+def are_level(ranked: Sequence[RankedMove]) -> bool:
+    """Tell whether none of a position's ranked moves is known to be worse than the first."""
+    return len(best_moves(ranked)) == len(ranked)
 
 
 def value_json(value: Value | None) -> dict[str, Any]:

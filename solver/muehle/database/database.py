@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from muehle.arrays.packing import Positions
 from muehle.database import many, single
 from muehle.database.advice import advising
-from muehle.database.answer import Answer, RankedMove, best_first
-from muehle.database.core.records import BOTH_MEASURES, BY_REPLIES, BY_SEARCH, BY_VALUE, DISTANCE
+from muehle.database.answer import Answer, RankedMove
+from muehle.database.core.records import BY_ALL_KEYS, BY_DISTANCE, BY_OUTCOME, DISTANCE
 from muehle.database.native import Native
 from muehle.database.reader import Readers
 from muehle.database.values import Values
@@ -93,7 +93,7 @@ class Database:
 
     def probe(self, position: Position | str) -> Value:
         """Look up a position's value for the side to move."""
-        return single.value(self._readers, as_position(self.variant, position, owed=True), DISTANCE)
+        return single.value(self._readers, as_position(self.variant, position, owed=True))
 
     def probe_many(
         self,
@@ -138,10 +138,8 @@ class Database:
         Among draws, those that leave the opponent the largest share of losing replies come first. With `traps`, which
         takes longer, each draw gets its trap figure, and they are ranked by that.
         """
-        position = as_position(self.variant, position, owed=True)
-        if traps:
-            return with_traps(self, searched_moves(self, position))
-        return single.ranked_moves(self._readers, position, BY_REPLIES)
+        moves = single.ranked_moves(self._readers, as_position(self.variant, position, owed=True), BY_ALL_KEYS)
+        return with_traps(self, moves) if traps else moves
 
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
         """Return the share of a position's legal moves that lose.
@@ -197,27 +195,25 @@ def threads_of(database: Database) -> int | None:
 
 def value_in_both_measures(database: Database, position: Position) -> Value:
     """Probe a position. Where a full table gives the value and a compact one stands beside it, add the quiet plies."""
-    return single.value(database._readers, position, BOTH_MEASURES)
+    return single.value(database._readers, position, in_both_measures=True)
 
 
 def query_while(database: Database, position: Position, line: bool, traps: bool, check_wanted: CheckWanted) -> Answer:
     """Answer as `query` does. The search for traps calls `check_wanted` now and then, which can end it by raising."""
-    moves = single.ranked_moves(database._readers, position, BY_SEARCH if traps else BY_REPLIES)
+    moves = single.ranked_moves(database._readers, position, BY_ALL_KEYS)
     moves = with_traps(database, moves, check_wanted=check_wanted) if traps else moves
     followed, complete = single.main_line(database._readers, moves) if line else ([], False)
-    # The move that ends the game soonest need not be the one that captures soonest.
-    value = moves[0].value if moves and moves[0].value.plies is None else value_in_both_measures(database, position)
-    return Answer(position, value, moves, followed, complete)
+    return Answer(position, value_in_both_measures(database, position), moves, followed, complete)
 
 
 def valued_moves(database: Database, position: Position) -> list[RankedMove]:
-    """Rank a position's moves as `rank_moves` does, but by their values alone."""
-    return single.ranked_moves(database._readers, position, BY_VALUE)
+    """List a position's moves with their values, ranked by their outcomes alone."""
+    return single.ranked_moves(database._readers, position, BY_OUTCOME)
 
 
 def searched_moves(database: Database, position: Position) -> list[RankedMove]:
     """Rank a position's moves as `rank_moves` does, but spare the work of ordering the draws."""
-    return single.ranked_moves(database._readers, position, BY_SEARCH)
+    return single.ranked_moves(database._readers, position, BY_DISTANCE)
 
 
 def values_of(database: Database, positions: Positions, detail: int = DISTANCE) -> Values:
@@ -238,13 +234,14 @@ def with_traps(
     at_once: bool = False,
     check_wanted: CheckWanted = go_on,
 ) -> list[RankedMove]:
-    """Give each draw among one position's `moves` its trap figure, and rank them anew. See `trap_figures`."""
+    """Give each draw among one position's `moves` its trap figure, and order the draws by it. See `trap_figures`."""
     if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
         return moves
     from muehle.database.traps import trap_figures  # it imports Numba
 
     figures = dict(zip(drawn, trap_figures(database._readers, drawn, history, at_once, check_wanted), strict=True))
-    return best_first(replace(move, trap=figures.get(move.position)) for move in moves)
+    moves = [replace(move, trap=figures.get(move.position)) for move in moves]
+    return sorted(moves, key=lambda move: (move.value.sign, move.trap or 0), reverse=True)
 
 
 def open_database(

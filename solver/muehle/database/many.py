@@ -34,6 +34,13 @@ def values(
     return values_of_codes(codes)
 
 
+def values_in_both_measures(readers: Readers, positions: Positions) -> Values:
+    """Probe packed positions for the distance from each kind of table that has them."""
+    codes = np.empty(len(positions.sides), np.int64)
+    _ask_about_all(readers, positions, core().value_many_in_both_measures, (codes,), go_on)
+    return values_of_codes(codes)
+
+
 def valued_moves(readers: Readers, positions: Positions, check: CheckWanted = go_on) -> "ValuedMoves":
     """Value the moves in the order of the positions that they lead to, so that few tables are read at a time."""
     from muehle.arrays.moves import moves_of, positions_after, with_values  # single positions do without Numba

@@ -4,7 +4,7 @@ from muehle.arrays.packing import pack, unpack
 from muehle.database.advice import missing_for
 from muehle.database.answer import RankedMove
 from muehle.database.core.library import core
-from muehle.database.core.records import BY_VALUE
+from muehle.database.core.records import BY_OUTCOME
 from muehle.database.reader import Readers
 from muehle.database.values import value_of_code
 from muehle.game.owed_capture import OwedCapture
@@ -13,33 +13,34 @@ from muehle.game.value import Value
 from muehle.support.errors import MissingTableError
 
 
-def value(readers: Readers, position: Position, detail: int) -> Value:
+def value(readers: Readers, position: Position, *, in_both_measures: bool = False) -> Value:
     if isinstance(position, OwedCapture):  # no table holds it
-        return ranked_moves(readers, position, BY_VALUE)[0].value
+        return max(entry.value for entry in ranked_moves(readers, position, BY_OUTCOME))
+    question = core().value_in_both_measures if in_both_measures else core().value
     try:
         with readers.borrow() as reader:
-            code = reader.ask(core().value, pack(*position.sides), position.quiet_count, detail, about=position)
+            code = reader.ask(question, pack(*position.sides), position.quiet_count, about=position)
     except MissingTableError as error:
         raise missing_for(readers.folders, position, error) from None
     return value_of_code(code)
 
 
-def ranked_moves(readers: Readers, position: Position, care: int) -> list[RankedMove]:
-    """List the legal moves, best first. `care` is a level of core/records.py. Equals keep the order of the rules."""
+def ranked_moves(readers: Readers, position: Position, keys: int) -> list[RankedMove]:
+    """List the legal moves, best first. `keys` is a level of core/records.py. Equals keep the order of the rules."""
     owed = position.stones_owed if isinstance(position, OwedCapture) else 0
     try:
         with readers.borrow() as reader:
-            question = pack(*position.sides), position.quiet_count, owed, care
+            question = pack(*position.sides), position.quiet_count, owed, keys
             count = reader.ask(core().rank_moves, *question, about=position)
-            lists = reader.moves, reader.codes, reader.ends, reader.ranks
+            lists, first = (reader.moves, reader.codes, reader.ends, reader.ranks), int(reader.record["first"])
             afters, codes, ends, ranks = (items[:count].tolist() for items in lists)
     except MissingTableError as error:
         raise missing_for(readers.folders, position, error) from None
-    moves = []
+    moves: list[RankedMove] = []
     for index in sorted(range(count), key=ranks.__getitem__, reverse=True):
         move, after = successor(position, unpack(afters[index]))
-        worth = value_of_code(codes[index])
-        moves.append(RankedMove(move, worth, after, None, ends[index] or worth.plies))
+        entry = RankedMove(move, value_of_code(codes[index]), after, None, ends[index] or None, ranks[index])
+        moves.insert(0 if index == first else count, entry)
     return moves
 
 
@@ -59,6 +60,7 @@ def main_line(readers: Readers, ranked: list[RankedMove]) -> tuple[list[Move], b
         return [], True
     line, position = [ranked[0].move], ranked[0].position
     with readers.borrow() as reader:
+        reader.record["line_end"] = (ranked[0].ends_in or 1) - 1
         while True:
             count = core().main_line(reader.handle, pack(*position.sides), position.quiet_count)
             for after in reader.line[:count].tolist():

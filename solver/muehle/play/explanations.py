@@ -6,8 +6,9 @@ from itertools import accumulate
 
 from muehle.arrays.style import STONE
 from muehle.database.alike import alike_moves
-from muehle.database.answer import RankedMove, merit
+from muehle.database.answer import RankedMove
 from muehle.database.database import Database, as_database, searched_moves
+from muehle.game.match import Match
 from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import SIDE_NAMES, Colour, Move, Position, opponent
 from muehle.notation.games import Game, as_game
@@ -15,6 +16,7 @@ from muehle.notation.pgn import numbered
 from muehle.play.lines import continuation, lead
 from muehle.play.lookahead import foresee
 from muehle.play.motifs import Deed, after_a_pass, deeds, is_zugzwang, threat, threats
+from muehle.play.repetitions import Repetitions, as_draws, drawn_by_repetition
 from muehle.support.errors import MissingTableError
 from muehle.support.formatting import listed
 from muehle.support.messages import Message, Plural
@@ -30,54 +32,79 @@ _FEW_MOVES = 6
 def explain(database: Database, start: Game | Position | str | None = None) -> list[str]:
     """Explain the value of a position, the end of a game, or the empty board. `translate` takes each sentence."""
     game = as_game(as_database(database).variant, start, owed=True)
-    return list(Explainer(database, game.end, len(game.moves) + 1).on_the_value(database.rank_moves(game.end)))
+    return reasons(database, game, database.rank_moves(game.end))
+
+
+def reasons(database: Database, game: Game, ranked: list[RankedMove], *, lines: bool = True) -> list[str]:
+    """Explain the value at the end of a game, where the tables give these moves. A third repetition draws.
+
+    Without `lines`, no attempt is refuted.
+    """
+    if (match := Match(game.start, game.moves)).is_repeated:
+        return [Message("This position has occurred for the third time, so the game is drawn.")]
+    drawn = {} if match.has_played_on else drawn_by_repetition(match.positions, ranked)
+    return list(Explainer(database, match.position, len(match.positions), drawn).on_the_value(ranked, lines))
 
 
 class Explainer:
-    """A maker of sentences about one position, whose move is the `ply` of its game that has this number."""
+    """A maker of sentences about one position, whose move is the `ply` of its game that has this number.
 
-    def __init__(self, database: Database, position: Position, ply: int = 1) -> None:
-        self._database, self._position, self._ply = database, position, ply
+    `drawn` has the moves that draw by repetition in that game.
+    """
+
+    def __init__(self, database: Database, position: Position, ply: int = 1, drawn: Repetitions | None = None) -> None:
+        self._database, self._position, self._ply, self._drawn = database, position, ply, drawn or {}
         self._mover, self._other = SIDE_NAMES[position.turn], SIDE_NAMES[opponent(position.turn)]
 
-    def on_the_value(self, ranked: list[RankedMove], *, lines: bool = True) -> Iterator[Message]:
+    def on_the_value(self, by_the_tables: list[RankedMove], lines: bool) -> Iterator[Message]:
         """Explain the value of the position, which has these moves. Without `lines`, no attempt is refuted."""
-        if not ranked:
+        if not by_the_tables:
             return
-        best = max(ranked, key=merit)
-        if best.value.outcome == "draw":
+        ranked, outcome = as_draws(by_the_tables, self._drawn), by_the_tables[0].value.outcome
+        best = ranked[0]
+        for entry in by_the_tables:
+            if entry.move in self._drawn and entry.value.outcome == outcome != "draw":
+                yield from self.on_a_move(entry.move)
+        if best.value.outcome != outcome:
+            if outcome == "win":
+                yield Message("No other move wins, so the game is drawn.")
+            else:
+                yield Message("Without a repetition, {side} would lose.", side=self._mover)
+        elif outcome == "draw":
             yield from self._on_a_draw(ranked)
             yield from (
                 self._on_attempts([entry for entry in ranked if entry.value.outcome == "loss"], 1, "?") if lines else ()
             )
-        elif best.value.outcome == "win":
+        elif outcome == "win":
             yield from self.on_a_move(best.move)
             winning = [entry.move for entry in ranked if entry.value.outcome == "win"]
             if len(winning) <= _FEW_MOVES // 2 and len(winning) < len(ranked):
                 yield Plural("Only {moves} wins.", "Only {moves} win.", len(winning), moves=listed(winning))
             after = Explainer(self._database, best.position, self._ply + 1)
             with suppress(MissingTableError):
-                yield from after._on_attempts(searched_moves(self._database, best.position), _DEFENCES) if lines else ()
+                yield from after._on_attempts(self._database.rank_moves(best.position), _DEFENCES) if lines else ()
         else:
             yield from self._on_the_threat() or self._on_zugzwang()
             yield from self._on_attempts(ranked, _DEFENCES) if lines else ()
 
     def on_a_move(self, move: Move) -> list[Message]:
         """Say what a move does, if any motif applies."""
-        done = deeds(self._database, self._position, move)
+        done = self._deeds(move)
         return [Message("{subject} {deeds}.", subject=move, deeds=_joined(done))] if done else []
 
     def on_a_mistake(self, played: RankedMove, refutation: Sequence[Move], right: Move) -> Iterator[Message]:
         """Say how a mistake is punished, and what the `right` move would have done."""
         line = (played.move, *refutation)
-        if refutation and refutation[0].captures:
+        if played.move in self._drawn:
+            yield from self.on_a_move(played.move)
+        elif refutation and refutation[0].captures:
             point = refutation[0].target
             yield Message("{move} allows {side} a mill at {point}.", move=played.move, side=self._other, point=point)
         elif refutation and not played.value.sign and (done := deeds(self._database, played.position, refutation[0])):
             yield Message("{subject} {deeds}.", subject=self._numbered(refutation[:1], 1), deeds=_joined(done))
         if played.value.outcome == "loss":
             yield from self.on_the_point(line, played.position.turn)
-        if done := deeds(self._database, self._position, right):
+        if done := self._deeds(right):
             yield Message("Better is {move}: it {deeds}.", move=right, deeds=_joined(done))
 
     def on_the_point(self, line: Sequence[Move], winner: Colour) -> list[Message]:
@@ -91,6 +118,15 @@ class Explainer:
                 name = self._numbered([line[ply]], ply)
                 return [Message("The point is {move}: it {deeds}.", move=name, deeds=_joined(done))]
         return []
+
+    def _deeds(self, move: Move) -> list[Deed]:
+        if move not in self._drawn:
+            return deeds(self._database, self._position, move)
+        if answer := self._drawn[move]:
+            return [
+                Deed(Message("lets {side} draw by a third repetition, with {move}", side=self._other, move=answer[0]))
+            ]
+        return [Deed(Message("draws by repeating a position for the third time"))]
 
     def _on_the_threat(self) -> list[Message]:
         deed = threat(self._position, opponent(self._position.turn))
@@ -129,7 +165,7 @@ class Explainer:
             return []
         with suppress(MissingTableError):
             moves = searched_moves(self._database, passed := after_a_pass(self._position))
-            if moves and (best := max(moves, key=merit)).value.outcome == "win":
+            if moves and (best := moves[0]).value.outcome == "win":
                 said = Message("{side} threatens to win by {move}.", side=self._other, move=best.move)
                 return [said, *Explainer(self._database, passed).on_a_move(best.move)]
         return []

@@ -1,11 +1,11 @@
 """The verdict on one move, for the review of a game and for the coach."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from muehle.database.answer import RankedMove, are_level, merit, value_json
+from muehle.database.answer import RankedMove, are_level, value_json
 from muehle.database.database import Database
-from muehle.game.match import Match
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
 from muehle.play.explanations import Explainer
@@ -62,24 +62,25 @@ class AnalysedMove:
         return data
 
 
-def analyse_move(
-    database: Database, ply: int, position: Position, move: Move, ranked: list[RankedMove]
-) -> AnalysedMove:
-    best, played = max(ranked, key=merit), next(entry for entry in ranked if entry.move == move)
+def judge(database: Database, position: Position, move: Move, ply: int, history: Sequence[Position]) -> AnalysedMove:
+    """Judge a move, which is the `ply` of its game. A third repetition of a position in the `history` draws."""
+    by_the_tables = database.rank_moves(position)
+    ranked = as_draws(by_the_tables, drawn := drawn_by_repetition(history, by_the_tables))
+    best, played = ranked[0], next(entry for entry in ranked if entry.move == move)
     valued = AnalysedMove(
         ply, position, move, played.value, best.move, best.value, ends_in=played.ends_in, best_ends_in=best.ends_in
     )
     if played.value.sign == best.value.sign:
-        had_a_choice = not are_level(ranked)
-        return replace(valued, verdict="best" if merit(played) == merit(best) else "slower", had_a_choice=had_a_choice)
-    refutation = continuation(database, position, played)
+        verdict: Verdict = "best" if played.is_as_good_as(best) else "slower"
+        return replace(valued, verdict=verdict, had_a_choice=not are_level(ranked))
+    refutation = drawn[move] if move in drawn else continuation(database, position, played)
     return replace(
         valued,
         verdict="mistake",
-        ran_out=runs_out(database, played),
+        ran_out=move not in drawn and runs_out(database, played),
         held=tuple(entry.move for entry in ranked if entry.value.sign == best.value.sign),
         refutation=refutation,
-        why=tuple(Explainer(database, position, ply).on_a_mistake(played, refutation, best.move)),
+        why=tuple(Explainer(database, position, ply, drawn).on_a_mistake(played, refutation, best.move)),
     )
 
 
@@ -88,10 +89,3 @@ def runs_out(database: Database, entry: RankedMove) -> bool:
     if entry.value.outcome != "draw" or not entry.position.quiet_count:
         return False
     return database.probe(replace(entry.position, quiet_count=0)).outcome == "loss"
-
-
-def judge(database: Database, match: Match, move: Move) -> AnalysedMove:
-    """Judge `move` as the next move of the `match`, in which a third repetition draws."""
-    drawn = drawn_by_repetition(match.positions, ranked := database.rank_moves(match.position))
-    judged = analyse_move(database, len(match.moves) + 1, match.position, move, as_draws(ranked, drawn))
-    return replace(judged, ran_out=False, refutation=(), why=()) if move in drawn else judged

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from muehle.arrays.style import BEYOND_ALL
-from muehle.database.database import Database, as_database, valued_moves
+from muehle.database.answer import best_moves
+from muehle.database.database import Database, as_database, searched_moves
 from muehle.game.position import Move, Position, for_repetition
 from muehle.notation.positions import as_position
 from muehle.play.lookahead import foresee
@@ -81,8 +82,8 @@ class _FalliblePlayer:
     def _options(self, position: Position, allowed: set[Move]) -> list[tuple[Move, Position]]:
         """List the moves that the player considers, shuffled so that no part of the board is favoured."""
         if self._random.random() < self._strength.insight:
-            valued = [entry for entry in valued_moves(self._database, position) if entry.move in allowed]
-            options = [(entry.move, entry.position) for entry in valued if entry.value == valued[0].value]
+            ranked = [entry for entry in searched_moves(self._database, position) if entry.move in allowed]
+            options = [(entry.move, entry.position) for entry in best_moves(ranked)]
         else:
             options = [option for option in position.successors() if option[0] in allowed]
         self._random.shuffle(options)

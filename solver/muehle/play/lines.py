@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
-from muehle.database.answer import Answer, RankedMove, merit
-from muehle.database.database import Database, searched_moves
+from muehle.database.answer import RankedMove
+from muehle.database.database import Database
 from muehle.game.position import Colour, Move, Position
 from muehle.support.errors import MissingTableError
 
@@ -30,22 +30,10 @@ def continuation(
 
 
 def best_play(database: Database, position: Position) -> Iterator[RankedMove]:
-    """Yield perfect play from a position, in which the winner takes any short win and the loser avoids one."""
-    while moves := searched_moves(database, position):
-        yield (chosen := max(moves, key=merit))
-        position = chosen.position
-
-
-def shown_line(database: Database, answer: Answer) -> tuple[list[Move], bool]:
-    """Return an answer's main line, or where a search knows a better one, that line. Also say if it is complete."""
-    if (
-        answer.line
-        and answer.value.plies is None
-        and (answer.ends_in or max(answer.moves, key=merit).move != answer.best)
-    ):
-        with suppress(MissingTableError):
-            return [entry.move for entry in best_play(database, answer.position)], True
-    return answer.line, answer.line_complete
+    """Yield the first of the ranked moves, ply after ply. Unlike a main line, this goes on in a draw too."""
+    while moves := database.rank_moves(position):
+        yield moves[0]
+        position = moves[0].position
 
 
 def _until_gain(position: Position, played: RankedMove, play: Iterator[RankedMove]) -> Iterator[RankedMove]:

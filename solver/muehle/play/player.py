@@ -6,18 +6,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from muehle.arrays.style import TIE_BREAK
-from muehle.database.answer import RankedMove, best_by, merit
+from muehle.database.answer import RankedMove, best_moves
 from muehle.database.database import Database, as_database, searched_moves, with_traps
-from muehle.database.foresight import foresee
 from muehle.game.position import Move, Position, for_repetition
 from muehle.notation.positions import as_position
-from muehle.play.repetitions import drawn_by_repetition
+from muehle.play.repetitions import as_draws, drawn_by_repetition
 from muehle.support.arguments import as_instance, as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
 
-_AS_SHARP = 0.97
-"""A trap that reaches this share of the best figure counts as equally good, which varies the games."""
+_AS_SHARP, _AS_SHARP_AT_FIRST, _FIRST_STONES = 0.95, 0.6, 4
+"""A trap that reaches this share of the best figure counts as equally good, which varies the games.
+
+Until so many stones are placed, the share is lower: the first moves' figures say least about how a game will end.
+"""
 _SHARE_OF_THE_TIME = 0.7
 """The share of a move's time after which the search for traps is told to stop, which it cannot do at once."""
 
@@ -41,9 +42,10 @@ def allowed_moves(position: Position, legal: list[Move], among: Iterable[Move] |
 
 
 class PerfectPlayer:
-    """A player that wins fastest, loses slowest, and picks at random among moves that are equally good and look it.
+    """A player that makes the first of the ranked moves in a won or lost position, unless a repetition is in the way.
 
-    With `traps`, in a drawn position it picks among the drawing moves that have the highest trap figure.
+    In a drawn position it picks at random among the moves that are about the best traps. Without `traps`, those are the
+    moves that leave the largest share of losing replies.
     """
 
     def __init__(self, database: Database, seed: int | None = None, *, traps: bool = True) -> None:
@@ -65,21 +67,17 @@ class PerfectPlayer:
         deadline = None if seconds is None else time.monotonic() + _SHARE_OF_THE_TIME * seconds
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._database.variant, position, owed=True)
-        # Without traps, the draws are ordered only so that a seed keeps giving the same game.
+        # The search for traps puts the draws into an order of its own.
         moves = (searched_moves if self._traps else Database.rank_moves)(self._database, position)
         allowed = allowed_moves(position, [entry.move for entry in moves], among)
         moves = [entry for entry in moves if entry.move in allowed]
-        # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.
-        repeating, outcome = drawn_by_repetition(history, moves), moves[0].value.outcome
-        if outcome == "loss" and repeating:
-            return next(entry.move for entry in moves if entry.move in repeating)
-        moves = [entry for entry in moves if entry.value.outcome == "win" and entry.move not in repeating] or moves
-        best = best_by(merit, moves)
-        if outcome != "draw":
-            best = best_by(lambda entry: foresee(entry.position, TIE_BREAK), best)
-        elif self._traps and len(best) > 1:
-            best = self._sharpest(best, history, deadline)
-        return self._random.choice(best).move
+        if moves[0].value.outcome != "draw":
+            # The tables know no repetitions. A side that loses takes such a draw, and one that wins keeps clear of it.
+            return as_draws(moves, drawn_by_repetition(history, moves))[0].move
+        if not self._traps:
+            return self._random.choice([entry for entry in moves if entry.rank == moves[0].rank]).move
+        draws = best_moves(moves)
+        return self._random.choice(self._sharpest(draws, history, deadline) if draws[1:] else draws).move
 
     def _sharpest(
         self, draws: list[RankedMove], history: Sequence[Position], deadline: float | None
@@ -92,7 +90,10 @@ class PerfectPlayer:
             if deadline:  # the quick figure stands in if the full one takes too long
                 draws = with_traps(self._database, draws, history, at_once=True, check_wanted=check_time)
             draws = with_traps(self._database, draws, history, check_wanted=check_time)
-        draws = [entry for entry in draws if (entry.trap or 0) >= _AS_SHARP * (draws[0].trap or 0)]
+        after = draws[0].position
+        placed = 2 * after.variant.rules.stones - after.white_in_hand - after.black_in_hand
+        share = _AS_SHARP_AT_FIRST if placed <= _FIRST_STONES else _AS_SHARP
+        draws = [entry for entry in draws if (entry.trap or 0) >= share * (draws[0].trap or 0)]
         seen = Counter(map(for_repetition, history))
         fewest = min(seen[for_repetition(entry.position)] for entry in draws)
         return [entry for entry in draws if seen[for_repetition(entry.position)] == fewest]

@@ -45,9 +45,7 @@ class TrainingGame:
         goal: Goal | None = None,
     ) -> None:
         line = as_game(as_database(database).variant, start)
-        self._database, self._match, self._given_plies = database, Match(line.start), len(line.moves)
-        for move in line.moves:
-            self._match.play(move)
+        self._database, self._match, self._given_plies = database, Match(line.start, line.moves), len(line.moves)
         self.colour: Colour = self.position.turn if colour is None else as_choice("colour", colour, COLOURS)
         self.goal: Goal | None = None if goal is None else as_choice("goal", goal, GOALS)
         self._opponent, self._level = player_at(database, level, seed), level
@@ -87,7 +85,8 @@ class TrainingGame:
 
     def judge(self, move: Move | str) -> AnalysedMove:
         """Judge a move of yours before it is played, as a coach would. A third repetition gives a win away."""
-        return judge(self._database, self._match, self._own_move(move))
+        history = self._match.positions
+        return judge(self._database, self.position, self._own_move(move), len(history), history)
 
     def play(self, move: Move | str) -> None:
         """Make your move."""

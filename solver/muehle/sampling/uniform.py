@@ -7,7 +7,8 @@ import numpy as np
 
 from muehle.arrays.moves import moves_of, positions_after
 from muehle.arrays.packing import pack_all, with_no_quiet_plies
-from muehle.database.core.records import BOTH_MEASURES, OUTCOME
+from muehle.database import many
+from muehle.database.core.records import OUTCOME
 from muehle.database.database import Database, threads_of, values_of
 from muehle.database.samples import Sample, joined, packed, picked
 from muehle.sampling.compact import CompactSampler
@@ -34,7 +35,9 @@ def draw(
             mover, other = _draw_from(database, table, selection, share, total, rng)
             sector = table.stats.sector
             hands = np.full(share, sector.mover_in_hand, np.uint8), np.full(share, sector.other_in_hand, np.uint8)
-            values = values_of(database, with_no_quiet_plies(pack_all(mover, other, *hands)), BOTH_MEASURES)
+            values = many.values_in_both_measures(
+                database._readers, with_no_quiet_plies(pack_all(mover, other, *hands))
+            )
             parts.append(
                 Sample(database.variant, mover, other, *hands, values.outcome, values.plies, values.quiet_plies)
             )

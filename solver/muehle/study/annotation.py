@@ -1,16 +1,18 @@
 """Valuing every move of a game."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from muehle.database.answer import notices_json, value_json
 from muehle.database.database import Database, as_database, value_in_both_measures
 from muehle.database.wording import verdict
+from muehle.game.match import Match
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import numbered, result_of_game, write_pgn
-from muehle.play.judging import AnalysedMove, analyse_move
+from muehle.play.judging import AnalysedMove, judge
 from muehle.study.remarks import best_worth, is_surely_slower, own_worth
 from muehle.support.arguments import as_instance
 from muehle.support.errors import MissingTableError
@@ -103,14 +105,31 @@ def analyse_while(database: Database, game: Game, check_wanted: CheckWanted) -> 
     if not game.moves:
         return _analyse_position(database, game)
     moves, missing = [], None
-    for ply, (position, move) in enumerate(zip(game.positions(), game.moves, strict=False), 1):
+    for move, error in reviewed(database, game):
         check_wanted()
-        try:
-            moves.append(analyse_move(database, ply, position, move, database.rank_moves(position)))
-        except MissingTableError as error:
-            missing = missing or error
-            moves.append(AnalysedMove(ply, position, move))
+        moves.append(move)
+        missing = missing or error
     return Analysis(game, moves, missing)
+
+
+def reviewed(
+    database: Database, game: Game, skipped: int = 0
+) -> Iterator[tuple[AnalysedMove, MissingTableError | None]]:
+    """Judge each move after the first `skipped` ones. A move that lacks a table comes with the error that says so.
+
+    A third repetition ends the game in a draw, unless the players have played on after one.
+    """
+    match = Match(game.start, game.moves)
+    counts_repetitions = not match.has_played_on
+    for index in range(skipped, len(game.moves)):
+        position, move = match.positions[index], match.moves[index]
+        try:
+            yield (
+                judge(database, position, move, index + 1, match.positions[: index + 1] if counts_repetitions else ()),
+                None,
+            )
+        except MissingTableError as error:
+            yield AnalysedMove(index + 1, position, move), error
 
 
 def _analyse_position(database: Database, game: Game) -> Analysis:

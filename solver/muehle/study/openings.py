@@ -14,7 +14,6 @@ from muehle.database.answer import RankedMove, notices_json, position_json
 from muehle.database.database import (
     Database,
     as_database,
-    searched_moves,
     value_in_both_measures,
     valued_moves,
     with_traps,
@@ -207,7 +206,7 @@ class _Grower:
         self._reached: dict[object, Line] = {_key(game.end): ()}
 
     def moves_in(self, position: Position, line: Line) -> list[OpeningMove]:
-        if not (groups := alike_moves(searched_moves(self._database, position))):
+        if not (groups := alike_moves(self._database.rank_moves(position))):
             return []
         sound = [group[0] for group in groups if group[0].value.sign == groups[0][0].value.sign]
         has_only_move = len(sound) == 1 < len(groups)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from heapq import nlargest
 
 from muehle.database.alike import alike_moves
-from muehle.database.answer import RankedMove, merit
+from muehle.database.answer import RankedMove
 from muehle.database.database import Database, valued_moves, with_traps
 from muehle.game.position import Position
 
@@ -18,7 +18,7 @@ _MOST_MISTAKES = 2
 def own_choice(database: Database, sound: list[RankedMove], is_known: Callable[[Position], bool]) -> RankedMove:
     """Choose the move to learn. In a draw, it sets traps and leaves few sound replies, or leads to a known position."""
     if sound[0].value.outcome != "draw" or not sound[1:]:
-        return max(sound, key=merit)
+        return sound[0]
 
     def appeal(entry: RankedMove) -> float:
         replies = () if is_known(entry.position) else valued_moves(database, entry.position)

@@ -4,21 +4,22 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 
 from muehle.database.advice import advising, on_side_to_move
-from muehle.database.answer import RankedMove, merit
+from muehle.database.answer import RankedMove
 from muehle.database.database import Database, folders_of, valued_moves, with_traps
 from muehle.database.wording import facts_of, verdict, worth
 from muehle.game.match import Match
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import COLOURS, Position, opponent
 from muehle.game.value import Value
+from muehle.notation.games import Game
 from muehle.notation.pgn import result_of
 from muehle.play.drills import GOALS, drill_position
-from muehle.play.explanations import Explainer, explain
-from muehle.play.judging import AnalysedMove, analyse_move, judge, runs_out
+from muehle.play.explanations import Explainer, explain, reasons
+from muehle.play.judging import AnalysedMove, runs_out
 from muehle.play.levels import LEVELS
-from muehle.play.lines import shown_line
 from muehle.play.repetitions import as_draws, drawn_by_repetition
 from muehle.play.training import MOVES_TO_HOLD, TrainingGame
+from muehle.study.annotation import reviewed
 from muehle.study.puzzles import DIFFICULTIES, find_puzzles_while
 from muehle.study.remarks import grade, is_surely_slower, own_worth, warning, why_over
 from muehle.support.arguments import as_choice
@@ -49,7 +50,7 @@ def settings(games: Games, check_wanted: CheckWanted) -> Json:
 
 def position(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, values: str) -> Json:
     """Return all that the page shows of a position. If the tables fail, say why, and still give the legal moves."""
-    match = played(games.game(variant, position, moves), check_wanted)
+    match = played(game := games.game(variant, position, moves), check_wanted)
     here = match.position
     data: Json = {"position": str(here), "facts": in_each_language(facts_of(here)), "moves": [], "line": []}
     if result := match.result():
@@ -60,7 +61,7 @@ def position(games: Games, check_wanted: CheckWanted, variant: str, position: st
         return data
     try:
         with _advising_the_game(games.database(here.variant), here):
-            return data | _values_json(games.database(here.variant), match)
+            return data | _values_json(games.database(here.variant), game, match)
     except MuehleError as error:
         remark = isinstance(error, MissingTableError) and not match.moves and on_side_to_move(here)
         return data | {"problem": problem_json(error), "wrong_side": remark and in_each_language(remark)}
@@ -78,14 +79,12 @@ def _verdict_json(here: Position, value: Value, ends_in: int | None) -> Json:
     return {"verdict": in_each_language(verdict(here, Value(value.outcome, value.plies), ends_in)), "winner": winner}
 
 
-def _values_json(database: Database, match: Match) -> Json:
+def _values_json(database: Database, game: Game, match: Match) -> Json:
     here, answer = match.position, database.query(match.position)
-    drawn = drawn_by_repetition(match.positions, answer.moves)
-    ranked = sorted(as_draws(answer.moves, drawn), key=merit, reverse=True)
-    # The reasons and the main line hold only if no repetition changes the best move.
-    holds = ranked[0].move not in drawn and merit(ranked[0]) == max(map(merit, answer.moves))
+    drawn = {} if match.has_played_on else drawn_by_repetition(match.positions, answer.moves)
+    ranked = as_draws(answer.moves, drawn)
     length = 1 if ranked[-1].value.outcome == "draw" == ranked[0].value.outcome else 2  # the page adds the best trap
-    gist = list(islice(Explainer(database, here).on_the_value(answer.moves, lines=False), length)) if holds else []
+    gist = reasons(database, game, answer.moves, lines=False)[:length]
     if not gist:
         all_lose = ranked[0].value.outcome == "loss"
         gist = [Message("Every move loses.") if all_lose else Message("Best move: {move}", move=ranked[0].move)]
@@ -103,7 +102,9 @@ def _values_json(database: Database, match: Match) -> Json:
             "words": in_each_language(words),
         }
 
-    line, is_complete = shown_line(database, answer) if holds else ([], True)
+    # The main line holds only if no repetition changes the best move.
+    holds = ranked[0].move == answer.best and answer.best not in drawn
+    line, is_complete = (answer.line, answer.line_complete) if holds else ([], True)
     return _verdict_json(here, ranked[0].value, ranked[0].ends_in) | {
         "gist": list(map(in_each_language, gist)),
         "moves": list(map(move_json, ranked)),
@@ -143,21 +144,9 @@ def review(games: Games, check_wanted: CheckWanted, variant: str, position: str,
     if not (known.isascii() and known.isdigit() and len(known) < 6):
         raise InputError("the request is not one of this page's.")
     game = games.game(variant, position, moves)
-    database, match, found = games.database(game.start.variant), Match(game.start), []
-    counts_repetitions = True  # unless the players have played on after one
-    for ply, move in enumerate(game.moves[: int(known) + _REVIEWED], 1):
-        check_wanted()
-        counts_repetitions &= not match.is_repeated
-        try:
-            if ply > int(known) and counts_repetitions:
-                found.append(_review_json(database, judge(database, match, move)))
-            elif ply > int(known):
-                ranked = database.rank_moves(match.position)
-                found.append(_review_json(database, analyse_move(database, ply, match.position, move, ranked)))
-        except MissingTableError:
-            found.append({"verdict": None})
-        match.play(move)
-    return {"moves": found}
+    database = games.database(game.start.variant)
+    found = islice(reviewed(database, game, int(known)), _REVIEWED)
+    return {"moves": [{"verdict": None} if missing else _review_json(database, move) for move, missing in found]}
 
 
 def _review_json(database: Database, move: AnalysedMove) -> Json:

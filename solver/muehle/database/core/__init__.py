@@ -5,8 +5,10 @@ Each file builds on those before it:
     records.py     what Python and the compiled code share
     paging.py      reading a word of a dataset from the cache, and asking Python for a page that is not there
     scores.py      the score of a position from one kind of table, under the move limit
-    ties.py        the search for short wins, and for the best among equal moves
-    answers.py     values, ranked moves and the main line
+    answers.py     the value of a position or a move
+    ends.py        the search for a near end of the game
+    ranking.py     the one order of moves
+    main_line.py   the line that follows the first move at each ply
     exports.py     the C functions that Python, and users' own code, call
     library.py     those functions as Python sees them
 

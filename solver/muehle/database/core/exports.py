@@ -9,8 +9,11 @@ import numpy as np
 from muehle.arrays import search
 from muehle.arrays.generator import is_lost, is_position, pack, unpack
 from muehle.arrays.style import BEYOND_ALL, WON
-from muehle.database.core import answers, paging
+from muehle.database.core import answers, paging, ranking
+from muehle.database.core.ends import search_at
+from muehle.database.core.main_line import follow
 from muehle.database.core.records import (
+    DISTANCE,
     FULL,
     IMPOSSIBLE,
     IN_PYTHON,
@@ -25,7 +28,6 @@ from muehle.database.core.records import (
     Reader,
 )
 from muehle.database.core.scores import compact_bit, full_entry, moves_of, plies_left_at, rules_at, table_cell
-from muehle.database.core.ties import search_at
 from muehle.native.bits import at, items_at, popcount, prefetch, record_at, signed, store_after_writes, words_at
 from muehle.native.jit import inline
 
@@ -41,7 +43,9 @@ __all__ = [
     "publish",
     "rank_moves",
     "value",
+    "value_in_both_measures",
     "value_many",
+    "value_many_in_both_measures",
     "value_many_moves",
 ]
 
@@ -66,16 +70,22 @@ def publish(address: int, content: int) -> int:
     return 0
 
 
-def value(handle: int, sides: int, quiet_count: int, detail: int) -> int:
+def value(handle: int, sides: int, quiet_count: int) -> int:
     """Return the code of a position's value."""
     reader = _reader_at(handle)
-    return answers.value(reader, sides, plies_left_at(reader, quiet_count), detail)
+    return answers.value(reader, sides, plies_left_at(reader, quiet_count), signed(DISTANCE))
 
 
-def rank_moves(handle: int, sides: int, quiet_count: int, owed: int, care: int) -> int:
-    """Fill the reader's `moves`, `codes`, `ends` and `ranks`, and return the number of moves."""
+def value_in_both_measures(handle: int, sides: int, quiet_count: int) -> int:
+    """Return the code of a position's value, with the distance from each kind of table that has it."""
     reader = _reader_at(handle)
-    return answers.rank_moves(reader, sides, plies_left_at(reader, quiet_count), owed, care)
+    return answers.value_in_both_measures(reader, sides, plies_left_at(reader, quiet_count))
+
+
+def rank_moves(handle: int, sides: int, quiet_count: int, owed: int, keys: int) -> int:
+    """Fill the reader's `moves`, `codes`, `ends`, `ranks` and `first`, and return the number of moves."""
+    reader = _reader_at(handle)
+    return ranking.rank_moves(reader, sides, plies_left_at(reader, quiet_count), owed, keys)
 
 
 def losing_moves(handle: int, sides: int, quiet_count: int, partial: int) -> int:
@@ -88,7 +98,7 @@ def losing_moves(handle: int, sides: int, quiet_count: int, partial: int) -> int
 def main_line(handle: int, sides: int, quiet_count: int) -> int:
     """Fill the reader's `line`, and return its length. After a failure, the line is right as far as it goes."""
     reader = _reader_at(handle)
-    return answers.main_line(reader, sides, plies_left_at(reader, quiet_count))
+    return follow(reader, sides, plies_left_at(reader, quiet_count))
 
 
 def foresee(rules: int, record: int, after: int, quiet_count: int, floor: int) -> int:
@@ -145,6 +155,18 @@ def value_many(handle: int, order: int, count: int, sides: int, quiet_counts: in
     return 0
 
 
+def value_many_in_both_measures(handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int) -> int:
+    """Write the codes of the positions whose indices stand in `order`, with the distance from each kind of table."""
+    reader = _reader_at(handle)
+    for place in range(count):
+        index = words_at(order)[place]
+        plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
+        words_at(codes)[index] = answers.value_in_both_measures(reader, words_at(sides)[index], plies_left)
+        if reader.failure:
+            break
+    return 0
+
+
 def value_many_moves(
     handle: int, order: int, count: int, afters: int, quiet_counts: int, codes: int, befores: int
 ) -> int:
@@ -159,7 +181,7 @@ def value_many_moves(
         kind = answers.kind_for(reader, sides, KIND_FOR_MOVES)
         # As for a single position, its own table has to be there, since that decides the kind.
         if kind and paging.page_table(reader, table_cell(reader, kind, sides)):
-            words_at(codes)[index] = answers.value_move(reader, kind, sides, after, plies_left)[1]
+            words_at(codes)[index] = answers.value_move(reader, kind, sides, after, plies_left, False)[1]
         if reader.failure:
             break
     return 0

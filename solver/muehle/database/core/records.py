@@ -17,15 +17,12 @@ ONLY_LOSSES = 0
 OUTCOME = 1
 DISTANCE = 2
 """This level adds the distance, in the measure of the table that answers: plies or quiet plies."""
-BOTH_MEASURES = 3
-"""This level adds the quiet plies to an answer from a full table, if compact tables know them."""
 
-# How much care goes into the ranks of a position's moves. Each level includes the ones before it.
-BY_VALUE = 0
-BY_SEARCH = 1
-"""This level looks for the end of the game, and chooses among the best moves."""
-BY_REPLIES = 2
-"""This level orders the draws by the share of the replies that lose."""
+# How far a position's moves are ranked. ranking.py has the keys, and each level includes the ones before it.
+BY_OUTCOME = 0
+BY_DISTANCE = 1
+"""This level puts the wins and the losses into their final order, and spares the work of ordering the draws."""
+BY_ALL_KEYS = 2
 
 # The directory has an entry of nine cells for each sector. A cell is 0 until Python has been asked for it.
 KIND_FOR_VALUES, KIND_FOR_MOVES = 0, 1
@@ -116,16 +113,19 @@ READER = record_type(
     first_failure=np.int64,
     first_failed_cell=np.int64,
     failed_numbers=(np.int64, 4),
-    # A position's moves are the positions that they lead to, and these five lists describe them.
+    # A position's moves are the positions that they lead to, and these six lists describe them.
     moves=(np.int64, MOST_MOVES),
     scores=(np.int64, MOST_MOVES),
     codes=(np.int64, MOST_MOVES),
-    ends=(np.int64, MOST_MOVES),
+    later_plies=(np.int64, MOST_MOVES),  # the quiet plies that follow a capture or a placement
+    ends=(np.int64, MOST_MOVES),  # the plies to the end of the game, or 0 if they are not known
     ranks=(np.int64, MOST_MOVES),
+    first=np.int64,  # the index of the move that comes first among those of the highest rank, or -1
     replies=(np.int64, MOST_MOVES),  # room for the replies to one of those moves
     look_ahead=(np.int64, MOST_MOVES),  # room for the moves by which a compact table tells a win
     bits=(np.int64, MOST_MOVES),  # room for the numbers of their bits
     line=(np.int64, MOST_MOVES),
+    line_end=np.int64,  # the plies that the main line still has after those in `line`, or 0 if they are not known
 )
 
 # A value travels as a *code*: one integer that holds its outcome, its plies and its quiet plies, each plus one.

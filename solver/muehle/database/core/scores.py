@@ -211,16 +211,16 @@ def score(reader: Reader, kind: int, sides: int, plies_left: int, detail: int) -
 
 
 @helper
-def move_score(reader: Reader, kind: int, sides: int, after: int, plies_left: int, detail: int) -> int:
-    """Return the score of the move from `sides` to `after`, for the side that makes it.
+def move_score(reader: Reader, kind: int, sides: int, after: int, plies_left: int, looks_on: bool) -> tuple[int, int]:
+    """Return the score of the move from `sides` to `after` for the side that makes it, and the later quiet plies.
 
-    With the `detail` ONLY_LOSSES, the distance is right for a move that wins, and one that loses may pass for a draw.
+    Those are the quiet plies of the position after a capture or a placement. They are 0 unless the caller `looks_on`.
     """
     quiet = is_quiet(rules_at(reader.rules), sides, after)
     goes_on = quiet or kind == FULL  # any other move starts the count of quiet plies afresh
     left = plies_left_after(reader, plies_left, quiet)
-    if detail == ONLY_LOSSES and score(reader, kind, after, left, detail) >= 0:
-        return 0
-    reply = score(reader, kind, after, left, signed(DISTANCE if goes_on and detail != OUTCOME else OUTCOME))
+    reply = score(reader, kind, after, left, signed(DISTANCE if goes_on or looks_on else OUTCOME))
     sign = signed(reply < 0) - signed(reply > 0)
-    return -reply - sign if goes_on else sign * FAR
+    if goes_on:
+        return -reply - sign, 0
+    return sign * FAR, FAR - abs(reply) if sign and looks_on else 0

@@ -34,7 +34,7 @@ def choose(
         valued_moves(database, history[-1]),
     )
     if not isinstance(player, PerfectPlayer):
-        return Choice(chosen, moves[0].value)
+        return Choice(chosen, max(entry.value for entry in moves))
     value = next(entry.value for entry in moves if entry.move == chosen)
     return Choice(chosen, DRAW if value.outcome == "loss" and chosen in drawn_by_repetition(history, moves) else value)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Self
 
-from muehle.database.answer import merit
+from muehle.database.answer import best_moves
 from muehle.database.database import Database
 from muehle.game.position import Move, Position
 from muehle.game.value import Value
@@ -239,10 +239,9 @@ class Engine:
     def _top_moves(self, position: Position, among: list[Move] | None, chosen: str) -> list[str]:
         """List each first word of a move with its best value, best first. Among equals, the `chosen` one leads."""
         entries = [entry for entry in self._database.rank_moves(position) if not among or entry.move in among]
+        leading = [entry for entry in best_moves(entries) if first_word(position, entry.move) == chosen]
         values: dict[str, Value] = {}
-        for entry in sorted(
-            entries, key=lambda each: (merit(each), first_word(position, each.move) == chosen), reverse=True
-        ):
+        for entry in (*leading, *entries):
             values.setdefault(first_word(position, entry.move), entry.value)
         ranked = enumerate(values.items(), 1)
         return [f"info topn rank {n} move {word} score cp {_score(position, value)}" for n, (word, value) in ranked]
