@@ -149,7 +149,7 @@ def test_the_keyboard_plays_and_a_screen_reader_is_told(explorer):
     explorer.is_at("B:Wb2:B:H3,4")
     expect(explorer["#announcement"]).to_contain_text("1. b2. Black to move")
     explorer.press("Space")
-    explorer.shows("#prompt", "b2 is taken by White.")
+    explorer.shows("#prompt", "b2 is occupied by White.")
 
 
 @pytest.mark.parametrize("tab", ["analyse", "play", "train", "import"])

@@ -26,13 +26,13 @@ def test_a_game_that_a_slip_cuts_short_never_passes_for_the_whole(explorer, new_
     explorer.open("?variant=six").paste('[Result "1-0"] 1. b2 b4 2. b4 c2 1-0')
     explorer.shows("#summary", "No mistake is known.")
     explorer.click("#back")
-    explorer.reload().shows("#faults", re.compile(r"The game is cut short\..*b4 is taken"))
+    explorer.reload().shows("#faults", re.compile(r"The game is cut short\..*b4 is occupied"))
     expect(explorer["#players"]).to_have_text("Game")
     new_explorer().open(explorer.page.url).shows("#faults", "The game is cut short.")
     pgn = explorer.download()
     assert '[Result "*"]' in pgn
     assert '[Termination "unterminated"]' in pgn
-    assert "b4 is taken" in pgn
+    assert "b4 is occupied" in pgn
 
 
 def test_the_review_names_the_deciding_mistake_also_inside_a_variation(explorer, six):

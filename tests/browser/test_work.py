@@ -168,7 +168,7 @@ def test_a_link_opens_its_game_at_its_place(explorer, link, position):
 @pytest.mark.parametrize(
     ("link", "reason", "position"),
     [
-        ("variant=six&moves=a1,a1,b2", "a1 is taken", "B:Wa1:B:H5,6"),
+        ("variant=six&moves=a1,a1,b2", "a1 is occupied", "B:Wa1:B:H5,6"),
         ("variant=six&moves=a1(z9)b2", "In the variation 'z9'", "W:Wa1:Bb2:H5,5"),
         ("variant=six&position=nonsense", "is not a position", "W:W:B:H6,6"),
         ("variant=sixx&ply=7&node=x", "Did you mean 'six'?", "W:W:B:H4,4"),
@@ -187,7 +187,7 @@ def test_one_bad_game_does_not_block_the_others_and_text_stays_text(explorer):
     explorer.shows("#alert", "Game 1: ")
     explorer.shows("#games li:last-child", "faulty")
     explorer.choose_game(1)
-    explorer.shows("#faults", "e5 is taken by White")
+    explorer.shows("#faults", "e5 is occupied by White")
     explorer.paste("<script>alert(1)</script>")
     explorer.shows("#alert", "<script>")
     assert explorer.moves() == "e5"

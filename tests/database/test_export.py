@@ -13,7 +13,7 @@ from helpers import flip, run, run_json
 def own(compact_db, tmp_path):
     shutil.copytree(compact_db / "five", tmp_path / "db/five")
     (tmp_path / "out").mkdir()
-    (tmp_path / "out/file").write_text("before")
+    (tmp_path / "out/five.muehle").write_text("before")
     return tmp_path / "db"
 
 
@@ -54,7 +54,7 @@ def discard(path):
 )
 def test_damage_and_gaps_are_refused_and_leave_the_earlier_file(own, tmp_path, spoil, status, words):
     spoil(own / "five/compact/4-4-0-0.h5")
-    assert words in run("export", "five", "-o", tmp_path / "out/file", "--db", own, status=status).message
+    assert words in run("export", "five", "-o", tmp_path / "out/five.muehle", "--db", own, status=status).message
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["before"]
 
 

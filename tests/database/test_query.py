@@ -178,7 +178,7 @@ def test_a_batch_takes_lists_of_moves(db, data):
 
 def test_a_batch_takes_nothing_else_for_moves(db):
     illegal, empty, number = batch(db, "id,position\n1,a1 a1\na1,\n3,5", status=2)
-    assert illegal["error"].startswith("line 2: Black's move 1 (a1): a1 is taken")
+    assert illegal["error"].startswith("line 2: Black's move 1 (a1): a1 is occupied")
     assert ["is not a position" in reply["error"] for reply in (empty, number)] == [True, True]
     reply = run_json("query", "nine", "--batch", "-", "--numbering", "playok", "--db", db, stdin="5 13", status=3)
     assert "1 v 1 stones with 8 and 8 in hand" in reply["error"]
@@ -194,9 +194,9 @@ def test_moves_can_be_ranked_without_the_main_line(kind, monkeypatch):
 
 def test_a_batch_answer_carries_its_notices(db):
     fen = "OO*O****/@@*@****/******** w m s 3 0 3 0 0 0 1"
-    lines = run("query", "nine", "--batch", "-", "--db", db, stdin=f"{fen}\n{fen} d5-d6").stdout.splitlines()
+    lines = run("query", "nine", "--batch", "-", "--db", db, stdin=f"{fen}\n{fen} from a book").stdout.splitlines()
     plain, noted = map(json.loads, lines)
-    assert "'d5-d6' behind the position was not read" in noted.pop("notices")[0]
+    assert "'from a book' behind the position was not read" in noted.pop("notices")[0]
     assert noted == plain
 
 

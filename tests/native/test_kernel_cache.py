@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import muehle
+from muehle.native import cache
 from muehle.native.cache import sources_digest
 
 pytestmark = pytest.mark.slow
@@ -55,3 +57,21 @@ def test_code_is_compiled_anew_after_a_change_to_what_it_imports_and_to_nothing_
             sources_digest(module, package)
     os.utime(path, (0, 0))
     assert (sources_digest(module, package) != sources_digest(module)) == matters
+
+
+def test_code_that_is_old_or_too_much_is_removed_and_code_in_use_stays(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "_MOST_BYTES", 3500)
+    files = [cache.CodeFile("muehle.native.bits", "kernel", version) for version in range(6)]
+
+    def save(number, days_ago):
+        files[number].save(bytes(1000))
+        os.utime(files[number].path, (time.time() - days_ago * 86400,) * 2)
+        return [number for number, file in enumerate(files) if file.path.exists()]
+
+    save(0, days_ago=40)
+    assert save(1, days_ago=5) == [1]
+    save(2, days_ago=4)
+    save(3, days_ago=3)
+    assert files[1].load()
+    assert save(4, days_ago=0) == [1, 3, 4]

@@ -80,7 +80,7 @@ def test_each_form(text, expected, caplog):
         ("nine", MALOM.removesuffix(",malom2"), "ends in malom2"),
         ("morabaraba", MALOM, "placing is over after 9 and 9 stones"),
         ("nine", "Weiß: a1, a4, d1\nSchwarz: b2, d2, f4", "to move"),
-        ("nine", f"{EMPTY_FEN} moves d6 f4 d6", r"White's move 2 \(d6\): d6 is taken"),
+        ("nine", f"{EMPTY_FEN} moves d6 f4 d6", r"White's move 2 \(d6\): d6 is occupied"),
         ("nine", "startpos moves b4 d2 b6 f4 b2 g7", r"White's move 3 \(b2\): b2 closes a mill and must capture"),
         ("nine", "startpos moves b4 d2 b6 f4 b2 xd2 xf4", "double capture"),
         ("nine", "startpos moves xd2", "no mill has just been closed"),
@@ -95,7 +95,7 @@ def test_a_bad_position_is_refused_with_its_cause(variant, text, cause):
         parse_position(variant, text)
 
 
-@pytest.mark.parametrize("text", [f"{EMPTY_FEN} a1 d6", f"{EMPTY_FEN} {EMPTY_FEN}", f"{EMPTY_FEN} c:w-0-0"])
+@pytest.mark.parametrize("text", [f"{EMPTY_FEN} from a book", f"{EMPTY_FEN} {EMPTY_FEN}", f"{EMPTY_FEN} c:w-0-0"])
 def test_text_behind_a_position_gets_a_notice(text, caplog):
     assert parse_position("nine", text) == Position.start("nine")
     assert "behind the position was not read" in caplog.text

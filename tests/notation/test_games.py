@@ -107,7 +107,7 @@ def test_a_sitting(tmp_path):
     start = "W:Wa1,a3:Bb2,c4:H1,1"
     muehle.solve("six", tmp_path, position=start)
     text = run("play", "six", "--position", start, "--seed", 1, "--db", tmp_path, stdin="\n".join(lines)).stdout
-    for said in ("no move to take back", "is not a move", "b2 is taken by Black", "Best: a5x", "Black plays"):
+    for said in ("no move to take back", "is not a move", "b2 is occupied by Black", "Best: a5x", "Black plays"):
         assert said in text
     assert "Take which stone (b2 c4" in text
     assert text.count("not one of the stones") == 2

@@ -83,9 +83,9 @@ def test_sanmill_fen():
 @pytest.mark.parametrize(
     ("position", "text", "message"),
     [
-        ("W:W:B:H9,9", "d6 f4 d6", r"^White's move 2 \(d6\): d6 is taken by White. Legal moves: a1, a4"),
+        ("W:W:B:H9,9", "d6 f4 d6", r"^White's move 2 \(d6\): d6 is occupied by White. Legal moves: a1, a4"),
         ("W:W:B:H9,9", "d6 f4 d6-d5", "must place all stones"),
-        ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "f2-d2", "d2 is taken by Black. Legal moves from f2: f2-f4"),
+        ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "f2-d2", "d2 is occupied by Black. Legal moves from f2: f2-f4"),
         ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "f2-f6", "f2 is not next to f6"),
         ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "d2-d1", "White has no stone on d2"),
         ("W:Wf2,a1,a4,g7:Bd2,b4,c5", "d1", "no stone left to place"),

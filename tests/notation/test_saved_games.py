@@ -65,7 +65,6 @@ def test_forms_that_need_no_notice(text):
         (f"**Anna - Bernd 1:0**\n{NUMBERED}", "Anna - Bernd"),
         (f"这是我的棋局\n{NUMBERED}", "这是我的棋局"),
         (f"https://example.org/7\n{NUMBERED}", "example.org"),
-        (f"PiecesCount = 12\n{NUMBERED}", "'PiecesCount = 12' contradicts the rules of nine"),
         (f'[Variant "Custom"]\n{NUMBERED}', "does not say which rules differ, so nine was used"),
         (f'[Variant "morabaraba"]\n{NUMBERED}', "read as morabaraba-draw"),
         (f'[Variant "twelve_mens_morris"]\n{NUMBERED}', "read as morabaraba:"),
@@ -119,7 +118,7 @@ def test_each_game_keeps_its_own_heading():
 @pytest.mark.parametrize(
     ("text", "legal", "error"),
     [
-        ((INPUTS / "illegal-fourth-move.txt").read_text(), 6, r"line 4: White's move 4 \(b4\): b4 is taken"),
+        ((INPUTS / "illegal-fourth-move.txt").read_text(), 6, r"line 4: White's move 4 \(b4\): b4 is occupied"),
         ("1. b4\n2. d2\n3. b6\n4. b6", 3, r"line 4: Black's move 4 \(b6\)"),
         ('[FEN "B:Wa1:B:H8,9"]\n17... d6\n18. g7 g7', 2, r"line 3: Black's move 18 \(g7\)"),
         ("1. b4 d2 2. b6 f4 3. b2 g7", 4, r"White's move 3 \(b2\): b2 closes a mill and must capture"),
@@ -211,7 +210,8 @@ def test_tags_in_any_script_survive(tmp_path):
     }
     text = "".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + "1. d6 f4"
     [game] = read_games(run("analyse", "-", "--pgn", "--db", tmp_path, stdin=text).stdout_bytes)
-    assert game.tags.items() >= tags.items()
+    assert list(game.tags.values())[:5] == list(tags.values())
+    assert all(map(str.isascii, game.tags))
     [game] = read_games(write_pgn(Game(Position.start("nine"), tags={"a b": "1", "a]b": "2", "a\nb": "3"})))
     assert list(game.tags.values())[:3] == ["1", "2", "3"]
 

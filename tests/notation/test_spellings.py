@@ -68,7 +68,7 @@ def test_marks_for_the_move_that_white_does_not_have(gap):
 def test_a_log_is_read_without_its_talk():
     lines = ["uci", "id name X 1.0", "setoption name MayFly value false", f"position startpos moves {MOVES}"]
     lines += ["go movetime 100", "info depth 3 score cp 5 nodes 77 bestmove d2"]
-    [game] = muehle.read_games("\n".join(f"2026-01-02 10:11:12.013 [uci] > {line}" for line in lines))
+    [game] = muehle.read_games("\n".join(f"2026-01-02 10:11:12.013 [uci] > {line}" for line in lines), "nine")
     assert game.end == END
     assert ["MayFly = false' contradicts" in notice for notice in game.notices] == [True]
     assert muehle.read_games(f"# position startpos moves a1\n{MOVES}")[0].end == END

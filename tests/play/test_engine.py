@@ -63,7 +63,7 @@ def test_every_go_is_answered_whatever_went_wrong(db):
     result = run_process("engine", "nine", "--db", db, input="\r\n".join(lines))
     answers = [RESULT.fullmatch(line)[4] for line in result.stdout.splitlines() if not line.startswith("info string")]
     assert [answer == "none" for answer in answers] == [True, True, True, False]
-    for cause in ("d6 is taken by White", "'hello' is unknown", "Level must be", "muehle solve nine", "at most"):
+    for cause in ("d6 is occupied by White", "'hello' is unknown", "Level must be", "muehle solve nine", "at most"):
         assert cause in result.stdout
     assert (result.returncode, result.stderr) == (2, "")
 

@@ -53,11 +53,16 @@ def test_they_open_prove_and_are_not_solved_again(released, kind, name, up_to, t
     assert {path: contents(path) for path in before} == values
 
 
-def test_the_flipped_bit_that_zlib_misses_is_found_once_the_table_is_upgraded(released):
+def test_the_flipped_bit_that_zlib_misses_is_found_before_and_after_the_upgrade(released):
     path, position = released / "six/compact/2-3-2-2.h5", "W:Wc1,e1:Bc5,e3,e5:H2,2"
     sound = path.read_bytes()
-    flip(path, 8 * 2813)
-    assert muehle.open_database("six", released).probe(position).outcome == "loss"  # it is a win
+    flip(path, 8 * 2813)  # this turns the position's win into a loss
+    for ask in (
+        lambda six: six.probe(position),
+        lambda six: six.probe_many(*muehle.parse_position("six", position).sides),
+    ):
+        with pytest.raises(muehle.DamagedTableError, match="do not have the digest"):
+            ask(muehle.open_database("six", released))
     with pytest.raises(muehle.DamagedTableError, match="do not have the digest"):
         muehle.upgrade("six", released)
     path.write_bytes(sound)

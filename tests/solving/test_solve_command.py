@@ -147,11 +147,14 @@ def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(kind, tmp_pat
     with pytest.raises(KeyboardInterrupt):
         solve(discard=True)
     finished = len(kind.files(tmp_path, "five"))
+    earlier = kind.folder(tmp_path, "five").whole_sectors()
     assert 0 < solve(discard=True).estimate.tables <= 40 - finished + 1
 
     result, whole = muehle.verify("five", tmp_path), muehle.open_database("five", kind.db).stats()
     assert result.ok
-    assert result.discarded == [table.sector for table in whole if table.entries > 20_000]
+    assert result.discarded == [
+        table.sector for table in whole if table.entries > 20_000 and table.sector not in earlier
+    ]
     assert len({run("stats", "five", "--catalogue", "--db", root).stdout for root in (tmp_path, kind.db)}) == 1
     with pytest.raises(MissingTableError, match="discarded"):
         muehle.open_database("five", tmp_path).probe("W:Wa1,a3,c2,e5:Bb2,b3,c4,d4")
@@ -162,16 +165,20 @@ def test_a_discarding_run_resumes_and_a_plain_solve_fills_the_gaps(kind, tmp_pat
     assert kind.files(tmp_path, "five") == kind.files(kind.db, "five")
 
 
-def test_discarding_existing_tables_is_announced_with_their_size(own_db, monkeypatch, caplog):
-    monkeypatch.setattr(plan, "DISCARD_ABOVE", 100_000)
+def test_earlier_tables_are_discarded_only_as_far_as_the_disk_needs_the_room(own_db, monkeypatch, caplog):
+    monkeypatch.setattr(plan, "DISCARD_ABOVE", 20_000)
     caplog.set_level(logging.INFO, "muehle")
-    large = [table.sector for table in muehle.open_database("five", own_db).stats() if table.entries > 100_000]
-    size = sum((own_db / "five" / f"{sector.name}.h5").stat().st_size for sector in large)
-    command = "solve", "five", "--discard", "--db", own_db
-    assert run_json(*command, "--dry-run")["freed_disk"] == size
-    assert f"{len(large)} tables, which frees {size / 1000:.0f} kB" in run(*command, "--dry-run").stdout
-    assert f"Discarded the values of {len(large)} tables" in run(*command).stdout
-    assert f"{len(large)} tables from earlier runs, which frees {size / 1000:.0f} kB" in caplog.text
+    command, folder = ("solve", "five", "--discard", "--db", own_db), FullFolder(muehle.load_variant("five"), own_db)
+    for free in (0, 1 << 40):  # with nothing left to solve, nothing needs room
+        monkeypatch.setattr(machine, "free_disk", lambda path, free=free: free)
+        assert run_json(*command)["discarded_tables"] == 0
+    for free, discarded in ((1 << 40, 0), (100, 1)):
+        folder.file(muehle.Sector(0, 0, 5, 5)).unlink()
+        monkeypatch.setattr(machine, "free_disk", lambda path, free=free: free)
+        freed = run_json(*command, "--dry-run")["freed_disk"]
+        assert (run_json(*command)["discarded_tables"], len(folder.whole_sectors())) == (discarded, 40 - discarded)
+    assert freed > 0
+    assert f"1 table from earlier runs are discarded. That frees {freed / 1000:.1f} kB" in caplog.text
 
 
 @pytest.mark.parametrize("goal", [{"up_to": 5}, {"position": "W:Wa1,a3,c2,e5,e1:Bb2,b3,c4,d4,d2"}])

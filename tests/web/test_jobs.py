@@ -49,7 +49,7 @@ def test_work_stops_or_never_starts_once_its_client_has_left():
 @pytest.mark.slow
 def test_long_analyses_neither_block_a_query_nor_spoil_ctrl_c(db):
     moves = ",".join(["a1-a4,b2-b4,a4-a1,b4-b2"] * 240)
-    request = f"GET /api/nine/analyse?position=W:Wa1,c3,e5:Bb2,d6,f2&moves={moves} HTTP/1.1\r\nHost: x\r\n\r\n"
+    request = f"GET /api/nine/analyse?position=W:Wa1,c3,e5:Bb2,d6,f2&moves={moves} HTTP/1.1\r\nHost: localhost\r\n\r\n"
     command = [*MUEHLE, "serve", "--port", "0", "--db", db]
     default_signal = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **default_signal) as server, ExitStack() as stack:

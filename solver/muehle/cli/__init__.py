@@ -143,6 +143,7 @@ def _catch_termination() -> None:
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle algebra threads would spin at start-up
+    os.environ.pop("NUMBA_DISABLE_JIT", None)  # whoever has set it wants to debug another program
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
     _prepare_streams()
     log = logging.getLogger("muehle")

@@ -117,7 +117,7 @@ tables_option = click.option(
 numbering_option = click.option(
     "--numbering",
     type=click.Choice(list(NUMBERINGS), case_sensitive=False),
-    help="Whose numbers the moves are in.  [default: whichever is legal, and playok if both are]",
+    help="Whose numbers or names the points have.  [default: whichever are legal]",
 )
 position_option = click.option(
     "--position", "start", metavar="POS", help="Start from this position, not from the empty board."

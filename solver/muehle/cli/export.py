@@ -1,5 +1,6 @@
 """`muehle export`."""
 
+import json
 from pathlib import Path
 
 import click
@@ -9,8 +10,6 @@ from muehle.cli.common import (
     db_option,
     json_option,
     notice,
-    print_json,
-    say,
     threads_option,
     variant_argument,
 )
@@ -18,7 +17,9 @@ from muehle.database.export import export
 from muehle.game.variant import Variant
 from muehle.support.errors import as_notice
 from muehle.support.formatting import counted, disk_size
+from muehle.support.language import localised
 from muehle.support.messages import Message
+from muehle.support.results import standard_stream
 
 
 @click.command()
@@ -40,11 +41,9 @@ def command(
 ) -> None:
     """Write the compact tables of VARIANT as one file, which a small reader in C can probe without Python."""
     report = export(variant, output, db, up_to=up_to, outcomes_only=outcomes_only, threads=threads, progress=True)
-    if as_json:
-        print_json(report.to_json())
-    else:
-        tables, size = counted(report.tables, "table"), disk_size(report.size)
-        say("Wrote {tables} to {path}: {size}.", tables=tables, path=output, size=size)
+    tables, size = counted(report.tables, "table"), disk_size(report.size)
+    said = localised("Wrote {tables} to {path}: {size}.", tables=tables, path=output, size=size)
+    click.echo(json.dumps(report.to_json()) if as_json else said, err=standard_stream(output) == 1)
     if not report.complete and up_to is None:
         notice(as_notice(Message("the game is only partly solved, so the file cannot answer for the empty board.")))
     if outcomes_only:

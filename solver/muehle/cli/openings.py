@@ -39,7 +39,7 @@ from muehle.study.openings import (
 from muehle.study.sheet import repertoire_sheet
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
-from muehle.support.output import replacing
+from muehle.support.results import HTML, result_file
 from muehle.tables.stats import Kind
 
 
@@ -84,7 +84,7 @@ def command(
     if output and not (colour and output.suffix.lower() in ("", ".html", ".htm")):
         raise click.UsageError(localised("--output writes a repertoire as HTML, like: --for white -o sheet.html"))
     game = starting_line(variant, start, moves, numbering)
-    with Database(variant, db, tables=kind) as database, replacing(output) if output else nullcontext() as file:
+    with Database(variant, db, tables=kind) as database, result_file(output, HTML) if output else nullcontext() as file:
         tree = opening_tree(database, game, depth, progress=True, colour=colour)
         if file:
             file.write(repertoire_sheet(tree).encode("utf-8", "replace"))

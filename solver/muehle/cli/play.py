@@ -17,14 +17,17 @@ from muehle.cli.common import (
     tables_option,
     variant_argument,
 )
-from muehle.cli.terminal_game import TerminalGame, append
+from muehle.cli.terminal_game import TerminalGame
 from muehle.database.database import Database
 from muehle.game.position import Colour
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
+from muehle.notation.pgn import write_pgn
+from muehle.notation.saving import add_game
 from muehle.play.drills import GOALS, Goal, drill_position
 from muehle.play.levels import LEVELS
 from muehle.play.training import TrainingGame
+from muehle.support.errors import MuehleError
 from muehle.support.language import localised
 from muehle.tables.stats import Kind
 
@@ -89,12 +92,21 @@ def command(
             goal = goal or "win"
             line = Game(drill_position(database, drill, goal, colour=colour, seed=seed))
         database.rank_moves(line.end)  # this reports a missing table before the game, and not during it
-        if save:
-            append(save, "")
         training = TrainingGame(database, line, colour=colour, level=level, seed=seed, goal=goal)
+        if save:
+            add_game(save, training.game, only_check=True)
         terminal = TerminalGame(database, training, coach)
         try:
             terminal.run()
         finally:
             if save and (training.game.moves or training.ending):
-                terminal.save(save)
+                _save_or_print(terminal, training.game, save)
+
+
+def _save_or_print(terminal: TerminalGame, game: Game, path: Path) -> None:
+    """Save a game that has ended. If that fails, print it, since there is no prompt left at which to try again."""
+    try:
+        terminal.save(path)
+    except MuehleError:
+        print(f"\n{write_pgn(game)}")
+        raise

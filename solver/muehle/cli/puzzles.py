@@ -24,8 +24,10 @@ from muehle.study.sheet import puzzle_sheet
 from muehle.support.errors import InputError
 from muehle.support.language import localised
 from muehle.support.messages import Message
-from muehle.support.output import replacing
+from muehle.support.results import HTML, FileKind, refuse_empty_result, result_file
 from muehle.tables.stats import Kind
+
+_JSON = FileKind((".json", ".jsonl"), rb'{"variant": ')
 
 
 @click.command()
@@ -64,9 +66,11 @@ def command(
     # The file is opened first, so that a wrong path is reported before the search and not after it.
     with (
         Database(variant, db, tables=kind) as database,
-        replacing(output) if output else nullcontext(sys.stdout.buffer) as file,
+        result_file(output, _JSON if as_json else HTML) if output else nullcontext(sys.stdout.buffer) as file,
     ):
         puzzles = find_puzzles(database, count, difficulty=difficulty, seed=seed, progress=True)
+        if output and not puzzles:
+            refuse_empty_result(output)
         if as_json:
             text = "".join(json.dumps(puzzle.to_json()) + "\n" for puzzle in puzzles)
         elif puzzles:

@@ -1,10 +1,10 @@
 """`muehle sample`."""
 
-import io
+import codecs
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO, cast
 
 import click
 
@@ -28,20 +28,17 @@ from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_
 from muehle.support.language import localised
 from muehle.support.machine import usable_memory
 from muehle.support.messages import Message
-from muehle.support.output import replacing
+from muehle.support.results import FileKind, refuse_empty_result, result_file
 from muehle.tables.stats import Kind
 
 _CACHE = 1536 << 20
 """The default size of the cache. It holds all the values that games of nine need at one time."""
-_SUFFIXES = {
-    "": "csv",
-    ".txt": "csv",
-    ".csv": "csv",
-    ".jsonl": "jsonl",
-    ".json": "jsonl",
-    ".ndjson": "jsonl",
-    ".npz": "npz",
+_FORMATS = {
+    "csv": FileKind((".csv",), rb"position,value,"),
+    "jsonl": FileKind((".jsonl", ".json", ".ndjson"), rb'{"position": '),
+    "npz": FileKind((".npz",), rb"(?s)PK.{28}variant\.npy"),
 }
+_SUFFIXES = {"": "csv", ".txt": "csv"} | {suffix: form for form, kind in _FORMATS.items() for suffix in kind.suffixes}
 
 
 @click.command()
@@ -112,6 +109,8 @@ def command(
         for part in sample_in_parts(database, request, progress=bool(output) or not sys.stdout.isatty()):
             written += len(part)
             yield part
+        if output and not written:
+            refuse_empty_result(output)
 
     size = min(_CACHE, usable_memory() // 2) if cache is None else cache
     with Database(variant, db, cache=size, tables=kind, threads=threads) as database:
@@ -132,10 +131,9 @@ def _write(variant: Variant, parts: Iterator[Sample], columns: Columns, form: st
     if not output:
         write_text(parts, columns, sys.stdout)
         return
-    with replacing(output) as file:
+    with result_file(output, _FORMATS[form]) as file:
         if form == "npz":
             # The system's folder for temporary files may be small, or in memory.
-            write_npz(variant, parts, columns, file, Path(file.name).parent if Path(file.name).is_file() else None)
+            write_npz(variant, parts, columns, file, Path(file.name).parent if file.seekable() else None)
         else:
-            with io.TextIOWrapper(file, "utf-8", newline="") as text:
-                write_text(parts, columns, text)
+            write_text(parts, columns, cast(TextIO, codecs.getwriter("utf-8")(file)))

@@ -39,7 +39,7 @@ from muehle.support.messages import Message
 @click.option("--dry-run", is_flag=True, help="Estimate memory, disk and time, and write nothing.")
 @threads_option
 @click.option("--memory", metavar="SIZE", help="Such as 4G.  [default: the memory that this process may use]")
-@click.option("--discard", is_flag=True, help="Drop the values of large tables once nothing left to solve needs them.")
+@click.option("--discard", is_flag=True, help="Drop the values of new large tables once nothing needs them.")
 @click.option("--repair", is_flag=True, help="Read all tables first, and solve the damaged ones again.")
 @click.option(
     "--scheduler", callback=not_empty, metavar="ADDRESS", help="Run on this Dask cluster, whose workers share DIR."

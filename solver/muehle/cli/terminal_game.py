@@ -14,12 +14,12 @@ from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, t
 from muehle.game.variant_file import title_of
 from muehle.notation.foreign import digit_first, respelt
 from muehle.notation.moves import MissingCaptureError, parse_move
-from muehle.notation.pgn import write_pgn
+from muehle.notation.saving import add_game
 from muehle.play.explanations import Explainer
 from muehle.play.judging import AnalysedMove
 from muehle.play.training import Ending, TrainingGame
 from muehle.study.remarks import warning
-from muehle.support.errors import InputError, ResourceError, reason_of
+from muehle.support.errors import InputError, ResourceError
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.text import plain
@@ -39,14 +39,6 @@ _KEYWORDS = (
     Message("y"),
 )
 """The words that can be typed at a prompt, in English or in the user's language."""
-
-
-def append(path: Path, text: str) -> None:
-    try:
-        with path.open("a", encoding="utf-8") as file:
-            file.write("\n" + text if text and file.tell() else text)
-    except (OSError, ValueError) as error:
-        raise ResourceError("cannot write {path}: {reason}.", path=path, reason=reason_of(error)) from None
 
 
 class TerminalGame:
@@ -80,7 +72,7 @@ class TerminalGame:
                 return
 
     def save(self, path: Path) -> None:
-        append(path, write_pgn(self._training.game))
+        add_game(path, self._training.game)
         say("Added the game to {path}.", path=path)
 
     def _obey(self, line: str) -> bool:

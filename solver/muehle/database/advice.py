@@ -113,11 +113,11 @@ class _Cost(NamedTuple):
 
 def _cost(folder: Folder[Table], sector: Sector) -> _Cost:
     """Estimate what is left to do in a folder until it has a sector's table."""
-    missing = set(_needed(folder.variant, sector)) - costs.likely_whole(folder)
+    missing = set(_needed(folder.variant, sector)) - folder.whole_sectors()
     lent = {
         each
         for other in relatives(folder)
-        for each in costs.likely_whole(other) & missing
+        for each in other.whole_sectors() & missing
         if same_table(other.variant, folder.variant, each)
     }
     return _Cost(folder, costs.disk(folder, missing), costs.work(folder, missing - lent, lent))

@@ -1,8 +1,12 @@
 """`export`: a variant's compact tables as one file, for programs without Python."""
 
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from muehle.database.advice import advising, require_some
 from muehle.game.variant import Variant
@@ -10,10 +14,10 @@ from muehle.game.variant_file import VariantLike
 from muehle.support import machine
 from muehle.support.arguments import as_integer, as_path
 from muehle.support.errors import InputError
-from muehle.support.output import replacing
 from muehle.support.progress import progress_bar
+from muehle.support.results import result_file
 from muehle.support.workers import Workers
-from muehle.tables.compact.exported import ExportWriter, chunk_count
+from muehle.tables.compact.exported import EXPORT, ExportWriter, chunk_count
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import PathLike
 from muehle.tables.folders import Folders
@@ -58,7 +62,8 @@ def export(
     sectors = _chosen(folders, None if up_to is None else as_integer("up_to", up_to, 3))
     sizes = [folder.file(sector).stat().st_size for sector in sectors]
     with (
-        replacing(path) as file,
+        result_file(path, EXPORT) as result,
+        _seekable(result) as file,
         Workers(machine.as_threads(threads) or machine.usable_cores()) as workers,
         progress_bar(variant.name, 2 * sum(sizes), progress, bar_format="{l_bar}{bar}| {elapsed}", delay=1) as bar,
     ):
@@ -76,6 +81,18 @@ def export(
             bar.update(size)
         writer.finish()
     return ExportReport(variant, len(sectors), writer.size, first_sector(variant) in sectors)
+
+
+@contextmanager
+def _seekable(result: BinaryIO) -> Iterator[BinaryIO]:
+    """Give the file to write. The header comes last, so a stream gets the export from a temporary file."""
+    if result.seekable():
+        yield result
+        return
+    with tempfile.TemporaryFile() as file:
+        yield file
+        file.seek(0)
+        shutil.copyfileobj(file, result)
 
 
 def _chosen(folders: Folders, up_to: int | None) -> list[Sector]:

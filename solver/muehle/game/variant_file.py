@@ -139,7 +139,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    text = read_file(path, MAX_FILE_BYTES)
+    text = path.read_text("utf-8") if path.parent == _FOLDER else read_file(path, MAX_FILE_BYTES)
     try:
         return check_keys(_parse(text))
     except InputError as error:

@@ -22,6 +22,10 @@ from muehle.support.output import write_file
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from (muehle[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 16
+_MOST_BYTES = 32 << 20
+"""The size up to which the cache may grow. It holds the code of several versions, or for several kinds of CPU."""
+_DAY = 24 * 60 * 60
+_MOST_IDLE_SECONDS = 30 * _DAY
 
 
 @cache
@@ -67,6 +71,7 @@ class CodeFile:
         with suppress(OSError):
             stored = self.path.read_bytes()
             if stored[:_CHECKSUM_BYTES] == self._checksum(code := stored[_CHECKSUM_BYTES:]):
+                self._note_use()
                 return code
         return None
 
@@ -75,9 +80,25 @@ class CodeFile:
         with suppress(OSError, ResourceError):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write_file(self.path, self._checksum(code) + code)
+            _remove_unused(self.path.parent)
             return True
         return False
+
+    def _note_use(self) -> None:
+        with suppress(OSError):
+            if self.path.stat().st_mtime < time.time() - _DAY:
+                self.path.touch()
 
     def _checksum(self, code: bytes) -> bytes:
         """Compute a checksum of the code and the file's name, so that one kernel's file cannot pass for another's."""
         return xxhash.xxh3_128_digest(self.path.name.encode() + code)
+
+
+def _remove_unused(folder: Path) -> None:
+    """Remove the files that have not been used for long, and the least recently used ones that exceed the limit."""
+    with suppress(OSError):  # another process may be doing the same
+        size, statuses = 0, {path: path.stat() for path in folder.iterdir()}
+        for path in sorted(statuses, key=lambda path: -statuses[path].st_mtime):
+            size += statuses[path].st_size
+            if size > _MOST_BYTES or statuses[path].st_mtime < time.time() - _MOST_IDLE_SECONDS:
+                path.unlink()

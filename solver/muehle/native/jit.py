@@ -17,6 +17,10 @@ from numba.core.codegen import JITCodeLibrary
 
 from muehle.native.cache import CodeFile
 from muehle.native.target import code_path
+from muehle.support.errors import ResourceError
+
+if numba.config.DISABLE_JIT:
+    raise ResourceError("muehle's kernels cannot run as plain Python. Unset NUMBA_DISABLE_JIT.")
 
 F = TypeVar("F", bound=Callable[..., Any])
 

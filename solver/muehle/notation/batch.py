@@ -16,6 +16,7 @@ from muehle.notation.foreign import digit_first, respelt
 from muehle.notation.foreign.engine_line import START
 from muehle.notation.games import read_moves
 from muehle.notation.positions import Reading, play_line, read_position
+from muehle.notation.prose import DASHLESS
 from muehle.notation.recognising import looks_like_position
 from muehle.notation.rows import Rows
 from muehle.notation.variant_tags import fits
@@ -28,7 +29,7 @@ MAX_JSON_LINE = 1 << 20
 _NAMES = ("position", "positions", "pos", "fen", "stellung", "stellungen")
 _MOVE_NAMES = ("moves", "züge", "zuege")
 """The names of a column of moves. They count only in a header that has no name for a column of positions."""
-_MOVE_LIST = re.compile(rf"(?:1\s*+\.\s*+)?(?:[a-w][0-9]|{digit_first.POINT})(?![0-9a-wyz])", re.IGNORECASE)
+_MOVE_LIST = re.compile(rf"(?:1\s*+\.\s*+)?(?:{DASHLESS}|[a-w][0-9]|{digit_first.POINT})(?![0-9a-wyz])", re.IGNORECASE)
 _FILLER = "\"',; \t\n"
 _ASKS_NOTHING = re.compile(rf"[{_FILLER}]*+(?:\Z|#|(?:```|~~~)[a-z]*+\s*+\Z)")
 """The pattern of a row that asks nothing: a blank row, a comment, or a fence of Markdown."""

@@ -7,6 +7,15 @@ from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.support.errors import InputError
 
+ABOUT_HANDS = re.compile(
+    r"(?i)\b(?:hands?|reserves?|unplaced|to (?:be )?placed?|(?:men|stones|pieces) left"
+    r"|vorrat|(?:zu |ge)setz\w++|setzsteine?)\b"
+)
+"""A pattern for words that speak of stones in hand."""
+_ABOUT_THE_TURN = re.compile(
+    r"\b(?:[a-z][0-9]|[1-7][a-g]|to (?:move|play|capture|take)|turn|am zuge?|zieht)\b|\bx[a-z][0-9]"
+)
+
 
 class Parsed(NamedTuple):
     position: Position
@@ -36,12 +45,17 @@ class Spelling(Protocol):
 
 
 class PointNumbers(Protocol):
-    """A way to write moves in numbers."""
+    """A way to write moves with numbers, or other names, for the points."""
 
     TITLE: str
 
     def spell(self, position: Position, word: str) -> str:
-        """Translate the move that `word` gives in `position` into our notation."""
+        """Translate the move that `word` gives in `position` into our notation. One of ours stays as it is."""
+
+
+def could_change_the_value(unread: str) -> bool:
+    """Tell whether text behind a position names a point, or speaks of the turn or of stones in hand."""
+    return bool(ABOUT_HANDS.search(unread) or _ABOUT_THE_TURN.search(unread))
 
 
 def check_counts(white: int, black: int, counts: tuple[int, int]) -> None:

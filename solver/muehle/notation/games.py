@@ -12,9 +12,9 @@ from muehle.notation.numbering import check_numbering, play_record
 from muehle.notation.positions import Reading, as_position, read_position
 from muehle.notation.records import Record, only_record, split_records
 from muehle.notation.replay import Replay
-from muehle.notation.variant_tags import fits, notices_on_rules, suits_settings, tagged_variant
+from muehle.notation.variant_tags import check_settings, fits, notices_on_rules, suits_settings, tagged_variant
 from muehle.support.arguments import as_instance, as_items, wrong_type
-from muehle.support.errors import InputError, as_notice, at_line
+from muehle.support.errors import InputError, as_notice, at_line, quoted
 from muehle.support.messages import Message
 from muehle.support.text import decode
 
@@ -96,8 +96,11 @@ def game_of(
     """
     tagged = None if variant else tagged_variant(record, own)
     if rules := variant or tagged or default:
+        if not variant:
+            check_settings(record, load_variant(rules, limit=limit))
         return _game(record, load_variant(rules, limit=limit), numbering, by_tag=bool(tagged))
     try:
+        check_settings(record, load_variant("nine", limit=limit))
         game = _game(record, load_variant("nine", limit=limit), numbering)
     except InputError as error:
         raise _with_guessed_rules(error, record, numbering) from None
@@ -145,7 +148,15 @@ def play_moves(start: Position, moves: str | Iterable[Move | str], *, numbering:
 
 
 def _start(record: Record, variant: Variant) -> Reading:
-    return read_position(variant, record.start) if record.start else Reading(Position.start(variant))
+    start = read_position(variant, record.start) if record.start else Reading(Position.start(variant))
+    if record.on_hands and not start.position.white_in_hand + start.position.black_in_hand:
+        raise InputError(
+            "{text} speaks of stones in hand, but the position has none. End the position with them, like :H6,6, or "
+            "in a "
+            "diagram add the line 'In hand: White 6, Black 6'.",
+            text=quoted(record.on_hands),
+        )
+    return start
 
 
 def _game(record: Record, variant: Variant, numbering: str | None, by_tag: bool = False) -> Game:
@@ -195,7 +206,8 @@ def _with_guessed_rules(error: InputError, record: Record, numbering: str | None
     possible = [name for name in ("nine", "lasker", "morabaraba", *BUILT_IN) if suits_settings(record, name)]
     if not possible:
         return InputError("{message} No built-in variant has the rules of its settings.", message=message)
-    if (name := max(possible, key=legal_moves)) == "nine" or legal_moves(name) <= legal_moves("nine"):
+    name = max(possible, key=legal_moves)
+    if name == "nine" or ("nine" in possible and legal_moves(name) <= legal_moves("nine")):
         return InputError(message)
     if legal_moves(name) == len(record.moves):
         return InputError("{message} With --variant {name}, its moves are legal.", message=message, name=name)

@@ -137,7 +137,7 @@ def _fault(position: Position, move: Move) -> str:
     if move.source and _owner(position, move.source) != mover:
         return Message("{side} has no stone on {source}", side=mover, source=move.source)
     if owner := _owner(position, move.target):
-        return Message("{target} is taken by {owner}", target=move.target, owner=owner)
+        return Message("{target} is occupied by {owner}", target=move.target, owner=owner)
     if move.source:
         return Message("{source} is not next to {target}", source=move.source, target=move.target)
     return Message("no stone may be placed on {target}", target=move.target)

@@ -4,7 +4,7 @@ PlayOK counts the points from 1 and OpenSpiel from 0, and a list may suit both.
 """
 
 from muehle.game.position import Position
-from muehle.notation.foreign import NUMBERINGS
+from muehle.notation.foreign import NUMBERINGS, morabaraba
 from muehle.notation.move_numbers import best_counting
 from muehle.notation.records import Record
 from muehle.notation.replay import Counting, Replay, Written, replay
@@ -12,6 +12,8 @@ from muehle.support.errors import InputError, at_line, quoted
 from muehle.support.messages import Message
 
 _USUAL = "playok"
+_BARE_NUMBERS = (_USUAL, "openspiel")
+"""The ways to read a bare list of numbers. If both suit it, the first is taken."""
 
 
 def check_numbering(numbering: str | None) -> None:
@@ -49,9 +51,11 @@ def _replay_in_best_numbering(
     """
     if numbering in (None, _USUAL) and not record.numbers and _may_count_turns(moves):
         raise InputError("every third number could count the turns or be a point. Write turn numbers as 1. and 2.")
+    if not numbering and _is_in_morabarabas_names(start, moves, counting):
+        return replay(start, moves, counting, morabaraba), []
     if numbering or not _is_bare_list(record) or record.tag("Site").lower() == _USUAL or start.variant.name != "nine":
         return replay(start, moves, counting, NUMBERINGS[numbering or _USUAL]), []
-    replays = {name: replay(start, moves, counting, numbers) for name, numbers in NUMBERINGS.items()}
+    replays = {name: replay(start, moves, counting, NUMBERINGS[name]) for name in _BARE_NUMBERS}
     best = max(replays, key=lambda name: replays[name].words_read)
     notices: list[str] = []
     for name in (name for name in replays if name != best):
@@ -76,6 +80,20 @@ def _replay_in_best_numbering(
                 )
             )
     return replays[best], notices
+
+
+def _is_in_morabarabas_names(start: Position, moves: list[Written], counting: Counting) -> bool:
+    """Tell whether moves have Morabaraba's own names. Raise if they are in capitals, and legal with either names."""
+    found = morabaraba.has_its_names(start.variant, (word.text for word in moves))
+    if found is not None or not all(word.in_capitals for word in moves):
+        return bool(found)
+    ours, theirs = (replay(start, moves, counting, names).words_read for names in (None, morabaraba))
+    if ours == theirs > 0:
+        raise InputError(
+            "the moves are ambiguous: they are legal both in Morabaraba's own names and in ours. For its own, give "
+            "--numbering morabaraba. For ours, write them in lower case."
+        )
+    return theirs > ours
 
 
 def _is_bare_list(record: Record) -> bool:

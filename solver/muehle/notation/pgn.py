@@ -16,6 +16,7 @@ from muehle.support.errors import InputError
 from muehle.support.text import plain, without_controls
 
 _LONGEST_NAME = 64
+_GERMAN_LETTERS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"})
 
 
 def numbered(start: Position, moves: Iterable[str], after: int = 0) -> str:
@@ -45,15 +46,29 @@ def result_of_game(game: Game) -> str:
     return stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
 
 
+def _in_ascii(name: str) -> str:
+    """Spell a tag's name as PGN allows. A letter that has no Latin form is given by its code, like u0416."""
+
+    def spelt(character: str) -> str:
+        if character.isalnum():
+            return character if character.isascii() else f"u{ord(character):04x}"
+        return "" if unicodedata.combining(character) else "_"
+
+    safe = "".join(map(spelt, unicodedata.normalize("NFKD", plain(name).translate(_GERMAN_LETTERS))))
+    return safe if safe[:1].isalnum() else f"Tag{safe}"
+
+
 def _tag_lines(tags: dict[str, str]) -> list[str]:
     """Write tags as lines of PGN.
 
-    A name keeps the letters of any script. No two names become the same, since a repeated tag starts another game.
+    No two names become the same, since a repeated tag starts another game.
     """
     lines: dict[str, str] = {}
     counter = itertools.count(2)
     for name, value in tags.items():
-        safe = "".join(c if unicodedata.category(c)[0] in "LMN" else "_" for c in plain(name))[:_LONGEST_NAME] or "_"
+        safe = _in_ascii(name)[:_LONGEST_NAME]
+        # Sanmill takes any record with this very tag for one in PlayOK's numbers.
+        value = "playok.com" if (safe, value) == ("Site", "PlayOK") else value
         stem = safe[: _LONGEST_NAME - 8]
         while safe in lines:
             safe = f"{stem}_{next(counter)}"

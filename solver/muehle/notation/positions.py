@@ -8,8 +8,8 @@ from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Colour, Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
-from muehle.notation.foreign import POSITION_FORMS, engine_line
-from muehle.notation.forms import Parsed
+from muehle.notation.foreign import POSITION_FORMS, caption, engine_line, morabaraba
+from muehle.notation.forms import Parsed, could_change_the_value
 from muehle.notation.numbering import play_record
 from muehle.notation.points import named_stones
 from muehle.notation.recognising import WRAPPING, cleaned
@@ -65,6 +65,8 @@ def read_position(variant: Variant, text: str) -> Reading:
     if (match := _FORM.fullmatch(clean)) and match[4]:  # as we print it, and as batches have it by the million
         return Reading(_our_position(variant, match))
     line = engine_line.split(clean)
+    if caption.OPENING.match(line.start):
+        line = line._replace(start=morabaraba.respell_diagram(variant, line.start, text))
     if not (parsed := _parse(variant, line.start)):
         raise InputError(
             "{text} is not a position. Write the side to move, White's points, Black's points and the stones in "
@@ -77,13 +79,13 @@ def read_position(variant: Variant, text: str) -> Reading:
         # Other programs' words for moves may need their capitals, so the moves are taken from the text as it came.
         played, on_moves = play_line(end, engine_line.split(plain(text).strip(WRAPPING)).moves)
         notices, end = notices + on_moves, played.end
-    if unread := parsed.unread.strip(WRAPPING):
-        notices.append(
-            Message(
-                "{unread} behind the position was not read. Moves are played if 'moves' stands before them.",
-                unread=quoted(unread),
-            )
+    if could_change_the_value(unread := parsed.unread.strip(WRAPPING)):
+        raise InputError(
+            "{unread} behind the position cannot be read, and could change its value. Write 'moves' before any moves.",
+            unread=quoted(unread),
         )
+    if unread:
+        notices.append(Message("{unread} behind the position was not read.", unread=quoted(unread)))
     return Reading(end, tuple(notices))
 
 

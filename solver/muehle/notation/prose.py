@@ -9,9 +9,11 @@ import re
 from muehle.notation.foreign import digit_first
 
 _NAME = rf"(?:[a-z][0-9]|{digit_first.POINT})"
-_POINT = rf"{_NAME}(?:(?:->?|x){_NAME}){{0,3}}"
+DASHLESS = rf"(?:(?:[a-w][0-9]){{2}}|(?:{digit_first.POINT}){{2}})"
+"""A pattern for a slide that is written without its dash, such as a7a4."""
+_POINT = rf"(?:{DASHLESS}|{_NAME})(?:(?:->?|x){_NAME}){{0,3}}"
 _MOVES = rf"(?:{_POINT}[ \t,;!?]++{_POINT}\b|\[?[0-9]{{1,3}},[ ]?[0-9]{{1,3}},[ ]?[0-9])"
-_FIRST_MOVE = rf"1[.)][ \t.-]*+(?:{_NAME}|[0-9]{{1,2}})\b"
+_FIRST_MOVE = rf"1[.)][ \t.-]*+(?:{DASHLESS}|{_NAME}|[0-9]{{1,2}})\b"
 OPENS_MOVES = re.compile(rf"[ \t]*+(?:{_FIRST_MOVE}|{_MOVES})", re.IGNORECASE)
 _END = re.compile(
     rf"""\n | \Z | \{{ | \[\w{{1,64}}+[ ]" | (?<=[^\W\d]:)(?={OPENS_MOVES.pattern}) | (?<=[ \t])1\.[ ]?{_MOVES}""",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from muehle.notation.forms import ABOUT_HANDS
 from muehle.notation.move_numbers import Number
 from muehle.notation.replay import Written
 from muehle.notation.results import DECIDED, pgn_result
@@ -42,6 +43,8 @@ class Record:
     moves: list[Written] = field(default_factory=list)
     """The moves as they are written, up to the `fault` if there is one."""
     numbers: list[Number] = field(default_factory=list)
+    on_hands: str = ""
+    """A remark or setting before the moves that speaks of stones in hand."""
     has_comments: bool = False
     notices: list[str] = field(default_factory=list)
     fault: str | None = None
@@ -207,11 +210,14 @@ class _Draft:
     def _keep_asides(self) -> None:
         """Add the waiting asides to the record: a setting as a tag, and a remark as a notice."""
         for aside in self.asides:
+            text = f"{aside.text}: {aside.value}" if aside.value else aside.text
+            is_a_name = aside.text.lower() in _USUAL_TAGS and not re.search("[0-9]", text)
+            if ABOUT_HANDS.search(text) and not self._has_moves and not is_a_name:
+                self.record.on_hands = text
             if aside.kind == "setting" and aside.text not in self.record.tags:
                 self.record.tags[aside.text] = aside.value
                 self.record.settings.append(aside.text)
             else:
-                text = f"{aside.text}: {aside.value}" if aside.value else aside.text
                 self._notice(aside, Message("{text} was taken for a remark, and skipped.", text=quoted(text)))
         self.asides = []
 
@@ -236,7 +242,7 @@ class _Draft:
             move = record.moves.pop()
             record.moves.append(move._replace(text=(move.text + token.text)[:_LONGEST_MOVE]))
         else:
-            record.moves.append(Written(token.text[:_LONGEST_MOVE], token.line))
+            record.moves.append(Written(token.text[:_LONGEST_MOVE], token.line, in_capitals=token.value[0].isupper()))
         if len(record.moves) > 2 * MAX_PLIES:  # half of them may yet turn out to be move numbers
             raise _too_long()
 

@@ -20,6 +20,7 @@ class Written(NamedTuple):
     """The number of the line that the move stands on, or 0 if lines are not counted."""
     variations: tuple[str, ...] = ()
     """The text in each pair of brackets behind the move, which gives other moves in its place."""
+    in_capitals: bool = False
 
 
 class Counting(NamedTuple):
@@ -56,7 +57,7 @@ def replay(
 ) -> Replay:
     """Play written moves from `start` for as long as they are legal.
 
-    A move that begins with a digit is translated by `numbers`, if that is given.
+    The moves are translated by `numbers`, if that is given.
     """
     counting = counting or Counting(skipped=start.turn == "black")
     played = Replay([], start)
@@ -64,7 +65,7 @@ def replay(
     for word in written:
         position, number, text = played.end, counting.number(len(played.moves)), word.text
         try:
-            text = numbers.spell(position, text) if numbers and text[0].isdigit() else text
+            text = numbers.spell(position, text) if numbers else text
             move = parse_move(position, text)
         except MissingCaptureError as error:
             begun, played.unfinished = _continued(begun, error.begun), _about(position, number, word, error)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from muehle.notation.foreign import digit_first, engine_line, respelt
-from muehle.notation.prose import OPENS_MOVES, end_of_prose, is_remark
+from muehle.notation.prose import DASHLESS, OPENS_MOVES, end_of_prose, is_remark
 from muehle.notation.recognising import looks_like_position
 from muehle.notation.results import RESULT
 from muehle.support.errors import InputError, quoted
@@ -35,7 +35,7 @@ class Token(NamedTuple):
     text: str
     """The token's text. A tag or a setting has its name here, and a fault its message."""
     value: str = ""
-    """The value of a tag or a setting, or the dots of a move number."""
+    """The value of a tag or a setting, the dots of a move number, or a move as it was written."""
 
 
 _POINT = rf"(?:[a-z][0-9]|{digit_first.POINT}|[0-9]{{1,6}}+)"
@@ -54,7 +54,8 @@ _TOKEN = re.compile(
     | (?P<date> [0-9]{{1,2}}\.[0-9]{{1,2}}\.[0-9]{{4}} )
     | (?P<number> (?P<digits> [0-9]{{1,6}}+ ) (?P<dots> [ ]?\.++ (?:[ ]\.\.\.|[ ]?-{{1,3}}+(?!>))? | : | (?=\)) ) )
     | (?P<capture> (?:/{_GAP})? (?:{_CAPTURE})++ (?![^\W_]) )
-    | (?P<move> (?: {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? (?:{_CAPTURE})*+ | pass | aussetzen ) (?![^\W_]) )
+    | (?P<move> (?: (?: {DASHLESS} | {_POINT} (?: {_GAP}-{{1,2}}>?{_GAP}{_POINT} )? ) (?:{_CAPTURE})*+
+                | pass | aussetzen ) (?![^\W_]) )
     | (?P<word> \([ 0-9]++,[ 0-9]++\) | [^\s,;()][^\s,;(){{]*+ )
     | (?P<bracket> [()] )
     | (?P<semicolon> ; )
@@ -166,7 +167,8 @@ class _Scanner:
                 # A dash stands for the move that White does not have, as three dots do.
                 return self._token("number", match["digits"], match["dots"].replace("-", "."))
             case "move" | "capture" as kind:
-                return self._token(kind, digit_first.respell("".join(match[0].lower().split()).removeprefix("/")))
+                move = digit_first.respell("".join(match[0].lower().split()).removeprefix("/"))
+                return self._token(kind, move, match[0])
             case "result" | "divider" as kind:
                 return self._token(kind, match[0])
         return self._prose(match)

@@ -63,6 +63,13 @@ def suits_settings(record: Record, name: str) -> bool:
     return not any(contradiction(variant, *setting) for setting in (usual | stated).items())
 
 
+def check_settings(record: Record, variant: Variant) -> None:
+    """Raise if a record's settings state other rules than `variant` has, whose values would be wrong for it."""
+    for name in record.settings:
+        if fault := contradiction(variant, name, record.tags[name]):
+            raise InputError(fault)
+
+
 def notices_on_rules(record: Record, variant: Variant, *, by_tag: bool) -> list[str]:
     """List notices on whatever a record says about its rules that reading it as `variant` might not honour."""
     tag, notices = _tag(record), list[str]()

@@ -12,7 +12,7 @@ from muehle.game.variant_file import VariantLike
 from muehle.notation.positions import as_position
 from muehle.solving.compact.solver import CompactSolver
 from muehle.solving.full.solver import FullSolver
-from muehle.solving.planning.estimate import Estimate, estimate, freed_disk, make_budget
+from muehle.solving.planning.estimate import Estimate, estimate, freed_disk, make_budget, making_room
 from muehle.solving.planning.plan import Goal, Plan, make_plan, survey
 from muehle.solving.planning.solver import Solver
 from muehle.solving.planning.unit import unit_of
@@ -89,7 +89,7 @@ def solve(
     if len(goal.sectors) > _MANY_TABLES:
         _log.info(Message("Planning {tables}. That takes a while.", tables=counted(len(goal.sectors), "table")))
     before = folder.state()
-    plan = make_plan(solver, goal, survey(folder, goal, repair))
+    plan = making_room(make_plan(solver, goal, survey(folder, goal, repair)))
     cost = resources.estimate(plan)
     refusal = _refusal(plan, cost, resources)
     if refusal and not dry_run:
@@ -97,7 +97,7 @@ def solve(
     if not dry_run and (not plan.is_empty or (leftovers(folder) and os.access(folder.path, os.W_OK))):
         with locked(folder):
             if folder.state() != before:  # another solve has been at work
-                plan = make_plan(solver, goal, survey(folder, goal, repair))
+                plan = making_room(make_plan(solver, goal, survey(folder, goal, repair)))
                 cost = resources.estimate(plan)
             _carry_out(plan, resources, progress)
     return SolveReport(cost, time.perf_counter() - started, refusal)
@@ -159,7 +159,8 @@ def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
     variant = plan.folder.variant
 
     def advice(option: str, goal: Goal) -> str | None:
-        other = make_plan(plan.solver, goal, {s: plan.present[s] for s in goal.sectors if s in plan.present})
+        present = {sector: plan.present[sector] for sector in goal.sectors if sector in plan.present}
+        other = making_room(make_plan(plan.solver, goal, present))
         if _shortage(other, other_cost := resources.estimate(other), resources):
             return None
         if not other.units:
@@ -183,11 +184,13 @@ def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
 
 
 def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
-    if doomed := plan.discarded_from_earlier():
-        tables, size = counted(len(doomed), "table"), disk_size(freed_disk(plan))
+    if plan.expendable:
+        tables, size = counted(len(plan.expendable), "table"), disk_size(freed_disk(plan))
         _log.info(
             Message(
-                "Discarding the values of {tables} from earlier runs, which frees {size}.", tables=tables, size=size
+                "The disk is short, so the values of {tables} from earlier runs are discarded. That frees {size}.",
+                tables=tables,
+                size=size,
             )
         )
     spare = plan.spare()
@@ -198,39 +201,15 @@ def _carry_out(plan: Plan, resources: _Resources, visible: bool) -> None:
     except DamagedTableError as error:
         _log.info(joined("\n", [error, Message("What is left is solved instead of copied.")]))
         copied = survey(plan.folder, replace(plan.goal, sectors=list(plan.borrowed)), repair=True)
-        plan = make_plan(plan.solver, plan.goal, plan.present | dict.fromkeys(spare, False) | copied, borrow=False)
+        present = plan.present | dict.fromkeys(spare, False) | copied
+        plan = making_room(make_plan(plan.solver, plan.goal, present, borrow=False))
     if plan.units:
-        _check_inputs_without_checksums(plan, resources)
         with (
             closing(plan.solver),
             closing(SolveProgress(plan, visible)) as progress,
             closing(_runner(plan, resources, progress)) as runner,
         ):
             run_plan(plan, runner, progress.finish)
-
-
-def _check_inputs_without_checksums(plan: Plan, resources: _Resources) -> None:
-    """Check each input that has no checksums against its digest, because reading it could miss a flipped bit.
-
-    Such tables come from an earlier release.
-    """
-
-    def lacks_checksums(sector: Sector) -> bool:
-        with plan.folder.open(sector) as table:
-            return not table.has_checksums
-
-    def check(index: int, _: int) -> None:
-        with plan.folder.open(lacking[index]) as table:
-            table.check(workers.check_stopped)
-
-    stored = plan.present.keys() - plan.borrowed.keys() - set(plan.solved)
-    if lacking := list(filter(lacks_checksums, sorted(stored & plan.readers().keys()))):
-        tables, command = counted(len(lacking), "table"), plan.folder.commands.line("upgrade")
-        _log.info(
-            Message("Checking {tables} without checksums. To add those: {command}", tables=tables, command=command)
-        )
-        with Workers(resources.local()[0]) as workers:
-            workers.map(check, len(lacking), 1)
 
 
 def _borrow(plan: Plan, resources: _Resources) -> None:

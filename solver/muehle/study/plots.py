@@ -15,7 +15,8 @@ from muehle.support.errors import InputError, needs_extra, quoted
 from muehle.support.formatting import counted
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
-from muehle.support.output import write_file
+from muehle.support.results import FileKind, result_file
+from muehle.support.text import without_controls
 from muehle.tables.stats import TableStats
 
 with needs_extra("plot", "--plot"):
@@ -41,9 +42,9 @@ def check_format(path: Path) -> str:
 
 
 def _save(figure: Figure, path: Path) -> None:
-    picture = io.BytesIO()
-    figure.savefig(picture, format=check_format(path), dpi=110)
-    write_file(path, picture.getvalue())
+    figure.savefig(picture := io.BytesIO(), format=(form := check_format(path)), dpi=110)
+    with result_file(path, FileKind((f".{form}",))) as file:
+        file.write(picture.getvalue())
 
 
 def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> None:
@@ -52,7 +53,7 @@ def plot_stats(variant: Variant, tables: Sequence[TableStats], path: Path) -> No
     title = localised(
         "{title}: {tables}, for the side to move", title=title_of(variant), tables=counted(len(tables), "table")
     )
-    figure.suptitle(title, parse_math=False, size="x-large")
+    figure.suptitle(without_controls(title), parse_math=False, size="x-large")
     kinds = sorted({table.kind for table in tables}, reverse=True)
     below: list[Any] = [kinds[column * len(kinds) // 6] for column in range(6)]
     # A map needs several stone counts. Where nothing is ever captured, the tables differ only in what is in hand.
@@ -145,7 +146,7 @@ def plot_games(analyses: Sequence[Analysis], path: Path) -> None:
         title = f"{localised('Game {number}', number=number)}, {translate(title_of(analysis.game.start.variant))}"
         if {"White", "Black"} <= tags.keys():
             title += ": " + localised("{first} v {second}", first=tags["White"][:40], second=tags["Black"][:40])
-        axes.set_title(title, parse_math=False)
+        axes.set_title(without_controls(title), parse_math=False)
         _course(axes, analysis)
     _save(figure, path)
 

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import json
 import unicodedata
 from collections.abc import Callable, Iterator
 from io import BufferedIOBase
@@ -11,6 +10,8 @@ from pathlib import Path
 from muehle.support.errors import InputError, quoted, reason_of
 
 MAX_LINE = 4096
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_BLOCK_BYTES = 1 << 20
 
 _PLAIN = str.maketrans(
     dict.fromkeys("‐‑‒–—―−", "-")
@@ -20,6 +21,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("‘’‚", "'")
     | dict.fromkeys("\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a", "")
 )
+_NO_CHARACTERS = "\ufffe\uffff"
 _DIRECTION_CONTROLS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
@@ -29,36 +31,34 @@ def plain(text: str) -> str:
 
 
 def is_control(character: str) -> bool:
-    """Tell whether the character could break a line, steer a terminal or reverse the text around it.
+    """Tell whether the character could break a line, steer a terminal, spoil XML or reverse the text around it.
 
     `str.isprintable` is too strict for that: it refuses the joiners of emoji and of Persian, and emoji that are new.
     """
-    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in _DIRECTION_CONTROLS
+    return (
+        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in _DIRECTION_CONTROLS + _NO_CHARACTERS
+    )
 
 
 def without_controls(text: str) -> str:
     return "".join(" " if is_control(character) else character for character in text)
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def encoding_of(data: bytes) -> str:
+    """Tell in which of the usual encodings a file was saved."""
+    import chardet  # a command that reads no file need not wait for it
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
-_LENIENT = "muehle-windows-1252"
-codecs.register_error(_LENIENT, _as_windows_1252)
-
-
-def _decoder(head: bytes) -> io.IncrementalNewlineDecoder:
-    """Make the decoder for text that starts with `head`. It turns every line ending into a newline.
-
-    JSON's rule tells UTF-8 from UTF-16, with or without a byte order mark. Bytes that are not UTF-8 are Windows-1252.
-    """
-    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(json.detect_encoding(head))(_LENIENT), True)
+def _decoder(encoding: str) -> io.IncrementalNewlineDecoder:
+    """Make a decoder that turns every line ending into a newline."""
+    return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), True)
 
 
 def decode(data: bytes) -> str:
-    return _decoder(data).decode(data, final=True)
+    return _decoder(encoding_of(data)).decode(data, final=True)
 
 
 def read_stream(stream: BufferedIOBase, name: str, limit: int) -> str:
@@ -87,17 +87,16 @@ def stream_lines(
     """Yield the lines of `stream` as they arrive, in a list for each read.
 
     A line is cut to one character more than `longest`, which bounds the memory. `before_waiting` is called ahead of
-    every read that may block.
+    every read that may block. A file's first block tells its encoding. A pipe is UTF-8, since its first line may have
+    to be answered before any other is sent.
     """
-    data = stream.read1(1 << 16)
-    if len(data) == 1 and data not in b"\r\n":
-        data += stream.read1(1 << 16)
-    decoder, rest = _decoder(data), ""
+    data = stream.read1(_BLOCK_BYTES)
+    decoder, rest = _decoder(encoding_of(data) if stream.seekable() else "utf-8-sig"), ""
     while data:
         *lines, rest = (rest + decoder.decode(data)).split("\n")
         yield [line[: longest + 1] for line in lines]
         rest = rest[: longest + 1]
         before_waiting()
-        data = stream.read1(1 << 16)
+        data = stream.read1(_BLOCK_BYTES)
     if rest := rest + decoder.decode(b"", final=True):
         yield [rest.removesuffix("\n")]

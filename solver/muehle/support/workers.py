@@ -3,13 +3,10 @@
 Work is cut into short ranges, which balances the threads, lets progress be shown, and makes a stop prompt.
 """
 
-import subprocess
-import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Self, TypeVar
@@ -17,7 +14,7 @@ from typing import Self, TypeVar
 from muehle.support.machine import usable_cores
 
 T = TypeVar("T")
-_cores = cache(usable_cores)
+default_threads = cache(usable_cores)
 CheckWanted = Callable[[], object]
 """A function that long work calls now and then. It ends the work by raising, once nobody wants the result."""
 
@@ -143,7 +140,7 @@ def spread(
     if total <= 2 * step:
         task(0, total)
         return
-    workers = Workers(threads or _cores())
+    workers = Workers(threads or default_threads())
     try:
         workers.map(task, total, step)
     except BaseException:
@@ -163,21 +160,3 @@ def per_thread(make: Callable[[], T]) -> Callable[[], T]:
         return made[thread]
 
     return get
-
-
-@contextmanager
-def run_beside(module: str, *, waits: bool) -> Iterator[None]:
-    """Run a module as a silent program during the block, if there is a second core. Numba compiles on just one.
-
-    At the block's normal end, either it `waits` for the program or that is killed. If it fails, only time is lost.
-    """
-    command, nowhere = [sys.executable, "-P", "-m", module], subprocess.DEVNULL
-    with ExitStack() as stack:
-        process = None
-        with suppress(OSError):
-            if _cores() > 1:
-                process = stack.enter_context(subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere))
-                stack.callback(process.kill)
-        yield
-        if process and waits:
-            process.wait()

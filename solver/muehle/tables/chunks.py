@@ -142,7 +142,8 @@ class ChunkedDataset:
             raise ValueError(Message("{dataset} has chunks larger than the format allows", dataset=dataset.name))
         self.chunk_count = -(-self.size // self.length)
         self.checksums: Array | None = dataset.attrs.get(_checksums_name(self.length))
-        """The checksum of each chunk. A table from muehle 1.1 or earlier has none."""
+        """The checksum of each chunk. A file from muehle 1.1 or earlier stores none, so its `Table` works them out."""
+        self.stores_checksums = self.checksums is not None
         places: list[tuple[object, int, int, int]] = []
         dataset.id.chunk_iter(places.append)
         self._spans = np.column_stack([np.fromiter(map(itemgetter(n), places), np.int64) for n in (2, 3)])

@@ -50,11 +50,6 @@ def disk(folder: Folder[Table], sectors: Iterable[Sector]) -> int:
     return sum(map(size, sectors))
 
 
-def likely_whole(folder: Folder[Table]) -> set[Sector]:
-    """Guess quickly which tables have their values: one whose values were discarded shows by its size."""
-    return {sector for sector, size in folder.disk_sizes().items() if size >= disk(folder, [sector]) / 4}
-
-
 def work(folder: Folder[Table], solved: Iterable[Sector], copied: Iterable[Sector] = ()) -> float:
     """Estimate the work of solving some of a folder's tables, and of copying others from a related variant."""
     solving = sum(_TABLE_WORK + _work_per_entry(folder, sector) * folder.entries(sector) for sector in solved)

@@ -3,7 +3,8 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import ClassVar, Generic, Self, TypeVar
@@ -19,12 +20,23 @@ from muehle.tables.commands import Commands
 from muehle.tables.entries import entries
 from muehle.tables.sector import Sector, solving_order
 from muehle.tables.stats import Kind
+from muehle.tables.stored_file import StoredFile
 from muehle.tables.table import Table
 from muehle.tables.writing import PackedTable, write_table
 
 PathLike = str | os.PathLike[str]
 T_co = TypeVar("T_co", bound=Table, covariant=True)
 _FILE_NAME = re.compile("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5")
+_MOST_BYTES_WITHOUT_VALUES = 256 << 10
+"""An upper bound on the size of a table whose values were discarded, and that has only its statistics left."""
+
+
+@lru_cache(maxsize=1 << 14)
+def _has_values(path: Path, *version: int) -> bool:
+    """Tell whether a table's file can be read and has its values. The file's `version` serves only as a key."""
+    with suppress(Exception), closing(StoredFile(path)) as stored, stored.hdf5() as file:  # damage raises many kinds
+        return "discarded" not in file.attrs
+    return False
 
 
 def resolve_root(db: PathLike | None) -> Path:
@@ -112,6 +124,19 @@ class Folder(ABC, Generic[T_co]):
 
     def disk_sizes(self) -> dict[Sector, int]:
         return {sector: self.file(sector).lstat().st_size for sector in self.sectors()}
+
+    def whole_sectors(self) -> set[Sector]:
+        """Find the sectors whose files have their values.
+
+        Only a small file has to be opened for that, and only once.
+        """
+        statuses = {sector: self.file(sector).lstat() for sector in self.sectors()}
+        return {
+            sector
+            for sector, status in statuses.items()
+            if status.st_size > _MOST_BYTES_WITHOUT_VALUES
+            or _has_values(self.file(sector), status.st_ctime_ns, status.st_size)
+        }
 
     def state(self) -> dict[Sector, int]:
         """Return the time at which each table was written, so that a caller can notice an added or replaced one."""

@@ -32,8 +32,9 @@ class StoredFile:
     def __init__(self, path: Path) -> None:
         self._path, self._lock = os.fspath(path), threading.Lock()
         self._held = FileIO(self._path)
-        self._identity = _identity_of(self._held)
-        self.size = self._identity[0]
+        self.identity = _identity_of(self._held)
+        """Numbers that change whenever the file is written to, or another takes its name."""
+        self.size = self.identity[0]
 
     def close(self) -> None:
         with self._lock:
@@ -74,7 +75,7 @@ class StoredFile:
             file = FileIO(self._path)
         except (FileNotFoundError, NotADirectoryError):
             raise ReplacedError(self._path) from None
-        if _identity_of(file) != self._identity:
+        if _identity_of(file) != self.identity:
             file.close()
             raise ReplacedError(self._path)
         return file

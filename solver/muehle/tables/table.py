@@ -1,11 +1,12 @@
 """Reading one table's file, of either kind. Whatever is wrong with it becomes a DamagedTableError that names it."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -26,6 +27,11 @@ from muehle.tables.stored_file import ReplacedError, StoredFile
 from muehle.tables.writing import HDF5_VERSION, PackedTable, replacing_table
 
 _COPIED_BYTES = 1 << 20
+_NOTICEABLE_BYTES = 16 << 20
+"""The size of a file from which on a check of all its values is worth a notice."""
+_Checksums = dict[str, list[int]]
+_worked_out: dict[Path, tuple[object, _Checksums]] = {}
+"""The checksums of each table that stores none and has passed its check in this process, with its file's identity."""
 
 
 class Table(ABC):
@@ -110,7 +116,22 @@ class Table(ABC):
             raise self._error_for(error) from error.__cause__
 
     def dataset(self, name: str) -> ChunkedDataset:
-        """Find a dataset's chunks. Whoever reads them has to do so inside `reading`."""
+        """Find a dataset's chunks. Whoever reads them has to do so inside `reading`.
+
+        A table that stores no checksums is first checked as a whole, which gives it some for as long as the process
+        runs.
+        """
+        dataset = self._as_stored(name)
+        if dataset.checksums is None and name in self.value_names:
+            identity, checksums = _worked_out.get(self.path.absolute(), (None, {}))
+            if identity != self._file.identity:
+                if self._file.size > _NOTICEABLE_BYTES:
+                    _advise_upgrade(self.path.parent)
+                checksums = self.check()
+            dataset.checksums = np.array(checksums[name], np.uint64)
+        return dataset
+
+    def _as_stored(self, name: str) -> ChunkedDataset:
         if name not in self._datasets:
             with self.reading(), self._file.hdf5() as file:
                 self._check_shape(found := ChunkedDataset(file[name], self._file))
@@ -139,10 +160,10 @@ class Table(ABC):
 
     @property
     def has_checksums(self) -> bool:
-        """Whether every read of the values is checked against a strong checksum."""
-        return not self.has_values or all(self.dataset(name).checksums is not None for name in self.value_names)
+        """Whether the file stores a checksum for each chunk of its values."""
+        return not self.has_values or all(self._as_stored(name).stores_checksums for name in self.value_names)
 
-    def check(self, between_chunks: CheckWanted = go_on) -> dict[str, list[int]]:
+    def check(self, between_chunks: CheckWanted = go_on) -> _Checksums:
         """Read the whole table, and check it against its checksums, its digest and the catalogue.
 
         Return the checksums that the file lacks for the chunks of its values, by dataset.
@@ -150,10 +171,10 @@ class Table(ABC):
         digest, checksums = Digest(), defaultdict[str, list[int]](list)
         with self.reading():
             self._check_description()
-            for dataset in map(self.dataset, self.value_names if self.has_values else ()):
+            for dataset in map(self._as_stored, self.value_names if self.has_values else ()):
                 for chunk in dataset.chunks():
                     digest.add(chunk)
-                    if dataset.checksums is None:
+                    if not dataset.stores_checksums:
                         checksums[dataset.name].append(checksum(chunk))
                     between_chunks()
         if self.has_values and str(digest) != self.stats.digest:
@@ -161,12 +182,14 @@ class Table(ABC):
         listing = catalogue_of(self.variant, self.stats.kind).get(self.sector)
         if listing and not listing.matches(self.stats):
             raise self.damaged(Message("its digest or its counts differ from the catalogue's"))
+        if checksums:
+            _worked_out[self.path.absolute()] = self._file.identity, checksums
         return checksums
 
     def inflates(self) -> bool:
         """Tell whether the values can be read without an error, be they right or wrong."""
         with suppress(DamagedTableError), self.reading():
-            return all(len(chunk) for name in self.value_names for chunk in self.dataset(name).chunks())
+            return all(len(chunk) for name in self.value_names for chunk in self._as_stored(name).chunks())
         return False
 
     def read_ahead(self, start: int, stop: int) -> None:
@@ -186,9 +209,9 @@ class Table(ABC):
 
         The path may be the table's own.
         """
-        checksums = self.check(between_chunks)
+        checksums = dict(self.check(between_chunks))
         for name, dataset in self._datasets.items():
-            if dataset.checksums is None and name not in checksums:  # a small dataset that the check has read
+            if not dataset.stores_checksums and name not in checksums:  # a small dataset that the check has read
                 checksums[name] = list(map(checksum, dataset.chunks()))
         with replacing_table(path) as copy:
             for start in range(0, self._file.size, _COPIED_BYTES):
@@ -201,3 +224,14 @@ class Table(ABC):
                     write_variant(file, variant)
                 for name, found in checksums.items():
                     write_checksums(file[name], found)
+
+
+@cache
+def _advise_upgrade(folder: Path) -> None:
+    """Say once for each folder why reading takes long."""
+    logging.getLogger("muehle").info(
+        Message(
+            "The tables in {path} have no checksums, so each is checked whole. `muehle upgrade` ends that wait.",
+            path=folder,
+        )
+    )

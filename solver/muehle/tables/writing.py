@@ -12,6 +12,7 @@ import h5py
 import numpy as np
 
 from muehle.support.errors import ResourceError, reason_of
+from muehle.support.output import as_private_as, taking_the_place_of
 from muehle.tables.chunks import PackedDataset
 from muehle.tables.stats import TableStats
 
@@ -36,10 +37,10 @@ class _Sink(io.FileIO):
     HDF5 seeks and writes once for each chunk. Writes that follow each other are gathered, to spare the system calls.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, opener: Callable[[str, int], int]) -> None:
         self.error: OSError | None = None
         self._gathered, self._position = bytearray(), 0
-        super().__init__(path, "x+")
+        super().__init__(path, "x+", opener=opener)
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         if whence != os.SEEK_SET or offset != self._position:
@@ -87,13 +88,12 @@ def replacing_table(path: Path) -> Iterator[io.FileIO]:
     """Give a new file for h5py to write, which takes the place of `path` once it is complete and on the disk."""
     temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex}{TEMPORARY}")
     try:
-        with _Sink(temporary) as sink:
+        with taking_the_place_of(path, temporary), _Sink(temporary, as_private_as(path)) as sink:
             yield sink
             sink.flush()
             if sink.error:
                 raise sink.error
             os.fsync(sink.fileno())
-        temporary.replace(path)
         _sync_folder(path.parent)
     except OSError as error:
         raise ResourceError(
@@ -101,9 +101,6 @@ def replacing_table(path: Path) -> Iterator[io.FileIO]:
             path=path,
             reason=reason_of(error),
         ) from error
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def _sync_folder(folder: Path) -> None:

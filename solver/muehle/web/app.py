@@ -2,7 +2,8 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -10,17 +11,15 @@ from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
-from muehle.game.variant import Variant
 from muehle.support.errors import InputError, MissingTableError, MuehleError, quoted
 from muehle.support.language import LANGUAGES, translate
 from muehle.support.messages import Message, joined
 from muehle.support.text import decode
-from muehle.tables.folder import PathLike
-from muehle.tables.stats import Kind
 from muehle.web import api, page, records
 from muehle.web.games import Games
 from muehle.web.jobs import Jobs
@@ -34,8 +33,11 @@ _HEADERS = {"Content-Security-Policy": "default-src 'self'", "X-Content-Type-Opt
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def _json(data: Any, status: int = 200) -> Response:
-    return JSONResponse(data, status, _HEADERS)
+def _json(request: Request, data: Any, status: int = 200) -> Response:
+    text = json.dumps(data, separators=(",", ":"))
+    for folder in request.app.state.private_folders:
+        text = text.replace(json.dumps(str(folder))[1:-1], "DIR")
+    return Response(text, status, _HEADERS, "application/json")
 
 
 async def _refused(request: Request, error: Exception) -> Response:
@@ -44,8 +46,8 @@ async def _refused(request: Request, error: Exception) -> Response:
         status, error = error.status_code, InputError(joined("", [error.detail, "."]))
     assert isinstance(error, MuehleError)
     if request.url.path.startswith("/page/"):
-        return _json(problem_json(error), status)
-    return _json(error.to_json() | {"text": {each: translate(error, each) for each in LANGUAGES}}, status)
+        return _json(request, problem_json(error), status)
+    return _json(request, error.to_json() | {"text": {each: translate(error, each) for each in LANGUAGES}}, status)
 
 
 def _parameters(request: Request, names: list[str]) -> dict[str, str]:
@@ -96,14 +98,13 @@ def _route(path: str, answer: Callable[..., Any], jobs: Jobs, games: Games) -> R
     async def endpoint(request: Request) -> Response:
         arguments = request.path_params | (_parameters(request, in_query) if in_query else {})
         arguments |= {"body": await _body(request)} if takes_body else {}
-        return _json(await jobs.run(request, partial(answer, games, **arguments)))
+        return _json(request, await jobs.run(request, partial(answer, games, **arguments)))
 
     return Route(path, endpoint, methods=["POST" if takes_body else "GET"])
 
 
-def create_app(db: PathLike | None = None, variants: Iterable[Variant] = (), kind: Kind | None = None) -> Starlette:
-    """Create the explorer's app for the built-in variants and for `variants`. The page opens on the first of these."""
-    games = Games(db, variants, kind)
+def create_app(games: Games, middleware: Sequence[Middleware], private_folders: Iterable[Path]) -> Starlette:
+    """Create the explorer's app. Where a message names one of the `private_folders`, it says DIR in its place."""
     # Long work has threads of its own, so that it never keeps a single position waiting.
     short_jobs, long_jobs = Jobs(8), Jobs(3)
     short: dict[str, Callable[..., Any]] = {
@@ -143,6 +144,7 @@ def create_app(db: PathLike | None = None, variants: Iterable[Variant] = (), kin
         *(_route(path, answer, short_jobs, games) for path, answer in short.items()),
         *(_route(path, answer, long_jobs, games) for path, answer in long.items()),
     ]
-    return Starlette(
-        routes=routes, lifespan=lifespan, exception_handlers={MuehleError: _refused, HTTPException: _refused}
-    )
+    handlers = {MuehleError: _refused, HTTPException: _refused}
+    app = Starlette(routes=routes, middleware=middleware, lifespan=lifespan, exception_handlers=handlers)
+    app.state.private_folders = sorted((path for path in private_folders if path != path.parent), reverse=True)
+    return app

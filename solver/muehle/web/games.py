@@ -2,7 +2,7 @@
 
 import itertools
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -35,30 +35,44 @@ def sectors_of_the_game(variant: Variant) -> frozenset[Sector]:
 
 
 class Games:
-    def __init__(self, db: PathLike | None, variants: Iterable[Variant], kind: Kind | None) -> None:
-        self._db, self._kind = db, kind
-        self.given = list(variants)
-        self._variants = {name: built_in_variant(name) for name in BUILT_IN}
-        for variant in self.given:
-            if self._variants.setdefault(variant.name, variant) != variant:
-                raise InputError("two different variants are named {variant}.", variant=variant.name)
+    """The variants that a server answers for: the built-in ones, those that it was `given`, and any that have tables.
+
+    A user's own variant is read anew for each request, since its file or its tables may have changed.
+    """
+
+    def __init__(self, db: PathLike | None, given: Iterable[Callable[[], Variant]], kind: Kind | None) -> None:
+        self._db, self._kind, self._loaders = db, kind, list(given)
         self._databases: dict[Variant, Database] = {}
         self._lock = threading.Lock()
-        self.variants()
+        named: dict[str, Variant] = {}
+        for variant in (load() for load in self._loaders):
+            if named.setdefault(variant.name, variant) != variant:
+                raise InputError("two different variants are named {variant}.", variant=variant.name)
+        self.first_name = next(iter(named), None)
+        """The name of the variant on which the page opens, if any was given."""
 
     def close(self) -> None:
         for database in self._databases.values():
             database.close()
 
+    def _served(self) -> Iterator[Variant]:
+        """Yield the variants, the cheapest to find first."""
+        yield from map(built_in_variant, BUILT_IN)
+        for load in self._loaders:
+            yield load()
+        yield from solved_variants(self._db)
+
     def variants(self) -> list[Variant]:
-        """List all variants that are served, including any that have been solved since the server started."""
-        new = {own.name: own for own in solved_variants(self._db) if own.name not in self._variants}
-        self._variants = self._variants | new  # another thread may be reading the old dictionary
-        return list(self._variants.values())
+        named: dict[str, Variant] = {}
+        for variant in self._served():
+            named.setdefault(variant.name, variant)
+        return list(named.values())
 
     def variant(self, name: str) -> Variant:
-        alike = (variant for variant in self._variants.values() if variant.name.lower() == name.lower())
-        if found := self._variants.get(name) or next(alike, None):
+        if found := next((variant for variant in self._served() if variant.name == name), None):
+            return found
+        served = {variant.name: variant for variant in self.variants()}
+        if found := next((variant for own, variant in served.items() if own.lower() == name.lower()), None):
             return found
         try:
             return built_in_variant(name)
@@ -66,8 +80,8 @@ class Games:
             raise InputError(
                 "unknown variant {name}.{hint} Served are {names}.",
                 name=quoted(name),
-                hint=suggestion(name, self._variants),
-                names=", ".join(self._variants),
+                hint=suggestion(name, served),
+                names=", ".join(served),
             ) from None
 
     def folders(self, variant: Variant) -> list[Folder[Table]]:
@@ -101,7 +115,7 @@ class Games:
     def game_of(self, name: str, record: Record) -> Game:
         """Read a record's game as far as it is legal. Its Variant tag outranks the variant `name`."""
         check_length(len(record.moves))
-        return game_of(record, own=self._variants.values(), default=self.variant(name))
+        return game_of(record, own=self._served(), default=self.variant(name))
 
 
 def check_length(plies: int) -> None:

@@ -40,7 +40,7 @@ _REVIEWED = 12
 def settings(games: Games, check_wanted: CheckWanted) -> Json:
     """Return the settings and the translations, which stay the same for as long as the server runs."""
     return {
-        "variant": games.given[0].name if games.given else None,
+        "variant": games.first_name,
         "language": language(),
         "levels": LEVELS,
         "moves_to_hold": MOVES_TO_HOLD,

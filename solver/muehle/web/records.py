@@ -14,7 +14,6 @@ from muehle.notation.variations import read_line, variation_notes
 from muehle.support.errors import InputError
 from muehle.support.messages import Message, joined
 from muehle.support.workers import CheckWanted
-from muehle.tables.costs import likely_whole
 from muehle.web.api import Json
 from muehle.web.games import Games, check_length, played, sectors_of_the_game
 from muehle.web.texts import in_each_language
@@ -26,7 +25,7 @@ def variants(games: Games, check_wanted: CheckWanted) -> Json:
 
 def _variant_json(games: Games, variant: Variant) -> Json:
     needed = sectors_of_the_game(variant)
-    present = {sector for folder in games.folders(variant) for sector in likely_whole(folder)}
+    present = {sector for folder in games.folders(variant) for sector in folder.whole_sectors()}
     return {
         "name": variant.name,
         "title": in_each_language(title_of(variant)),

@@ -4,7 +4,7 @@ import threading
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
-from muehle.support.workers import run_beside
+from muehle.support.beside import run_beside
 
 _EXPORTS = "muehle.database.core.exports"
 _linking = threading.Lock()

@@ -10,6 +10,7 @@ from muehle.notation.foreign import (
     engine_line,
     goldtoken,
     malom,
+    morabaraba,
     nine_morris_3d,
     nmm_llm,
     old_sanmill,
@@ -23,8 +24,8 @@ from muehle.support.text import plain
 
 POSITION_FORMS: list[PositionForm] = [sanmill_fen, nine_morris_3d, nmm_llm, bologna, malom, caption]
 SPELLINGS: list[Spelling] = [old_sanmill, goldtoken, printed_list, caption, engine_line]
-NUMBERINGS: dict[str, PointNumbers] = {"playok": playok, "openspiel": openspiel}
-"""The ways to write moves in numbers, by their names in --numbering. If several suit a list, the first is taken."""
+NUMBERINGS: dict[str, PointNumbers] = {"playok": playok, "openspiel": openspiel, "morabaraba": morabaraba}
+"""The other ways to name the points of moves, by their names in --numbering."""
 
 
 def respelt(text: str) -> str:

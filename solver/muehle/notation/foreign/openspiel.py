@@ -13,6 +13,8 @@ TITLE = "OpenSpiel"
 
 
 def spell(position: Position, word: str) -> str:
+    if not word[0].isdigit():
+        return word
     require_three_rings(position.variant)
     if not word.isdigit() or int(word) >= 24 + 24 * 24:
         raise InputError("{word} is not one of OpenSpiel's actions, 0 to 599.", word=word)

@@ -10,6 +10,8 @@ TITLE = "PlayOK"
 
 
 def spell(position: Position, word: str) -> str:
+    if not word[0].isdigit():
+        return word
     require_three_rings(position.variant)
     return re.sub(r"(?<![a-wyz])[0-9]+", _name, word)
 

@@ -9,7 +9,7 @@ from muehle.solving.compact.shape import half_bytes
 from muehle.solving.planning.job import Job
 from muehle.solving.planning.solver import Space
 from muehle.solving.planning.unit import Unit, inputs_of
-from muehle.support.workers import run_beside
+from muehle.support.beside import run_beside
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.rings import rings_of
 from muehle.tables.sector import Sector, has_cycles, successors

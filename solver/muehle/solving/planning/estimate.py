@@ -1,7 +1,8 @@
 """Estimates of what a plan will cost in memory, disk and time. The rates behind them are in `tables.costs`."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from muehle.solving.planning.plan import Plan
@@ -42,7 +43,7 @@ class Estimate:
 
 
 def freed_disk(plan: Plan) -> int:
-    return sum(plan.folder.file(sector).stat().st_size for sector in plan.discarded_from_earlier())
+    return sum(plan.folder.file(sector).stat().st_size for sector in plan.expendable)
 
 
 def _peak_disk(plan: Plan) -> int:
@@ -61,6 +62,21 @@ def _peak_disk(plan: Plan) -> int:
         readers.subtract(inputs)
         freed = size(sector for sector in (*unit, *inputs) if plan.is_disposable(sector) and not readers[sector])
     return peak
+
+
+def making_room(plan: Plan) -> Plan:
+    """Return the plan with as few tables of earlier runs discarded as let it fit the disk, or with all that may be.
+
+    Those that it does not read go first, since they free their room at once, and among them the largest.
+    """
+    readers, free = plan.readers(), machine.free_disk(plan.folder.path)
+    earlier = [sector for sector, has_values in plan.present.items() if has_values and plan.may_discard(sector)]
+    earlier.sort(key=lambda sector: (readers[sector] > 0, -costs.disk(plan.folder, [sector])))
+
+    def fits(count: int) -> bool:
+        return _peak_disk(replace(plan, expendable=earlier[:count])) <= free
+
+    return replace(plan, expendable=earlier[: bisect_left(range(len(earlier)), True, key=fits)])
 
 
 def units_at_once(threads: int) -> int:

@@ -36,6 +36,8 @@ class Plan:
     """The units to solve, in an order that puts each after its inputs."""
     borrowed: dict[Sector, tuple[Folder[Table], bool]] = field(default_factory=dict)
     """The tables to copy from other variants, each with the folder that has it and whether its values are needed."""
+    expendable: list[Sector] = field(default_factory=list)
+    """The tables of earlier runs whose values are discarded, because the disk needs the room."""
 
     @property
     def folder(self) -> Folder[Table]:
@@ -47,24 +49,27 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.units or self.borrowed or self.spare())
+        return not (self.units or self.borrowed)
 
-    def is_disposable(self, sector: Sector) -> bool:
+    def may_discard(self, sector: Sector) -> bool:
         goal = self.goal
         return goal.discard and sector not in goal.keep and self.folder.entries(sector) > DISCARD_ABOVE
+
+    def is_disposable(self, sector: Sector) -> bool:
+        """Tell whether a table loses its values once no unit needs them.
+
+        One that was there before mostly keeps them.
+        """
+        return sector in self.expendable if self.present.get(sector) else self.may_discard(sector)
 
     def readers(self) -> Counter[Sector]:
         """Count, for each table, the units of the plan that read it."""
         return Counter(sector for unit in self.units for sector in self.solver.inputs(unit))
 
-    def discarded_from_earlier(self) -> list[Sector]:
-        """List the tables of earlier runs whose values will be discarded, either at once or during the solve."""
-        return [sector for sector, whole in self.present.items() if whole and self.is_disposable(sector)]
-
     def spare(self) -> list[Sector]:
         """List the tables whose values can be discarded at once, because no unit of the plan reads them."""
         readers = self.readers()
-        return [sector for sector in self.discarded_from_earlier() if not readers[sector]]
+        return [sector for sector in self.expendable if not readers[sector]]
 
 
 def survey(folder: Folder[Table], goal: Goal, repair: bool) -> dict[Sector, bool]:

@@ -14,6 +14,7 @@ from isal import isal_zlib
 from muehle.game.variant import Variant
 from muehle.game.variant_schema import MAX_LINES, MAX_POINTS
 from muehle.support.arrays import Array
+from muehle.support.results import FileKind
 from muehle.tables.chunks import chunk_length, deflate
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.locator import hub_tables
@@ -23,6 +24,7 @@ from muehle.tables.header import rules_json
 
 VERSION = 1
 _MAGIC = b"muehle\r\n"
+EXPORT = FileKind((".muehle",), _MAGIC)
 _REFERENCE = struct.Struct("<QII")
 """The offset, the size and the CRC-32 of some bytes of the file."""
 _PARTS = 8
