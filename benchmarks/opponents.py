@@ -12,8 +12,8 @@ import numpy as np
 
 import muehle
 from muehle.arrays.generator import is_lost, list_moves, unpack
-from muehle.arrays.packing import pack_all
-from muehle.arrays.rules import MoveRules, move_rules
+from muehle.arrays.move_rules import MoveRules, move_rules
+from muehle.arrays.packed import pack_all
 from muehle.native.bits import at, popcount
 from muehle.tables.bit_tables import byte_tables
 

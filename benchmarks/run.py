@@ -10,6 +10,7 @@ from exported import exported, scan
 from querying import batch, serve
 from reading import native, reading
 from solving import critical_path, paths, peer, solve
+from stages import stages
 from storing import chunk_size, point_order
 from threads import many_cores
 from ties import ties
@@ -26,7 +27,7 @@ def main(context: click.Context) -> None:
             context.invoke(command)
 
 
-of_solving = solve, paths, peer, critical_path, many_cores, point_order, chunk_size
+of_solving = solve, stages, paths, peer, critical_path, many_cores, point_order, chunk_size
 for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, variety, ties, exported, scan):
     main.add_command(each)
 

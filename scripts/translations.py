@@ -14,7 +14,7 @@ import polib
 
 import muehle
 from muehle.cli import cli
-from muehle.cli.language import paragraphs
+from muehle.cli.language_option import paragraphs
 from muehle.support.language import DOMAIN, LANGUAGES, LOCALE
 from muehle.web.texts import page_messages
 

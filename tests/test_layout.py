@@ -1,6 +1,7 @@
 """The imports of the package run one way only, as docs/code.md lists the folders."""
 
 import ast
+from collections import defaultdict
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -17,7 +18,10 @@ LAYERS = [
     "study",
     "play",
     "sampling proof",
+    "upkeep",
     "database",
+    "search",
+    "reading",
     "solving.solve",
     "solving.full solving.compact",
     "solving.running",
@@ -77,13 +81,25 @@ def test_no_modules_import_each_other_in_a_circle():
     assert order.index("muehle.support.messages") < order.index("muehle.support.errors")
 
 
-@pytest.mark.parametrize("part", ["web", "study", "play", "sampling", "proof", "database"])
+@pytest.mark.parametrize("part", ["web", "study", "play", "sampling", "proof", "upkeep", "database"])
 def test_nothing_that_reads_or_checks_tables_imports_a_solver(part):
     assert [module for module in all_imports(part) if is_in(module, "solving")] == []
 
 
 def test_the_proof_shares_no_move_logic_with_the_reading_core():
     """A checker that made the same mistakes as the code that it checks would prove nothing."""
-    shared = [module for module in all_imports("proof") if is_in(module, "arrays") or is_in(module, "database")]
-    assert shared == ["muehle.database.advice"]  # which only says how to get a missing table
-    assert "muehle.arrays.generator" in all_imports("database.core")
+    provers = all_imports("proof.full") + all_imports("proof.compact")
+    assert [
+        module for module in provers if any(is_in(module, part) for part in ("arrays", "reading", "database"))
+    ] == []
+    assert "muehle.arrays.generator" in all_imports("reading.core")
+
+
+def test_files_share_a_name_only_if_they_do_the_same_job():
+    """They do so for the two kinds of table, for the stages of a solver, or as a function and its command."""
+    folders = defaultdict(list)
+    for path in PACKAGE.glob("*/**/[a-z]*.py"):
+        if path.parent.name != "cli":
+            folders[path.name].append(path.parent.relative_to(PACKAGE).parts)
+    shared = {name: found for name, found in folders.items() if len({parts[0] for parts in found}) > 1}
+    assert sorted(shared) == ["kernels.py"]

@@ -1,25 +1,17 @@
 """The public API. Each name here is imported at its first use."""
 
 from .arrays.actions import Actions as Actions
+from .arrays.images import symmetric_images as symmetric_images
+from .arrays.images import symmetries as symmetries
 from .arrays.moves import Moves as Moves
 from .arrays.moves import ValuedMoves as ValuedMoves
 from .arrays.moves import legal_moves as legal_moves
-from .arrays.symmetry import symmetric_images as symmetric_images
-from .arrays.symmetry import symmetries as symmetries
 from .database.answer import Answer as Answer
 from .database.answer import RankedMove as RankedMove
-from .database.comparison import VariantSummary as VariantSummary
-from .database.comparison import compare_variants as compare_variants
 from .database.database import Database as Database
 from .database.database import open_database as open_database
-from .database.export import ExportReport as ExportReport
-from .database.export import export as export
 from .database.native import Native as Native
-from .database.prune import PruneReport as PruneReport
-from .database.prune import prune as prune
 from .database.samples import Sample as Sample
-from .database.upgrade import upgrade as upgrade
-from .database.values import Values as Values
 from .game.board import Board as Board
 from .game.owed_capture import OwedCapture as OwedCapture
 from .game.position import Move as Move
@@ -34,9 +26,9 @@ from .notation.foreign.sanmill_fen import to_fen as to_fen
 from .notation.games import Game as Game
 from .notation.games import play_moves as play_moves
 from .notation.games import read_games as read_games
-from .notation.moves import parse_move as parse_move
+from .notation.move_text import parse_move as parse_move
 from .notation.pgn import write_pgn as write_pgn
-from .notation.positions import parse_position as parse_position
+from .notation.position_text import parse_position as parse_position
 from .play.drills import drill_position as drill_position
 from .play.engine.protocol import Engine as Engine
 from .play.explanations import explain as explain
@@ -49,12 +41,13 @@ from .play.training import TrainingGame as TrainingGame
 from .proof.verification import Problem as Problem
 from .proof.verification import Verification as Verification
 from .proof.verification import verify as verify
+from .reading.values import Values as Values
 from .sampling.sample import sample as sample
 from .solving.planning.estimate import Estimate as Estimate
 from .solving.solve import SolveReport as SolveReport
 from .solving.solve import solve as solve
-from .study.annotation import Analysis as Analysis
-from .study.annotation import analyse as analyse
+from .study.analysis import Analysis as Analysis
+from .study.analysis import analyse as analyse
 from .study.openings import OpeningMove as OpeningMove
 from .study.openings import OpeningTree as OpeningTree
 from .study.openings import Trap as Trap
@@ -74,6 +67,13 @@ from .support.language import set_language as set_language
 from .support.language import translate as translate
 from .tables.sector import Sector as Sector
 from .tables.stats import TableStats as TableStats
+from .upkeep.comparison import VariantSummary as VariantSummary
+from .upkeep.comparison import compare_variants as compare_variants
+from .upkeep.export import ExportReport as ExportReport
+from .upkeep.export import export as export
+from .upkeep.prune import PruneReport as PruneReport
+from .upkeep.prune import prune as prune
+from .upkeep.upgrade import upgrade as upgrade
 
 __version__: str
 _imported_at: float

@@ -1,13 +1,17 @@
 """`muehle bench` reports every figure. How good they are is not for a test to say."""
 
+import itertools
 import json
 import re
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from helpers import run, run_json
 from muehle import Sector
 from muehle.bench import figures, measurements, solving
+from muehle.tables.folder import Folder
 
 REFERENCE = figures.read_report(figures.REFERENCE)
 
@@ -17,22 +21,33 @@ def row(text, label):
 
 
 @pytest.mark.slow
-def test_it_measures_every_stage_and_leaves_the_folder_alone(tmp_path, monkeypatch):
-    workload = [Sector(4, 4), Sector(3, 3, 1, 0)]
-    monkeypatch.setattr(solving, "_WORKLOADS", {"full": workload, "compact": workload})
-    monkeypatch.setattr(measurements, "_SAMPLE", 3000)
+def test_the_figures_follow_from_the_work_and_the_clock(tmp_path, monkeypatch):
+    """Under a clock by which everything takes two seconds, each rate is half of the work that was really done."""
+    workload, ticks = [Sector(4, 4), Sector(3, 3, 1, 0)], itertools.count(step=2)
+    clock = SimpleNamespace(perf_counter=ticks.__next__, process_time=itertools.count(step=3).__next__)
+    for module in (solving, measurements):
+        monkeypatch.setattr(module, "time", clock)
+    monkeypatch.setattr(solving, "WORKLOADS", {"full": workload, "compact": workload})
+    monkeypatch.setattr(measurements, "_SAMPLE", 3200)
+    written, write = Counter(), Folder.write
+    monkeypatch.setattr(
+        Folder,
+        "write",
+        lambda folder, table: (written.update([(folder.variant.name, folder.kind, table.stats)]), write(folder, table)),
+    )
     report = run_json("bench", "--threads", 2, "--db", tmp_path)
-    assert " ".join(report["solving"][0]["stages"]) == "captures placements slides depths packing writing all"
-    for runs in (report["solving"], report["compact_solving"]):
-        assert [each["threads"] for each in runs] == [1, 2]
-        for each in runs:
-            assert each["stages"]["packing"] > each["stages"]["all"] > 0
-            assert min(each["stages"].values()) > 0
-            assert 0 < each["waiting"] + each["idle"] < 1
+    for kind, runs in (("full", report["solving"]), ("compact", report["compact_solving"])):
+        timed = [stats for (name, own, stats), times in written.items() if (name, own, times) == ("nine", kind, 2)]
+        assert {stats.sector for stats in timed} == set(workload)
+        rate = sum(stats.entries for stats in timed) / 2
+        assert runs == [{"threads": threads, "stages": {"all": rate}, "cpu_seconds": 3} for threads in (1, 2)]
+        predicted = report["predicted_seconds"][kind]
+        assert 3 < predicted["nine"] < predicted["morabaraba"] < predicted["lasker"]
+    rates = [
+        report["probing"][key] for key in ("array_positions_per_second", "batch_lines_per_second", "warm_probe_us")
+    ]
+    assert rates == pytest.approx([3200 / 2, 100 / 2, 2e6 / 100])
     assert report["probing"]["ranked_from"] == report["compact_probing"]["ranked_from"] == "part of nine"
-    assert report["probing"]["rank_from_disk_ms"] > 0
-    assert min(report["entries"], report["random_read_ns"], report["streamed_bytes_per_second"]) > 0
-    assert all(figure.within(report) for section in figures.SECTIONS.values() for figure in section)
     assert not list(tmp_path.iterdir())
 
 
@@ -53,12 +68,6 @@ def test_each_figure_stands_beside_that_of_the_reference(measured):
     assert row(result.stdout, "lasker, full")[2] == "0.25"
     assert result.stdout.count(" 1.00\n") == 11
     assert f"Reference: {REFERENCE['machine']}" in result.stdout
-    assert "sweeps" not in result.stdout
-
-
-def test_details_explain_each_stage(measured):
-    rates = [f"{run['stages']['depths'] / 1e6:.1f}" for run in measured["solving"]]
-    assert row(run("bench", "--details").stdout, "depths") == [solving.STAGES["full"]["depths"], *rates]
 
 
 def test_a_busy_machine_gets_a_warning(measured, caplog):

@@ -11,9 +11,9 @@ import muehle
 from helpers import as_arrays, assert_valued_as_ranked, in_short_chunks, order_keys, save_variant
 from muehle import Value
 from muehle.arrays import generator
-from muehle.database import many
 from muehle.game.owed_capture import in_the_middle_of
 from muehle.game.position import is_quiet, taking
+from muehle.reading import many
 from muehle.tables.chunks import ChunkedDataset
 
 

@@ -20,7 +20,7 @@ import pytest
 import muehle
 from helpers import as_arrays, in_short_chunks, run_process
 from muehle import Sector
-from muehle.database import pages, reader
+from muehle.reading import pages, reader
 from muehle.support.machine import usable_cores
 from muehle.tables import stored_file
 from muehle.tables.table import Table
@@ -240,3 +240,37 @@ def test_a_query_does_not_import_numba(kind):
     modules = subprocess.check_output([sys.executable, "-c", code, "query", "six", "--db", kind.db], text=True)
     assert "'llvmlite'" in modules
     assert "'numba'" not in modules
+
+
+FORKING = """
+import multiprocessing, sys, threading
+import muehle
+
+database, position = muehle.open_database("nine", sys.argv[1], cache=0), "W:Wa1,d1,g4,c3:Bb2,d2,f4,e5"
+
+def ask(_=None):
+    sides = muehle.parse_position("nine", position).sides
+    return str(database.query(position).best), int(database.probe_many(*sides).outcome)
+
+def read():
+    while True:
+        database.rank_moves(position, traps=True)
+        database.close()
+
+for _ in range(2):
+    threading.Thread(target=read, daemon=True).start()
+answers = set()
+for _ in range(12):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        answers.add(pool.apply_async(ask).get(timeout=120))
+print(answers == {ask()}, flush=True)
+__import__("os")._exit(0)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="it needs fork")
+def test_a_process_can_fork_while_other_threads_read(compact_db):
+    assert (
+        subprocess.check_output([sys.executable, "-c", FORKING, compact_db], text=True, timeout=200).strip() == "True"
+    )

@@ -47,7 +47,7 @@ def test_the_greatest_distance_of_some_tables_is_not_given_as_that_of_all(both, 
     muehle.prune("five", both, above=3)
     [pruned] = muehle.compare_variants("five", both)
     assert (pruned.longest_win, pruned.longest_win_from_catalogue) == (75, True)
-    monkeypatch.setattr("muehle.database.comparison.catalogue_of", lambda variant, kind: {})
+    monkeypatch.setattr("muehle.upkeep.comparison.catalogue_of", lambda variant, kind: {})
     [pruned] = muehle.compare_variants("five", both)
     assert (pruned.longest_win, pruned.most_quiet_plies) == (None, whole.most_quiet_plies)
 

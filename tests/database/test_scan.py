@@ -5,8 +5,8 @@ import pytest
 
 import muehle
 from helpers import run, run_json
-from muehle.database import scanning
 from muehle.database.samples import joined
+from muehle.reading import scanning
 from zugzwangs import zugzwangs
 
 

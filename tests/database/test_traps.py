@@ -8,13 +8,11 @@ import pytest
 import muehle
 from helpers import run, run_json
 from muehle.arrays.generator import successors
-from muehle.arrays.packing import pack_all
+from muehle.arrays.packed import pack_all
 from muehle.arrays.style import Style
-from muehle.database import traps
-from muehle.database.alike import normal_form
-from muehle.database.database import with_traps
-from muehle.database.foresight import move_chances
-from muehle.support.workers import go_on
+from muehle.game.symmetry import normal_form
+from muehle.search import traps
+from muehle.search.foresight import move_chances
 
 
 def score(position, plies, style):
@@ -60,7 +58,7 @@ def test_the_opponent_chooses_as_a_search_without_pruning_would(six, plies):
     style, positions = Style(plies, 14), drawn(six, 6, "5-5") + drawn(six, 2, "5-5-1-1")
     found = successors(six.variant, pack_all(*np.array([position.sides for position in positions]).T), 1)
     expected = [chance for position in positions for chance in chances(position, style)]
-    assert move_chances(six.variant, *found, style, 1, go_on).tolist() == pytest.approx(expected)
+    assert move_chances(six.variant, *found, style, 1).tolist() == pytest.approx(expected)
 
 
 def test_where_every_reply_is_followed_the_figure_is_the_whole_trees(kind, monkeypatch):
@@ -87,7 +85,7 @@ def test_a_threat_that_anyone_sees_is_no_trap(six):
     threats = [
         entry
         for position in drawn(six, 40, "2-2-4-4")
-        for entry in with_traps(six, six.rank_moves(position), at_once=True)
+        for entry in six.with_traps(six.rank_moves(position), at_once=True)
         if entry.value.outcome == "draw" and six.losing_share(entry.position) > 0.9
     ]
     assert len(threats) > 3

@@ -1,93 +1,48 @@
-"""A rule key is declared once, as a field of `Rules`. These tests fail wherever a new one has not been thought of.
+"""A rule key is declared once, as a field of `Rules`, and then written in several move generators.
 
-Each place below decides something by the rules. It has to use every key, or be listed here as having no need of it.
-To add a key, go through the failures: teach that place the key, or add it to those that the place can do without.
+These tests hold the generators against each other where a key matters. tests/reader does so for the one in C.
 """
 
-import re
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import muehle
-from muehle.arrays.rules import MOVE_RULES
+from helpers import as_arrays, assert_compact_equals_reference
 from muehle.game.variant_schema import check_keys
-from muehle.proof import rules as proof_rules
+from rule_changes import CHANGES, changed_game
 
-ROOT = Path(__file__).parents[2]
 KEYS = [key.name for key in fields(muehle.Rules)]
-# Code may use a key through one of these functions and properties.
-SPELLINGS = {
-    "flying": "flies",
-    "slide_while_placing": "may_slide",
-    "no_placing_on": "placeable",
-    "double_mill": "with_two_captures",
-}
-
-# Each place has its job, its files, and the keys that make no difference to it.
-PLACES = {
-    "the plain rules": ("game/position.py", ""),
-    "the positions in which a capture can be owed": (
-        "game/owed_capture.py",
-        "stones flying slide_while_placing mill capture_from_mills full_board no_placing_on move_limit capture blocked",
-    ),
-    "the rules in words": ("game/variant.py", ""),
-    "the move generator of arrays and of the reading core": ("arrays/rules.py", ""),
-    "the rules in an export, which reader/muehle.c has to follow": ("tables/compact/exported.py", ""),
-    "Sanmill's settings": ("notation/foreign/sanmill_rules.py", "mill no_placing_on move_limit capture"),
-    "the proof": ("proof/rules.py", "stones"),
-    "the solver of compact tables": (
-        "solving/compact/rules.py solving/compact/ply_loop.py solving/compact/kernels/geometry.py",
-        "stones",
-    ),
-    "which tables a move can lead to": (
-        "tables/sector.py",
-        "flying capture_from_mills full_board move_limit capture",
-    ),
-    "the memory of a compact solve, in `block_size`": (
-        "solving/compact/solver.py",
-        "stones flying slide_while_placing mill capture_from_mills full_board no_placing_on capture",
-    ),
-    "finding wins by taking moves back, in `_has_to_list_all`": (
-        "sampling/compact.py",
-        "stones slide_while_placing capture_from_mills full_board no_placing_on move_limit capture",
-    ),
-    "the numbering of actions, in `_suits_openspiel` too": (
-        "arrays/actions.py",
-        "stones flying slide_while_placing mill capture_from_mills full_board no_placing_on move_limit",
-    ),
-}
 
 
-def source_of(files):
-    return "".join((ROOT / "solver/muehle" / file).read_text(encoding="utf-8") for file in files.split())
+def test_each_key_is_tried_and_is_in_the_manual():
+    manual = (Path(__file__).parents[2] / "docs/rules.md").read_text(encoding="utf-8")
+    assert {key for key, _ in CHANGES} == set(KEYS)
+    assert [key for key in KEYS if f"`{key}`" not in manual and f"`rules.{key}`" not in manual] == []
 
 
-@pytest.mark.parametrize("place", PLACES)
-def test_each_place_uses_each_key_or_is_known_not_to_need_it(place):
-    files, needless = PLACES[place]
-    source = source_of(files)
-    unused = [key for key in KEYS if not re.search(rf"rules\.{key}\b|\b{SPELLINGS.get(key, 'rules.' + key)}\b", source)]
-    assert set(unused) == set(needless.split()), f"{files} must use each key, unless PLACES lists it as needless"
+@pytest.mark.slow
+@pytest.mark.parametrize(("key", "value"), CHANGES)
+def test_all_move_generators_agree_where_a_key_matters(tmp_path, key, value):
+    toml, variant, positions = changed_game(tmp_path, key, value)
+    plain = [pair for position in positions for pair in position.successors()]
+    moves = muehle.legal_moves(variant, *as_arrays(positions))
+    assert [moves.move(index) for index in range(len(moves))] == [move for move, _ in plain]
+    assert np.array_equal(moves.successors(), as_arrays([after for _, after in plain]))
+    first_actions = muehle.Actions(variant).of(moves)
+    assert len({(origin, *row) for origin, row in zip(moves.origin, first_actions.tolist(), strict=True)}) == len(moves)
 
-
-@pytest.mark.parametrize(
-    ("flags", "files"),
-    [
-        (MOVE_RULES.names, "arrays/generator.py arrays/search.py database/core/scores.py"),
-        (proof_rules.Rules._fields, "proof/rules.py proof/compact/moves.py proof/compact/kernels.py"),
-    ],
-)
-def test_each_flag_that_a_move_generator_is_given_is_read(flags, files):
-    source = source_of(files)
-    assert [flag for flag in flags if not re.search(rf"(rules\)?)\.{flag}\b", source)] == [], f"{files} must read these"
-
-
-@pytest.mark.parametrize("file", ["docs/rules.md", "tests/reference.py"])
-def test_the_manual_and_the_reference_solver_know_each_key(file):
-    text = (ROOT / file).read_text(encoding="utf-8")
-    assert [key for key in KEYS if not re.search(rf"[`\".]{key}[`\"]", text)] == []
+    # The solver's generator and the core's are held against the reference solver's, and then against the proof's.
+    assert_compact_equals_reference(toml, variant, tmp_path)
+    assert muehle.verify(variant, tmp_path, full=True, threads=1).ok
+    with muehle.open_database(variant, tmp_path) as database:
+        for position in positions:
+            values = [entry.value for entry in database.rank_moves(position)]
+            assert database.probe(position).sign == max(values, default=position.result()).sign
+        # The sampler takes moves back to list the wins.
+        assert len(muehle.sample(database, 10**7, value="win")) == sum(table.wins for table in database.stats())
 
 
 def test_a_variant_file_takes_each_key_with_the_type_of_its_field():

@@ -51,7 +51,7 @@ def test_code_is_compiled_anew_after_a_change_to_what_it_imports_and_to_nothing_
     package = shutil.copytree(Path(muehle.__file__).parent, tmp_path / "muehle")
     [path] = (path for path in package.rglob("*.py") if f"\n{constant} = " in path.read_text(encoding="utf-8"))
     path.write_bytes(path.read_bytes().replace(f"{constant} = ".encode(), f"{constant} = 1 + ".encode()))
-    module = "muehle.database.core.exports"
+    module = "muehle.reading.core.entry_points"
     if matters:
         with pytest.raises(muehle.ResourceError, match="changed or upgraded while this program was running"):
             sources_digest(module, package)

@@ -13,8 +13,8 @@ import muehle
 from helpers import run, run_json
 from muehle import InputError, OwedCapture, Position, parse_position
 from muehle.game.owed_capture import in_the_middle_of
-from muehle.notation.batch import read_batch, read_question
-from muehle.notation.positions import read_position
+from muehle.notation.batch_files import read_batch, read_question
+from muehle.notation.position_text import read_position
 from muehle.notation.rows import Rows
 from strategies import positions
 

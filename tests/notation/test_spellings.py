@@ -147,7 +147,6 @@ def test_arguments_that_mean_nothing_are_refused(db, six):
     moves = muehle.legal_moves("six", 0, 0, 6, 6)
     for call in (
         lambda: muehle.open_database("six", db, cache=-1),
-        lambda: muehle.sample(six, 1, tables=[]),
         lambda: muehle.Actions("six").mask(moves, [[True], [True, False]]),
     ):
         with pytest.raises(muehle.InputError):

@@ -8,10 +8,10 @@ import pytest
 import muehle
 from helpers import save_variant
 from muehle.arrays.style import STONE
-from muehle.database.alike import normal_form
 from muehle.game.match import Match
 from muehle.game.position import is_lost
-from muehle.play.lookahead import foresee
+from muehle.game.symmetry import normal_form
+from muehle.search.foresight import foresee
 
 
 def score_of_the_stronger(database, weaker, stronger, games):

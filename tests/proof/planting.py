@@ -6,8 +6,8 @@ import numpy as np
 
 import muehle
 from muehle.game.symmetry import symmetries
+from muehle.proof.compact.blocks import NOT_LOST, entries_of, stones_at
 from muehle.proof.compact.contents import Contents
-from muehle.proof.compact.entries import NOT_LOST, entries_of, stones_at
 from muehle.tables.chunks import packed_array
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES

@@ -11,8 +11,8 @@ from helpers import GRID, run, run_json, save_variant, variant_toml
 from muehle import Sector
 from muehle.game.position import from_sides, is_lost, is_quiet, raw_moves
 from muehle.native.bits import at
-from muehle.proof.compact import moves, prover
-from muehle.proof.compact.entries import NOT_LOST, entries_of, stones_at
+from muehle.proof.compact import move_generator, prover
+from muehle.proof.compact.blocks import NOT_LOST, entries_of, stones_at
 from muehle.support import machine
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.locating import locate, states_of
@@ -83,7 +83,7 @@ def test_a_handicap_in_which_only_one_side_slides_is_proved(tmp_path, position):
 
 @numba.njit
 def listed_moves(moving, locator, mover, other, out):
-    return moves.list_moves(moving, locator, mover, other, at(out, 0))
+    return move_generator.list_moves(moving, locator, mover, other, at(out, 0))
 
 
 @numba.njit
@@ -99,19 +99,23 @@ def located(locator, table, mover, other):
 @pytest.mark.parametrize("rules", RULES)
 def test_the_kernel_lists_the_moves_of_the_plain_rules(tmp_path, rules):
     variant, chance = save_variant(tmp_path, variant_toml(**RULES[rules])), random.Random(0)
-    locator, tables, out = locator_of(variant), moves.line_tables(variant), np.zeros(moves.MOST_MOVES, np.int64)
+    locator, tables, out = (
+        locator_of(variant),
+        move_generator.line_tables(variant),
+        np.zeros(move_generator.MOST_MOVES, np.int64),
+    )
 
     def packed(before, after):
         if is_lost(variant, after):
-            return moves.WINS
-        way = moves.sectors_by_way(variant, Sector.of(before)).index(Sector.of(after))
+            return move_generator.WINS
+        way = move_generator.sectors_by_way(variant, Sector.of(before)).index(Sector.of(after))
         assert (way == 0) == is_quiet(variant, before, after)
         return (way << STATES_BITS) + states(locator, *after[:2])
 
     for sector in whole_game(variant):
         for sides in chance.choices(list(sides_by_bit(variant, sector).values()), k=5):
             if variant.rules.mill != "wins" or not any(map(variant.board.in_mills, sides[:2])):
-                count = listed_moves(moves.moving_of(variant, sector, tables), locator, *sides[:2], out)
+                count = listed_moves(move_generator.moving_of(variant, sector, tables), locator, *sides[:2], out)
                 assert set(out[:count].tolist()) == {packed(sides, after) for *_, after in raw_moves(variant, sides)}
 
 

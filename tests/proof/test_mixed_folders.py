@@ -6,7 +6,7 @@ import pytest
 import muehle
 from helpers import rewrite_table, run, run_json
 from muehle import Sector
-from muehle.proof.compact.entries import NOT_LOST
+from muehle.proof.compact.blocks import NOT_LOST
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.full.folder import FullFolder
 from proof.planting import images, named_sides, rewrite_plies, sides_by_bit, stored_plies

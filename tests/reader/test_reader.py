@@ -15,6 +15,7 @@ import muehle
 from helpers import UNKNOWN, in_short_chunks, order_keys, save_variant
 from muehle.game.position import from_sides
 from muehle.tables.compact.table import CompactTable
+from rule_changes import CHANGES, changed_game
 
 pytestmark = pytest.mark.slow
 HERE = Path(__file__).parent
@@ -119,6 +120,14 @@ def test_it_knows_each_rule(programs, tmp_path, toml):
     muehle.export(variant, file := tmp_path / "file", tmp_path)
     with muehle.open_database(variant, tmp_path) as database:
         assert_equals_database(programs, file, database, some_positions(database))
+
+
+@pytest.mark.parametrize(("key", "value"), CHANGES)
+def test_it_agrees_where_a_key_matters(programs, tmp_path, key, value):
+    _, variant, positions = changed_game(tmp_path, key, value)
+    muehle.export(variant, file := tmp_path / "file", tmp_path)
+    with muehle.open_database(variant, tmp_path) as database:
+        assert_equals_database(programs, file, database, positions)
 
 
 def test_a_cache_of_one_chunk_is_enough(programs, compact_db, tmp_path):

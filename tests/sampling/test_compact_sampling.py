@@ -8,7 +8,7 @@ import pytest
 
 import muehle
 from helpers import run
-from muehle.sampling.compact import CompactSampler
+from muehle.sampling import uniform
 
 pytestmark = pytest.mark.slow
 
@@ -39,7 +39,7 @@ def test_rare_wins_are_found_from_the_losses_where_stones_fly(compact_db, table)
 
 
 def test_drawing_by_trying_is_even(compact_db, monkeypatch):
-    monkeypatch.delattr(CompactSampler, "_by_listing")
+    monkeypatch.delattr(uniform, "_by_listing")
     drawn = muehle.sample(muehle.open_database("six", compact_db), 8000, seed=0, tables=["5-5"])
     assert len(as_set(drawn)) == 8000
     for stones in (drawn.mover, drawn.other):

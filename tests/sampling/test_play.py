@@ -8,8 +8,8 @@ import pytest
 
 import muehle
 from helpers import run
-from muehle.sampling import play, sample
-from muehle.sampling.play import Play, played
+from muehle.sampling import from_play, sample
+from muehle.sampling.from_play import Play, played
 
 
 def same(first, second):
@@ -48,7 +48,7 @@ def test_only_the_seed_decides_the_games(compact_db, monkeypatch):
             return muehle.sample(five, count, seed=seed, from_play=True, unique=True, game_plies=20)
 
     many = draw(1500).arrays()
-    monkeypatch.setattr(play, "_ROUND", 500)
+    monkeypatch.setattr(from_play, "_ROUND", 500)
     assert same(draw(800, threads=1).arrays(), {name: array[:800] for name, array in many.items()})
     assert not np.array_equal(draw(50, seed=4).mover, many["mover"][:50])
 
@@ -75,7 +75,7 @@ def test_each_format_has_the_moves_of_the_api_whatever_the_parts(kind, tmp_path,
     with muehle.open_database("five", kind.db) as five:
         drawn = muehle.sample(five, 40, seed=0, moves=True, **source)
         ranked = [{str(entry.move): entry.to_json() for entry in five.rank_moves(p)} for p in drawn.positions()]
-    for module in (play, sample):
+    for module in (from_play, sample):
         monkeypatch.setattr(module, "PART", 7)
     command = (
         "sample",
@@ -120,7 +120,7 @@ def test_what_cannot_be_played(db, options, status, cause):
 
 
 def test_unique_positions_run_out_with_a_notice_and_the_progress_is_true(db, monkeypatch, caplog):
-    monkeypatch.setattr("muehle.sampling.play._ROUND", 10_000)
+    monkeypatch.setattr("muehle.sampling.from_play._ROUND", 10_000)
     caplog.set_level("INFO", "muehle")
     reported, everything = [], lambda part: np.ones(len(part), bool)
     with muehle.open_database("three", db) as database:

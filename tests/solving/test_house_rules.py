@@ -10,6 +10,7 @@ from helpers import GRID, assert_compact_equals_reference, contents, run, save_v
 from muehle.solving.compact import ply_loop
 from muehle.solving.compact import solver as set_solver
 from muehle.solving.planning.solver import Space
+from rule_changes import SQUARES
 
 pytestmark = pytest.mark.slow
 KEYS = [
@@ -20,14 +21,6 @@ KEYS = [
     {"blocked": "pass"},
     {"blocked": "draw"},
 ]
-# Two small squares, joined at their corners. Its lines overlap, so four stones close two, and sides are often blocked.
-SQUARES = (
-    ["a1 a4 d4", "a4 d4 d1", "d4 d1 a1", "d1 a1 a4"],
-    [
-        *("b2 b3", "b3 c3", "c3 c2", "c2 b2"),
-        *("a1 b2", "a4 b3", "d4 c3", "d1 c2"),
-    ],
-)
 
 
 def check(toml, db, monkeypatch, seed):

@@ -16,7 +16,7 @@ from muehle.solving.compact.solver import CompactSolver
 from muehle.solving.full.solver import FullSolver
 from muehle.solving.planning import plan
 from muehle.solving.planning.unit import inputs_of
-from muehle.solving.running import progress
+from muehle.solving.running import progress_by_work
 from muehle.support import machine
 from muehle.support.formatting import disk_size, duration
 from muehle.tables import costs
@@ -226,9 +226,9 @@ def test_a_folder_of_compact_tables_is_advised_to_get_more_of_those(compact_db):
 
 def test_the_bar_shows_the_time_left_only_once_it_has_a_fair_sample(tmp_path, monkeypatch):
     solver, clock = CompactSolver(CompactFolder(muehle.load_variant("nine"), tmp_path)), [0]
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(progress_by_work, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     whole = plan.make_plan(solver, plan.Goal(whole_game(solver.folder.variant)), {})
-    bar, texts = progress.SolveProgress(whole, visible=False), []
+    bar, texts = progress_by_work.SolveProgress(whole, visible=False), []
     monkeypatch.setattr(bar._bar, "set_postfix_str", lambda text, refresh: texts.append(text))
     clock[0] = 1000  # the first unit has to wait for the compiler
     for unit in whole.units:

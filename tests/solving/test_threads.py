@@ -4,7 +4,7 @@ import pytest
 
 import muehle
 from muehle.solving.compact import algebra, ply_loop
-from muehle.solving.compact.kernels import growth, layout, packing, positions
+from muehle.solving.compact.kernels import growth, matrices, packing, positions
 from muehle.solving.compact.warm_up import warm_up
 from muehle.solving.full import context
 from muehle.support import machine
@@ -37,5 +37,5 @@ def test_a_large_machine_is_used_and_the_gain_is_not_taken_for_linear(tmp_path, 
 def test_the_warm_up_compiles_kernels_for_the_very_types_that_a_solve_passes(tmp_path):
     warm_up()
     muehle.solve("five", tmp_path, compact=True)
-    kernels = layout.mirror, growth.add_set, positions.open_origins, positions.keep_cornered, packing.pack
+    kernels = matrices.mirror, growth.add_set, positions.open_origins, positions.keep_cornered, packing.pack
     assert [len(kernel.signatures) for kernel in kernels] == [1] * len(kernels)

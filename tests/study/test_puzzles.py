@@ -8,7 +8,7 @@ import pytest
 
 import muehle
 from helpers import run
-from muehle.database.alike import normal_form
+from muehle.game.symmetry import normal_form
 from muehle.notation.svg import svg_diagram
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import muehle
 from helpers import run, run_json
-from muehle.database.alike import normal_form
+from muehle.game.symmetry import normal_form
 
 
 def assert_repertoire(database, position, moves, colour, plies_left):

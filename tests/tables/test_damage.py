@@ -15,6 +15,7 @@ import pytest
 import muehle
 from helpers import contents, flip, rewrite_table, run, run_json, run_process, save_variant, variant_toml
 from muehle import DamagedTableError, Sector
+from muehle.tables.full.array_index import array_index_of
 from muehle.tables.full.folder import FullFolder
 
 pytestmark = pytest.mark.slow
@@ -149,15 +150,9 @@ def test_the_proof_names_an_entry_planted_under_valid_checksums(db, own_db, sect
     report = run_json("verify", "five", "--full", "--db", own_db, status=1)
     assert any("catalogue" in problem["error"] for problem in report["problems"])
     layout = FullFolder(five := muehle.load_variant("five")).layout
-    planted = layout.stones_at(sector, change.entry)
+    planted = [stones.item() for stones in array_index_of(layout).stones(sector, np.array([change.entry]))]
     named = [muehle.parse_position(five, p["position"]) for p in report["problems"] if p["position"]]
-    images = {
-        tuple(
-            layout.public(sum(1 << symmetry[layout.order.index(p)] for p in range(16) if side >> p & 1))
-            for side in planted
-        )
-        for symmetry in layout.symmetries
-    }
+    images = set(map(tuple, muehle.symmetric_images(five, planted).tolist()))
     assert any(position.sides[:2] in images and Sector.of(position.sides) == sector for position in named)
     run("solve", "five", "--repair", "--db", own_db)
     assert contents(own_db / "five" / f"{sector.name}.h5") == contents(db / "five" / f"{sector.name}.h5")

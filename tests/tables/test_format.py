@@ -8,12 +8,11 @@ import numpy as np
 import pytest
 import xxhash
 from hypothesis import given
-from hypothesis import strategies as st
 
 import muehle
 from muehle import Sector
 from muehle.tables.full import codes
-from muehle.tables.full.array_index import array_index_of
+from muehle.tables.full.array_index import SYMMETRY_BITS, array_index_of
 from muehle.tables.full.layout import layout_of
 from strategies import positions
 
@@ -143,9 +142,14 @@ def test_further_datasets_and_attributes_are_ignored(own_db):
     assert muehle.verify("three", own_db).ok
 
 
+def value_of(code, width):
+    plies = codes.depth_of(code, width)
+    return muehle.Value("draw") if plies < 0 else muehle.Value("win" if plies % 2 else "loss", plies)
+
+
 def test_codes_are_ordered_and_survive_a_change_of_width():
     narrow = np.arange(256, dtype=np.uint8)
-    values = [codes.value_of(code, 1) for code in range(256)]
+    values = [value_of(code, 1) for code in range(256)]
     assert values == sorted(values)
     assert [str(values[code]) for code in (0, 1, 128, 129, 255)] == [
         "loss in 0",
@@ -154,21 +158,16 @@ def test_codes_are_ordered_and_survive_a_change_of_width():
         "win in 253",
         "win in 1",
     ]
-    assert [codes.value_of(code, 2) for code in codes.recode(narrow, 2).tolist()] == values
+    assert [value_of(code, 2) for code in codes.recode(narrow, 2).tolist()] == values
     assert np.array_equal(codes.recode(codes.recode(narrow, 2), 1), narrow)
 
 
-@given(positions(), st.integers(0, 15))
-def test_an_index_leads_back_to_an_image_and_symmetry_keeps_the_row(position, number):
-    layout, index = layout_of(position.variant), array_index_of(layout_of(position.variant))
-    mover, other, *_ = position.sides
-    sector, (row, column) = Sector.of(position.sides), layout.locate(mover, other)
-    entry = int(layout.rows(other.bit_count()).searchsorted(row)) * layout.columns(sector) + column
-    assert len(layout.rows(other.bit_count())) == layout.row_count(other.bit_count())
-    assert layout.locate(*layout.stones_at(sector, entry)) == (row, column)
-    group = np.arange(len(layout.symmetries))
-    movers, others = index.stones(sector, np.full(len(group), entry), group)
-    images = list(zip(movers.tolist(), others.tolist(), strict=True))
-    assert (mover, other) in images
-    assert layout.locate(*images[number % len(images)])[0] == row
-    assert layout.stones_at(sector, entry) in images
+@given(positions())
+def test_a_table_has_an_entry_for_an_image_of_each_position(position):
+    layout, sector = layout_of(position.variant), Sector.of(position.sides)
+    index, columns = array_index_of(layout), layout.columns(sector)
+    assert len(layout.rows(sector.other_on_board)) == layout.row_count(sector.other_on_board)
+    row = int(index.orbits(sector.other_on_board)[position.sides[1]]) >> SYMMETRY_BITS
+    stored = np.column_stack(index.stones(sector, row * columns + np.arange(columns)))
+    images = muehle.symmetric_images(position.variant, position.sides[:2])
+    assert (stored[:, None] == images).all(axis=2).any()

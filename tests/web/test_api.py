@@ -137,5 +137,6 @@ def test_variations_are_kept_as_far_as_they_are_legal(ask):
 
 
 def test_the_server_starts_without_numba():
-    program = "import sys; from muehle.web import app; app.create_app(app.Games(None, [], None), [], []); print('numba' in sys.modules)"
+    program = "import sys; from muehle.web import app; app.create_app(app.Games(None, [], None), [], []); "
+    program += "print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -17,9 +17,10 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from helpers import MUEHLE
+from muehle.support.stopping import check_stop, stop_when
 from muehle.web import api, page
-from muehle.web.games import Games
 from muehle.web.jobs import Jobs
+from muehle.web.served import Games
 
 
 def test_work_stops_or_never_starts_once_its_client_has_left():
@@ -29,12 +30,12 @@ def test_work_stops_or_never_starts_once_its_client_has_left():
         await asyncio.to_thread(begun.wait)
         return {"type": "http.disconnect"}
 
-    def endless(check_wanted):
+    def endless():
         started.append(True)
         begun.set()
         while True:
             threading.Event().wait(0.2)
-            check_wanted()
+            check_stop()
 
     async def clients():
         requests = (jobs.run(SimpleNamespace(receive=receive), endless) for _ in range(3))
@@ -75,10 +76,5 @@ def test_long_analyses_neither_block_a_query_nor_spoil_ctrl_c(db):
 )
 def test_a_search_that_has_begun_stops_once_its_client_has_left(db, route, arguments):
     checks = itertools.count()
-
-    def check_wanted():
-        if next(checks) == 3:
-            raise CancelledError
-
-    with pytest.raises(CancelledError):
-        route(Games(db, [], None), check_wanted, "six", *arguments)
+    with pytest.raises(CancelledError), stop_when(lambda: next(checks) >= 3):
+        route(Games(db, [], None), "six", *arguments)

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from muehle.arrays.checking import integers
+from muehle.arrays.images import symmetries
 from muehle.arrays.moves import Moves
-from muehle.arrays.symmetry import symmetries
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant
 from muehle.notation.points import READING_ORDER, has_three_rings

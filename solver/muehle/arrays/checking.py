@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from muehle.arrays.generator import is_position, pack
-from muehle.arrays.packing import Positions
-from muehle.arrays.rules import MoveRules, move_rules
+from muehle.arrays.move_rules import MoveRules, move_rules
+from muehle.arrays.packed import Positions
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.native.jit import kernel

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.arrays import packing
-from muehle.arrays.rules import MOST_MOVES, MoveRules, move_rules
+from muehle.arrays import packed
+from muehle.arrays.move_rules import MOST_MOVES, MoveRules, move_rules
 from muehle.game.variant import Variant
 from muehle.native.bits import Pointer, at, lowest, popcount, signed
 from muehle.native.jit import inline, kernel
@@ -28,7 +28,7 @@ from muehle.support.workers import spread
 _STEP = 1 << 12
 """The number of positions in one task of a thread."""
 
-pack, unpack = inline(packing.pack), inline(packing.unpack)
+pack, unpack = inline(packed.pack), inline(packed.unpack)
 
 
 @inline

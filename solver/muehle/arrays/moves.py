@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from muehle.arrays.checking import checked
 from muehle.arrays.generator import Successors, is_quiet, successors, unpack
-from muehle.arrays.packing import Positions, unpack_all
-from muehle.arrays.rules import MoveRules, move_rules
+from muehle.arrays.move_rules import MoveRules, move_rules
+from muehle.arrays.packed import Positions, unpack_all
 from muehle.game.position import PASS, Move
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike, load_variant

@@ -8,7 +8,7 @@ Compiled helpers cannot call themselves, so the search keeps its own stack, with
 """
 
 from muehle.arrays.generator import draws_without_a_move, is_lost, is_quiet, list_moves, mapped, unpack
-from muehle.arrays.rules import MOST_MOVES, MoveRules
+from muehle.arrays.move_rules import MOST_MOVES, MoveRules
 from muehle.arrays.style import BEYOND_ALL, STONE, WON, Search
 from muehle.native.bits import Pointer, at, lowest, popcount, signed
 from muehle.native.jit import helper, inline

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.arrays.rules import MOST_MOVES
-from muehle.native.records import Record, record_type
+from muehle.arrays.move_rules import MOST_MOVES
+from muehle.native.structs import Record, record_type
 
 STONE = 100
 """The score for being a stone ahead. Whatever else a player counts is worth less."""

@@ -12,13 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import psutil
 
 from muehle.bench import solving
 from muehle.database.answer import position_json
 from muehle.database.batch import answer_batch
-from muehle.database.database import Database, valued_moves
+from muehle.database.database import Database
 from muehle.game.position import Position
 from muehle.game.variant_file import built_in_variant
 from muehle.native.target import code_path, target_cpu
@@ -26,7 +25,7 @@ from muehle.sampling.sample import sample
 from muehle.solving.solve import solve
 from muehle.support.errors import MissingTableError
 from muehle.support.formatting import counted
-from muehle.tables.folders import Folders
+from muehle.tables.both_kinds import Folders
 from muehle.tables.sector import whole_game
 from muehle.tables.stats import Kind
 
@@ -60,7 +59,6 @@ def run(threads: int, db: Path | None) -> dict[str, Any]:
         },
         "probing": probing,
         "compact_probing": compact_probing,
-        **_memory(),
     }
 
 
@@ -115,20 +113,7 @@ def _from_disk(root: Path, kind: Kind) -> dict[str, Any]:
         return statistics.median(times) * 1e3
 
     return {
-        "value_from_disk_ms": median(valued_moves),
+        "value_from_disk_ms": median(Database.moves_by_outcome),
         "rank_from_disk_ms": median(Database.rank_moves),
         "query_from_disk_ms": median(Database.query),
-    }
-
-
-def _memory() -> dict[str, float]:
-    """Measure the machine's memory, as two yardsticks for the solvers.
-
-    The solver of full tables mostly waits for single reads, and the solver of compact tables streams whole sets.
-    """
-    memory = np.ones(512 << 20, np.uint8)
-    places = np.random.default_rng(0).integers(len(memory), size=4 << 20)
-    return {
-        "random_read_ns": min(_timed(lambda: memory.take(places)) for _ in range(3)) / len(places) * 1e9,
-        "streamed_bytes_per_second": len(memory) / min(_timed(memory.view(np.int64).sum) for _ in range(3)),
     }

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import click
 
-from muehle.cli.language import LANGUAGE_OPTION, choose_language, in_language
+from muehle.cli.language_option import LANGUAGE_OPTION, choose_language, in_language
 from muehle.support.errors import MuehleError, ResourceError, as_error, reason_of, suggestion, unreadable
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message

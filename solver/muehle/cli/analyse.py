@@ -29,7 +29,7 @@ from muehle.database.database import Database
 from muehle.game.variant import Variant
 from muehle.notation.games import game_of
 from muehle.notation.records import MAX_FILE_BYTES, Record, split_records
-from muehle.study.annotation import Analysis, analyse
+from muehle.study.analysis import Analysis, analyse
 from muehle.study.totals import player_totals
 from muehle.support.errors import InputError, as_error, as_notice
 from muehle.support.language import translate

@@ -7,10 +7,9 @@ import click
 
 from muehle.bench import measurements
 from muehle.bench.figures import REFERENCE, SECTIONS, Figure, Report, comparable, read_report
-from muehle.bench.solving import STAGES
 from muehle.cli.common import db_option, json_option, print_json, print_table, threads_option
 from muehle.support import machine
-from muehle.support.formatting import counted, duration
+from muehle.support.formatting import duration
 from muehle.support.text import without_controls
 
 _BUSY = 0.1
@@ -26,14 +25,13 @@ _log = logging.getLogger("muehle")
     metavar="FILE",
     help="Compare with the output of an earlier --json run, and not with the reference machine.",
 )
-@click.option("--details", is_flag=True, help="Also show each stage of the solvers, and yardsticks of the memory.")
 @threads_option
 @db_option
 @json_option
-def command(against: Path | None, details: bool, threads: int | None, db: Path | None, as_json: bool) -> None:
+def command(against: Path | None, threads: int | None, db: Path | None, as_json: bool) -> None:
     """Tell how fast this machine solves and reads, beside a reference machine. It takes about half a minute.
 
-    It solves into a temporary folder. If DIR holds all of nine, the details of reading are measured there.
+    It solves into a temporary folder. If DIR holds all of nine, reading with nothing cached is measured there.
     """
     theirs = read_report(against or REFERENCE)
     report = measurements.run(threads or machine.usable_cores(), db)
@@ -44,8 +42,10 @@ def command(against: Path | None, details: bool, threads: int | None, db: Path |
         print_json(report)
         return
     _print_comparison(report, comparable(theirs, report), "Earlier" if against else "Reference")
-    if details:
-        _print_details(report)
+    print()
+    for kind, times in (("compact", report["compact_probing"]), ("full", report["probing"])):
+        figures = (f"{what} in {times[f'{key}_from_disk_ms']:.1f} ms" for key, what in _FROM_DISK.items())
+        print(f"From {kind} tables of {times['ranked_from']}, with nothing cached: {', '.join(figures)}")
 
 
 def _print_comparison(ours: Report, theirs: Report, name: str) -> None:
@@ -72,21 +72,3 @@ def _shown(figure: Figure, value: float | None) -> str:
         "us": f"{value:.1f} us",
         "s": duration(value),
     }[figure.unit]
-
-
-def _print_details(report: Report) -> None:
-    lost_time = {"waiting": "for Python's lock or the disk, inside a task", "idle": "between tasks"}
-    for kind, prefix in (("compact", "compact_"), ("full", "")):
-        runs = report[f"{prefix}solving"]
-        print(f"\n{report[f'{prefix}entries']:,} entries of {kind} tables, in millions a second:")
-        rows = [
-            (stage, job, *(f"{run['stages'][stage] / 1e6:.1f}" for run in runs)) for stage, job in STAGES[kind].items()
-        ]
-        rows += [(f"threads {state}", why, *(f"{run[state]:.0%}" for run in runs)) for state, why in lost_time.items()]
-        print_table(("Stage", "", *(counted(run["threads"], "thread") for run in runs)), rows, text_columns=2)
-    print()
-    for kind, times in (("compact", report["compact_probing"]), ("full", report["probing"])):
-        figures = (f"{what} in {times[f'{key}_from_disk_ms']:.1f} ms" for key, what in _FROM_DISK.items())
-        print(f"From {kind} tables of {times['ranked_from']}, with nothing cached: {', '.join(figures)}")
-    print(f"One random read in 512 MiB, which full tables wait for: {report['random_read_ns']:.1f} ns")
-    print(f"Reading 512 MiB in order, as compact tables do: {report['streamed_bytes_per_second'] / 1e9:.1f} GB/s")

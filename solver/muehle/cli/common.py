@@ -11,7 +11,6 @@ from typing import Any, cast
 
 import click
 
-from muehle.database.wording import facts_of, verdict
 from muehle.game.position import Position
 from muehle.game.value import Value
 from muehle.game.variant import Variant
@@ -20,7 +19,8 @@ from muehle.game.variant_schema import MOVE_LIMITS
 from muehle.notation.diagram import diagram
 from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.games import Game, read_moves
-from muehle.notation.positions import parse_position
+from muehle.notation.position_text import parse_position
+from muehle.notation.wording import facts_of, verdict
 from muehle.support.errors import DamagedTableError, MissingTableError, MuehleError, as_error, as_notice
 from muehle.support.formatting import figure
 from muehle.support.language import localised, translate

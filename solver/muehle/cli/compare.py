@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import VARIANT, db_option, json_option, limit_option, notice, print_json, print_table
-from muehle.database.comparison import VariantSummary, compare_variants
 from muehle.game.position import SIDE_NAMES
 from muehle.game.value import Value
 from muehle.game.variant import Variant
@@ -14,6 +13,7 @@ from muehle.support.errors import as_notice
 from muehle.support.formatting import figure
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
+from muehle.upkeep.comparison import VariantSummary, compare_variants
 
 
 @click.command()

@@ -13,13 +13,13 @@ from muehle.cli.common import (
     threads_option,
     variant_argument,
 )
-from muehle.database.export import export
 from muehle.game.variant import Variant
 from muehle.support.errors import as_notice
 from muehle.support.formatting import counted, disk_size
 from muehle.support.language import localised
 from muehle.support.messages import Message
-from muehle.support.results import standard_stream
+from muehle.support.result_files import standard_stream
+from muehle.upkeep.export import export
 
 
 @click.command()

@@ -23,9 +23,9 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.database.database import Database
-from muehle.database.wording import worth
 from muehle.game.position import COLOURS, SIDE_NAMES, Colour
 from muehle.game.variant import Variant
+from muehle.notation.wording import worth
 from muehle.study.openings import (
     MAX_DEPTH,
     OpeningMove,
@@ -39,7 +39,7 @@ from muehle.study.openings import (
 from muehle.study.sheet import repertoire_sheet
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
-from muehle.support.results import HTML, result_file
+from muehle.support.result_files import HTML, result_file
 from muehle.tables.stats import Kind
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import db_option, json_option, print_json, say, variant_argument
-from muehle.database.advice import advising
-from muehle.database.prune import prune
 from muehle.game.variant import Variant
 from muehle.support.formatting import counted, disk_size
 from muehle.support.language import localised
-from muehle.tables.folders import Folders
+from muehle.tables.advice import advising
+from muehle.tables.both_kinds import Folders
 from muehle.tables.sector import first_sector
+from muehle.upkeep.prune import prune
 
 
 @click.command()

@@ -24,7 +24,7 @@ from muehle.study.sheet import puzzle_sheet
 from muehle.support.errors import InputError
 from muehle.support.language import localised
 from muehle.support.messages import Message
-from muehle.support.results import HTML, FileKind, refuse_empty_result, result_file
+from muehle.support.result_files import HTML, FileKind, refuse_empty_result, result_file
 from muehle.tables.stats import Kind
 
 _JSON = FileKind((".json", ".jsonl"), rb'{"variant": ')

@@ -25,8 +25,7 @@ from muehle.cli.common import (
 )
 from muehle.database.answer import Answer, RankedMove, are_level, notices_json, position_json
 from muehle.database.batch import answer_batch
-from muehle.database.database import Database, folders_of, value_in_both_measures
-from muehle.database.wording import verdict, worth
+from muehle.database.database import Database
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import Position
 from muehle.game.variant import Variant
@@ -35,12 +34,13 @@ from muehle.notation.foreign.sanmill_fen import to_fen
 from muehle.notation.games import Game, read_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
-from muehle.notation.positions import Reading, read_position
+from muehle.notation.position_text import Reading, read_position
+from muehle.notation.wording import verdict, worth
 from muehle.play.explanations import reasons
 from muehle.support.errors import MissingTableError, as_notice
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
-from muehle.tables.folders import Folders
+from muehle.tables.both_kinds import Folders
 from muehle.tables.stats import Kind
 
 _USUAL_LIMIT = 40
@@ -96,7 +96,7 @@ def command(
 
         def ask(position: Position) -> Answer:
             if values_only:
-                return Answer(position, value_in_both_measures(database, position), [], [], False)
+                return Answer(position, database.value_in_both_measures(position), [], [], False)
             return database.query(position, line=not no_line, traps=traps)
 
         def answer(position: Position) -> Answer:
@@ -129,7 +129,7 @@ def command(
         game = _asked_game(variant, start, " ".join(moves), numbering)
         for text in game.notices:
             notice(as_notice(text))
-        if solve_first and not folders_of(database).has_compact:
+        if solve_first and not database.folders.has_compact:
             _solve(game.end, kind, db)
         found = answer(game.end)
         remarks = _on_a_slow_win(found)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from muehle.cli.common import print_position, print_table, print_verdict, print_wrapped, say
-from muehle.database.wording import verdict
 from muehle.game.match import Match
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant_file import title_of
 from muehle.notation.pgn import numbered
+from muehle.notation.wording import verdict
 from muehle.play.judging import AnalysedMove
-from muehle.study.annotation import Analysis
+from muehle.study.analysis import Analysis
 from muehle.study.remarks import best_worth, grade, own_worth
 from muehle.study.totals import PlayerTotals
 from muehle.support.language import localised, translate

@@ -18,17 +18,17 @@ from muehle.cli.common import (
     threads_option,
     variant_argument,
 )
-from muehle.database.database import Database, folders_of
+from muehle.database.database import Database
 from muehle.database.samples import Sample
 from muehle.game.variant import Variant
 from muehle.notation.records import MAX_PLIES
 from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_parts
+from muehle.sampling.sample_files import Columns, write_csv, write_json_lines, write_npz
 from muehle.sampling.selection import MAX_COUNT
-from muehle.sampling.writing import Columns, write_csv, write_json_lines, write_npz
 from muehle.support.language import localised
 from muehle.support.machine import usable_memory
 from muehle.support.messages import Message
-from muehle.support.results import FileKind, refuse_empty_result, result_file
+from muehle.support.result_files import FileKind, refuse_empty_result, result_file
 from muehle.tables.stats import Kind
 
 _CACHE = 1536 << 20
@@ -114,7 +114,7 @@ def command(
 
     size = min(_CACHE, usable_memory() // 2) if cache is None else cache
     with Database(variant, db, cache=size, tables=kind, threads=threads) as database:
-        columns = Columns(request.only_move, moves, folders_of(database).has_compact)
+        columns = Columns(request.only_move, moves, database.folders.has_compact)
         _write(variant, parts(), columns, form, output)
     if written < (min(count, 1) if request.deepest else count):
         notice(

@@ -31,8 +31,8 @@ def command(
         import uvicorn
 
         from muehle.web.app import create_app
-        from muehle.web.games import Games
         from muehle.web.guard import guards, is_loopback
+        from muehle.web.served import Games
 
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]

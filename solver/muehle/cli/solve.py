@@ -18,13 +18,13 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.database.answer import position_json
-from muehle.database.core.library import compiling_meanwhile, core
-from muehle.database.database import Database, value_in_both_measures
-from muehle.database.wording import verdict
+from muehle.database.database import Database
 from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
-from muehle.notation.positions import parse_position
+from muehle.notation.position_text import parse_position
+from muehle.notation.wording import verdict
+from muehle.reading.core.library import compiling_meanwhile, core
 from muehle.solving.solve import SolveReport, solve
 from muehle.support.formatting import amount, counted, disk_size, duration, memory_size
 from muehle.support.language import localised, translate
@@ -73,7 +73,7 @@ def command(variant: Variant, db: Path | None, as_json: bool, **options: Any) ->
         text = options["position"]
         position = Position.start(variant) if text is None else parse_position(variant, text)
         with Database(variant, db, tables="compact" if options["compact"] else None) as database:
-            value = value_in_both_measures(database, position)
+            value = database.value_in_both_measures(position)
         facts |= position_json(position, value)
         subject = title_of(variant) if text is None else position
         lines.append(f"{translate(subject)}: {translate(verdict(position, value))}.")

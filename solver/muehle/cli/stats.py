@@ -19,17 +19,17 @@ from muehle.cli.common import (
     variant_argument,
 )
 from muehle.cli.compare import empty_board, shares
-from muehle.database.advice import require_some
-from muehle.database.comparison import VariantSummary, summarise
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.support.formatting import counted
 from muehle.support.language import localised
 from muehle.support.messages import Message
+from muehle.tables.advice import require_some
+from muehle.tables.both_kinds import Folders
 from muehle.tables.catalogue import write_catalogue
-from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Kind, TableStats
+from muehle.upkeep.comparison import VariantSummary, summarise
 
 _PHASES = Message("Placing"), Message("Sliding"), Message("Flying")
 _OUTCOMES = Message("Wins"), Message("Draws"), Message("Losses")

@@ -8,13 +8,13 @@ from muehle.cli.common import print_position, print_wrapped, say
 from muehle.cli.review import print_reasons
 from muehle.database.answer import are_level, best_moves
 from muehle.database.database import Database
-from muehle.database.wording import verdict
 from muehle.game.owed_capture import completions, in_the_middle_of
 from muehle.game.position import PASS, SIDE_NAMES, Move, Position, capturable, taking
 from muehle.game.variant_file import title_of
 from muehle.notation.foreign import digit_first, respelt
-from muehle.notation.moves import MissingCaptureError, parse_move
+from muehle.notation.move_text import MissingCaptureError, parse_move
 from muehle.notation.saving import add_game
+from muehle.notation.wording import verdict
 from muehle.play.explanations import Explainer
 from muehle.play.judging import AnalysedMove
 from muehle.play.training import Ending, TrainingGame

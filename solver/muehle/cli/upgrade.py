@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from muehle.cli.common import db_option, for_each_variant, json_option, print_json, say, threads_option, variant_or_all
-from muehle.database.upgrade import upgrade
 from muehle.game.variant import Variant
 from muehle.support.formatting import counted
+from muehle.upkeep.upgrade import upgrade
 
 
 @click.command()

@@ -15,9 +15,9 @@ from muehle.notation.diagram import diagram
 from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import amount, counted, disk_size
 from muehle.support.language import localised, translate
+from muehle.tables.both_kinds import Folders
 from muehle.tables.entries import entries
 from muehle.tables.folder import Folder
-from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, whole_game
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.table import Table

@@ -17,7 +17,6 @@ from muehle.cli.common import (
     threads_option,
     variant_or_all,
 )
-from muehle.database.advice import advising
 from muehle.game.variant import Variant
 from muehle.proof.verification import Verification, verify
 from muehle.support.errors import DamagedTableError
@@ -25,7 +24,8 @@ from muehle.support.formatting import amount, counted, duration
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
 from muehle.support.output import closed_pipes
-from muehle.tables.folders import Folders
+from muehle.tables.advice import advising
+from muehle.tables.both_kinds import Folders
 from muehle.tables.sector import Sector, first_sector
 from muehle.tables.stats import Kind
 

@@ -1,1 +1,1 @@
-"""Reading values from the tables: for one position, its moves, or arrays. This package never imports the solver."""
+"""`Database`, the one door to a variant's values, and the answers and samples that it gives."""

@@ -1,10 +1,11 @@
 """The answer to a query, and how it is put into JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from muehle.game.position import Move, Position, is_quiet
+from muehle.game.position import Move, Position, Sides, is_quiet
+from muehle.game.symmetry import normal_form
 from muehle.game.value import Value
 
 
@@ -104,6 +105,14 @@ def best_moves(ranked: Sequence[RankedMove]) -> list[RankedMove]:
 def are_level(ranked: Sequence[RankedMove]) -> bool:
     """Tell whether none of a position's ranked moves is known to be worse than the first."""
     return len(best_moves(ranked)) == len(ranked)
+
+
+def alike_moves(moves: Iterable[RankedMove]) -> list[list[RankedMove]]:
+    """Group the moves of one position that lead to symmetric images of each other. The order is kept."""
+    groups: dict[Sides, list[RankedMove]] = {}
+    for entry in moves:
+        groups.setdefault(normal_form(entry.position), []).append(entry)
+    return list(groups.values())
 
 
 def value_json(value: Value | None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from muehle.database.answer import notices_json
 from muehle.game.position import Position
 from muehle.game.variant import Variant
-from muehle.notation.batch import MAX_JSON_LINE, read_batch, read_question
+from muehle.notation.batch_files import MAX_JSON_LINE, read_batch, read_question
 from muehle.notation.rows import Rows
 from muehle.support.errors import MuehleError, as_notice, at_line
 from muehle.support.messages import Message

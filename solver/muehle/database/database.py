@@ -1,7 +1,4 @@
-"""`Database`: the one door to a variant's values. Every question goes from here to the compiled core.
-
-The class has the public methods. The functions below it are for the rest of muehle, and check no argument.
-"""
+"""`Database`: the one door to a variant's values. Every question goes from here to the compiled core."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,23 +8,24 @@ from typing import TYPE_CHECKING, Any, Self, get_args
 
 from numpy.typing import ArrayLike
 
-from muehle.arrays.packing import Positions
-from muehle.database import many, single
-from muehle.database.advice import advising
+from muehle.arrays.packed import Positions
+from muehle.database import single
 from muehle.database.answer import Answer, RankedMove
-from muehle.database.core.records import BY_ALL_KEYS, BY_DISTANCE, BY_OUTCOME, DISTANCE
 from muehle.database.native import Native
-from muehle.database.reader import Readers
-from muehle.database.values import Values
 from muehle.game.position import Position
 from muehle.game.value import Outcome, Value
 from muehle.game.variant_file import VariantLike
-from muehle.notation.positions import as_position
+from muehle.notation.position_text import as_position
+from muehle.reading import many
+from muehle.reading.core.interface import BY_ALL_KEYS, BY_DISTANCE, BY_OUTCOME, DISTANCE
+from muehle.reading.reader import Readers
+from muehle.reading.values import Values
 from muehle.support.arguments import as_choice, as_instance
+from muehle.support.forking import holding_off_forks, holds_off_forks
 from muehle.support.machine import as_threads, parse_size, usable_memory
-from muehle.support.workers import CheckWanted, go_on
+from muehle.tables.advice import advising
+from muehle.tables.both_kinds import Folders
 from muehle.tables.folder import Folder, PathLike
-from muehle.tables.folders import Folders
 from muehle.tables.sector import Sector, as_sector
 from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind, TableStats
@@ -61,21 +59,22 @@ class Database:
         self.variant = find_variant(variant, db)
         size = parse_size(cache, "cache")
         size = min(size, usable_memory()) if size > _CACHE else size
-        self._readers = Readers(Folders(self.variant, db, tables), size, as_threads(threads))
+        self.folders, self.threads = Folders(self.variant, db, tables), as_threads(threads)
+        self._readers = Readers(self.folders, size, self.threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the options and the absolute path, since the copy may run in another folder. It gets its own cache."""
         options: dict[str, Any] = {
             "cache": self._readers.cache_size,
-            "tables": self._readers.folders.kind,
-            "threads": self._readers.threads,
+            "tables": self.folders.kind,
+            "threads": self.threads,
         }
         return partial(type(self), **options), (self.variant, self.root.absolute())
 
     @property
     def root(self) -> Path:
         """The folder that was given as `db`."""
-        return self._readers.folders.root
+        return self.folders.root
 
     def __enter__(self) -> Self:
         return self
@@ -83,18 +82,22 @@ class Database:
     def __exit__(self, *details: object) -> None:
         self.close()
 
+    @holds_off_forks
     def close(self) -> None:
         """Drop the cache, and all that is known of the files."""
         self._readers.give_up()
 
+    @holds_off_forks
     def native(self) -> Native:
         """Return the functions by which compiled code probes the tables, for a `with` block in one thread."""
         return Native(self._readers)
 
+    @holds_off_forks
     def probe(self, position: Position | str) -> Value:
         """Look up a position's value for the side to move."""
         return single.value(self._readers, as_position(self.variant, position, owed=True))
 
+    @holds_off_forks
     def probe_many(
         self,
         mover: ArrayLike,
@@ -112,9 +115,10 @@ class Database:
         from muehle.arrays.checking import checked
 
         positions, shape = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
-        values = values_of(self, positions)
+        values = self.probe_packed(positions)
         return Values(values.outcome.reshape(shape), values.plies.reshape(shape), values.quiet_plies.reshape(shape))
 
+    @holds_off_forks
     def value_moves(
         self,
         mover: ArrayLike,
@@ -130,8 +134,9 @@ class Database:
         from muehle.arrays.checking import checked
 
         positions, _ = checked(self.variant, mover, other, mover_in_hand, other_in_hand, quiet_count)
-        return valued_moves_of(self, positions)
+        return self.value_packed_moves(positions)
 
+    @holds_off_forks
     def rank_moves(self, position: Position | str, *, traps: bool = False) -> list[RankedMove]:
         """List every legal move with its value: the fastest wins first, then the draws, then the slowest losses.
 
@@ -139,8 +144,9 @@ class Database:
         takes longer, each draw gets its trap figure, and they are ranked by that.
         """
         moves = single.ranked_moves(self._readers, as_position(self.variant, position, owed=True), BY_ALL_KEYS)
-        return with_traps(self, moves) if traps else moves
+        return self.with_traps(moves) if traps else moves
 
+    @holds_off_forks
     def losing_share(self, position: Position | str, *, partial: bool = False) -> float:
         """Return the share of a position's legal moves that lose.
 
@@ -148,100 +154,97 @@ class Database:
         """
         return single.losing_share(self._readers, as_position(self.variant, position), bool(partial))
 
+    @holds_off_forks
     def query(self, position: Position | str, *, line: bool = True, traps: bool = False) -> Answer:
         """Return a position's value, its ranked moves and its main line.
 
         With `line=False`, the main line is left empty and marked as incomplete. `traps` is as for `rank_moves`.
         """
-        return query_while(self, as_position(self.variant, position, owed=True), line, traps, go_on)
+        position = as_position(self.variant, position, owed=True)
+        moves = self.rank_moves(position, traps=traps)
+        followed, complete = single.main_line(self._readers, moves) if line else ([], False)
+        return Answer(position, self.value_in_both_measures(position), moves, followed, complete)
 
+    @holds_off_forks
     def scan(self, table: Sector | str, *, value: Outcome | None = None) -> Iterator["Sample"]:
         """Yield all positions of a table with their values, in samples of at most about a million positions.
 
         Of each group of symmetric positions, one is given. With a `value`, only the positions of that outcome are.
         """
-        from muehle.database.scanning import scanned
+        from muehle.database.samples import Sample
+        from muehle.reading.scanning import scanned
 
         sector = as_sector(self.variant, table)
         sign = None if value is None else Value(as_choice("value", value, get_args(Outcome))).sign
-        with advising(self._readers.folders, sector), folder_for(self, sector).open_values(sector) as stored:
-            return scanned(self._readers, stored, sign)  # a table can still be read once it is closed
+        with advising(self.folders, sector), self.folder_for(sector).open_values(sector) as stored:
+            parts = scanned(self._readers, stored, sign)  # a table can still be read once it is closed
+        return (Sample(self.variant, *part) for part in holding_off_forks(parts))
 
+    @holds_off_forks
     def stats(self) -> list[TableStats]:
         """Return the statistics of the variant's tables, one for each sector, in solving order.
 
         Tables whose values have been discarded are included.
         """
-        return [table.stats for table in self._readers.folders.stored()]
+        return [table.stats for table in self.folders.stored()]
+
+    # The methods from here on are for the rest of muehle. They check no argument, and are not part of the public API.
+
+    @holds_off_forks
+    def folder_for(self, sector: Sector) -> Folder[Table]:
+        """Return the folder whose table answers for the positions of a sector."""
+        return self._readers.pages().folder_for(sector)
+
+    @holds_off_forks
+    def value_in_both_measures(self, position: Position) -> Value:
+        """Probe a position.
+
+        Where a full table gives the value and a compact one stands beside it, add the quiet plies.
+        """
+        return single.value(self._readers, position, in_both_measures=True)
+
+    @holds_off_forks
+    def moves_by_outcome(self, position: Position) -> list[RankedMove]:
+        """List a position's moves with their values, ranked by their outcomes alone."""
+        return single.ranked_moves(self._readers, position, BY_OUTCOME)
+
+    @holds_off_forks
+    def moves_by_distance(self, position: Position) -> list[RankedMove]:
+        """Rank a position's moves as `rank_moves` does, but spare the work of ordering the draws."""
+        return single.ranked_moves(self._readers, position, BY_DISTANCE)
+
+    @holds_off_forks
+    def with_traps(
+        self, moves: list[RankedMove], history: Sequence[Position] = (), *, at_once: bool = False
+    ) -> list[RankedMove]:
+        """Give each draw among one position's `moves` its trap figure, and order the draws by it.
+
+        See `trap_figures`.
+        """
+        if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
+            return moves
+        from muehle.search.traps import trap_figures  # it imports Numba
+
+        figures = dict(zip(drawn, trap_figures(self._readers, drawn, history, at_once), strict=True))
+        moves = [replace(move, trap=figures.get(move.position)) for move in moves]
+        return sorted(moves, key=lambda move: (move.value.sign, move.trap or 0), reverse=True)
+
+    @holds_off_forks
+    def probe_packed(self, positions: Positions, detail: int = DISTANCE) -> Values:
+        """Probe packed positions. `detail` is one of the levels in reading/core/interface.py."""
+        return many.values(self._readers, positions, detail)
+
+    @holds_off_forks
+    def probe_packed_in_both_measures(self, positions: Positions) -> Values:
+        return many.values_in_both_measures(self._readers, positions)
+
+    @holds_off_forks
+    def value_packed_moves(self, positions: Positions) -> "ValuedMoves":
+        return many.valued_moves(self._readers, positions)
 
 
 def as_database(database: object) -> Database:
     return as_instance("database", database, Database)
-
-
-def folders_of(database: Database) -> Folders:
-    """Return the folders behind a database, for questions about which tables there are."""
-    return database._readers.folders
-
-
-def folder_for(database: Database, sector: Sector) -> Folder[Table]:
-    """Return the folder whose table answers for the positions of a sector."""
-    return database._readers.pages().folder_for(sector)
-
-
-def threads_of(database: Database) -> int | None:
-    return database._readers.threads
-
-
-def value_in_both_measures(database: Database, position: Position) -> Value:
-    """Probe a position. Where a full table gives the value and a compact one stands beside it, add the quiet plies."""
-    return single.value(database._readers, position, in_both_measures=True)
-
-
-def query_while(database: Database, position: Position, line: bool, traps: bool, check_wanted: CheckWanted) -> Answer:
-    """Answer as `query` does. The search for traps calls `check_wanted` now and then, which can end it by raising."""
-    moves = single.ranked_moves(database._readers, position, BY_ALL_KEYS)
-    moves = with_traps(database, moves, check_wanted=check_wanted) if traps else moves
-    followed, complete = single.main_line(database._readers, moves) if line else ([], False)
-    return Answer(position, value_in_both_measures(database, position), moves, followed, complete)
-
-
-def valued_moves(database: Database, position: Position) -> list[RankedMove]:
-    """List a position's moves with their values, ranked by their outcomes alone."""
-    return single.ranked_moves(database._readers, position, BY_OUTCOME)
-
-
-def searched_moves(database: Database, position: Position) -> list[RankedMove]:
-    """Rank a position's moves as `rank_moves` does, but spare the work of ordering the draws."""
-    return single.ranked_moves(database._readers, position, BY_DISTANCE)
-
-
-def values_of(database: Database, positions: Positions, detail: int = DISTANCE) -> Values:
-    """Probe packed positions. `detail` is one of the levels in core/records.py."""
-    return many.values(database._readers, positions, detail)
-
-
-def valued_moves_of(database: Database, positions: Positions) -> "ValuedMoves":
-    """List and value the moves of packed positions."""
-    return many.valued_moves(database._readers, positions)
-
-
-def with_traps(
-    database: Database,
-    moves: list[RankedMove],
-    history: Sequence[Position] = (),
-    *,
-    at_once: bool = False,
-    check_wanted: CheckWanted = go_on,
-) -> list[RankedMove]:
-    """Give each draw among one position's `moves` its trap figure, and order the draws by it. See `trap_figures`."""
-    if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
-        return moves
-    from muehle.database.traps import trap_figures  # it imports Numba
-
-    figures = dict(zip(drawn, trap_figures(database._readers, drawn, history, at_once, check_wanted), strict=True))
-    moves = [replace(move, trap=figures.get(move.position)) for move in moves]
-    return sorted(moves, key=lambda move: (move.value.sign, move.trap or 0), reverse=True)
 
 
 def open_database(

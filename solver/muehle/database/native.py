@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Self
 
-from muehle.database.advice import cheapest
-from muehle.database.core import records
-from muehle.database.core.library import core
-from muehle.database.reader import Reader, Readers
 from muehle.game.position import from_sides
+from muehle.reading.core import interface
+from muehle.reading.core.library import core
+from muehle.reading.reader import Reader, Readers
 from muehle.support.errors import InputError, MissingTableError
+from muehle.tables.advice import cheapest
 
 
 class Native:
@@ -53,9 +53,9 @@ class Native:
         if not failure:
             return
         # Ctrl-C has stopped the handle, and outranks any earlier failure.
-        failure = records.IN_PYTHON if record["is_stopped"] else failure
+        failure = interface.IN_PYTHON if record["is_stopped"] else failure
         record["first_failure"] = record["is_stopped"] = 0
-        if failure == records.IMPOSSIBLE:
+        if failure == interface.IMPOSSIBLE:
             reader.raised = None
             try:
                 from_sides(reader.variant, tuple(record["failed_numbers"].tolist()))

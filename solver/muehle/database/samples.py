@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from itertools import repeat
 from typing import Any
 from zipfile import BadZipFile
@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from muehle.arrays.checking import checked
 from muehle.arrays.moves import ValuedMoves, concatenated, moves_of, of_some_positions, with_values
-from muehle.arrays.packing import Positions, pack_all, with_no_quiet_plies
-from muehle.database.values import fill_quiet_plies
+from muehle.arrays.packed import Positions, pack_all, with_no_quiet_plies
 from muehle.game.position import Position, from_sides
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
@@ -36,7 +35,7 @@ class Sample:
     other_in_hand: NDArray[np.uint8]
     outcome: NDArray[np.int8]
     plies: NDArray[np.int32]
-    quiet_plies: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    quiet_plies: NDArray[np.int32]
     quiet_count: NDArray[np.uint8] | None = None
     """Each position's quiet plies so far, which are 0 without a move limit. Only a sample from play has them."""
     game: NDArray[np.int64] | None = None
@@ -44,9 +43,6 @@ class Sample:
     ply: NDArray[np.int32] | None = None
     """How many plies of its game came before each position. Only a sample from play has them."""
     moves: ValuedMoves | None = None
-
-    def __post_init__(self) -> None:
-        fill_quiet_plies(self)
 
     def __len__(self) -> int:
         return len(self.mover)
@@ -96,6 +92,7 @@ def _restored(arrays: dict[str, Any], given: VariantLike | None) -> Sample:
     variant = find_variant(str(arrays["variant"]) if given is None else given, None)
     if tuple(arrays.get("points", variant.board.points)) != variant.board.points:
         raise InputError("the sample was not drawn on the board of {variant}.", variant=variant.name)
+    arrays.setdefault("quiet_plies", np.full(np.shape(arrays["outcome"]), -1, np.int32))  # muehle 1.0 stored none
     drawn = Sample(variant, **{each.name: arrays[each.name] for each in fields(Sample)[1:-1] if each.name in arrays})
     if {array.shape for array in _columns(drawn).values()} != {(len(drawn),)}:
         raise ValueError("the arrays differ in length")

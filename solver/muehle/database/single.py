@@ -1,16 +1,16 @@
 """Asking the core about one position, and turning its numbers into values and moves."""
 
-from muehle.arrays.packing import pack, unpack
-from muehle.database.advice import missing_for
+from muehle.arrays.packed import pack, unpack
 from muehle.database.answer import RankedMove
-from muehle.database.core.library import core
-from muehle.database.core.records import BY_OUTCOME
-from muehle.database.reader import Readers
-from muehle.database.values import value_of_code
 from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import Move, Position, successor
 from muehle.game.value import Value
+from muehle.reading.core.interface import BY_OUTCOME
+from muehle.reading.core.library import core
+from muehle.reading.reader import Readers
+from muehle.reading.values import value_of_code
 from muehle.support.errors import MissingTableError
+from muehle.tables.advice import missing_for
 
 
 def value(readers: Readers, position: Position, *, in_both_measures: bool = False) -> Value:
@@ -26,7 +26,7 @@ def value(readers: Readers, position: Position, *, in_both_measures: bool = Fals
 
 
 def ranked_moves(readers: Readers, position: Position, keys: int) -> list[RankedMove]:
-    """List the legal moves, best first. `keys` is a level of core/records.py. Equals keep the order of the rules."""
+    """List the legal moves, best first. `keys` is a level of core/interface.py. Equals keep the order of the rules."""
     owed = position.stones_owed if isinstance(position, OwedCapture) else 0
     try:
         with readers.borrow() as reader:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import islice
 
 from muehle.game.board import Board, members
+from muehle.game.position import Position, Sides
 from muehle.game.variant import Variant
 
 MAX_SYMMETRIES = 64
@@ -60,3 +61,13 @@ def _search(variant: Variant, fixed: int) -> Iterator[Permutation]:
                 yield from extend(longer, left)
 
     return extend({}, {point: [to for to in points if kind[to] == kind[point]] for point in points})
+
+
+def normal_form(position: Position) -> Sides:
+    """Return a form that is the same for all symmetric images of a position, whichever colour is to move."""
+    mover, other, in_hand, other_in_hand = position.sides
+    movers, others = list(members(mover)), list(members(other))
+    return min(
+        (sum([1 << image[p] for p in movers]), sum([1 << image[p] for p in others]), in_hand, other_in_hand)
+        for image in symmetries(position.variant)
+    )

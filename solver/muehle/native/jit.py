@@ -18,6 +18,7 @@ from numba.core.codegen import JITCodeLibrary
 from muehle.native.cache import CodeFile
 from muehle.native.target import code_path
 from muehle.support.errors import ResourceError
+from muehle.support.forking import holds_off_forks
 
 if numba.config.DISABLE_JIT:
     raise ResourceError("muehle's kernels cannot run as plain Python. Unset NUMBA_DISABLE_JIT.")
@@ -54,6 +55,7 @@ def kernel(function: F) -> F:
     """Compile `function` at its first call from Python, and keep it on disk. It releases the GIL."""
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     dispatcher._cache = _KernelCache(function)
+    dispatcher.compile = holds_off_forks(dispatcher.compile)
     return cast(F, dispatcher)
 
 

@@ -9,7 +9,7 @@ from muehle.game.position import Move, Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.notation.numbering import check_numbering, play_record
-from muehle.notation.positions import Reading, as_position, read_position
+from muehle.notation.position_text import Reading, as_position, read_position
 from muehle.notation.records import Record, only_record, split_records
 from muehle.notation.replay import Replay
 from muehle.notation.variant_tags import check_settings, fits, notices_on_rules, suits_settings, tagged_variant

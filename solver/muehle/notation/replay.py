@@ -7,7 +7,7 @@ from typing import NamedTuple
 from muehle.game.owed_capture import in_the_middle_of
 from muehle.game.position import SIDE_NAMES, Move, Position, taking
 from muehle.notation.forms import PointNumbers
-from muehle.notation.moves import MissingCaptureError, parse_move
+from muehle.notation.move_text import MissingCaptureError, parse_move
 from muehle.support.errors import InputError, at_line, quoted
 from muehle.support.messages import Message
 

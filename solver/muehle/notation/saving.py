@@ -9,7 +9,7 @@ from muehle.notation.pgn import write_pgn
 from muehle.notation.records import MAX_FILE_BYTES, split_records
 from muehle.support.errors import InputError
 from muehle.support.output import writing_to
-from muehle.support.results import FileKind, is_stream, result_file
+from muehle.support.result_files import FileKind, is_stream, result_file
 from muehle.support.text import decode, encoding_of
 
 _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}

@@ -8,14 +8,13 @@ from muehle.notation.pgn import numbered
 from muehle.notation.records import Record, split_records
 from muehle.support.errors import InputError, quoted
 from muehle.support.messages import Message
-from muehle.support.workers import CheckWanted
+from muehle.support.stopping import check_stop
 
 
-def variation_notes(record: Record, game: Game, check_wanted: CheckWanted) -> tuple[list[str], list[str]]:
+def variation_notes(record: Record, game: Game) -> tuple[list[str], list[str]]:
     """Write the variations of each move of a record's `game` as a note for `write_pgn`.
 
     Return the notes, and a message for each fault in a variation. A variation is kept as far as it is legal.
-    `check_wanted` is called before each one, and can end the work by raising.
     """
     faults: list[str] = []
 
@@ -27,7 +26,7 @@ def variation_notes(record: Record, game: Game, check_wanted: CheckWanted) -> tu
         ]
 
     def variation(text: str, position: Position, plies_before: int) -> str:
-        check_wanted()
+        check_stop()
         try:
             line, played = read_line(position, text)
         except InputError as error:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from muehle.database.database import Database, as_database, valued_moves
+from muehle.database.database import Database, as_database
 from muehle.game.position import Colour, Position, from_sides
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
@@ -64,7 +64,7 @@ def _worth(database: Database, position: Position) -> tuple[bool, bool, float]:
 
     Most random wins begin by closing a mill that stands ready, which teaches nothing.
     """
-    moves = valued_moves(database, position)
+    moves = database.moves_by_outcome(position)
     right = [entry for entry in moves if entry.value.sign == moves[0].value.sign]
     is_obvious = any(entry.move.capture or entry.position.result() for entry in right)
     wrong_share = 1 - len(right) / len(moves)

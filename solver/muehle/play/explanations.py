@@ -5,18 +5,17 @@ from contextlib import suppress
 from itertools import accumulate
 
 from muehle.arrays.style import STONE
-from muehle.database.alike import alike_moves
-from muehle.database.answer import RankedMove
-from muehle.database.database import Database, as_database, searched_moves
+from muehle.database.answer import RankedMove, alike_moves
+from muehle.database.database import Database, as_database
 from muehle.game.match import Match
 from muehle.game.owed_capture import OwedCapture
 from muehle.game.position import SIDE_NAMES, Colour, Move, Position, opponent
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered
 from muehle.play.lines import continuation, lead
-from muehle.play.lookahead import foresee
 from muehle.play.motifs import Deed, after_a_pass, deeds, is_zugzwang, threat, threats
 from muehle.play.repetitions import Repetitions, as_draws, drawn_by_repetition
+from muehle.search.foresight import foresee
 from muehle.support.errors import MissingTableError
 from muehle.support.formatting import listed
 from muehle.support.messages import Message, Plural
@@ -164,7 +163,7 @@ class Explainer:
         if isinstance(self._position, OwedCapture):
             return []
         with suppress(MissingTableError):
-            moves = searched_moves(self._database, passed := after_a_pass(self._position))
+            moves = self._database.moves_by_distance(passed := after_a_pass(self._position))
             if moves and (best := moves[0]).value.outcome == "win":
                 said = Message("{side} threatens to win by {move}.", side=self._other, move=best.move)
                 return [said, *Explainer(self._database, passed).on_a_move(best.move)]

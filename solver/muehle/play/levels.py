@@ -7,11 +7,11 @@ from typing import NamedTuple, Protocol
 
 from muehle.arrays.style import BEYOND_ALL
 from muehle.database.answer import best_moves
-from muehle.database.database import Database, as_database, searched_moves
+from muehle.database.database import Database, as_database
 from muehle.game.position import Move, Position, for_repetition
-from muehle.notation.positions import as_position
-from muehle.play.lookahead import foresee
+from muehle.notation.position_text import as_position
 from muehle.play.player import PerfectPlayer, allowed_moves, seeded
+from muehle.search.foresight import foresee
 from muehle.support.arguments import as_integer, as_items
 
 
@@ -82,7 +82,7 @@ class _FalliblePlayer:
     def _options(self, position: Position, allowed: set[Move]) -> list[tuple[Move, Position]]:
         """List the moves that the player considers, shuffled so that no part of the board is favoured."""
         if self._random.random() < self._strength.insight:
-            ranked = [entry for entry in searched_moves(self._database, position) if entry.move in allowed]
+            ranked = [entry for entry in self._database.moves_by_distance(position) if entry.move in allowed]
             options = [(entry.move, entry.position) for entry in best_moves(ranked)]
         else:
             options = [option for option in position.successors() if option[0] in allowed]

@@ -4,15 +4,17 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
 
 from muehle.database.answer import RankedMove, best_moves
-from muehle.database.database import Database, as_database, searched_moves, with_traps
+from muehle.database.database import Database, as_database
 from muehle.game.position import Move, Position, for_repetition
-from muehle.notation.positions import as_position
+from muehle.notation.position_text import as_position
 from muehle.play.repetitions import as_draws, drawn_by_repetition
 from muehle.support.arguments import as_instance, as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
+from muehle.support.stopping import stop_when
 
 _AS_SHARP, _AS_SHARP_AT_FIRST, _FIRST_STONES = 0.95, 0.6, 4
 """A trap that reaches this share of the best figure counts as equally good, which varies the games.
@@ -21,10 +23,6 @@ Until so many stones are placed, the share is lower: the first moves' figures sa
 """
 _SHARE_OF_THE_TIME = 0.7
 """The share of a move's time after which the search for traps is told to stop, which it cannot do at once."""
-
-
-class _OutOfTimeError(Exception):
-    pass
 
 
 def seeded(seed: int | None) -> random.Random:
@@ -68,7 +66,7 @@ class PerfectPlayer:
         history = [as_instance("history", each, Position) for each in as_items("history", history or ())]
         position = as_position(self._database.variant, position, owed=True)
         # The search for traps puts the draws into an order of its own.
-        moves = (searched_moves if self._traps else Database.rank_moves)(self._database, position)
+        moves = self._database.moves_by_distance(position) if self._traps else self._database.rank_moves(position)
         allowed = allowed_moves(position, [entry.move for entry in moves], among)
         moves = [entry for entry in moves if entry.move in allowed]
         if moves[0].value.outcome != "draw":
@@ -82,14 +80,11 @@ class PerfectPlayer:
     def _sharpest(
         self, draws: list[RankedMove], history: Sequence[Position], deadline: float | None
     ) -> list[RankedMove]:
-        def check_time() -> None:
-            if deadline and time.monotonic() > deadline:
-                raise _OutOfTimeError
-
-        with suppress(MissingTableError, _OutOfTimeError):  # any draw will do
+        # If tables or time are lacking, any draw will do.
+        with suppress(MissingTableError, CancelledError), stop_when(lambda: deadline and time.monotonic() > deadline):
             if deadline:  # the quick figure stands in if the full one takes too long
-                draws = with_traps(self._database, draws, history, at_once=True, check_wanted=check_time)
-            draws = with_traps(self._database, draws, history, check_wanted=check_time)
+                draws = self._database.with_traps(draws, history, at_once=True)
+            draws = self._database.with_traps(draws, history)
         after = draws[0].position
         placed = 2 * after.variant.rules.stones - after.white_in_hand - after.black_in_hand
         share = _AS_SHARP_AT_FIRST if placed <= _FIRST_STONES else _AS_SHARP

@@ -7,7 +7,7 @@ from muehle.database.database import Database, as_database
 from muehle.game.match import Match
 from muehle.game.position import COLOURS, Colour, Move, Position
 from muehle.notation.games import Game, as_game
-from muehle.notation.moves import parse_move
+from muehle.notation.move_text import parse_move
 from muehle.notation.pgn import result_of
 from muehle.play.drills import GOALS, Goal
 from muehle.play.judging import AnalysedMove, judge

@@ -14,7 +14,7 @@ import numpy as np
 from muehle.native.bits import at, expand, signed
 from muehle.native.jit import kernel
 from muehle.proof.checker import MOST_NAMED, Advance, Problem, position_text
-from muehle.proof.rules import Rules, is_unused, mapped, rules_of
+from muehle.proof.sector_rules import Rules, is_unused, mapped, rules_of
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers
 from muehle.tables.bit_tables import patterns

@@ -8,11 +8,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from muehle.game.position import Sides, from_sides
+from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.support import machine
 from muehle.support.errors import InputError, ResourceError
 from muehle.support.formatting import memory_size
-from muehle.support.workers import CheckWanted, Workers
+from muehle.support.workers import Workers
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Kind
@@ -46,8 +47,11 @@ class Findings(NamedTuple):
 class Checker(Protocol):
     """A checker knows what makes one kind of table right.
 
-    `sample` and `prove` are only given sectors whose `needs` can all be read.
+    `draw` and `prove` are only given sectors whose `needs` can all be read.
     """
+
+    unused: int
+    """What is stored for an entry that stands for no position."""
 
     @property
     def folder(self) -> Folder[Table]: ...
@@ -55,13 +59,17 @@ class Checker(Protocol):
     def needs(self, sector: Sector) -> set[Sector]:
         """Return the tables whose values are needed to check this sector's table, itself included."""
 
-    def check_file(self, sector: Sector, between_blocks: CheckWanted) -> None:
+    def check_file(self, sector: Sector) -> None:
         """Read the whole file, and raise DamagedTableError for any fault that shows without another table."""
 
-    def sample(
-        self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
-    ) -> Iterator[Findings]:
-        """Check some entries of each table against the rules, in plain Python."""
+    def draw(self, sector: Sector, samples: int, rng: np.random.Generator) -> list[tuple[Sides, int]]:
+        """Draw up to so many entries of a table, each with the distance that is stored for it, or -1 for none."""
+
+    def by_the_rules(self, sides: Sides, successors: dict[Sides, Value]) -> int:
+        """Work out what the table has to store for an entry, from the values of its successors."""
+
+    def wrong(self, sides: Sides, stored: int, right: int) -> Problem:
+        """Report an entry that does not store what it has to."""
 
     def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
         """Check every entry of each table, and its statistics, against its successors."""

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from muehle.database.advice import require_some
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
 from muehle.proof.checker import Advance, Checker, Problem
 from muehle.proof.compact.checker import CompactChecker
 from muehle.proof.full.checker import FullChecker
+from muehle.proof.sampled import check_samples
 from muehle.support import machine
 from muehle.support.arguments import as_integer
 from muehle.support.errors import DamagedTableError
@@ -22,9 +22,10 @@ from muehle.support.language import localised
 from muehle.support.messages import Message, joined
 from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
+from muehle.tables.advice import require_some
+from muehle.tables.both_kinds import Folders
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.folder import Folder, PathLike
-from muehle.tables.folders import Folders
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, solving_order, successors, whole_game
 from muehle.tables.solved_variants import find_variant
@@ -183,7 +184,7 @@ class _Run:
         def check(index: int, _: int) -> None:
             sector = sectors[index]
             try:
-                checker.check_file(sector, self._workers.check_stopped)
+                checker.check_file(sector)
                 sound.add(sector)
             except DamagedTableError as error:
                 result.problems.append(Problem(sector, joined("", [error]), kind=folder.kind))
@@ -216,7 +217,7 @@ class _Run:
                 with _telling_of_compiling():
                     found = list(checker.prove(checkable, self._workers, advance))
             else:
-                found = list(checker.sample(checkable, samples, np.random.default_rng(seed), advance))
+                found = list(check_samples(checker, checkable, samples, np.random.default_rng(seed), advance))
         self.result.checking_seconds += time.perf_counter() - started
         for findings in found:
             self.result.checked_entries += findings.checked_entries

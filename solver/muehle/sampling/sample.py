@@ -8,13 +8,12 @@ from numbers import Real
 
 import numpy as np
 
-from muehle.database.advice import advising, require_some
-from muehle.database.database import Database, as_database, folder_for, folders_of, valued_moves_of
+from muehle.database.database import Database, as_database
 from muehle.database.samples import Sample, joined, packed, picked
 from muehle.game.value import Outcome
 from muehle.notation.records import MAX_PLIES
 from muehle.sampling import uniform
-from muehle.sampling.play import Play, played
+from muehle.sampling.from_play import Play, played
 from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_move
 from muehle.support.arguments import as_integer, as_items, wrong_type
 from muehle.support.arrays import Array
@@ -22,7 +21,8 @@ from muehle.support.errors import InputError
 from muehle.support.language import localised
 from muehle.support.messages import Message
 from muehle.support.progress import progress_bar
-from muehle.tables.folders import Stored
+from muehle.tables.advice import advising, require_some
+from muehle.tables.both_kinds import Stored
 from muehle.tables.sector import Sector, as_sector, successors
 
 _log = logging.getLogger("muehle")
@@ -92,8 +92,6 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     selection = Selection.of(request.value, request.min_plies, request.max_plies)
     names = [request.tables] if isinstance(request.tables, str | Sector) else as_items("tables", request.tables)
     sectors = [as_sector(variant, name) for name in names]
-    if not sectors and not isinstance(request.tables, tuple):
-        raise InputError("tables is empty. To draw from all tables, leave it out.")
     if request.from_play:
         play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
         with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:
@@ -107,7 +105,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     ) as bar:
         for labelled in _in_parts(drawn, _LABELLED):
             if request.moves:
-                labelled = replace(labelled, moves=valued_moves_of(database, packed(labelled)))
+                labelled = replace(labelled, moves=database.value_packed_moves(packed(labelled)))
             for part in _in_parts(labelled, PART):
                 yield part
                 bar.update(len(part))
@@ -140,7 +138,7 @@ def _play(request: Request, wanted: Callable[[Sample], Array], rng: np.random.Ge
 
 
 def _is_wanted(selection: Selection, sectors: list[Sector], only_move: bool, drawn: Sample) -> Array:
-    wanted = selection.matches(drawn.outcome, np.where(drawn.plies < 0, drawn.quiet_plies, drawn.plies))
+    wanted = selection.matches_values(drawn)
     if sectors:
         on_board = np.bitwise_count(drawn.mover), np.bitwise_count(drawn.other)
         counts = np.column_stack([*on_board, drawn.mover_in_hand, drawn.other_in_hand])
@@ -152,14 +150,14 @@ def _is_wanted(selection: Selection, sectors: list[Sector], only_move: bool, dra
 
 def _chosen(database: Database, sectors: list[Sector]) -> list[Stored]:
     """Return the tables of these `sectors`, or if none are given, all tables that can give their values."""
-    folders = folders_of(database)
+    folders = database.folders
     if not sectors:
         require_some(folders)
         if found := _able_to_answer([table for table in folders.stored() if table.has_values]):
             return found
     chosen = []
     for sector in dict.fromkeys(sectors or folders.sectors()):
-        folder = folder_for(database, sector)
+        folder = database.folder_for(sector)
         with advising(folders, sector), folder.open_values(sector) as table:
             chosen.append(Stored(folder, table.stats, True, table.full_size))
     return chosen

@@ -7,7 +7,9 @@ from typing import Self
 import numpy as np
 
 from muehle.arrays.moves import Moves
+from muehle.database.samples import Sample
 from muehle.game.value import Outcome
+from muehle.reading.values import Values
 from muehle.support.arguments import as_integer
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError, quoted
@@ -50,6 +52,10 @@ class Selection:
         wanted = np.array([outcome in self.outcomes for outcome in ("draw", "win", "loss")])[signs]
         found: Array = wanted & ((signs == 0) | ((self.least <= distances) & (distances <= self.most)))
         return found
+
+    def matches_values(self, values: Values | Sample) -> Array:
+        """Tell which of some probed positions are wanted. Their plies count where they are known."""
+        return self.matches(values.outcome, np.where(values.plies < 0, values.quiet_plies, values.plies))
 
     def count(self, table: TableStats) -> int:
         """Count the table's matching positions."""

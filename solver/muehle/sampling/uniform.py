@@ -1,24 +1,29 @@
-"""Drawing distinct positions from several tables, each matching one as likely as any other."""
+"""Drawing distinct positions from several tables, each matching one as likely as any other.
+
+Where matches are common, positions are drawn at random and probed. Where they are rare, they are all listed.
+"""
 
 from itertools import pairwise
-from math import ceil
+from math import ceil, comb
 
 import numpy as np
 
+from muehle.arrays.images import least_images, symmetric_images
 from muehle.arrays.moves import moves_of, positions_after
-from muehle.arrays.packing import pack_all, with_no_quiet_plies
-from muehle.database import many
-from muehle.database.core.records import OUTCOME
-from muehle.database.database import Database, threads_of, values_of
+from muehle.arrays.packed import pack_all, unpack_all, with_no_quiet_plies
+from muehle.database.database import Database
 from muehle.database.samples import Sample, joined, packed, picked
-from muehle.sampling.compact import CompactSampler
-from muehle.sampling.full import FullSampler
+from muehle.reading.core.interface import OUTCOME
+from muehle.sampling.listing import Stones, all_matches, matching, needs_a_scan
 from muehle.sampling.selection import MAX_COUNT, PART, Selection, distinct_numbers, has_one_good_move
 from muehle.support.arrays import Array
-from muehle.tables.compact.folder import CompactFolder
-from muehle.tables.folders import Stored
-from muehle.tables.full.folder import FullFolder
+from muehle.support.errors import DamagedTableError
+from muehle.tables.bit_tables import patterns
+from muehle.tables.both_kinds import Stored
+from muehle.tables.sector import Sector
 
+_TRIES, _ORBITS = 1 << 20, 1 << 18
+"""How many random positions, and how many groups of symmetric positions, are handled at a time."""
 _PUZZLE_TRIES = 1000
 """How many positions are tried for each wanted one with a single good move, before the search gives up."""
 
@@ -26,33 +31,71 @@ _PUZZLE_TRIES = 1000
 def draw(
     database: Database, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator
 ) -> Sample:
-    matching = [selection.count(table.stats) for table in tables]
-    count = min(count, sum(matching))
-    shares = np.diff(np.searchsorted(distinct_numbers(rng, sum(matching), count), np.cumsum([0, *matching])))
+    totals = [selection.count(table.stats) for table in tables]
+    count = min(count, sum(totals))
+    shares = np.diff(np.searchsorted(distinct_numbers(rng, sum(totals), count), np.cumsum([0, *totals])))
     parts = []
-    for table, total, share in zip(tables, matching, shares.tolist(), strict=True):
+    for table, share in zip(tables, shares.tolist(), strict=True):
         if share:
-            mover, other = _draw_from(database, table, selection, share, total, rng)
-            sector = table.stats.sector
-            hands = np.full(share, sector.mover_in_hand, np.uint8), np.full(share, sector.other_in_hand, np.uint8)
-            values = many.values_in_both_measures(
-                database._readers, with_no_quiet_plies(pack_all(mover, other, *hands))
-            )
-            parts.append(
-                Sample(database.variant, mover, other, *hands, values.outcome, values.plies, values.quiet_plies)
-            )
+            sides = _draw_from(database, table, selection, share, rng)
+            values = database.probe_packed_in_both_measures(with_no_quiet_plies(sides))
+            parts.append(Sample(database.variant, *unpack_all(sides), values.outcome, values.plies, values.quiet_plies))
     return picked(joined(database.variant, parts), rng.permutation(count))
 
 
-def _draw_from(
-    database: Database, table: Stored, selection: Selection, count: int, matching: int, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Return the mover's stones and the other side's, for `count` of the table's `matching` positions."""
-    if isinstance(table.folder, CompactFolder):
-        return CompactSampler(database, table.folder, table.stats.sector, selection).draw(count, matching, rng)
-    assert isinstance(table.folder, FullFolder)
-    with table.folder.open_values(table.stats.sector) as file:
-        return FullSampler(file, selection).draw(count, matching, rng)
+def _draw_from(database: Database, table: Stored, selection: Selection, count: int, rng: np.random.Generator) -> Array:
+    """Return `count` of one table's matching positions, packed."""
+    sector, entries, total = table.stats.sector, table.stats.entries, selection.count(table.stats)
+    points = len(database.variant.board.points)
+    tries_each = comb(points, sector[0]) * comb(points - sector[0], sector[1]) / total
+    # Listing looks at every position, or else reads the table and looks at a few candidates for each match.
+    listing = entries if needs_a_scan(table, selection) else min(entries, entries // 256 + 4 * total)
+    if count * tries_each >= listing or 2 * count >= total:
+        return _by_listing(database, table, selection, distinct_numbers(rng, total, count))
+    found = np.zeros(0, np.int64)
+    while len(found) < count:
+        tries = int(1.1 * (count - len(found)) * tries_each) + 16
+        batches = (_at_random(points, sector, min(_TRIES, tries - done), rng) for done in range(0, tries, _TRIES))
+        found = np.concatenate([found, *(matching(database, sector, selection, stones) for stones in batches)])
+        found = found[np.sort(np.unique(found, return_index=True)[1])]
+    return found[:count]
+
+
+def _at_random(points: int, sector: Sector, size: int, rng: np.random.Generator) -> Stones:
+    movers, others = sector[:2]
+    mover = rng.choice(patterns(points, movers), size)
+    on_free_points = rng.choice(patterns(points, others)[: comb(points - movers, others)], size)
+    other = np.zeros_like(mover)
+    for point in range(points):
+        is_free = ~mover >> point & 1
+        other |= (on_free_points & is_free) << point
+        on_free_points >>= is_free
+    return mover, other
+
+
+def _by_listing(database: Database, table: Stored, selection: Selection, numbers: Array) -> Array:
+    """Number all matching positions of a table, and return those that have these ascending `numbers`."""
+    variant, folder, sector = database.variant, table.folder, table.stats.sector
+    least = (
+        np.unique(least_images(variant, sides, database.threads)) for sides in all_matches(database, table, selection)
+    )
+    orbits, chosen, passed = np.unique(np.concatenate([numbers[:0], *least])), [], 0
+    for start in range(0, len(orbits), _ORBITS):
+        stones = symmetric_images(variant, unpack_all(orbits[start : start + _ORBITS])[:2], threads=database.threads)
+        images = np.sort(pack_all(stones[:, 0].T, stones[:, 1].T, *sector[2:]))
+        distinct = images[np.diff(images, prepend=-1) != 0]
+        chosen.append(distinct[numbers[slice(*np.searchsorted(numbers, [passed, passed + len(distinct)]))] - passed])
+        passed += len(distinct)
+    if passed != (stated := selection.count(table.stats)):
+        raise DamagedTableError(
+            "{path} counts {matching:,} such positions, but has {passed:,}. It, or a table that it leads to, is "
+            "wrong. Find which: {command}",
+            path=folder.file(sector),
+            matching=stated,
+            passed=passed,
+            command=folder.commands.line("verify", "--full"),
+        )
+    return np.concatenate(chosen)
 
 
 def draw_with_one_good_move(
@@ -81,12 +124,12 @@ def _has_one_good_move(database: Database, drawn: Sample) -> Array:
 
     Both kinds of table give the same outcomes, so each move's may come from whichever kind has it.
     """
-    moves = moves_of(drawn.variant, packed(drawn), threads_of(database))
+    moves = moves_of(drawn.variant, packed(drawn), database.threads)
     good, place = np.zeros(len(moves), bool), np.arange(len(moves)) - moves.offsets[moves.origin]
     # Most positions have many good moves, and are ruled out by their first few.
     for first, last in pairwise([0, 2, 4, 8, 16, len(moves)]):
         is_open = np.bincount(moves.origin[good], minlength=len(drawn)) < 2
         asked = np.flatnonzero((first <= place) & (place < last) & is_open[moves.origin])
-        replies = values_of(database, positions_after(moves, asked), OUTCOME)
+        replies = database.probe_packed(positions_after(moves, asked), OUTCOME)
         good[asked] = replies.outcome == -drawn.outcome[moves.origin[asked]]
     return has_one_good_move(moves, good)

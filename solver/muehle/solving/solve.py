@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from muehle.game.position import Position
 from muehle.game.variant import Variant, needs_compact_tables
 from muehle.game.variant_file import VariantLike
-from muehle.notation.positions import as_position
+from muehle.notation.position_text import as_position
 from muehle.solving.compact.solver import CompactSolver
 from muehle.solving.full.solver import FullSolver
 from muehle.solving.planning.estimate import Estimate, estimate, freed_disk, make_budget, making_room
 from muehle.solving.planning.plan import Goal, Plan, make_plan, survey
 from muehle.solving.planning.solver import Solver
 from muehle.solving.planning.unit import unit_of
-from muehle.solving.running.progress import SolveProgress
+from muehle.solving.running.progress_by_work import SolveProgress
 from muehle.solving.running.schedule import Runner, run_plan
 from muehle.support import machine
 from muehle.support.arguments import as_integer
@@ -223,7 +223,7 @@ def _borrow(plan: Plan, resources: _Resources) -> None:
         lender, values = plan.borrowed[sectors[index]]
         with lender.open(sectors[index]) as table:
             if values:
-                table.copy_to(plan.folder.file(table.sector), plan.folder.variant, workers.check_stopped)
+                table.copy_to(plan.folder.file(table.sector), plan.folder.variant)
             else:
                 plan.folder.write(table.without_values())
 

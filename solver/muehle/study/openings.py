@@ -9,20 +9,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from muehle.database.alike import alike_moves, normal_form
-from muehle.database.answer import RankedMove, notices_json, position_json
-from muehle.database.database import (
-    Database,
-    as_database,
-    value_in_both_measures,
-    valued_moves,
-    with_traps,
-)
-from muehle.database.wording import worth
+from muehle.database.answer import RankedMove, alike_moves, notices_json, position_json
+from muehle.database.database import Database, as_database
 from muehle.game.position import COLOURS, Colour, Move, Position
+from muehle.game.symmetry import normal_form
 from muehle.game.value import Value
 from muehle.notation.games import Game, as_game
 from muehle.notation.pgn import numbered, write_pgn
+from muehle.notation.wording import worth
 from muehle.play.explanations import Explainer
 from muehle.play.lines import continuation
 from muehle.study.repertoire import own_choice, tempting_mistakes
@@ -186,7 +180,7 @@ def opening_tree(
     game, colour = as_game(database.variant, start), colour if colour is None else as_choice("colour", colour, COLOURS)
     if colour and (game.end.turn == colour) == (depth % 2 == 0):
         depth += 1
-    value, grower = value_in_both_measures(database, game.end), _Grower(database, game, colour, depth)
+    value, grower = database.value_in_both_measures(game.end), _Grower(database, game, colour, depth)
     ends = moves = grower.moves_in(game.end, ())
     # The tree grows a ply at a time, so that each position is followed from the shortest line that reaches it.
     for ply in range(2, depth + 1 + bool(colour)):
@@ -217,7 +211,7 @@ class _Grower:
             sound, mistakes = sound if len(line) < self._depth else [], tempting_mistakes(position, groups)
         images = {first.move: tuple(image.move for image in others) for first, *others in groups}
         moves = []
-        for entry in (*with_traps(self._database, sound, at_once=True), *mistakes):
+        for entry in (*self._database.with_traps(sound, at_once=True), *mistakes):
             own_line, mistake = (*line, entry.move), entry in mistakes
             first_line = own_line if mistake else self._reached.setdefault(_key(entry.position), own_line)
             move = OpeningMove(
@@ -250,7 +244,7 @@ def _key(position: Position) -> object:
 
 def _best_traps(database: Database, moves: list[OpeningMove]) -> list[Trap]:
     def losing(position: Position) -> Line:
-        return tuple(entry.move for entry in valued_moves(database, position) if entry.value.outcome == "loss")
+        return tuple(entry.move for entry in database.moves_by_outcome(position) if entry.value.outcome == "loss")
 
     traps = [(move, move.trap) for move in walk(moves) if move.trap and _is_followed(move)]
     traps.sort(key=lambda found: (-found[1], len(found[0].line)))

@@ -10,12 +10,12 @@ import numpy as np
 from muehle.game.position import SIDE_NAMES
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
-from muehle.study.annotation import Analysis
+from muehle.study.analysis import Analysis
 from muehle.support.errors import InputError, needs_extra, quoted
 from muehle.support.formatting import counted
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
-from muehle.support.results import FileKind, result_file
+from muehle.support.result_files import FileKind, result_file
 from muehle.support.text import without_controls
 from muehle.tables.stats import TableStats
 

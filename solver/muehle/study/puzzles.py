@@ -10,22 +10,21 @@ from typing import Any, Literal
 from tqdm import tqdm
 
 from muehle.arrays.style import STONE
-from muehle.database.alike import alike_moves, normal_form
-from muehle.database.answer import RankedMove, position_json
-from muehle.database.database import Database, as_database, valued_moves
+from muehle.database.answer import RankedMove, alike_moves, position_json
+from muehle.database.database import Database, as_database
 from muehle.game.match import Match
 from muehle.game.position import Move, Position, Sides
+from muehle.game.symmetry import normal_form
 from muehle.game.value import Value
 from muehle.play.explanations import Explainer
 from muehle.play.levels import player_at
 from muehle.play.lines import continuation
-from muehle.play.lookahead import foresee
 from muehle.play.player import seeded
+from muehle.search.foresight import foresee
 from muehle.support.arguments import as_choice, as_integer
 from muehle.support.errors import as_notice
 from muehle.support.language import localised
 from muehle.support.messages import Message
-from muehle.support.workers import CheckWanted, go_on
 
 _log = logging.getLogger("muehle")
 Difficulty = Literal["easy", "medium", "hard"]
@@ -86,24 +85,12 @@ def find_puzzles(
     progress: bool = False,
 ) -> list[Puzzle]:
     """Find up to `count` puzzles, no two of them images of each other. By default they rise from easy to hard."""
-    return find_puzzles_while(database, count, difficulty, seed, progress, go_on)
-
-
-def find_puzzles_while(
-    database: Database,
-    count: int,
-    difficulty: Difficulty | None,
-    seed: int | None,
-    progress: bool,
-    check_wanted: CheckWanted,
-) -> list[Puzzle]:
-    """Find puzzles as `find_puzzles` does, but call `check_wanted` now and then. It can end the search by raising."""
-    valued_moves(as_database(database), Position.start(database.variant))  # a missing table is named at once
+    as_database(database).moves_by_outcome(Position.start(database.variant))  # a missing table is named at once
     count = as_integer("count", count, 1, MAX_PUZZLES)
     wanted = DIFFICULTIES if difficulty is None else (as_choice("difficulty", difficulty, DIFFICULTIES),)
     shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
     found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
-    search, filled, fruitless = _Search(database, seeded(seed), check_wanted), 0, 0
+    search, filled, fruitless = _Search(database, seeded(seed)), 0, 0
     with tqdm(
         desc=localised("Puzzles"), total=count, disable=None if progress else True, leave=False, delay=1, unit=""
     ) as bar:
@@ -123,8 +110,8 @@ def find_puzzles_while(
 class _Search:
     """A search for puzzles in games between weaker levels. It looks at each position only once."""
 
-    def __init__(self, database: Database, chance: random.Random, check_wanted: CheckWanted) -> None:
-        self._database, self._random, self._check_wanted = database, chance, check_wanted
+    def __init__(self, database: Database, chance: random.Random) -> None:
+        self._database, self._random = database, chance
         self._players = [player_at(database, level, chance.getrandbits(64)) for level in _PLAYING_LEVELS]
         self._tried: set[Sides] = set()
 
@@ -135,7 +122,6 @@ class _Search:
         for ply, position in positions:
             if (form := normal_form(position)) in self._tried or any(abs(ply - p) < _PLIES_APART for p in taken):
                 continue
-            self._check_wanted()
             self._tried.add(form)
             puzzle = _puzzle_in(self._database, position)
             if puzzle and puzzle.difficulty in lacking:
@@ -146,14 +132,13 @@ class _Search:
     def _play(self) -> list[Position]:
         match = Match(Position.start(self._database.variant))
         while not match.result() and len(match.moves) < _LONGEST_GAME:
-            self._check_wanted()
             match.play(self._random.choice(self._players).choose(match.position, match.positions))
         return match.positions[:-1]
 
 
 def _puzzle_in(database: Database, position: Position) -> Puzzle | None:
     """Turn a position into a puzzle, or return None if it makes no good one. Each choice of capture is its own move."""
-    groups = alike_moves(valued_moves(database, position))
+    groups = alike_moves(database.moves_by_outcome(position))
     if len(groups) < _FEWEST_CHOICES:
         return None
     right, *wrong = (group[0] for group in groups)

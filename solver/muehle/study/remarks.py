@@ -1,8 +1,8 @@
 """Sentences about positions and mistakes, for the terminal and the explorer alike."""
 
-from muehle.database.wording import worth
 from muehle.game.match import Match
 from muehle.game.position import SIDE_NAMES, is_lost
+from muehle.notation.wording import worth
 from muehle.play.judging import AnalysedMove
 from muehle.support.messages import Message
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from heapq import nlargest
 
-from muehle.database.alike import alike_moves
-from muehle.database.answer import RankedMove
-from muehle.database.database import Database, valued_moves, with_traps
+from muehle.database.answer import RankedMove, alike_moves
+from muehle.database.database import Database
 from muehle.game.position import Position
 
 _COST_OF_A_REPLY = 0.02
@@ -21,16 +20,16 @@ def own_choice(database: Database, sound: list[RankedMove], is_known: Callable[[
         return sound[0]
 
     def appeal(entry: RankedMove) -> float:
-        replies = () if is_known(entry.position) else valued_moves(database, entry.position)
+        replies = () if is_known(entry.position) else database.moves_by_outcome(entry.position)
         to_learn = alike_moves(reply for reply in replies if reply.value.outcome == "draw")
         return (entry.trap or 0) - _COST_OF_A_REPLY * len(to_learn)
 
-    return max(with_traps(database, sound), key=appeal)
+    return max(database.with_traps(sound), key=appeal)
 
 
 def tempting_mistakes(position: Position, groups: list[list[RankedMove]]) -> list[RankedMove]:
     """List the likeliest mistakes among a position's moves, which are given best first in their symmetric groups."""
-    from muehle.database.traps import reply_chances  # it imports Numba
+    from muehle.search.traps import reply_chances  # it imports Numba
 
     chances = reply_chances(position)
     mistakes = [group for group in groups if group[0].value.sign < groups[0][0].value.sign]

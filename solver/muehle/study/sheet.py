@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from muehle.database.wording import counts_of
 from muehle.game.position import SIDE_NAMES
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.notation.games import Game
 from muehle.notation.pgn import numbered
 from muehle.notation.svg import svg_diagram
+from muehle.notation.wording import counts_of
 from muehle.study.openings import OpeningMove, OpeningTree, numbered_on, punishment, transposition, walk
 from muehle.study.puzzles import Puzzle
 from muehle.support.arguments import as_instance, as_items

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from muehle.game.position import COLOURS, Colour
-from muehle.study.annotation import Analysis
+from muehle.study.analysis import Analysis
 from muehle.support.arguments import as_instance, as_items
 
 _Player = tuple[str | None, Colour | None]

@@ -6,21 +6,18 @@ Work is cut into short ranges, which balances the threads, lets progress be show
 import threading
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import Context, copy_context
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Self, TypeVar
 
 from muehle.support.machine import usable_cores
+from muehle.support.stopping import check_stop, stop_when
 
 T = TypeVar("T")
-default_threads = cache(usable_cores)
-CheckWanted = Callable[[], object]
-"""A function that long work calls now and then. It ends the work by raising, once nobody wants the result."""
-
-
-def go_on() -> None:
-    """Serve as the `CheckWanted` of work that is always wanted."""
+_cores = cache(usable_cores)
 
 
 @dataclass(eq=False)
@@ -30,6 +27,8 @@ class _Job:
     run: Callable[[int], None]
     starts: deque[int]
     most_threads: int
+    context: Context = field(default_factory=copy_context)
+    """The context of the caller, in a copy of which each range runs."""
     threads: int = 0
     error: BaseException | None = None
     ended: threading.Event = field(default_factory=threading.Event)
@@ -63,10 +62,9 @@ class Workers:
             self._stopped.set()
         self._pool.shutdown(wait=wait)
 
-    def check_stopped(self) -> None:
-        """Raise CancelledError if the pool has been stopped. A long task should call this now and then."""
-        if self._stopped.is_set():
-            raise CancelledError
+    def stopping_with_it(self) -> AbstractContextManager[None]:
+        """Return a block whose work stops once the pool is stopped. The pool's own tasks run inside such a block."""
+        return stop_when(self._stopped.is_set)
 
     @property
     def share(self) -> int:
@@ -81,19 +79,20 @@ class Workers:
         starts, results = range(0, total, step), dict[int, T]()
 
         def run(start: int) -> None:
-            self.check_stopped()
+            check_stop()
             results[start] = task(start, min(start + step, total))
 
-        if self.threads == 1 or len(starts) <= 1:
-            for start in starts:
-                run(start)
-        else:
-            self._wait_for(_Job(run, deque(starts), min(threads or self.threads, len(starts))))
+        with self.stopping_with_it():
+            if self.threads == 1 or len(starts) <= 1:
+                for start in starts:
+                    run(start)
+            else:
+                self._wait_for(_Job(run, deque(starts), min(threads or self.threads, len(starts))))
         return [results[start] for start in starts]
 
     def _wait_for(self, job: _Job) -> None:
         with self._lock:
-            self.check_stopped()
+            check_stop()
             self._jobs.append(job)
             for _ in range(job.most_threads):
                 self._pool.submit(self._work)
@@ -106,7 +105,7 @@ class Workers:
         while taken := self._take():
             job, start = taken
             try:
-                job.run(start)
+                job.context.copy().run(job.run, start)
             except BaseException as error:
                 job.error = job.error or error
             with self._lock:
@@ -125,27 +124,17 @@ class Workers:
             return job, job.starts.popleft()
 
 
-def spread(
-    task: Callable[[int, int], object],
-    total: int,
-    step: int,
-    threads: int | None,
-    on_stop: Callable[[], object] = lambda: None,
-) -> None:
+def spread(task: Callable[[int, int], object], total: int, step: int, threads: int | None) -> None:
     """Run `Workers.map` on a pool of its own, by default with a thread for each core. A small job is simply run.
 
     No thread outlives the call, even after an error or Ctrl-C. So the caller may free what the task reads, or fork.
-    `on_stop` is called before the wait for those threads, and can tell their tasks to give up.
     """
     if total <= 2 * step:
         task(0, total)
         return
-    workers = Workers(threads or default_threads())
+    workers = Workers(threads or _cores())
     try:
         workers.map(task, total, step)
-    except BaseException:
-        on_stop()
-        raise
     finally:
         workers.stop(wait=True)
 

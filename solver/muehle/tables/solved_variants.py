@@ -11,8 +11,8 @@ from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, lo
 from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError, ResourceError, unreadable
 from muehle.support.messages import Message
+from muehle.tables.both_kinds import Folders
 from muehle.tables.folder import PathLike, on_wrong_root, resolve_root
-from muehle.tables.folders import Folders
 from muehle.tables.header import get_text, rules_json
 from muehle.tables.stats import Kind
 from muehle.tables.stored_file import StoredFile

@@ -1,14 +1,12 @@
 """What a table says of itself: its counts, its longest lines and the digest of its values."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, Self
 
-import numpy as np
 import xxhash
 
 from muehle.game.value import Outcome
 from muehle.support.arrays import Array
-from muehle.tables.full.codes import depths, draw_code
 from muehle.tables.sector import Sector
 
 Kind = Literal["full", "compact"]
@@ -24,22 +22,13 @@ class TableStats:
     draws: int
     digest: str
     entries: int
-    quiet_wins: tuple[int, ...] = field(default=(), repr=False)
+    quiet_wins: tuple[int, ...] = ()
     """The number of won positions at each count of quiet plies. A compact table has this instead of `depth_counts`."""
-    quiet_losses: tuple[int, ...] = field(default=(), repr=False)
+    quiet_losses: tuple[int, ...] = ()
 
     @property
     def kind(self) -> Kind:
         return "compact" if self.quiet_wins else "full"
-
-    @classmethod
-    def from_histogram(cls, sector: Sector, histogram: Array, digest: str, entries: int) -> Self:
-        """Make the statistics of a full table from the number of positions that hold each code."""
-        width = 1 if len(histogram) == 256 else 2
-        decided = np.flatnonzero((histogram > 0) & (depths(width) >= 0))
-        counts = np.zeros(depths(width)[decided].max(initial=0) + 1, np.int64)
-        counts[depths(width)[decided]] = histogram[decided]
-        return cls(sector, tuple(counts.tolist()), int(histogram[draw_code(width)]), digest, entries)
 
     def by_distance(self, outcome: Outcome) -> tuple[int, ...]:
         """Count the wins or the losses at each distance: plies to the end, or in a compact table quiet plies."""

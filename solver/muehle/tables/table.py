@@ -17,7 +17,7 @@ from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError, MuehleError, unreadable
 from muehle.support.messages import Message
-from muehle.support.workers import CheckWanted, go_on
+from muehle.support.stopping import check_stop
 from muehle.tables.catalogue import catalogue_of
 from muehle.tables.chunks import ChunkedDataset, checksum, write_checksums
 from muehle.tables.header import Format, check_header, get_text, write_variant
@@ -163,7 +163,7 @@ class Table(ABC):
         """Whether the file stores a checksum for each chunk of its values."""
         return not self.has_values or all(self._as_stored(name).stores_checksums for name in self.value_names)
 
-    def check(self, between_chunks: CheckWanted = go_on) -> _Checksums:
+    def check(self) -> _Checksums:
         """Read the whole table, and check it against its checksums, its digest and the catalogue.
 
         Return the checksums that the file lacks for the chunks of its values, by dataset.
@@ -176,7 +176,7 @@ class Table(ABC):
                     digest.add(chunk)
                     if not dataset.stores_checksums:
                         checksums[dataset.name].append(checksum(chunk))
-                    between_chunks()
+                    check_stop()
         if self.has_values and str(digest) != self.stats.digest:
             raise self.damaged(Message("its values do not have the digest that it states"))
         listing = catalogue_of(self.variant, self.stats.kind).get(self.sector)
@@ -204,12 +204,12 @@ class Table(ABC):
         """Return what is stored of the table once its values are discarded."""
         return PackedTable(self.stats, None, self.full_size)
 
-    def copy_to(self, path: Path, variant: Variant, between_chunks: CheckWanted) -> None:
+    def copy_to(self, path: Path, variant: Variant) -> None:
         """Check and close the table, and store a copy at `path` that has checksums and belongs to `variant`.
 
         The path may be the table's own.
         """
-        checksums = dict(self.check(between_chunks))
+        checksums = dict(self.check())
         for name, dataset in self._datasets.items():
             if not dataset.stores_checksums and name not in checksums:  # a small dataset that the check has read
                 checksums[name] = list(map(checksum, dataset.chunks()))
@@ -217,7 +217,7 @@ class Table(ABC):
             for start in range(0, self._file.size, _COPIED_BYTES):
                 with self.reading():
                     copy.write(self._file.read(start, _COPIED_BYTES))
-                between_chunks()
+                check_stop()
             self.close()  # Windows cannot replace a file that is open
             with h5py.File(copy, "r+", libver=HDF5_VERSION) as file:
                 if variant != self.variant:

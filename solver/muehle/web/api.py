@@ -4,20 +4,20 @@ from dataclasses import asdict
 from typing import Any
 
 from muehle.database.answer import notices_json, value_json
-from muehle.database.database import query_while
+from muehle.game.match import Match
 from muehle.game.variant import Variant
 from muehle.notation.games import Game
 from muehle.play.levels import LEVELS, player_at
-from muehle.study.annotation import analyse_while
+from muehle.study import analysis
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError
-from muehle.support.workers import CheckWanted
-from muehle.web.games import Games, played
+from muehle.support.stopping import check_stop
+from muehle.web.served import Games
 
 Json = dict[str, Any]
 
 
-def variants(games: Games, check_wanted: CheckWanted) -> Json:
+def variants(games: Games) -> Json:
     def facts(variant: Variant) -> Json:
         names = {"name": variant.name, "title": variant.title, "aliases": variant.aliases}
         files = len({sector for folder in games.folders(variant) for sector in folder.sectors()})
@@ -26,31 +26,30 @@ def variants(games: Games, check_wanted: CheckWanted) -> Json:
     return {"variants": [facts(variant) for variant in games.variants()]}
 
 
-def query(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, traps: str) -> Json:
+def query(games: Games, variant: str, position: str, moves: str, traps: str) -> Json:
     game, wants_traps = games.game(variant, position, moves), as_choice("traps", traps or "0", ("0", "1")) == "1"
-    check_wanted()
     database = games.database(game.start.variant)
-    return query_while(database, game.end, True, wants_traps, check_wanted).to_json() | notices_json(game.notices)
+    return database.query(game.end, traps=wants_traps).to_json() | notices_json(game.notices)
 
 
-def analyse(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
+def analyse(games: Games, variant: str, position: str, moves: str) -> Json:
     game = games.game(variant, position, moves)
-    return analyse_while(games.database(game.start.variant), game, check_wanted).to_json()
+    return analysis.analyse(games.database(game.start.variant), game).to_json()
 
 
-def reply(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, level: str) -> Json:
+def reply(games: Games, variant: str, position: str, moves: str, level: str) -> Json:
     """Choose the move that `muehle play` would make."""
     strength = int(as_choice("level", level, tuple(map(str, LEVELS)))) if level else None
     game = games.game(variant, position, moves)
-    match = played(game, check_wanted)
+    match = Match(game.start, game.moves)
     move = player_at(games.database(game.start.variant), strength).choose(match.position, match.positions)
     return {"move": str(move)} | notices_json(game.notices)
 
 
-def rules(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
+def rules(games: Games, variant: str, position: str, moves: str) -> Json:
     """Report the position after the moves, its legal moves and any result. This needs only the rules, and no table."""
     game = games.game(variant, position, moves)
-    match = played(game, check_wanted)
+    match = Match(game.start, game.moves)
     result = match.result()
     return _game_json(game) | {
         "end": str(match.position),
@@ -59,11 +58,11 @@ def rules(games: Games, check_wanted: CheckWanted, variant: str, position: str, 
     }
 
 
-def read(games: Games, check_wanted: CheckWanted, variant: str, body: str) -> Json:
+def read(games: Games, variant: str, body: str) -> Json:
     """Read the games in pasted text. A fault in any of them fails the whole request."""
     records, found = games.records(variant, body), []
     for number, record in enumerate(records, 1):
-        check_wanted()
+        check_stop()
         try:
             if (game := games.game_of(variant, record)).error:
                 raise game.error

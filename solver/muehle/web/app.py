@@ -20,9 +20,9 @@ from muehle.support.errors import InputError, MissingTableError, MuehleError, qu
 from muehle.support.language import LANGUAGES, translate
 from muehle.support.messages import Message, joined
 from muehle.support.text import decode
-from muehle.web import api, page, records
-from muehle.web.games import Games
+from muehle.web import api, page, whole_games
 from muehle.web.jobs import Jobs
+from muehle.web.served import Games
 from muehle.web.texts import STATIC, problem_json
 
 MAX_QUERY_BYTES = 16 << 10
@@ -92,7 +92,7 @@ def _route(path: str, answer: Callable[..., Any], jobs: Jobs, games: Games) -> R
 
     The arguments of `answer` say what the route takes: `variant` from the path, `body`, and query parameters.
     """
-    _, _, *names = inspect.signature(answer).parameters
+    _, *names = inspect.signature(answer).parameters
     takes_body, in_query = "body" in names, [name for name in names if name not in ("variant", "body")]
 
     async def endpoint(request: Request) -> Response:
@@ -113,17 +113,17 @@ def create_app(games: Games, middleware: Sequence[Middleware], private_folders: 
         "/api/{variant}/game": api.rules,
         "/api/{variant}/reply": api.reply,
         "/page/settings": page.settings,
-        "/page/variants": records.variants,
+        "/page/variants": whole_games.variants,
         "/page/{variant}/position": page.position,
         "/page/{variant}/reply": page.reply,
         "/page/{variant}/offer": page.offer,
-        "/page/{variant}/tree": records.tree,
-        "/page/{variant}/pgn": records.pgn,
+        "/page/{variant}/tree": whole_games.tree,
+        "/page/{variant}/pgn": whole_games.pgn,
     }
     long: dict[str, Callable[..., Any]] = {
         "/api/{variant}/analyse": api.analyse,
         "/api/{variant}/read": api.read,
-        "/page/{variant}/read": records.read,
+        "/page/{variant}/read": whole_games.read,
         "/page/{variant}/why": page.why,
         "/page/{variant}/review": page.review,
         "/page/{variant}/traps": page.traps,

@@ -3,13 +3,13 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from muehle.support.workers import CheckWanted
+from muehle.support.stopping import stop_when
 
 T = TypeVar("T")
 
@@ -23,15 +23,15 @@ class Jobs:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    async def run(self, request: Request, work: Callable[[CheckWanted], T]) -> T:
+    async def run(self, request: Request, work: Callable[[], T]) -> T:
         """Run `work` in a thread, and return its result. If the request's body is needed, read it before this call."""
         abandoned = threading.Event()
 
-        def check_wanted() -> None:
-            if abandoned.is_set():
-                raise CancelledError
+        def while_wanted() -> T:
+            with stop_when(abandoned.is_set):
+                return work()
 
-        job: asyncio.Future[T] = asyncio.wrap_future(self._pool.submit(work, check_wanted))
+        job: asyncio.Future[T] = asyncio.wrap_future(self._pool.submit(while_wanted))
         departure: asyncio.Future[Any] = asyncio.ensure_future(_departure(request))
         try:
             await asyncio.wait([job, departure], return_when=asyncio.FIRST_COMPLETED)

@@ -3,41 +3,40 @@
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 
-from muehle.database.advice import advising, on_side_to_move
 from muehle.database.answer import RankedMove
-from muehle.database.database import Database, folders_of, valued_moves, with_traps
-from muehle.database.wording import facts_of, verdict, worth
+from muehle.database.database import Database
 from muehle.game.match import Match
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import COLOURS, Position, opponent
 from muehle.game.value import Value
 from muehle.notation.games import Game
 from muehle.notation.pgn import result_of
+from muehle.notation.wording import facts_of, verdict, worth
 from muehle.play.drills import GOALS, drill_position
 from muehle.play.explanations import Explainer, explain, reasons
 from muehle.play.judging import AnalysedMove, runs_out
 from muehle.play.levels import LEVELS
 from muehle.play.repetitions import as_draws, drawn_by_repetition
 from muehle.play.training import MOVES_TO_HOLD, TrainingGame
-from muehle.study.annotation import reviewed
-from muehle.study.puzzles import DIFFICULTIES, find_puzzles_while
+from muehle.study.analysis import reviewed
+from muehle.study.puzzles import DIFFICULTIES, find_puzzles
 from muehle.study.remarks import grade, is_surely_slower, own_worth, warning, why_over
 from muehle.support.arguments import as_choice
 from muehle.support.errors import InputError, MissingTableError, MuehleError
 from muehle.support.language import language
 from muehle.support.messages import Message, joined
-from muehle.support.workers import CheckWanted
+from muehle.tables.advice import advising, on_side_to_move
 from muehle.tables.sector import Sector, first_sector
 from muehle.web import api
 from muehle.web.api import Json
-from muehle.web.games import Games, played, sectors_of_the_game
+from muehle.web.served import Games, sectors_of_the_game
 from muehle.web.texts import in_each_language, page_messages, problem_json
 
 _REVIEWED = 12
 """How many plies one answer reviews. A long game takes several, so that its review appears bit by bit."""
 
 
-def settings(games: Games, check_wanted: CheckWanted) -> Json:
+def settings(games: Games) -> Json:
     """Return the settings and the translations, which stay the same for as long as the server runs."""
     return {
         "variant": games.first_name,
@@ -48,9 +47,10 @@ def settings(games: Games, check_wanted: CheckWanted) -> Json:
     }
 
 
-def position(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, values: str) -> Json:
+def position(games: Games, variant: str, position: str, moves: str, values: str) -> Json:
     """Return all that the page shows of a position. If the tables fail, say why, and still give the legal moves."""
-    match = played(game := games.game(variant, position, moves), check_wanted)
+    game = games.game(variant, position, moves)
+    match = Match(game.start, game.moves)
     here = match.position
     data: Json = {"position": str(here), "facts": in_each_language(facts_of(here)), "moves": [], "line": []}
     if result := match.result():
@@ -70,7 +70,7 @@ def position(games: Games, check_wanted: CheckWanted, variant: str, position: st
 def _advising_the_game(database: Database, here: Position) -> AbstractContextManager[None]:
     """For a missing table, advise solving the whole game if that has the position, since a player will go on."""
     is_in_game = Sector.of(between_turns(here).sides) in sectors_of_the_game(here.variant)
-    return advising(folders_of(database), first_sector(here.variant)) if is_in_game else nullcontext()
+    return advising(database.folders, first_sector(here.variant)) if is_in_game else nullcontext()
 
 
 def _verdict_json(here: Position, value: Value, ends_in: int | None) -> Json:
@@ -113,18 +113,18 @@ def _values_json(database: Database, game: Game, match: Match) -> Json:
     }
 
 
-def why(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str) -> Json:
+def why(games: Games, variant: str, position: str, moves: str) -> Json:
     game = games.game(variant, position, moves)
     return {"why": list(map(in_each_language, explain(games.database(game.start.variant), game)))}
 
 
-def reply(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, level: str) -> Json:
+def reply(games: Games, variant: str, position: str, moves: str, level: str) -> Json:
     end = games.game(variant, position, moves).end
     with _advising_the_game(games.database(end.variant), end):
-        return api.reply(games, check_wanted, variant, position, moves, level)
+        return api.reply(games, variant, position, moves, level)
 
 
-def offer(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, opponent: str) -> Json:
+def offer(games: Games, variant: str, position: str, moves: str, opponent: str) -> Json:
     """Tell whether the side `opponent` accepts a draw, as that of `muehle play` would."""
     game, own = games.game(variant, position, moves), COLOURS[as_choice("opponent", opponent, COLOURS) == "white"]
     database = games.database(game.start.variant)
@@ -132,14 +132,14 @@ def offer(games: Games, check_wanted: CheckWanted, variant: str, position: str, 
         return {"accepted": TrainingGame(database, game, colour=own).offer_draw()}
 
 
-def traps(games: Games, check_wanted: CheckWanted, variant: str, position: str) -> Json:
+def traps(games: Games, variant: str, position: str) -> Json:
     here = games.game(variant, position, "").start
     database = games.database(here.variant)
-    ranked = with_traps(database, valued_moves(database, here), check_wanted=check_wanted)
+    ranked = database.with_traps(database.moves_by_outcome(here))
     return {"traps": {str(entry.move): entry.trap for entry in ranked if entry.trap is not None}}
 
 
-def review(games: Games, check_wanted: CheckWanted, variant: str, position: str, moves: str, known: str) -> Json:
+def review(games: Games, variant: str, position: str, moves: str, known: str) -> Json:
     """Judge the next few moves of a game, after the first `known` ones, whose verdicts the page has already."""
     if not (known.isascii() and known.isdigit() and len(known) < 6):
         raise InputError("the request is not one of this page's.")
@@ -162,17 +162,13 @@ def _review_json(database: Database, move: AnalysedMove) -> Json:
     }
 
 
-def drill(games: Games, check_wanted: CheckWanted, variant: str, stones: str, goal: str) -> Json:
+def drill(games: Games, variant: str, stones: str, goal: str) -> Json:
     database = games.database(games.variant(variant))
     return {"position": str(drill_position(database, stones, as_choice("goal", goal, GOALS))), "goal": goal}
 
 
-def puzzle(games: Games, check_wanted: CheckWanted, variant: str, difficulty: str) -> Json:
+def puzzle(games: Games, variant: str, difficulty: str) -> Json:
     database = games.database(games.variant(variant))
-    if not (
-        found := find_puzzles_while(
-            database, 1, as_choice("difficulty", difficulty, DIFFICULTIES), None, False, check_wanted
-        )
-    ):
+    if not (found := find_puzzles(database, 1, difficulty=as_choice("difficulty", difficulty, DIFFICULTIES))):
         raise InputError("no such puzzle turned up in games of {variant}.", variant=database.variant.name)
     return {"position": str(found[0].position), "goal": found[0].value.outcome}

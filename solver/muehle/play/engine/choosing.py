@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from muehle.database.database import Database, valued_moves, with_traps
+from muehle.database.database import Database
 from muehle.game.owed_capture import in_the_middle_of
 from muehle.game.position import Move, Position, capturable, taking
 from muehle.game.value import DRAW, Value
-from muehle.notation.moves import MissingCaptureError, parse_move
+from muehle.notation.move_text import MissingCaptureError, parse_move
 from muehle.play.levels import Player
-from muehle.play.lookahead import foresee
 from muehle.play.player import PerfectPlayer
 from muehle.play.repetitions import drawn_by_repetition
+from muehle.search.foresight import foresee
 from muehle.support.errors import MissingTableError
 
 
@@ -31,7 +31,7 @@ def choose(
     """
     chosen, moves = (
         player.choose(history[-1], history, among=among, seconds=seconds),
-        valued_moves(database, history[-1]),
+        database.moves_by_outcome(history[-1]),
     )
     if not isinstance(player, PerfectPlayer):
         return Choice(chosen, max(entry.value for entry in moves))
@@ -62,7 +62,7 @@ def warm_up(database: Database) -> None:
     legal_moves(database.variant, *start.sides)
     foresee(start, 1)
     with suppress(MissingTableError):
-        with_traps(database, valued_moves(database, start), at_once=True)
+        database.with_traps(database.moves_by_outcome(start), at_once=True)
 
 
 def spoken_parts(position: Position, move: Move) -> Iterator[tuple[Position, str]]:

@@ -17,7 +17,7 @@ from muehle.game.variant_schema import MOVE_LIMITS
 from muehle.notation.foreign import engine_line
 from muehle.notation.foreign.sanmill_rules import as_number, contradiction, is_rule, key_of
 from muehle.notation.games import Game
-from muehle.notation.positions import play_line, read_position
+from muehle.notation.position_text import play_line, read_position
 from muehle.notation.records import MAX_PLIES
 from muehle.play.engine.choosing import choose, first_word, moves_named, spoken_parts, warm_up
 from muehle.play.engine.request import Request, number, read_request
@@ -26,8 +26,8 @@ from muehle.support.arguments import as_instance, as_integer
 from muehle.support.errors import InputError, MuehleError, quoted
 from muehle.support.messages import joined
 from muehle.support.text import without_controls
+from muehle.tables.both_kinds import Folders
 from muehle.tables.folder import PathLike
-from muehle.tables.folders import Folders
 from muehle.tables.sector import first_sector
 from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind

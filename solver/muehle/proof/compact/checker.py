@@ -5,22 +5,23 @@ from contextlib import suppress
 
 import numpy as np
 
-from muehle.game.position import Sides, from_sides, is_lost, is_quiet, raw_moves
-from muehle.game.value import DRAW
-from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
+from muehle.game.position import Sides, from_sides, is_quiet
+from muehle.game.value import DRAW, Value
+from muehle.proof.checker import Advance, Findings, Problem, wrong_counts, wrong_entry
+from muehle.proof.compact.blocks import NOT_LOST, Block, entries_of, stones_at
 from muehle.proof.compact.contents import Contents, ones
-from muehle.proof.compact.entries import NOT_LOST, Block, entries_of, stones_at
-from muehle.proof.compact.reader import CompactReader
 from muehle.support.arrays import Array
-from muehle.support.errors import DamagedTableError, MissingTableError
+from muehle.support.errors import DamagedTableError
 from muehle.support.formatting import counted
-from muehle.support.workers import CheckWanted, Workers
+from muehle.support.workers import Workers
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.compact.quiet import SEGMENT_BYTES
 from muehle.tables.sector import Sector, successors
 
 
 class CompactChecker:
+    unused = NOT_LOST
+
     def __init__(self, folder: CompactFolder) -> None:
         self.folder, self._variant = folder, folder.variant
 
@@ -29,32 +30,17 @@ class CompactChecker:
         near = {sector, *successors(self._variant, sector)}
         return near.union(*(successors(self._variant, to) for to in near))
 
-    def check_file(self, sector: Sector, between_blocks: CheckWanted) -> None:
+    def check_file(self, sector: Sector) -> None:
         with self.folder.open(sector) as table:
-            table.check(between_blocks)
+            table.check()
             if table.has_values and (fault := Contents(table).fault(entries_of(self._variant).blocks(sector))):
                 raise table.damaged(fault)
-
-    def sample(
-        self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
-    ) -> Iterator[Findings]:
-        reader = CompactReader(self.folder)
-        for sector in sectors:
-            checked, problems = 0, []
-            with suppress(DamagedTableError, MissingTableError):  # reported with the files
-                for sides, stored in self._draw(reader, sector, samples, rng) if samples else ():
-                    right = self._by_the_rules(reader, sides)
-                    checked += 1
-                    if stored != right:
-                        problems.append(self._wrong(sides, stored, right))
-            advance(self.folder.entries(sector))
-            yield Findings(checked, problems[:MOST_NAMED])
 
     def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
         from muehle.proof.compact.prover import Prover  # only a proof needs Numba
 
         for proof in Prover(self.folder, workers).prove(sectors, advance):
-            problems = [self._wrong(*entry) for entry in proof.wrong]
+            problems = [self.wrong(*entry) for entry in proof.wrong]
             with suppress(DamagedTableError), self.folder.open(proof.sector) as table:  # reported with the files
                 stats = table.stats
                 stated = stats.by_distance("win"), stats.by_distance("loss"), stats.draws
@@ -62,38 +48,29 @@ class CompactChecker:
                     problems.append(wrong_counts(self.folder, proof.sector))
             yield Findings(self.folder.entries(proof.sector), problems)
 
-    def _draw(
-        self, reader: CompactReader, sector: Sector, samples: int, rng: np.random.Generator
-    ) -> Iterator[tuple[Sides, int]]:
-        """Yield random entries, each with its stored quiet plies or NOT_LOST.
+    def draw(self, sector: Sector, samples: int, rng: np.random.Generator) -> list[tuple[Sides, int]]:
+        """Draw random entries, each with its stored quiet plies or NOT_LOST.
 
         Half are drawn from the losses, which can be very rare, and are the only entries that have quiet plies stored.
         """
+        blocks = entries_of(self._variant).blocks(sector)
         with self.folder.open_values(sector) as table:
             lost = table.whole("lost")
-        blocks = entries_of(self._variant).blocks(sector)
-        bits = dict.fromkeys([*_some_losses(lost, samples // 2, rng), *_some_entries(blocks, samples, rng)])
-        for bit in list(bits)[:samples]:
-            if stones := stones_at(blocks, bit):
-                is_set = lost[bit >> 3] >> (bit & 7) & 1
-                stored = reader.quiet_plies_at(sector, bit) if is_set else NOT_LOST
-                yield (*stones, sector.mover_in_hand, sector.other_in_hand), stored
+            drawn = dict.fromkeys([*_some_losses(lost, samples // 2, rng), *_some_entries(blocks, samples, rng)])
+            bits = np.array(list(drawn)[:samples], np.int64)
+            stored, is_set = np.full(len(bits), NOT_LOST), lost[bits >> 3] >> (bits & 7) & 1 == 1
+            stored[is_set] = table.quiet_plies(bits[is_set])
+        found = ((stones_at(blocks, bit), plies) for bit, plies in zip(bits.tolist(), stored.tolist(), strict=True))
+        return [((*stones, sector.mover_in_hand, sector.other_in_hand), plies) for stones, plies in found if stones]
 
-    def _by_the_rules(self, reader: CompactReader, sides: Sides) -> int:
-        """Work out what the table has to store for an entry: its quiet plies, or NOT_LOST."""
+    def by_the_rules(self, sides: Sides, successors: dict[Sides, Value]) -> int:
         variant = self._variant
-        if is_lost(variant, sides) or (variant.rules.mill == "wins" and variant.board.in_mills(sides[0])):
-            return NOT_LOST  # a line has ended the game, and the entry is unused
-        if result := from_sides(variant, sides).result():
-            return NOT_LOST if result == DRAW else 0
-        latest = 0
-        for *_, after in raw_moves(variant, sides):
-            if (soonest := reader.soonest_win(after)) is None:
-                return NOT_LOST
-            latest = max(latest, soonest + 1 if is_quiet(variant, sides, after) else 0)
-        return latest if latest < (variant.rules.move_limit or latest + 1) else NOT_LOST
+        if not successors:
+            return NOT_LOST if from_sides(variant, sides).result() == DRAW else 0
+        best = max(value.one_ply_earlier(is_quiet(variant, sides, after)) for after, value in successors.items())
+        return (best.quiet_plies or 0) if best.within(variant.rules.move_limit).outcome == "loss" else NOT_LOST
 
-    def _wrong(self, sides: Sides, stored: int, right: int) -> Problem:
+    def wrong(self, sides: Sides, stored: int, right: int) -> Problem:
         def described(plies: int) -> str:
             return "not lost" if plies == NOT_LOST else f"lost with {counted(plies, 'quiet ply', 'quiet plies')}"
 

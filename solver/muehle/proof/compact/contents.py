@@ -6,7 +6,7 @@ its own.
 
 import numpy as np
 
-from muehle.proof.compact.entries import Block
+from muehle.proof.compact.blocks import Block
 from muehle.support.arrays import Array
 from muehle.tables.compact.quiet import COMMON_COUNTS, LISTS, SEGMENT_BYTES
 from muehle.tables.compact.table import CompactTable

@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 from muehle.native.bits import Pointer, at, signed
 from muehle.native.jit import inline, kernel
-from muehle.proof.compact.entries import NOT_LOST, Block
-from muehle.proof.compact.moves import QUIET, WINS, Moving, list_moves
-from muehle.proof.rules import is_unused
+from muehle.proof.compact.blocks import NOT_LOST, Block
+from muehle.proof.compact.move_generator import QUIET, WINS, Moving, list_moves
+from muehle.proof.sector_rules import is_unused
 from muehle.support.arrays import Array
 from muehle.tables.compact.locating import has_bit, locate
 from muehle.tables.compact.locator import STATES_BITS, Locator

@@ -26,10 +26,10 @@ import numpy as np
 
 from muehle.game.position import Sides
 from muehle.proof.checker import MOST_NAMED, Advance, require_memory
+from muehle.proof.compact.blocks import Block, entries_of
 from muehle.proof.compact.contents import Contents
-from muehle.proof.compact.entries import Block, entries_of
 from muehle.proof.compact.kernels import Scratch, Successors, View, check_losses, find_wins
-from muehle.proof.compact.moves import MOST_MOVES, Moving, line_tables, moving_of, sectors_by_way
+from muehle.proof.compact.move_generator import MOST_MOVES, Moving, line_tables, moving_of, sectors_by_way
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers, per_thread
 from muehle.tables.compact.folder import CompactFolder

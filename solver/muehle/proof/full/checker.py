@@ -5,44 +5,37 @@ from contextlib import suppress
 
 import numpy as np
 
-from muehle.game.position import Sides, from_sides, is_lost, raw_moves
-from muehle.game.value import LOST, Value
-from muehle.proof.checker import MOST_NAMED, Advance, Findings, Problem, wrong_counts, wrong_entry
-from muehle.proof.full.reader import FullReader
-from muehle.support.errors import DamagedTableError, MissingTableError
-from muehle.support.workers import CheckWanted, Workers
+from muehle.game.position import Sides, from_sides
+from muehle.game.value import DRAW, LOST, Value
+from muehle.proof.checker import Advance, Findings, Problem, wrong_counts, wrong_entry
+from muehle.support.errors import DamagedTableError
+from muehle.support.workers import Workers
+from muehle.tables.full.array_index import array_index_of
+from muehle.tables.full.codes import depth_of
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.sector import Sector, successors
 
 
 class FullChecker:
+    unused = 0
+
     def __init__(self, folder: FullFolder) -> None:
         self.folder, self._variant = folder, folder.variant
 
     def needs(self, sector: Sector) -> set[Sector]:
         return {sector, *successors(self._variant, sector)}
 
-    def check_file(self, sector: Sector, between_blocks: CheckWanted) -> None:
+    def check_file(self, sector: Sector) -> None:
         with self.folder.open(sector) as table:
-            table.check(between_blocks)
+            table.check()
 
-    def sample(
-        self, sectors: list[Sector], samples: int, rng: np.random.Generator, advance: Advance
-    ) -> Iterator[Findings]:
-        layout = self.folder.layout
-        reader = FullReader(self.folder)
-        for sector in sectors:
-            entries = rng.choice(layout.entries(sector), min(samples, layout.entries(sector)), replace=False)
-            checked, problems = 0, []
-            with suppress(DamagedTableError, MissingTableError):  # reported with the files
-                for entry in entries.tolist():
-                    sides = (*layout.stones_at(sector, entry), sector.mover_in_hand, sector.other_in_hand)
-                    stored, right = reader.value_at(sector, entry), self._by_the_rules(reader, sides)
-                    checked += 1
-                    if stored != right:
-                        problems.append(self._wrong(sides, stored, right))
-            advance(layout.entries(sector))
-            yield Findings(checked, problems[:MOST_NAMED])
+    def draw(self, sector: Sector, samples: int, rng: np.random.Generator) -> list[tuple[Sides, int]]:
+        with self.folder.open_values(sector) as table:
+            entries = rng.choice(table.entries, min(samples, table.entries), replace=False)
+            stored = [depth_of(table.read("values", at, at + 1).item(), table.values.width) for at in entries.tolist()]
+        movers, others = array_index_of(table.layout).stones(sector, entries)
+        stones = zip(movers.tolist(), others.tolist(), stored, strict=True)
+        return [((mover, other, sector.mover_in_hand, sector.other_in_hand), plies) for mover, other, plies in stones]
 
     def prove(self, sectors: list[Sector], workers: Workers, advance: Advance) -> Iterator[Findings]:
         from muehle.proof.full.prover import Prover  # only a proof needs Numba
@@ -56,12 +49,13 @@ class FullChecker:
                     problems.append(wrong_counts(self.folder, sector))
             yield Findings(self.folder.entries(sector), problems)
 
-    def _by_the_rules(self, reader: FullReader, sides: Sides) -> Value:
-        variant = self._variant
-        if is_lost(variant, sides) or (variant.rules.mill == "wins" and variant.board.in_mills(sides[0])):
-            return LOST
-        moves = (reader.value(after).one_ply_earlier() for *_, after in raw_moves(variant, sides))
-        return max(moves, default=None) or from_sides(variant, sides).result() or LOST
+    def by_the_rules(self, sides: Sides, successors: dict[Sides, Value]) -> int:
+        moves = (value.one_ply_earlier() for value in successors.values())
+        value = max(moves, default=None) or from_sides(self._variant, sides).result() or LOST
+        return -1 if value.plies is None else value.plies
+
+    def wrong(self, sides: Sides, stored: int, right: int) -> Problem:
+        return self._wrong(sides, *(DRAW if n < 0 else Value("win" if n % 2 else "loss", n) for n in (stored, right)))
 
     def _wrong(self, sides: Sides, stored: Value, right: Value) -> Problem:
         return wrong_entry(self.folder, sides, f"a {stored}, not a {right}")

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from muehle.native.bits import at, compress, expand, lowest, signed
 from muehle.native.jit import inline, kernel
-from muehle.proof.rules import Rules, capturable, in_mills, is_unused, mapped
+from muehle.proof.sector_rules import Rules, capturable, in_mills, is_unused, mapped
 from muehle.support.arrays import Array
 from muehle.tables.full.array_index import SYMMETRY_BITS
 

@@ -13,7 +13,7 @@ from muehle.game.position import Sides
 from muehle.game.value import DRAW, Value
 from muehle.proof.checker import MOST_NAMED, Advance, require_memory
 from muehle.proof.full.kernel import WORST_SCORE, Index, Scratch, View, Views, check_rows
-from muehle.proof.rules import rules_of
+from muehle.proof.sector_rules import rules_of
 from muehle.support.arrays import Array
 from muehle.support.workers import Workers, per_thread
 from muehle.tables.bit_tables import patterns

@@ -20,6 +20,7 @@ from muehle.solving.full.exits.stage import find_exits
 from muehle.solving.full.packing.stage import pack
 from muehle.solving.planning.unit import Unit, inputs_of
 from muehle.support.arrays import Array
+from muehle.support.stopping import check_stop
 from muehle.tables.full.codes import draw_code, dtype_of, width_for
 from muehle.tables.full.table import FullTable
 from muehle.tables.sector import Sector, after_placing, after_sliding, has_cycles
@@ -61,7 +62,7 @@ def _read_ahead(context: DepthContext, table: FullTable) -> None:
         context.map("reading", table.read_ahead, table.full_size, _READ_BYTES)
         return
     for start in range(0, table.full_size, _READ_BYTES):
-        context.workers.check_stopped()
+        check_stop()
         table.read_ahead(start, start + _READ_BYTES)
 
 

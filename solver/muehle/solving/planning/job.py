@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TypeVar
 
 from muehle.native.arena import Block
@@ -25,23 +24,12 @@ class Job:
     """A callback that returns once the unit's inputs are stored. A solver that `hands_on` may start before that."""
     seconds: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The wall time that each stage has taken so far."""
-    tasks: list[tuple[float, float]] | None = None
-    """An optional list that collects each task's wall time and CPU time. Their difference was spent waiting."""
 
     def map(
         self, stage: str, task: Callable[[int, int], T], total: int, step: int, threads: int | None = None
     ) -> list[T]:
         """Run `task` as `Workers.map` does, and add the wall time to the `seconds` of `stage`."""
         started = time.perf_counter()
-        results = self.workers.map(
-            task if self.tasks is None else partial(_timed, task, self.tasks), total, step, threads
-        )
+        results = self.workers.map(task, total, step, threads)
         self.seconds[stage] += time.perf_counter() - started
         return results
-
-
-def _timed(task: Callable[[int, int], T], times: list[tuple[float, float]], start: int, stop: int) -> T:
-    wall, cpu = time.perf_counter(), time.thread_time()
-    result = task(start, stop)
-    times.append((time.perf_counter() - wall, time.thread_time() - cpu))
-    return result

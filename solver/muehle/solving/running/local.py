@@ -69,7 +69,8 @@ class LocalRunner:
         return True
 
     def _solve(self, job: Job, unit: Unit) -> None:
-        self._solver.solve_unit(job, unit)
+        with self._workers.stopping_with_it():
+            self._solver.solve_unit(job, unit)
         job.only_writing()
 
     def collect(self) -> News:

@@ -14,7 +14,7 @@ from isal import isal_zlib
 from muehle.game.variant import Variant
 from muehle.game.variant_schema import MAX_LINES, MAX_POINTS
 from muehle.support.arrays import Array
-from muehle.support.results import FileKind
+from muehle.support.result_files import FileKind
 from muehle.tables.chunks import chunk_length, deflate
 from muehle.tables.compact.index import index_of
 from muehle.tables.compact.locator import hub_tables

@@ -6,7 +6,6 @@ Where the hub state has a symmetry of its own, the rows that it makes redundant 
 """
 
 from functools import cached_property, lru_cache
-from operator import add
 
 import numpy as np
 
@@ -59,14 +58,6 @@ class Index:
             rows = self.row_counts[self.stabiliser[least]]
             self.rows_before[least], self._block_rows[number] = np.cumsum(rows, axis=0) - rows, rows.sum(axis=0)
 
-        # One integer holds a digit sum for each ring, in 16 bits each, so that three look-ups convert a bitboard.
-        ring_bits = [self.rings.bit_of[point] for point in range(len(variant.board.points))]
-        self._digit_sums = byte_tables([3 ** (bit % 8) << 16 * (bit // 8) for bit in ring_bits], add)
-        self._empty = sum(state << 16 * ring for ring, state in enumerate(states.empty.tolist()))
-        # Single items are read several times as fast from a memoryview as from an array.
-        arrays = (self.least_hub, self.hub_turn, self.stabiliser, self.row_turn, self.row_rank, self.rows_before)
-        self._views = [array.data for array in (*arrays, states.images, states.class_of, states.rank, self.row_bytes)]
-
     def block_starts(self, movers: int, others: int) -> Array:
         """List the first byte of each block, in the table with `movers` and `others` stones on the board.
 
@@ -75,25 +66,6 @@ class Index:
         columns = self.states.third_classes(movers, others)
         sizes = self._block_rows * self.row_bytes[columns] * (np.arange(columns.shape[1]) <= columns)
         return np.append(0, np.cumsum(sizes))
-
-    def locate(self, starts: memoryview, mover: int, other: int) -> int:
-        """Find the number of a position's bit, from both sides' public bitboards and their table's `block_starts`."""
-        least_hub, hub_turn, stabiliser, row_turn, row_rank, rows_before, images, class_of, rank, row_bytes = (
-            self._views
-        )
-        low, middle, high = self._digit_sums
-        packed = self._empty - low[mover & 255] - middle[mover >> 8 & 255] - high[mover >> 16]
-        packed += low[other & 255] + middle[other >> 8 & 255] + high[other >> 16]
-        hub, row, column = packed & 0xFFFF, packed >> 16 & 0xFFFF, packed >> 32
-        if class_of[row] > class_of[column]:  # only twin wings can be in this order
-            row, column = column, row
-        turn, hub = hub_turn[hub], least_hub[hub]
-        row, column = images[turn, row], images[turn, column]
-        if turn := row_turn[stabiliser[hub], row]:
-            row, column = images[turn, row], images[turn, column]
-        rows = rows_before[hub, class_of[row]] + row_rank[stabiliser[hub], row]
-        start = starts[class_of[hub] * len(row_bytes) + class_of[row]]
-        return 8 * (start + rows * row_bytes[class_of[column]]) + rank[column]
 
     def block_states(self, movers: int, others: int, block: int) -> tuple[Array, Array, Array]:
         """Return the states of a block: those of the hub and of the first wing in each row, and that of each column."""
@@ -111,7 +83,7 @@ class Index:
         return tables[:, self.states.stones]
 
     def stones_at(self, movers: int, others: int, bits: Array) -> tuple[Array, Array, Array]:
-        """Invert `locate`: return the `bits` that are not padding, and both sides' stones there, the mover's first."""
+        """Return the `bits` that are not padding, and both sides' stones there, the mover's first."""
         starts, found = self.block_starts(movers, others), np.full((3, len(bits)), -1)
         for block, group in groups(np.searchsorted(starts, bits >> 3, side="right") - 1):
             hubs, rows, columns = self.block_states(movers, others, block)

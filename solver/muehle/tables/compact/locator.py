@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from muehle.game.variant import Variant
-from muehle.native.records import Record, new_record, record_type
+from muehle.native.structs import Record, new_record, record_type
 from muehle.support.arrays import Array
 from muehle.tables.bit_tables import byte_tables
 from muehle.tables.compact.index import index_of

@@ -28,28 +28,8 @@ Read = Callable[[str, int, int], Array]
 """A function that reads the items of a named dataset, from a start up to a stop."""
 
 
-def _bit_and_rank(data: Array, bit: int) -> tuple[int, int]:
-    """Return one bit of `data`, and its rank: the number of bits before it that are set."""
-    byte, whole = data.item(bit >> 3), bit >> 6 << 3
-    rank = int(np.bitwise_count(data[:whole].view(np.uint64)).sum())
-    rank += int.from_bytes(data[whole : bit >> 3].data).bit_count()
-    return byte >> (bit & 7) & 1, rank + (byte & (1 << (bit & 7)) - 1).bit_count()
-
-
-def quiet_plies(read: Read, bit: int) -> int:
-    """Look up the quiet plies of the lost position that has this bit."""
-    segment, bit = divmod(bit, 8 * SEGMENT_BYTES)
-    starts = read("starts", segment * len(LISTS), (segment + 1) * len(LISTS)).tolist()
-    _, place = _bit_and_rank(read("lost", segment * SEGMENT_BYTES, segment * SEGMENT_BYTES + (bit >> 3) + 1), bit)
-    for count, name, start in zip(COMMON_COUNTS, LISTS, starts, strict=False):
-        differs, place = _bit_and_rank(read(name, start, start + (place >> 3) + 1), place)
-        if not differs:
-            return count
-    return int(read("rest", starts[-1] + place, starts[-1] + place + 1)[0])
-
-
 def _bits_and_ranks(data: Array, bits: Array) -> tuple[Array, Array]:
-    """Return the value and the rank of each of the `bits` of `data`, as `_bit_and_rank` does for one."""
+    """Return the value of each of the `bits` of `data`, and its rank: the number of bits before it that are set."""
     words = np.append(data, np.zeros(-len(data) % 8, np.uint8)).view("<u8")
     ones = np.bitwise_count(words)
     word, shift = words.take(bits >> 6), (bits & 63).astype(np.uint64)

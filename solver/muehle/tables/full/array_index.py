@@ -46,8 +46,8 @@ class ArrayIndex:
                 self._filled.add(stones)
         return self._orbits
 
-    def stones(self, sector: Sector, entries: Array, symmetries: Array | int = 0) -> tuple[Array, Array]:
-        """Return the mover's and the other side's stones at these entries, each mapped by one of the `symmetries`."""
+    def stones(self, sector: Sector, entries: Array) -> tuple[Array, Array]:
+        """Return the mover's and the other side's stones at these entries."""
         row, column = np.divmod(entries, self._layout.columns(sector))
         other = self._layout.rows(sector.other_on_board)[row]
         mover, left = np.zeros_like(other), np.full(len(other), sector.mover_on_board)
@@ -56,12 +56,7 @@ class ArrayIndex:
             here = (other >> point & 1 == 0) & (left > 0) & (skipped <= column)
             mover |= here.astype(np.uint32) << point
             column, left = column - here * skipped, left - here
-
-        def mapped(bits: Array) -> Array:
-            parts = [self._layout.image_tables[symmetries, n, bits >> 8 * n & 255] for n in range(3)]
-            return look_up(self.to_public, np.bitwise_or.reduce(parts))
-
-        return mapped(mover), mapped(other)
+        return look_up(self.to_public, mover), look_up(self.to_public, other)
 
 
 @lru_cache(maxsize=4)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from muehle.game.value import DRAW, Value
 from muehle.support.arrays import Array
 
 NARROW_DEPTH = 253
@@ -52,12 +51,6 @@ def depths(width: int) -> Array:
 def signs(width: int) -> Array:
     """Return the outcome of every code, as an array: 1 for a win, 0 for a draw and -1 for a loss."""
     return np.sign(np.arange(1 << 8 * width) - draw_code(width)).astype(np.int8)
-
-
-@cache
-def value_of(code: int, width: int) -> Value:
-    depth = depth_of(code, width)
-    return DRAW if depth < 0 else Value("win" if depth % 2 else "loss", depth)
 
 
 def recode(codes: Array, width: int) -> Array:

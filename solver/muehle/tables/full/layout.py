@@ -5,45 +5,18 @@ mover's stones on the points left free, ranked in numeric order. Both use the ta
 sorted order of the public bitboards.
 """
 
-import struct
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from math import comb
 
 import numpy as np
 
-from muehle.game.board import members
 from muehle.game.symmetry import Permutation, symmetries
 from muehle.game.variant import Variant
-from muehle.game.variant_schema import MAX_POINTS
 from muehle.support.arrays import Array
 from muehle.tables.bit_tables import byte_tables, look_up, patterns
 from muehle.tables.entries import entries, orbit_counts
 from muehle.tables.sector import Sector
-
-_BINOMIAL = [[comb(n, k) for k in range(MAX_POINTS + 2)] for n in range(MAX_POINTS)]
-
-
-def column_of(mover: int, other: int) -> int:
-    """Return the rank of `mover` among the ways to put as many stones on the points that `other` leaves free."""
-    column = count = 0
-    while mover:
-        below = (mover & -mover) - 1
-        count += 1
-        column += _BINOMIAL[(below & ~other).bit_count()][count]
-        mover &= mover - 1
-    return column
-
-
-def mover_of(column: int, stones: int, other: int, points: int) -> int:
-    """Return the mover's stones in a column. This is the inverse of `column_of`."""
-    free, mover = list(members(~other & (1 << points) - 1)), 0
-    for slot in reversed(range(len(free))):
-        if stones and _BINOMIAL[slot][stones] <= column:
-            column -= _BINOMIAL[slot][stones]
-            mover |= 1 << free[slot]
-            stones -= 1
-    return mover
 
 
 def _point_order(variant: Variant, group: list[Permutation]) -> list[int]:
@@ -70,36 +43,12 @@ class Layout:
         self.points = tuple(variant.board.points[point] for point in self.order)
         bit = {point: index for index, point in enumerate(self.order)}
         self.symmetries = sorted(tuple(bit[symmetry[point]] for point in self.order) for symmetry in group)
-        # One wide integer holds a point's images under all symmetries, so that three look-ups map a whole set.
-        self._images = byte_tables(
-            [sum(1 << 32 * n + to[bit[point]] for n, to in enumerate(self.symmetries)) for point in sorted(bit)]
-        )
-        self._unpack = struct.Struct(f"<{len(group)}I")
         self._rows: dict[int, Array] = {}
         self._stabilisers: dict[int, Array] = {}
 
     def bitboard(self, names: Iterable[str]) -> int:
         """Make a bitboard of the named points, in the tables' point order."""
         return sum(1 << self.points.index(name) for name in names)
-
-    def public(self, bits: int) -> int:
-        """Convert a bitboard from the tables' point order to the public one."""
-        return sum(1 << self.order[bit] for bit in members(bits))
-
-    def locate(self, mover: int, other: int) -> tuple[int, int]:
-        """Find a position from both sides' public bitboards. Return the stones of its row, and its column."""
-        low, middle, high = self._images
-        packed = low[other & 255] | middle[other >> 8 & 255] | high[other >> 16]
-        images = self._unpack.unpack(packed.to_bytes(self._unpack.size, "little"))
-        row = min(images)
-        packed = low[mover & 255] | middle[mover >> 8 & 255] | high[mover >> 16]
-        return row, column_of(packed >> 32 * images.index(row) & 0xFFFFFFFF, row)
-
-    def stones_at(self, sector: Sector, entry: int) -> tuple[int, int]:
-        """Return the public bitboards of the mover and the other side at one entry of a table."""
-        row, column = divmod(entry, self.columns(sector))
-        other = int(self.rows(sector.other_on_board)[row])
-        return self.public(mover_of(column, sector.mover_on_board, other, len(self.points))), self.public(other)
 
     @cached_property
     def image_tables(self) -> Array:

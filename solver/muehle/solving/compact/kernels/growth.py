@@ -20,7 +20,7 @@ from muehle.solving.compact.kernels.geometry import (
     Lookup,
     Orbits,
 )
-from muehle.solving.compact.kernels.layout import (
+from muehle.solving.compact.kernels.matrices import (
     Bits,
     Matrix,
     count_bits,

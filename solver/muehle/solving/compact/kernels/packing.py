@@ -36,7 +36,7 @@ from muehle.native.bits import (
 from muehle.native.jit import inline, kernel
 from muehle.native.words import WORDS, Words, any_bit, load, look_up, repeat, store, transpose_bits
 from muehle.solving.compact.kernels.geometry import COUNT, FIRST, PADDED, Geometry, Orbits, geometry_of, orbit_states
-from muehle.solving.compact.kernels.layout import Bits, Matrix, listed, size_of, start_of, width_of
+from muehle.solving.compact.kernels.matrices import Bits, Matrix, listed, size_of, start_of, width_of
 from muehle.solving.compact.kernels.steps import add_words, fill, no_mask, turned_target
 from muehle.support.arrays import Array
 from muehle.tables.compact.index import index_of

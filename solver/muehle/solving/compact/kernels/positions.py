@@ -22,7 +22,7 @@ from muehle.solving.compact.kernels.geometry import (
     Geometry,
     Lookup,
 )
-from muehle.solving.compact.kernels.layout import Bits
+from muehle.solving.compact.kernels.matrices import Bits
 from muehle.support.arrays import Array
 
 SIDE_BITS = 24

@@ -21,7 +21,7 @@ So both tables are read once, in order, and no symmetry is applied. The kernels 
 from muehle.native.bits import at, lowest, signed
 from muehle.native.jit import kernel
 from muehle.native.lanes import LANES, filled, join, lanes_below, load, maximum, store, where
-from muehle.solving.full.indexing.codes import draw_code
+from muehle.solving.full.indexing.compiled_codes import draw_code
 from muehle.solving.full.indexing.geometry import Geometry, complete_lines, unblocked_lines
 from muehle.solving.full.indexing.panel import broken_lines, outside_mills, set_slot_lines
 from muehle.solving.full.indexing.ranking import Columns, rank

@@ -43,7 +43,7 @@ from muehle.solving.full.depth_loop.frontier import (
     take_bits,
 )
 from muehle.solving.full.depth_loop.unmoves import BATCH, UnmoveScratch, enter_row, new_unmove_scratch, unmove
-from muehle.solving.full.indexing.codes import code_of, draw_code
+from muehle.solving.full.indexing.compiled_codes import code_of, draw_code
 from muehle.solving.full.indexing.crossing import Crossing
 from muehle.solving.full.indexing.geometry import Geometry
 from muehle.solving.full.indexing.ranking import Columns

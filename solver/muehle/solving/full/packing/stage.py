@@ -11,7 +11,7 @@ from muehle.solving.full.packing.kernels import clear_lines, count_codes
 from muehle.support.arrays import Array
 from muehle.support.workers import per_thread
 from muehle.tables.chunks import PACKED_BYTES, chunk_length, packed_array, shuffled
-from muehle.tables.full.codes import dtype_of, recode, width_for
+from muehle.tables.full.codes import depths, draw_code, dtype_of, recode, width_for
 from muehle.tables.sector import Sector
 from muehle.tables.stats import Digest, TableStats
 from muehle.tables.writing import PackedTable
@@ -19,13 +19,13 @@ from muehle.tables.writing import PackedTable
 
 def pack(context: DepthContext, sector: Sector, values: Array) -> PackedTable:
     """Return the table as it is stored. Its chunks are compressed only as the writer asks for them."""
-    histogram = _histogram(context, sector, values)
+    depth_counts, draws = _by_depth(_histogram(context, sector, values), values.itemsize)
     # The width follows from the values alone, so that the digest does not depend on how they were found.
-    width = width_for(TableStats.from_histogram(sector, histogram, "", len(values)).deepest)
+    width = width_for(len(depth_counts) - 1)
     if width != values.itemsize:
         wide, values = values, np.empty(len(values), dtype_of(width))
         context.map("packing", lambda a, b: np.copyto(values[a:b], recode(wide[a:b], width)), len(values), 1 << 18)
-    stats = TableStats.from_histogram(sector, histogram, str(Digest().add(values)), len(values))
+    stats = TableStats(sector, depth_counts, draws, str(Digest().add(values)), len(values))
     return PackedTable(stats, [packed_array("values", values, _chunks(context, values))])
 
 
@@ -45,6 +45,14 @@ def _chunks(context: DepthContext, values: Array) -> Iterator[bytes | memoryview
         slab = partial(task, values[start * length :])
         for batch in context.map("packing", slab, min(most, total - start), step):
             yield from batch
+
+
+def _by_depth(histogram: Array, width: int) -> tuple[tuple[int, ...], int]:
+    """Turn the number of positions that hold each code into the number at each depth, and that of the draws."""
+    decided = np.flatnonzero((histogram > 0) & (depths(width) >= 0))
+    counts = np.zeros(depths(width)[decided].max(initial=0) + 1, np.int64)
+    counts[depths(width)[decided]] = histogram[decided]
+    return tuple(counts.tolist()), int(histogram[draw_code(width)])
 
 
 def _histogram(context: DepthContext, sector: Sector, values: Array) -> Array:

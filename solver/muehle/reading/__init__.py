@@ -1,0 +1,1 @@
+"""Reading values from tables: the compiled core, its cache and its readers. docs/reading.md explains the design."""

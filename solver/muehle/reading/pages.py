@@ -1,0 +1,183 @@
+"""Python's side of the cache: it opens tables and inflates pages when the compiled core asks for them.
+
+core/paging.py explains how the cache lies in memory. The choice between the two kinds of table is made here.
+"""
+
+import os
+import threading
+from functools import lru_cache
+from math import comb
+
+import numpy as np
+
+from muehle.game.variant import Variant
+from muehle.native.structs import Record, address_of, new_record
+from muehle.reading.core import interface
+from muehle.reading.core.library import core
+from muehle.support.arrays import Array
+from muehle.support.errors import MissingTableError
+from muehle.tables.both_kinds import Folders
+from muehle.tables.compact.locator import blocks_of, locator_of
+from muehle.tables.folder import Folder
+from muehle.tables.full.layout import layout_of
+from muehle.tables.sector import Sector, successors
+from muehle.tables.table import Table
+
+FEWEST_FRAMES = 8
+_FRAME_BYTES = interface.PAGE_BYTES + 4 * interface.TOTALS + 9
+"""The memory that one frame takes, with all that is noted about it."""
+_KINDS = {"full": interface.FULL, "compact": interface.COMPACT}
+
+
+def state_of(folders: Folders) -> list[int]:
+    """Return something that changes whenever a table is added to one of the folders, replaced or removed."""
+    times = []
+    for folder in folders.possible:
+        try:
+            times.append(os.stat(folder.path).st_mtime_ns)  # noqa: PTH116 - this runs for nearly every query
+        except OSError:
+            times.append(0)
+    return times
+
+
+class Pages:
+    """A cache of `size` bytes, with all that is known of the tables behind it. Threads may share it.
+
+    The cache holds no file open. It never forgets anything either: when a file changes, the whole cache is given up
+    for a fresh one. So nothing that the core may be reading is ever freed under it.
+    """
+
+    def __init__(self, folders: Folders, size: int) -> None:
+        self._folders, self._lock = folders, threading.Lock()
+        self.folder_state = state_of(folders)
+        count, self._base = max(FEWEST_FRAMES, size // _FRAME_BYTES), folders.variant.rules.stones + 1
+        # The system provides this memory only when it is first touched.
+        self._memory: dict[str, Array] = {
+            "directory": np.zeros(self._base**4 * interface.ENTRY_CELLS, np.int64),
+            "frames": np.empty(count * interface.PAGE_BYTES, np.uint8),
+            "totals": np.empty(count * interface.TOTALS, np.int32),
+            "used": np.zeros(count, np.uint8),
+            "owners": np.zeros(count, np.int64),
+        }
+        has_compact = folders.has_compact or folders.possible[0].kind == "compact"
+        addresses = {name: array.ctypes.data for name, array in self._memory.items()}
+        self._record = new_record(interface.CACHE, **addresses, frame_count=count, has_compact=has_compact)
+        self.address, self._directory = address_of(self._record), addresses["directory"]
+        self._tables: dict[tuple[Folder[Table], Sector], Table | None] = {}
+        """Each table that has been looked for, with its file closed, or None if it is missing."""
+        self._datasets: dict[int, tuple[Table, str, Array, int]] = {}
+        """The table, name, page table and page table's address of each dataset, by its cell of the directory."""
+        self._indexes: dict[object, Array] = {}
+        """The arrays that lead from positions to items. Tables with the same numbers of stones share one."""
+
+    def sector_of(self, cell: int) -> Sector:
+        number = cell // interface.ENTRY_CELLS
+        return Sector(*(number // self._base**place % self._base for place in (3, 2, 1, 0)))
+
+    def folder_of(self, cell: int) -> Folder[Table]:
+        """Return the folder that holds the dataset for which this cell of the directory stands."""
+        return self._folders.by_kind["full" if cell % interface.ENTRY_CELLS == interface.VALUES else "compact"]
+
+    def has_appeared(self, sector: Sector) -> bool:
+        """Tell whether a table for the sector is there now, although this cache has found it missing."""
+        missed = [folder for folder in self._folders.by_kind.values() if not self._tables.get((folder, sector), True)]
+        return any(folder.has_values(sector) for folder in missed)
+
+    def folder_for(self, sector: Sector, *, for_moves: bool = False) -> Folder[Table]:
+        """Choose the kind of table that answers for a position of the sector, or `for_moves` for all its moves.
+
+        Full tables say more, so they are preferred. But the moves need one measure, so for those a kind that has the
+        sector's successors too comes first. If no kind has the sector, choose the folder that can best report it as
+        missing: one that has a file with discarded values, or else the first.
+        """
+        possible = self._folders.possible
+        having = (folder for folder in possible if self._table(folder, sector))
+        if not (first := next(having, None)):
+            return max(possible, key=lambda folder: os.path.exists(folder.file(sector)))  # noqa: PTH110 - Path's may raise
+
+        def has_successors(folder: Folder[Table]) -> bool:
+            return all(self._table(folder, to) for to in successors(folder.variant, sector))
+
+        if for_moves and (second := next(having, None)) and not has_successors(first) and has_successors(second):
+            return second
+        return first
+
+    def fetch(self, cell: int, page: int) -> None:
+        """Fill a cell of the directory, or with a `page` put that page of its dataset into the cache."""
+        if page != interface.NO_PAGE:
+            return self._inflate(cell, page)
+        sector, column = self.sector_of(cell), cell % interface.ENTRY_CELLS
+        if column in interface.DATASETS:
+            table = self._table(self.folder_of(cell), sector)
+            content = self._page_table(cell, table, interface.DATASETS[column]) if table else interface.ABSENT
+        else:
+            content = _KINDS[self.folder_for(sector, for_moves=column == interface.KIND_FOR_MOVES).kind]
+        core().publish(self._directory + 8 * cell, content)
+
+    def _table(self, folder: Folder[Table], sector: Sector) -> Table | None:
+        if (folder, sector) not in self._tables:
+            try:
+                with folder.open_values(sector) as table:
+                    return self._tables.setdefault((folder, sector), table)
+            except MissingTableError:
+                self._tables.setdefault((folder, sector), None)
+        return self._tables[folder, sector]
+
+    def _page_table(self, cell: int, table: Table, name: str) -> int:
+        """Make the page table of a dataset, and return its address. A dataset that the table lacks gets no slots."""
+        size, width = (0, 1) if name not in table.value_names else (table.dataset(name).size, table.dataset(name).width)
+        words = np.zeros(interface.FIRST_SLOT + -(-size * width // interface.PAGE_BYTES), np.int64)
+        words[interface.BYTES], words[interface.WIDTH] = size * width, width
+        if name in ("values", "lost"):
+            words[interface.INDEX] = self._index(table, name).ctypes.data
+        return self._datasets.setdefault(cell, (table, name, words, words.ctypes.data))[-1]
+
+    def _index(self, table: Table, name: str) -> Array:
+        """Return the table's own index. Also give the core the look-up tables that all tables of this kind share."""
+        variant, is_full = table.variant, name == "values"
+        shared, record = ("full_index", _full_index(variant)) if is_full else ("locator", locator_of(variant))
+        self._record[shared] = address_of(self._indexes.setdefault(shared, record))
+        key = table.sector.other_on_board if is_full else table.sector[:2]
+        if key not in self._indexes:
+            self._indexes.setdefault(key, _grouped_rows(table) if is_full else blocks_of(variant, table.sector))
+        return self._indexes[key]
+
+    def _inflate(self, cell: int, wanted: int) -> None:
+        """Put a page into the cache, and with it any other that comes out of the same chunk."""
+        table, name, words, address = self._datasets[cell]
+        dataset = table.dataset(name)
+        items = interface.PAGE_BYTES // dataset.width
+        together = max(1, dataset.length // items)
+        first = wanted - wanted % together
+        data = table.read(name, first * items, min((first + together) * items, dataset.size))
+        source, size = data.__array_interface__["data"][0], data.nbytes
+        with self._lock:
+            for start in range(0, size, interface.PAGE_BYTES):
+                slot = interface.FIRST_SLOT + first + start // interface.PAGE_BYTES
+                if not words[slot]:
+                    core().keep_page(
+                        self.address, address + 8 * slot, source + start, min(interface.PAGE_BYTES, size - start)
+                    )
+
+
+@lru_cache(maxsize=4)
+def _full_index(variant: Variant) -> Record:
+    """Build the look-up tables that all full tables of a variant share."""
+    layout = layout_of(variant)
+    point_images = np.zeros((3 * 8, len(layout.symmetries)), np.int64)
+    point_images[: len(layout.order)] = 1 << np.array(layout.symmetries).T[np.argsort(layout.order)]
+    images = (np.arange(256)[:, None] >> np.arange(8) & 1) @ point_images.reshape(3, 8, -1)
+    return new_record(
+        interface.FULL_INDEX,
+        points=len(layout.points),
+        symmetries=len(layout.symmetries),
+        binomials=[comb(n, k) for n in range(32) for k in range(32)],
+        images=images << interface.SYMMETRY_BITS | np.arange(len(layout.symmetries)),
+    )
+
+
+def _grouped_rows(table: Table) -> Array:
+    """Build a full table's index: where each group of its rows starts, followed by the rows themselves."""
+    rows = table.whole("rows").astype(np.int32)
+    starts = np.maximum.accumulate(rows).searchsorted(np.arange(interface.ROW_GROUPS) << interface.ROW_GROUP_BITS)
+    return np.concatenate([starts.astype(np.int32), rows])

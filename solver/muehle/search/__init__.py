@@ -1,0 +1,1 @@
+"""Looking ahead: how moves look to a player without tables, and the traps that follow from that."""

@@ -1,0 +1,1 @@
+"""Work on whole folders of tables: exporting, pruning, upgrading and comparing them."""
