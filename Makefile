@@ -4,10 +4,10 @@ KIND ?= full
 PYTEST ?= --numprocesses auto --maxprocesses 4 --dist worksteal
 BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: run test test-quick test-lowest test-browser lint lint-c bench reference catalogue translations clean
+.PHONY: run test test-quick test-lowest test-browser test-wine lint lint-c bench reference catalogue translations clean
 
 run: $(VENV)/has-web  ## Solve the small games and all of nine, and ask about the opening
-	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant --compact || exit; done
+	for variant in round three five six seven nine; do $(BIN)/muehle solve $$variant || exit; done
 	$(BIN)/muehle query nine d6 f4 d2
 
 test: $(VENV)/has-test
@@ -24,6 +24,9 @@ test-lowest:  ## The tests, with each dependency at the lower bound that pyproje
 
 test-browser: $(VENV)/has-dev  ## Needs Chromium: on PATH, in $CHROMIUM, or from `playwright install chromium`
 	$(BIN)/python -m pytest --override-ini addopts=--import-mode=importlib tests/browser
+
+test-wine:  ## The first steps and the quick tests as Windows programs. The script says what it needs
+	PYTHON=$(PYTHON) scripts/wine.sh
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
@@ -51,7 +54,7 @@ translations: $(VENV)/has-dev  ## List new messages in solver/muehle/locale/, an
 	$(BIN)/python scripts/translations.py
 
 clean:  ## Leaves the tables alone
-	rm -rf $(VENV) $(VENV)-lowest dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf $(VENV) $(VENV)-lowest .venv-wine dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

@@ -92,6 +92,30 @@ def reading(names: tuple[str, ...], against: str | None) -> None:
             )
 
 
+@click.command()
+@click.option("--against", metavar="PYTHON", help="The Python of an environment that has an earlier release.")
+def training(against: str | None) -> None:
+    """Time shuffled minibatches from games of nine, a miss of the cache, and loading all tables, in CPU time."""
+    script = Path(__file__).with_name("timed_reads.py")
+    with tempfile.TemporaryDirectory() as scratch:
+        with muehle.open_database("nine", tables="compact") as database:
+            games = muehle.sample(database, 300 * 1024, seed=0, from_play=True)
+        games = games[np.random.default_rng(0).permutation(len(games))]
+        np.save(
+            array := Path(scratch, "games.npy"), [games.mover, games.other, games.mover_in_hand, games.other_in_hand]
+        )
+        (file := Path(scratch, "names")).write_text(str(array))
+        for python in filter(None, (sys.executable, against)):
+            cold, warm = map(float, subprocess.check_output([python, script, "minibatches", file]).split())
+            miss = _in_process("miss", file, python)
+            print(
+                f"{python}: 300 minibatches {cold:.1f} s, once more {warm:.1f} s; a miss {miss * 1e6:.0f} us",
+                flush=True,
+            )
+    cost = measure([sys.executable, "-c", "import muehle; muehle.open_database('nine', tables='compact').load()"])
+    print(f"load(): {cost.cpu_seconds:.1f} CPU-seconds, {cost.seconds:.1f} s, {cost.peak_memory / 1e9:.2f} GB")
+
+
 @numba.njit(nogil=True)
 def _probe_all(outcome, handle, leaves):
     total = 0

@@ -8,7 +8,7 @@ import click
 from arrays import arrays, engine, samples
 from exported import exported, scan
 from querying import batch, serve
-from reading import native, reading
+from reading import native, reading, training
 from solving import critical_path, paths, peer, solve
 from stages import stages
 from storing import chunk_size, point_order
@@ -28,7 +28,22 @@ def main(context: click.Context) -> None:
 
 
 of_solving = solve, stages, paths, peer, critical_path, many_cores, point_order, chunk_size
-for each in (*of_solving, reading, native, batch, serve, arrays, samples, engine, traps, variety, ties, exported, scan):
+for each in (
+    *of_solving,
+    reading,
+    native,
+    training,
+    batch,
+    serve,
+    arrays,
+    samples,
+    engine,
+    traps,
+    variety,
+    ties,
+    exported,
+    scan,
+):
     main.add_command(each)
 
 if __name__ == "__main__":

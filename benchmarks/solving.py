@@ -39,7 +39,8 @@ def _endgames(up_to: int, env: dict[str, str] | None = None) -> Cost:
 def solve(variant: str, options: tuple[str, ...]) -> None:
     """Solve VARIANT from nothing in a temporary folder, with the OPTIONS of `muehle solve`."""
     with tempfile.TemporaryDirectory() as scratch:
-        measure([*MUEHLE, "solve", "five", *{"--compact"}.intersection(options), "--db", Path(scratch, "warm-up")])
+        for kind in ("--full", "--compact"):  # so that all kernels are compiled
+            measure([*MUEHLE, "solve", "five", kind, "--db", Path(scratch, "warm-up")])
         cost = measure([*MUEHLE, "solve", variant, *options, "--db", Path(scratch, "db")])
         disk = sum(path.stat().st_size for path in Path(scratch, "db").rglob("*.h5"))
     busy = cost.cpu_seconds / cost.seconds

@@ -12,7 +12,7 @@ import numpy as np
 
 import muehle
 from muehle.bench import solving
-from muehle.cli.common import print_table
+from muehle.cli.terminal import print_table
 from muehle.solving.planning.job import Job
 from muehle.support.machine import usable_cores
 from muehle.tables.entries import entries

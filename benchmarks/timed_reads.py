@@ -6,9 +6,11 @@ It uses only the public API of the first release that has the work, so `reading.
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 import muehle
 
@@ -38,11 +40,39 @@ def _traps(texts: list[str]) -> float:
         return _cpu_seconds(lambda: [database.rank_moves(text, traps=True) for text in texts[::30]])
 
 
+def _minibatches(texts: list[str], count: int = 300) -> Iterator[float]:
+    """Time `value_moves` on shuffled minibatches of 1,024, with the default cache: from a cold start, and once more.
+
+    Each round stops after half a minute, and the time for all is then worked out from the minibatches so far.
+    """
+    sides = np.load(texts[0])[:, : 1024 * count].reshape(4, count, 1024)
+    with muehle.open_database("nine", tables="compact") as database:
+        database.value_moves(0, 0, 9, 9)  # which loads the kernels
+        for _ in range(2):
+            started, done = time.process_time(), 0
+            while done < count and time.process_time() < started + 30:
+                database.value_moves(*sides[:, done])
+                done += 1
+            yield (time.process_time() - started) * count / done
+
+
+def _miss(texts: list[str]) -> float:
+    """Time one page that is not cached: probe positions of 7 v 7 with an empty cache, and take off a second round."""
+    with muehle.open_database("nine", tables="compact", cache="2G", threads=1) as database:
+        points = 1 << np.argsort(np.random.default_rng(0).random((400_000, 24)))[:, :14]
+        sides = points[:, :7].sum(axis=1), points[:, 7:].sum(axis=1)
+        database.probe_many(*(side[:1] for side in sides))
+        times = [_cpu_seconds(lambda: database.probe_many(*sides)) for _ in range(2)]
+        return (times[0] - times[1]) / int(database._readers.pages()._record["pages_kept"])
+
+
 MEASUREMENTS = {
     "probe": lambda texts: _cached("probe", "nine", texts[::10]),
     "rank_moves": lambda texts: _cached("rank_moves", "nine", texts[::10]),
     "query": lambda texts: _cached("query", "six", texts[:1000]),
     "traps": _traps,
+    "miss": _miss,
+    "minibatches": lambda texts: " ".join(map(str, _minibatches(texts))),
 }
 
 if __name__ == "__main__":

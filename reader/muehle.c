@@ -7,6 +7,14 @@
  * Whatever fails notes its error in the database and returns zeros. Each public function reports the first such error.
  */
 
+/* These two give `fseeko`, with offsets of 64 bits even where `long` has 32. */
+#if !defined(_WIN32) && !defined(_POSIX_C_SOURCE)
+#define _POSIX_C_SOURCE 200112L
+#endif
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64
+#endif
+
 #include "muehle.h"
 
 #include <limits.h>
@@ -16,7 +24,8 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { VERSION = 1, POINTS = 24, LINES = 32, MOST_STONES = 32, TURNS = 8, CHUNK_BYTES = 32768, REFERENCE_BYTES = 16 };
+enum { VERSION = 1, MOST_POINTS = 24, MOST_LINES = 32, MOST_STONES = 32, TURNS = 8 };
+enum { CHUNK_BYTES = 32768, REFERENCE_BYTES = 16, REFERENCES_PER_PAGE = 1024 };
 enum { NEVER = 1 << 20 }; /* This is more than any number of quiet plies. */
 
 /* These are the parts of the file, the first words of the part RULES, and the datasets of a table. */
@@ -38,8 +47,8 @@ struct muehle_db {
     muehle_error error;
     Part parts[PARTS];
 
-    uint32_t setting[SETTINGS], names[POINTS], neighbours[POINTS];
-    uint32_t lines[LINES + 1], lines_through[POINTS][LINES + 1]; /* Each list of bitboards ends with a 0. */
+    uint32_t setting[SETTINGS], names[MOST_POINTS], neighbours[MOST_POINTS];
+    uint32_t lines[MOST_LINES + 1], lines_through[MOST_POINTS][MOST_LINES + 1]; /* Each list ends with a 0. */
     uint64_t empty_states, digit_sums[3][256];
     Table *tables;
     uint32_t *table_of; /* By the four counts of stones, it holds 1 more than the table's number, or 0. */
@@ -49,6 +58,9 @@ struct muehle_db {
     uint32_t *chunk_in, frame_count, next_frame;
     uint8_t **frame_of; /* By chunk, it points to the chunk's frame, or is NULL. */
     uint8_t packed[2 * CHUNK_BYTES];
+    /* The references to the chunks are read a page at a time, and then stay. Those of one table lie together. */
+    uint8_t *references;
+    bool *has_page;
 
     /* A move is the position that it leads to. `look_ahead` has the moves by which one position gets its value. */
     Position moves[MUEHLE_MOST_MOVES], replies[MUEHLE_MOST_MOVES], look_ahead[MUEHLE_MOST_MOVES];
@@ -108,13 +120,25 @@ static bool read_checked(muehle_db *db, const uint8_t *reference, uint32_t seed,
     return crc32(seed, out, size_of(reference)) == read_32(reference + 12) || fail(db, MUEHLE_DAMAGED);
 }
 
+/* Return the reference to a chunk, or NULL after a failure. */
+static const uint8_t *reference_to(muehle_db *db, uint32_t chunk) {
+    size_t page = chunk / REFERENCES_PER_PAGE, first = page * REFERENCES_PER_PAGE, left = db->setting[CHUNKS] - first;
+    size_t start = first * REFERENCE_BYTES;
+    size_t size = (left < REFERENCES_PER_PAGE ? left : REFERENCES_PER_PAGE) * REFERENCE_BYTES;
+    if (!db->has_page[page] && db->read(db->source, HEADER_BYTES + (uint64_t)start, db->references + start, size)) {
+        fail(db, MUEHLE_CANNOT_READ);
+        return NULL;
+    }
+    db->has_page[page] = true;
+    return db->references + (size_t)chunk * REFERENCE_BYTES;
+}
+
 /* Inflate a chunk of `size` bytes into the next frame. Its checksum starts from its number, so that no other chunk can
  * pass for it, and the list of references needs no checksum of its own. */
 static bool load_chunk(muehle_db *db, uint32_t chunk, uLongf size) {
-    uint8_t reference[REFERENCE_BYTES], *frame = db->frames + (size_t)db->next_frame * CHUNK_BYTES;
-    if (db->error) return false;
-    if (db->read(db->source, HEADER_BYTES + (uint64_t)chunk * REFERENCE_BYTES, reference, sizeof reference))
-        return fail(db, MUEHLE_CANNOT_READ);
+    const uint8_t *reference = db->error ? NULL : reference_to(db, chunk);
+    uint8_t *frame = db->frames + (size_t)db->next_frame * CHUNK_BYTES;
+    if (!reference) return false;
     if (size_of(reference) > sizeof db->packed) return fail(db, MUEHLE_DAMAGED);
     if (!read_checked(db, reference, chunk, db->packed)) return false;
 
@@ -517,8 +541,8 @@ static bool read_rules(muehle_db *db) {
     size_t word = 0;
     for (int index = 0; index < SETTINGS; index++) db->setting[index] = part_item(db, RULES, 4, word++);
     for (int ring = 0; ring < 3; ring++) db->empty_states |= (uint64_t)part_item(db, RULES, 4, word++) << 16 * ring;
-    for (int line = 0; line < LINES; line++) db->lines[line] = part_item(db, RULES, 4, word++);
-    for (int point = 0; point < POINTS; point++) {
+    for (int line = 0; line < MOST_LINES; line++) db->lines[line] = part_item(db, RULES, 4, word++);
+    for (int point = 0; point < MOST_POINTS; point++) {
         db->names[point] = part_item(db, RULES, 4, word++);
         db->neighbours[point] = part_item(db, RULES, 4, word++);
         uint32_t ring = part_item(db, RULES, 4, word++) % 3, *through = db->lines_through[point];
@@ -527,7 +551,7 @@ static bool read_rules(muehle_db *db) {
         for (const uint32_t *line = db->lines; *line; line++)
             if (*line >> point & 1) *through++ = *line;
     }
-    bool fits = db->setting[STONES] <= MOST_STONES && !(db->setting[EVERYWHERE] >> POINTS)
+    bool fits = db->setting[STONES] <= MOST_STONES && !(db->setting[EVERYWHERE] >> MOST_POINTS)
         && db->setting[MOVE_LIMIT] < NEVER && db->setting[CHUNKS] < INT_MAX;
     return fits || fail(db, MUEHLE_DAMAGED);
 }
@@ -562,6 +586,8 @@ static void make_cache(muehle_db *db, size_t cache_bytes) {
     if (!db->frames) fail(db, MUEHLE_OUT_OF_MEMORY);
     db->chunk_in = allocate(db, db->frame_count, sizeof *db->chunk_in);
     db->frame_of = allocate(db, db->setting[CHUNKS], sizeof *db->frame_of);
+    db->references = allocate(db, db->setting[CHUNKS], REFERENCE_BYTES);
+    db->has_page = allocate(db, db->setting[CHUNKS] / REFERENCES_PER_PAGE, sizeof *db->has_page);
 }
 
 muehle_error muehle_open(muehle_db **db, muehle_read read, void *source, size_t cache_bytes) {
@@ -578,7 +604,13 @@ muehle_error muehle_open(muehle_db **db, muehle_read read, void *source, size_t 
 }
 
 static int read_file(void *file, uint64_t offset, void *out, size_t size) {
-    return offset > LONG_MAX || fseek(file, (long)offset, SEEK_SET) || fread(out, 1, size, file) != size;
+    if (offset > INT64_MAX) return 1;
+#ifdef _WIN32
+    if (_fseeki64(file, (int64_t)offset, SEEK_SET)) return 1;
+#else
+    if (fseeko(file, (off_t)offset, SEEK_SET)) return 1;
+#endif
+    return fread(out, 1, size, file) != size;
 }
 
 muehle_error muehle_open_file(muehle_db **db, const char *path, size_t cache_bytes) {
@@ -601,6 +633,8 @@ void muehle_close(muehle_db *db) {
     free(db->frames);
     free(db->chunk_in);
     free(db->frame_of);
+    free(db->references);
+    free(db->has_page);
     free(db);
 }
 

@@ -83,16 +83,21 @@ typedef struct {
 #define MUEHLE_MOVE_TEXT 12    /* The bytes that the text of any move takes, with its closing zero. */
 
 /* A function of yours that copies `size` bytes of the file, from `offset` on, to `out`. It returns 0 if it has copied
- * them all, and any other number if not. An offset may lie beyond the end of the file. */
+ * them all, and any other number if not. An offset may lie beyond the end of the file.
+ *
+ * If your reads are asynchronous, as over HTTP, start to fetch the bytes and return 1. The call then gives
+ * MUEHLE_CANNOT_READ without asking for anything else. Once the bytes have arrived, make the same call again, and serve
+ * them. What was read before is still in the cache, so each attempt gets further, provided that the cache holds all that
+ * one call needs: 32 MiB are enough. Only `muehle_open` starts afresh, so keep its few reads until it has succeeded. */
 typedef int (*muehle_read)(void *source, uint64_t offset, void *out, size_t size);
 
 /* Open a database whose file is reached through `read`, such as an app's asset. `source` is handed to each call.
  *
  * The cache holds up to `cache_bytes` of inflated values, and at least 32 KiB. Beside it, Nine Men's Morris takes under
- * 2 MiB. All memory is allocated here. If the call fails, `*db` is NULL. */
+ * 5 MiB. All memory is allocated here. If the call fails, `*db` is NULL. */
 muehle_error muehle_open(muehle_db **db, muehle_read read, void *source, size_t cache_bytes);
 
-/* Open a database by its path. Where `long` has 32 bits, as on Windows, a file above 2 GiB needs `muehle_open`. */
+/* Open a database by its path. */
 muehle_error muehle_open_file(muehle_db **db, const char *path, size_t cache_bytes);
 
 /* Free a database. NULL is allowed. */

@@ -47,7 +47,7 @@ class Kind(NamedTuple):
 
     @property
     def compact(self):
-        return bool(self.options)
+        return self.options == ["--compact"]
 
     def folder(self, root, name):
         return (CompactFolder if self.compact else FullFolder)(muehle.load_variant(name), root)
@@ -61,7 +61,7 @@ def kind(request, tmp_path):
     root = request.getfixturevalue("compact_db" if request.param == "compact" else "db")
     for name in ("three", "five"):
         shutil.copytree(root / name, tmp_path / "own" / name)
-    return Kind(["--compact"] * (request.param == "compact"), root, tmp_path / "own")
+    return Kind([f"--{request.param}"], root, tmp_path / "own")
 
 
 @pytest.fixture
@@ -79,8 +79,9 @@ def six(db):
 
 
 @pytest.fixture(autouse=True)
-def _no_ambient_settings(monkeypatch):
-    monkeypatch.delenv("MUEHLE_DB", raising=False)
+def _no_ambient_settings(monkeypatch, tmp_path):
+    monkeypatch.setenv("MUEHLE_DB", str(tmp_path / "databases"))
+    monkeypatch.delenv("COLUMNS", raising=False)
     monkeypatch.delenv("MUEHLE_LANG", raising=False)
     muehle.set_language("en")
 

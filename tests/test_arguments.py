@@ -15,7 +15,6 @@ CALLS = {
     "open_database('six', 5)": "db",
     "open_database('six', 'a\\0b')": "db",
     "open_database('six', cache='lots')": "cache",
-    "open_database('six', cache=None)": "cache",
     "load_variant(9)": "variant",
     "solve('three', db, up_to='3')": "up_to",
     "solve('three', db, threads='2')": "threads",

@@ -21,6 +21,7 @@ import muehle
 from helpers import as_arrays, in_short_chunks, run_process
 from muehle import Sector
 from muehle.reading import pages, reader
+from muehle.reading.frames import FEWEST_FRAMES
 from muehle.support.machine import usable_cores
 from muehle.tables import stored_file
 from muehle.tables.table import Table
@@ -72,15 +73,15 @@ def open_paths():
     return sorted(file.path for file in psutil.Process().open_files())
 
 
-@pytest.mark.parametrize(("cache", "frames"), [(0, pages.FEWEST_FRAMES), (1_000_000, 30)])
+@pytest.mark.parametrize(("cache", "frames"), [(0, FEWEST_FRAMES), (1_000_000, 30)])
 def test_the_cache_keeps_to_its_size_and_no_file_stays_open(kind, cache, frames):
     with muehle.open_database("nine", kind.db, cache=cache) as database:
         positions, before = drawn(database, 300), open_paths()
         values(database, positions)
         kept = database._readers.pages()
         assert open_paths() == before
-    assert kept._record["pages_kept"] > len(kept._memory["owners"]) == frames
-    assert sum(kept._memory[name].nbytes for name in ("frames", "totals", "used", "owners")) <= max(cache, 265_000)
+    assert kept._record["pages_kept"] > kept.frames.count == frames
+    assert sum(segment.nbytes for segment in kept.frames.segments) + 9 * kept.frames.most <= max(cache, 265_000)
 
 
 def test_a_call_on_arrays_opens_a_file_for_many_pages_and_closes_it_again(kind, monkeypatch):

@@ -316,6 +316,6 @@ def test_wins_are_found_once_unless_memory_is_tight(tmp_path, monkeypatch):
 
 
 def test_too_little_memory_is_said_plainly(mine, endgame_db, monkeypatch):
-    monkeypatch.setattr(machine, "usable_memory", lambda: 1000)
+    monkeypatch.setattr(machine, "total_memory", lambda: 1000)
     with pytest.raises(muehle.ResourceError, match=r"proving 3 v 3 stones needs .* of memory"):
         prove(mine, endgame_db)

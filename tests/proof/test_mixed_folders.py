@@ -82,7 +82,7 @@ def test_a_smaller_database_passes_unless_it_has_to_be_complete(mine, mixed_db, 
 
 def test_a_database_is_completed_by_the_cheapest_kind(tmp_path):
     muehle.solve("nine", tmp_path, up_to=3)
-    for options, command in (([], "nine --compact --db"), (["--tables", "full"], "nine --db")):
+    for options, command in (([], "nine --db"), (["--tables", "full"], "nine --full --db")):
         refusal = run("verify", "nine", "--complete", *options, "--db", tmp_path, status=3).message
         assert f" GB): muehle solve {command}" in refusal
 

@@ -1,6 +1,7 @@
 /* Print all that the reader says about each position of the input. The file is read from memory, as an asset would be.
  *
- * The arguments are the file and the size of the cache. An answer is one line of words:
+ * The arguments are the file and the size of the cache. With a third one, the best move is first asked for as over a
+ * network, where each read fails once. An answer is one line of words:
  * the outcome, the probed value, the best move, and then each legal move. A call that fails gives `error-CODE`.
  */
 
@@ -13,10 +14,17 @@
 typedef struct {
     unsigned char bytes[4 << 20];
     size_t size;
+    int is_slow, is_waiting;
+    uint64_t arrived;
 } Asset;
 
 static int read_asset(void *source, uint64_t offset, void *out, size_t size) {
-    const Asset *asset = source;
+    Asset *asset = source;
+    if (asset->is_slow && offset != asset->arrived) { /* The bytes are there only for the next attempt. */
+        if (asset->is_waiting) abort();
+        asset->arrived = offset;
+        return asset->is_waiting = 1;
+    }
     if (offset > asset->size || size > asset->size - offset) return 1;
     memcpy(out, asset->bytes + offset, size);
     return 0;
@@ -51,7 +59,7 @@ static void answer(muehle_db *db, const muehle_position *position) {
 
 int main(int count, char **arguments) {
     static Asset asset;
-    FILE *file = count == 3 ? fopen(arguments[1], "rb") : NULL;
+    FILE *file = count >= 3 ? fopen(arguments[1], "rb") : NULL;
     if (!file) return 2;
     asset.size = fread(asset.bytes, 1, sizeof asset.bytes, file);
     fclose(file);
@@ -62,6 +70,9 @@ int main(int count, char **arguments) {
     while (scanf("%lld %lld %lld %lld %lld", numbers, numbers + 1, numbers + 2, numbers + 3, numbers + 4) == 5) {
         muehle_position position = {(uint32_t)numbers[0], (uint32_t)numbers[1], (int)numbers[2], (int)numbers[3],
                                     (int)numbers[4]};
+        muehle_move best;
+        for (asset.is_slow = count > 3; asset.is_slow; asset.is_waiting = 0)
+            asset.is_slow = muehle_best_move(db, &position, &best) == MUEHLE_CANNOT_READ;
         answer(db, &position);
     }
     muehle_close(db);

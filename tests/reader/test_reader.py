@@ -43,11 +43,11 @@ def five(compact_db, tmp_path_factory):
     return path
 
 
-def ask(programs, file, positions, cache=1 << 24):
+def ask(programs, file, positions, cache=1 << 24, *options):
     """Return the driver's lines as lists of words. The first is the description, or the error of opening."""
     rows = (each if isinstance(each, tuple) else (*each.sides, each.quiet_count) for each in positions)
     text = "".join(" ".join(map(str, row)) + "\n" for row in rows)
-    done = subprocess.run([programs / "driver", file, str(cache)], input=text.encode(), capture_output=True)
+    done = subprocess.run([programs / "driver", file, str(cache), *options], input=text.encode(), capture_output=True)
     assert (done.returncode, done.stderr.decode()) == (0, "")
     return [line.decode("latin-1").split() for line in done.stdout.split(b"\n") if line]
 
@@ -134,6 +134,12 @@ def test_a_cache_of_one_chunk_is_enough(programs, compact_db, tmp_path):
     muehle.export("nine", file := tmp_path / "file", compact_db)
     with muehle.open_database("nine", compact_db) as database:
         assert_equals_database(programs, file, database, some_positions(database, 10), cache=0)
+
+
+def test_a_read_that_fails_can_be_tried_again(programs, compact_db, five):
+    with muehle.open_database("five", compact_db) as database:
+        positions = some_positions(database, 20)
+    assert ask(programs, five, positions, 1 << 24, "slow") == ask(programs, five, positions)
 
 
 def test_outcomes_alone(programs, compact_db, compact_six, tmp_path):

@@ -8,9 +8,8 @@ import pytest
 import muehle
 from helpers import run
 from muehle import Sector
-from muehle.sampling.full import FullSampler
-from muehle.sampling.selection import Selection, distinct_numbers
-from muehle.tables.full.folder import FullFolder
+from muehle.sampling import uniform
+from muehle.sampling.selection import distinct_numbers
 
 
 def test_asking_for_everything_gives_each_position_once(db):
@@ -20,11 +19,12 @@ def test_asking_for_everything_gives_each_position_once(db):
         assert [database.probe(position).sign for position in drawn.positions()] == drawn.outcome.tolist()
 
 
-def test_drawing_by_trying_is_even_too(db):
+def test_drawing_by_trying_is_even_too(db, monkeypatch):
     """Rows with a symmetry of their own must not be favoured: each point holds the lone stone equally often."""
-    with FullFolder(muehle.load_variant("three"), db).open(Sector(1, 1, 2, 2)) as table:
-        draw, rng = FullSampler(table, Selection.of(None, None, None)), np.random.default_rng(0)
-        counts = Counter(other for _ in range(150) for other in draw._by_trying(6, rng)[1].tolist())
+    monkeypatch.delattr(uniform, "_by_listing")
+    with muehle.open_database("three", db) as three:
+        drawn = (muehle.sample(three, 6, seed=seed, tables=[Sector(1, 1, 2, 2)]) for seed in range(150))
+        counts = Counter(other for each in drawn for other in each.other.tolist())
     assert len(counts) == 9
     assert 65 < min(counts.values()) <= max(counts.values()) < 135
 

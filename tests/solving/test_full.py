@@ -136,9 +136,9 @@ def test_the_proof_counts_both_bytes_of_a_wide_entry_when_it_checks_its_memory(t
     variant = save_variant(tmp_path, variant_toml(stones=3))
     muehle.solve(variant, tmp_path, up_to=3)
     size = 2 * FullFolder(variant, tmp_path).entries(Sector(3, 3))
-    monkeypatch.setattr("muehle.support.machine.usable_memory", lambda: size)
+    monkeypatch.setattr("muehle.support.machine.total_memory", lambda: size)
     assert muehle.verify(variant, tmp_path, full=True).ok
-    monkeypatch.setattr("muehle.support.machine.usable_memory", lambda: size - 1)
+    monkeypatch.setattr("muehle.support.machine.total_memory", lambda: size - 1)
     with pytest.raises(muehle.ResourceError, match="proving 3 v 3 stones needs"):
         muehle.verify(variant, tmp_path, full=True)
 

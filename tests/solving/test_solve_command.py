@@ -52,7 +52,7 @@ def test_a_plan_puts_inputs_first(tmp_path, name):
 
 
 def test_a_dry_run_writes_nothing(tmp_path):
-    cost = run_json("solve", "nine", "--dry-run", "--db", tmp_path / "new")
+    cost = run_json("solve", "nine", "--full", "--dry-run", "--db", tmp_path / "new")
     assert (cost["tables"], cost["entries"]) == (318, 27_685_594_944)
     assert 2 << 30 < cost["least_memory"] < 4 << 30
     assert 9e9 < cost["disk"] < 13e9
@@ -60,7 +60,7 @@ def test_a_dry_run_writes_nothing(tmp_path):
 
 
 def test_too_little_memory_is_refused_with_what_would_fit(tmp_path):
-    message = run("solve", "nine", "--memory", "1G", "--db", tmp_path / "new", status=4).message
+    message = run("solve", "nine", "--full", "--memory", "1G", "--db", tmp_path / "new", status=4).message
     assert "With --up-to 6 it would fit" in message
     assert not (tmp_path / "new").exists()
 
@@ -69,7 +69,7 @@ def test_too_little_memory_is_refused_with_what_would_fit(tmp_path):
 def test_too_little_disk_is_refused_with_what_would_fit(tmp_path, monkeypatch, free, advice):
     monkeypatch.setattr(machine, "free_disk", lambda path: free)
     monkeypatch.setattr(machine, "usable_memory", lambda: 16 << 30)
-    assert advice in run("solve", "nine", "--db", tmp_path, status=4).message
+    assert advice in run("solve", "nine", "--full", "--db", tmp_path, status=4).message
 
 
 def test_a_folder_that_cannot_be_made_is_refused(tmp_path):
@@ -215,13 +215,6 @@ def test_the_advice_the_dry_run_and_a_copy_have_one_estimate(compact_db, tmp_pat
         options = {"position": position} if name == "nine" else {"up_to": 5}
         cost = muehle.solve(name, tmp_path, compact=True, dry_run=True, **options).estimate
         assert f"(about {duration(cost.seconds)}, {disk_size(cost.disk)})" in message
-
-
-def test_a_folder_of_compact_tables_is_advised_to_get_more_of_those(compact_db):
-    for position in ("W:W:B:H5,5", "W:W:B:H3,3"):
-        assert (
-            "solve nine --compact" in run("query", "nine", "--position", position, "--db", compact_db, status=3).message
-        )
 
 
 def test_the_bar_shows_the_time_left_only_once_it_has_a_fair_sample(tmp_path, monkeypatch):

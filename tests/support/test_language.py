@@ -83,7 +83,7 @@ def test_commands_speak_german(db, command, stdin, expected):
             "Das leere Brett von seven ist laut Katalog für Weiß gewonnen. Das Fehlende berechnest du so",
         ),
         ("analyse no-such-file", 2, "lässt sich nicht lesen: Datei oder Ordner nicht gefunden."),
-        ("query", 2, "Fehler: Es fehlt das Argument 'VARIANT'."),
+        ("solve", 2, "Fehler: Es fehlt das Argument 'VARIANT'."),
         ("play six --level 9", 2, "Ungültiger Wert für '--level': 9 liegt nicht im Bereich"),
         ("", 2, "Diese Hilfe zeigen"),
         ("qery", 2, "Den Befehl 'qery' gibt es nicht. Meinst du 'query'?"),
@@ -96,8 +96,8 @@ def test_refusals_are_german(db, command, status, expected):
 
 
 def test_english_is_the_default_whatever_the_locale_and_the_option_outranks_the_variable():
-    assert "Missing argument" in run_process("query", env={"LANG": "de_DE.UTF-8", "LANGUAGE": "de"}).stderr
-    assert "Missing argument" in run_process("--lang=en", "query", env={"MUEHLE_LANG": "de"}).stderr
+    assert "Missing argument" in run_process("solve", env={"LANG": "de_DE.UTF-8", "LANGUAGE": "de"}).stderr
+    assert "Missing argument" in run_process("--lang=en", "solve", env={"MUEHLE_LANG": "de"}).stderr
     assert "unknown language 'fr'" in run("query", "three", "--lang", "fr", status=2).message
 
 

@@ -120,9 +120,10 @@ def values_of_positions(moves: ValuedMoves) -> tuple[Array, Array, Array]:
 
 
 def of_some_positions(moves: ValuedMoves, indices: Array) -> ValuedMoves:
-    """Pick the moves of the positions that have these indices."""
-    counts = np.diff(moves.offsets)[indices]
-    items = ranges(moves.offsets[indices], counts)
+    """Pick the moves of the positions that have these indices, or that this mask selects."""
+    starts = moves.offsets[:-1][indices]
+    counts = moves.offsets[1:][indices] - starts
+    items = ranges(starts, counts)
     return ValuedMoves(moves.variant, offsets_of(counts), *(column[items] for column in moves._columns()))
 
 

@@ -39,6 +39,7 @@ _COMMANDS = {
     "upgrade": Message("Add checksums to the tables of earlier releases."),
     "prune": Message("Free disk: remove full tables that compact ones cover."),
     "bench": Message("Measure solving and probing on this machine."),
+    "help": Message("Explain a command."),
 }
 
 
@@ -68,7 +69,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     params=[LANGUAGE_OPTION],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 160},
 )
 @click.version_option(package_name="muehle")
 def cli() -> None:

@@ -7,7 +7,8 @@ import click
 
 from muehle.bench import measurements
 from muehle.bench.figures import REFERENCE, SECTIONS, Figure, Report, comparable, read_report
-from muehle.cli.common import db_option, json_option, print_json, print_table, threads_option
+from muehle.cli.common import db_option, json_option, print_json, threads_option
+from muehle.cli.terminal import print_table
 from muehle.support import machine
 from muehle.support.formatting import duration
 from muehle.support.text import without_controls

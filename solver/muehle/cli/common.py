@@ -2,8 +2,7 @@
 
 import json
 import sys
-import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
@@ -11,18 +10,17 @@ from typing import Any, cast
 
 import click
 
+from muehle.cli.terminal import print_wrapped
 from muehle.game.position import Position
-from muehle.game.value import Value
 from muehle.game.variant import Variant
 from muehle.game.variant_file import load_variant
 from muehle.game.variant_schema import MOVE_LIMITS
-from muehle.notation.diagram import diagram
+from muehle.notation.batch_files import looks_like_moves
 from muehle.notation.foreign import NUMBERINGS
 from muehle.notation.games import Game, read_moves
 from muehle.notation.position_text import parse_position
-from muehle.notation.wording import facts_of, verdict
-from muehle.support.errors import DamagedTableError, MissingTableError, MuehleError, as_error, as_notice
-from muehle.support.formatting import figure
+from muehle.notation.recognising import looks_like_position
+from muehle.support.errors import DamagedTableError, InputError, MissingTableError, MuehleError, as_error, as_notice
 from muehle.support.language import localised, translate
 from muehle.support.machine import MAX_THREADS
 from muehle.support.text import open_file
@@ -62,6 +60,27 @@ limit_option = _limit_option()
 def variant_argument(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the argument VARIANT, and the option --limit, which becomes part of that variant."""
     return click.argument("variant", type=VARIANT)(_limit_option(expose_value=False)(command))
+
+
+def variant_and_moves(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the arguments VARIANT and MOVES, and --limit. Without a VARIANT, the game is nine."""
+
+    def split(context: click.Context, argument: click.Parameter, words: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            context.params["variant"] = VARIANT.convert(words[0] if words else "nine", argument, context)
+            return words[1:]
+        except InputError:
+            if words[0].lower().endswith(".toml") or not _begins_a_game(words[0]):
+                raise
+        context.params["variant"] = VARIANT.convert("nine", argument, context)
+        return words
+
+    moves = click.argument("moves", nargs=-1, callback=split, metavar="[VARIANT] [MOVES]...")
+    return moves(_limit_option(expose_value=False)(command))
+
+
+def _begins_a_game(word: str) -> bool:
+    return word in ("1.", "position") or looks_like_moves(word) or looks_like_position(word)
 
 
 def variant_or_all(command: Callable[..., None]) -> Callable[..., None]:
@@ -106,7 +125,7 @@ db_option = click.option(
     type=click.Path(file_okay=False, readable=False),
     metavar="DIR",
     is_eager=True,  # a variant may be named after its folder there
-    help="The folder of the tables.  [default: $MUEHLE_DB, else ./databases]",
+    help="The folder of the tables.  [default: $MUEHLE_DB, else the one that `muehle variants` names]",
 )
 tables_option = click.option(
     "--tables",
@@ -148,8 +167,13 @@ def print_json(data: Any) -> None:
 
 
 def say(template: str, /, **values: object) -> None:
-    """Print a message in the user's language."""
-    print(localised(template, **values))
+    """Print a message in the user's language, as wide as the window."""
+    text = localised(template, **values)
+    if sys.stdout.isatty():
+        for line in text.split("\n"):
+            print_wrapped(line)
+    else:  # a program may be looking for the whole line
+        print(text)
 
 
 def notice(message: str) -> None:
@@ -160,31 +184,3 @@ def at_most_one(**options: object) -> None:
     given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value]
     if len(given) > 1:
         raise click.UsageError(localised("{first} and {second} do not go together.", first=given[0], second=given[1]))
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    """Print aligned columns: the first `text_columns` flush left, and the figures after them flush right."""
-    cells = [[_cell(item) for item in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        aligned = (cell.ljust(widths[n]) if n < text_columns else cell.rjust(widths[n]) for n, cell in enumerate(row))
-        print("  ".join(aligned).rstrip())
-
-
-def _cell(item: object) -> str:
-    return "" if item is None else translate(figure(item) if isinstance(item, int) else item)
-
-
-def print_wrapped(text: str, lead: str = "") -> None:
-    """Print wrapped text after a `lead`, without breaking moves at their hyphens. Later lines are indented."""
-    indent = " " * len(lead) + ("" if lead.strip() else "  ")
-    print(textwrap.fill(text, 100, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False))
-
-
-def print_position(position: Position) -> None:
-    print(diagram(position), end="\n\n")
-    print(position, translate(facts_of(position)), sep="\n")
-
-
-def print_verdict(position: Position, value: Value) -> None:
-    print(f"\n{translate(verdict(position, value))}.")

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from muehle.cli.common import VARIANT, db_option, json_option, limit_option, notice, print_json, print_table
+from muehle.cli.common import VARIANT, db_option, json_option, limit_option, notice, print_json
+from muehle.cli.terminal import print_table
 from muehle.game.position import SIDE_NAMES
 from muehle.game.value import Value
 from muehle.game.variant import Variant

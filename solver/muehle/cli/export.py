@@ -5,14 +5,7 @@ from pathlib import Path
 
 import click
 
-from muehle.cli.common import (
-    OUTPUT_FILE,
-    db_option,
-    json_option,
-    notice,
-    threads_option,
-    variant_argument,
-)
+from muehle.cli.common import OUTPUT_FILE, db_option, json_option, notice, threads_option, variant_argument
 from muehle.game.variant import Variant
 from muehle.support.errors import as_notice
 from muehle.support.formatting import counted, disk_size

@@ -14,14 +14,12 @@ from muehle.cli.common import (
     numbering_option,
     position_option,
     print_json,
-    print_position,
-    print_verdict,
-    print_wrapped,
     say,
     starting_line,
     tables_option,
-    variant_argument,
+    variant_and_moves,
 )
+from muehle.cli.terminal import print_position, print_verdict, print_wrapped
 from muehle.database.database import Database
 from muehle.game.position import COLOURS, SIDE_NAMES, Colour
 from muehle.game.variant import Variant
@@ -44,8 +42,7 @@ from muehle.tables.stats import Kind
 
 
 @click.command()
-@variant_argument
-@click.argument("moves", nargs=-1)
+@variant_and_moves
 @position_option
 @click.option("--depth", type=click.IntRange(1, MAX_DEPTH), default=2, metavar="N", help="In plies.  [default: 2]")
 @click.option(
@@ -141,9 +138,9 @@ def _print_repertoire(tree: OpeningTree, moves: list[OpeningMove], indent: str) 
 def _print_moves(tree: OpeningTree, moves: list[OpeningMove], indent: str) -> None:
     """Print one level of the tree and all below it. Mistakes come first, right below the move that they answer."""
     if losing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "loss"]:
-        print_wrapped(localised("Losing: {moves}", moves=", ".join(losing)), indent)
+        print_wrapped(localised("Losing: {moves}", moves=", ".join(losing)), indent, "loss")
     if drawing := [_with_images(move) for move in moves if move.mistake and move.value.outcome == "draw"]:
-        print_wrapped(localised("Only drawing: {moves}", moves=", ".join(drawing)), indent)
+        print_wrapped(localised("Only drawing: {moves}", moves=", ".join(drawing)), indent, "draw")
     for move in (move for move in moves if not move.mistake):
         name = numbered_from(tree.game, move, [_with_images(move)])
         trap = ", " + localised("trap {trap:.0%}", trap=move.trap) if move.trap else ""

@@ -15,7 +15,7 @@ from muehle.cli.common import (
     seed_option,
     starting_line,
     tables_option,
-    variant_argument,
+    variant_and_moves,
 )
 from muehle.cli.terminal_game import TerminalGame
 from muehle.database.database import Database
@@ -33,8 +33,7 @@ from muehle.tables.stats import Kind
 
 
 @click.command()
-@variant_argument
-@click.argument("moves", nargs=-1)
+@variant_and_moves
 @click.option(
     "--colour",
     "--color",

@@ -17,12 +17,11 @@ from muehle.cli.common import (
     open_input,
     position_option,
     print_json,
-    print_position,
-    print_wrapped,
     say,
     tables_option,
-    variant_argument,
+    variant_and_moves,
 )
+from muehle.cli.terminal import print_position, print_verdict, print_wrapped
 from muehle.database.answer import Answer, RankedMove, are_level, notices_json, position_json
 from muehle.database.batch import answer_batch
 from muehle.database.database import Database
@@ -35,12 +34,11 @@ from muehle.notation.games import Game, read_moves
 from muehle.notation.pgn import numbered
 from muehle.notation.points import require_three_rings
 from muehle.notation.position_text import Reading, read_position
-from muehle.notation.wording import verdict, worth
+from muehle.notation.wording import worth
 from muehle.play.explanations import reasons
 from muehle.support.errors import MissingTableError, as_notice
 from muehle.support.language import localised, translate
 from muehle.support.messages import Message
-from muehle.tables.both_kinds import Folders
 from muehle.tables.stats import Kind
 
 _USUAL_LIMIT = 40
@@ -48,8 +46,7 @@ _USUAL_LIMIT = 40
 
 
 @click.command()
-@variant_argument
-@click.argument("moves", nargs=-1)
+@variant_and_moves
 @position_option
 @click.option("--solve", "solve_first", is_flag=True, help="Solve missing tables first.")
 @click.option(
@@ -82,10 +79,11 @@ def command(
     db: Path | None,
     as_json: bool,
 ) -> None:
-    """Give the value, every move ranked and the main line of a position of VARIANT, after MOVES.
+    """Give the value, every move ranked and the main line of a position of VARIANT (by default nine), after MOVES.
 
     \b
-    muehle query nine d6 f4 d2
+    muehle query d6 f4 d2
+    muehle query six b2 d4
     muehle query nine --position W:Wa1,d1,g4:Bb2,d2,f4
     """
     at_most_one(traps=traps, values_only=values_only)
@@ -129,8 +127,6 @@ def command(
         game = _asked_game(variant, start, " ".join(moves), numbering)
         for text in game.notices:
             notice(as_notice(text))
-        if solve_first and not database.folders.has_compact:
-            _solve(game.end, kind, db)
         found = answer(game.end)
         remarks = _on_a_slow_win(found)
         if as_json:
@@ -138,7 +134,8 @@ def command(
         else:
             _print_answer(found, fen, reasons(database, game, found.moves) if why else [])
             _print_line(game, found)
-            print("".join(f"\n{translate(as_notice(remark))}\n" for remark in remarks), end="")
+            for remark in remarks:
+                say("\n{remark}", remark=as_notice(remark))
 
 
 def _on_a_slow_win(answer: Answer) -> list[str]:
@@ -165,10 +162,10 @@ def _asked_game(variant: Variant, start: str | None, moves: str, numbering: str 
 
 
 def _solve(position: Position, kind: Kind | None, db: Path | None) -> None:
-    """Solve what `position` needs: full tables, unless compact ones are asked for or have been begun."""
+    """Solve what `position` needs: the kind of table that is asked for, or else the one that `muehle solve` chooses."""
     from muehle.solving.solve import solve
 
-    compact = kind == "compact" or Folders(position.variant, db, kind).has_compact
+    compact = None if kind is None else kind == "compact"
     solve(position.variant, db, position=between_turns(position), progress=True, compact=compact)
 
 
@@ -181,7 +178,7 @@ def _print_answer(answer: Answer, fen: bool, sentences: list[str]) -> None:
         best = localised(" Every move loses.")
     else:
         best = localised(" Best move: {move}", move=moves[0].move) if moves else ""
-    print(f"\n{translate(verdict(position, answer.value, answer.ends_in))}.{best}")
+    print_verdict(position, answer.value, answer.ends_in, best)
     if sentences:
         print()
     for sentence in sentences:
@@ -190,8 +187,8 @@ def _print_answer(answer: Answer, fen: bool, sentences: list[str]) -> None:
         print()
     labels = {ranked.move: translate(worth(position, ranked.value, ranked.ends_in)) for ranked in moves}
     width = max([13, *(len(label) + 2 for label in labels.values())])
-    for label, group in itertools.groupby(moves, lambda ranked: labels[ranked.move]):
-        print_wrapped(" ".join(map(_with_trap, group)), f"  {label:{width}}")
+    for (label, outcome), group in itertools.groupby(moves, lambda each: (labels[each.move], each.value.outcome)):
+        print_wrapped(" ".join(map(_with_trap, group)), f"  {label:{width}}", outcome)
     if any(ranked.trap is not None for ranked in moves):
         say("\nBeside each draw is the chance that an opponent who sees four plies goes wrong, now or soon.")
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from muehle.cli.common import print_position, print_table, print_verdict, print_wrapped, say
+from muehle.cli.common import say
+from muehle.cli.terminal import coloured, print_position, print_table, print_verdict, print_wrapped
 from muehle.game.match import Match
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant_file import title_of
@@ -80,11 +81,12 @@ def _name(player: PlayerTotals) -> str:
 
 
 def _print_moves(analysis: Analysis) -> None:
-    rows = [
-        (str(move.ply), SIDE_NAMES[move.position.turn], move.move, own_worth(move), grade(move), better)
-        for move in analysis.moves
-        for better in [None if move.verdict in (None, "best") else f"{move.best} ({translate(best_worth(move))})"]
-    ]
+    def row(move: AnalysedMove) -> tuple[str | None, ...]:
+        better = None if move.verdict in (None, "best") else f"{move.best} ({translate(best_worth(move))})"
+        value = coloured(own_worth(move), move.value.outcome if move.value else None)
+        played, graded = coloured(move.move, move.verdict), coloured(grade(move), move.verdict)
+        return str(move.ply), SIDE_NAMES[move.position.turn], played, value, graded, better
+
     header = (
         localised("Ply"),
         localised("Side"),
@@ -93,12 +95,13 @@ def _print_moves(analysis: Analysis) -> None:
         localised("Verdict"),
         localised("Better"),
     )
-    print_table(header, rows, text_columns=6)
+    print_table(header, map(row, analysis.moves), text_columns=6)
 
 
 def _print_mistakes(analysis: Analysis) -> None:
     for mistake in analysis.mistakes:
-        print(f"\n{_what_happened(analysis.game.start, mistake)}")
+        print()
+        print_wrapped(_what_happened(analysis.game.start, mistake), meaning="mistake")
         print_reasons(analysis.game.start, mistake)
 
 

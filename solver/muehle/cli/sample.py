@@ -26,13 +26,10 @@ from muehle.sampling.sample import GAME_PLIES, RANDOM_SHARE, Request, sample_in_
 from muehle.sampling.sample_files import Columns, write_csv, write_json_lines, write_npz
 from muehle.sampling.selection import MAX_COUNT
 from muehle.support.language import localised
-from muehle.support.machine import usable_memory
 from muehle.support.messages import Message
 from muehle.support.result_files import FileKind, refuse_empty_result, result_file
 from muehle.tables.stats import Kind
 
-_CACHE = 1536 << 20
-"""The default size of the cache. It holds all the values that games of nine need at one time."""
 _FORMATS = {
     "csv": FileKind((".csv",), rb"position,value,"),
     "jsonl": FileKind((".jsonl", ".json", ".ndjson"), rb'{"position": '),
@@ -55,6 +52,7 @@ _SUFFIXES = {"": "csv", ".txt": "csv"} | {suffix: form for form, kind in _FORMAT
 @click.option("--min-plies", type=click.IntRange(0), metavar="N")
 @click.option("--max-plies", type=click.IntRange(0), metavar="N")
 @click.option("--only-move", is_flag=True, help="Only positions in which exactly one move keeps the value.")
+@click.option("--with-mistake", is_flag=True, help="Only positions in which some move worsens the outcome.")
 @click.option("--deepest", is_flag=True, help="Each table's deepest positions.")
 @click.option("--moves", is_flag=True, help="Add every legal move, with its value.")
 @click.option("--from-play", is_flag=True, help="Take the positions of games that are played from the empty board.")
@@ -74,7 +72,7 @@ _SUFFIXES = {"": "csv", ".txt": "csv"} | {suffix: form for form, kind in _FORMAT
 @seed_option
 @click.option("--format", "form", type=click.Choice(["csv", "jsonl", "npz"]), help="[default: by the suffix, else csv]")
 @click.option("--output", "-o", type=OUTPUT_FILE, metavar="FILE", help="[default: standard output]")
-@click.option("--cache", metavar="SIZE", help="For inflated tables.  [default: 1.5G, or half the memory]")
+@click.option("--cache", metavar="SIZE", help="The most memory for inflated tables.  [default: what is spare]")
 @threads_option
 @tables_option
 @db_option
@@ -112,8 +110,7 @@ def command(
         if output and not written:
             refuse_empty_result(output)
 
-    size = min(_CACHE, usable_memory() // 2) if cache is None else cache
-    with Database(variant, db, cache=size, tables=kind, threads=threads) as database:
+    with Database(variant, db, cache=cache, tables=kind, threads=threads) as database:
         columns = Columns(request.only_move, moves, database.folders.has_compact)
         _write(variant, parts(), columns, form, output)
     if written < (min(count, 1) if request.deepest else count):

@@ -13,12 +13,12 @@ from muehle.cli.common import (
     json_option,
     notice,
     print_json,
-    print_table,
     say,
     tables_option,
     variant_argument,
 )
 from muehle.cli.compare import empty_board, shares
+from muehle.cli.terminal import print_table
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.support.formatting import counted
@@ -71,18 +71,31 @@ def command(
     if catalogue:
         write_catalogue([(table.stats, table.full_size) for table in stored], sys.stdout)
     elif as_csv:
-        writer = csv.DictWriter(sys.stdout, list(tables[0].to_row()), lineterminator="\n")
+        has_compact = any(stats.kind == "compact" for stats in tables)
+        rows = [stats.to_row() | (_longest_quiet(stats) if has_compact else {}) for stats in tables]
+        writer = csv.DictWriter(sys.stdout, list(rows[0]), lineterminator="\n")
         writer.writeheader()
-        writer.writerows(stats.to_row() for stats in tables)
+        writer.writerows(rows)
     elif as_json:
         further = "entries", "digest", "depth_counts", "kind", "quiet_wins", "quiet_losses"
-        rows = [stats.to_row() | {name: getattr(stats, name) for name in further} for stats in tables]
+        rows = [
+            stats.to_row() | _longest_quiet(stats) | {name: getattr(stats, name) for name in further}
+            for stats in tables
+        ]
         summary, _ = summarise(variant, db, kind=kind, known=tables)
         print_json({"variant": variant.name, "tables": rows, "summary": summary.to_json()})
     elif lists_all:
         _print_tables(sorted(tables, key=lambda stats: (stats.sector.in_hand, *stats.sector[2:], *stats.sector)))
     elif not plot:
         _print_summary(*summarise(variant, db, kind=kind, known=tables), len(tables))
+
+
+def _longest_quiet(stats: TableStats) -> dict[str, int | None]:
+    """Return the columns with a compact table's most quiet plies of a win and of a loss."""
+    by_plies = {"longest_quiet_win": stats.quiet_wins, "longest_quiet_loss": stats.quiet_losses}
+    return {
+        name: max((plies for plies, n in enumerate(counts) if n), default=None) for name, counts in by_plies.items()
+    }
 
 
 def _print_summary(summary: VariantSummary, tables: list[TableStats], stored: int) -> None:

@@ -4,8 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from muehle.cli.common import print_position, print_wrapped, say
+from muehle.cli.common import say
 from muehle.cli.review import print_reasons
+from muehle.cli.terminal import print_position, print_wrapped
 from muehle.database.answer import are_level, best_moves
 from muehle.database.database import Database
 from muehle.game.owed_capture import completions, in_the_middle_of
@@ -50,7 +51,7 @@ class TerminalGame:
     def run(self) -> None:
         training = self._training
         say("{title}. You are {side}.", title=title_of(self._database.variant), side=SIDE_NAMES[training.colour])
-        print(translate(_HELP))
+        say("{help}", help=_HELP)
         if training.goal == "win":
             say("Drill: this position is won. Win it.")
         elif training.goal == "draw":
@@ -83,7 +84,7 @@ class TerminalGame:
             case "quit" | "exit" | "q":
                 return False
             case "help" | "?" | "":
-                print(translate(_HELP))
+                say("{help}", help=_HELP)
             case "board":
                 self._show()
             case "undo":
@@ -132,7 +133,7 @@ class TerminalGame:
 
         The right moves are shown only on request, so that the player can find them unaided.
         """
-        say("Coach: {warning}", warning=warning(mistake))
+        print_wrapped(localised("Coach: {warning}", warning=warning(mistake)), meaning="mistake")
         while True:
             match _keyword(_ask(localised("Take it back (yes, no or why; Enter is yes)> "))):
                 case "yes" | "y" | "undo" | "":

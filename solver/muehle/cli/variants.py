@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from muehle.cli.common import VARIANT, db_option, json_option, limit_option, print_json, print_table, say
+from muehle.cli.common import VARIANT, db_option, json_option, limit_option, print_json, say
+from muehle.cli.terminal import print_table
 from muehle.game.position import Position
 from muehle.game.symmetry import symmetries
 from muehle.game.variant import Variant
@@ -17,7 +18,7 @@ from muehle.support.formatting import amount, counted, disk_size
 from muehle.support.language import localised, translate
 from muehle.tables.both_kinds import Folders
 from muehle.tables.entries import entries
-from muehle.tables.folder import Folder
+from muehle.tables.folder import Folder, resolve_root
 from muehle.tables.sector import Sector, whole_game
 from muehle.tables.solved_variants import solved_variants
 from muehle.tables.table import Table
@@ -51,6 +52,8 @@ def command(variant: Variant | None, limit: int | None, db: Path | None, as_json
             for each, known in zip(listed, facts, strict=True)
         ]
         print_table(header, rows, text_columns=2)
+    if not as_json:
+        say("\nThe tables are kept in {path}.", path=resolve_root(db))
 
 
 def _print_variant(variant: Variant, facts: dict[str, Any]) -> None:
@@ -77,6 +80,7 @@ def _facts(folders: Folders) -> dict[str, Any]:
         "tables": len(needed),
         **full,
         "compact": compact,
+        "folder": str(folders.root / variant.name),
     }
 
 

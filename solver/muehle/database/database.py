@@ -1,6 +1,6 @@
 """`Database`: the one door to a variant's values. Every question goes from here to the compiled core."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,13 +20,13 @@ from muehle.reading import many
 from muehle.reading.core.interface import BY_ALL_KEYS, BY_DISTANCE, BY_OUTCOME, DISTANCE
 from muehle.reading.reader import Readers
 from muehle.reading.values import Values
-from muehle.support.arguments import as_choice, as_instance
+from muehle.support.arguments import as_choice, as_instance, as_integer
 from muehle.support.forking import holding_off_forks, holds_off_forks
-from muehle.support.machine import as_threads, parse_size, usable_memory
-from muehle.tables.advice import advising
+from muehle.support.machine import as_threads, parse_size
+from muehle.tables.advice import advising, require_some
 from muehle.tables.both_kinds import Folders
 from muehle.tables.folder import Folder, PathLike
-from muehle.tables.sector import Sector, as_sector
+from muehle.tables.sector import Sector, as_sector, as_sectors, endgames
 from muehle.tables.solved_variants import find_variant
 from muehle.tables.stats import Kind, TableStats
 from muehle.tables.table import Table
@@ -35,14 +35,13 @@ if TYPE_CHECKING:  # these import Numba, which single positions do without
     from muehle.arrays.moves import ValuedMoves
     from muehle.database.samples import Sample
 
-_CACHE = 256 << 20
-
 
 class Database:
     """A variant's tables, opened for reading. Threads may share a database, and it can be pickled for another process.
 
-    `db` is the folder that holds a folder for each variant: by default $MUEHLE_DB, else ./databases. `cache` bounds
-    the memory for inflated values, in bytes or as a size like "1G". Full tables are used where there are any, and
+    `db` is the folder that holds a folder for each variant: by default that of the commands. The cache of
+    inflated values grows as it is used, while memory is spare. `cache` bounds it, in bytes or as a size like "1G".
+    Full tables are used where there are any, and
     compact ones otherwise, unless `tables` insists on one kind. `threads` is the most threads that a call on arrays may
     use, by default one for each core. The methods take a position as a `Position` or as text.
     """
@@ -52,13 +51,12 @@ class Database:
         variant: VariantLike,
         db: PathLike | None = None,
         *,
-        cache: int | str = _CACHE,
+        cache: int | str | None = None,
         tables: Kind | None = None,
         threads: int | None = None,
     ) -> None:
         self.variant = find_variant(variant, db)
-        size = parse_size(cache, "cache")
-        size = min(size, usable_memory()) if size > _CACHE else size
+        size = None if cache is None else parse_size(cache, "cache")
         self.folders, self.threads = Folders(self.variant, db, tables), as_threads(threads)
         self._readers = Readers(self.folders, size, self.threads)
 
@@ -86,6 +84,26 @@ class Database:
     def close(self) -> None:
         """Drop the cache, and all that is known of the files."""
         self._readers.give_up()
+
+    @holds_off_forks
+    def load(
+        self, tables: Iterable[Sector | str] | None = None, *, up_to: int | None = None, progress: bool = True
+    ) -> None:
+        """Inflate all tables into the cache, or those that are named, or the endgames of `up_to` stones a side.
+
+        Processes that are forked afterwards share that memory. If it cannot fit, a ResourceError is raised at once.
+        """
+        from muehle.reading.loading import load  # a query need not wait for the progress bar's library
+
+        if tables is None and up_to is None:
+            require_some(self.folders)
+            return load(self._readers, self.folders.sectors(), progress)
+        sectors = as_sectors(self.variant, tables or ())
+        sectors += endgames(self.variant, as_integer("up_to", up_to, 3)) if up_to is not None else []
+        for sector in reversed(sectors):  # the advice on the last of the missing tables mends the most
+            with advising(self.folders, sector):
+                self.folder_for(sector).open_values(sector).close()
+        load(self._readers, list(dict.fromkeys(sectors)), progress)
 
     @holds_off_forks
     def native(self) -> Native:
@@ -251,7 +269,7 @@ def open_database(
     variant: VariantLike,
     db: PathLike | None = None,
     *,
-    cache: int | str = _CACHE,
+    cache: int | str | None = None,
     tables: Kind | None = None,
     threads: int | None = None,
 ) -> Database:

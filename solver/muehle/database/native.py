@@ -8,7 +8,7 @@ from muehle.reading.core import interface
 from muehle.reading.core.library import core
 from muehle.reading.reader import Reader, Readers
 from muehle.support.errors import InputError, MissingTableError
-from muehle.tables.advice import cheapest
+from muehle.tables.advice import with_advice
 
 
 class Native:
@@ -63,5 +63,5 @@ class Native:
                 raise InputError("a position, with the mover as White: {error}", error=refusal) from None
         error, reader.raised = reader.error_for(failure, cell), None
         if isinstance(error, MissingTableError):
-            raise cheapest(self._folders, error.args[0], reader.pages.sector_of(cell))
+            raise with_advice(self._folders, error.args[0], reader.pages.sector_of(cell))
         raise error

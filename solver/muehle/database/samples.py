@@ -8,7 +8,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from muehle.arrays.checking import checked
 from muehle.arrays.moves import ValuedMoves, concatenated, moves_of, of_some_positions, with_values
@@ -16,7 +16,8 @@ from muehle.arrays.packed import Positions, pack_all, with_no_quiet_plies
 from muehle.game.position import Position, from_sides
 from muehle.game.variant import Variant
 from muehle.game.variant_file import VariantLike
-from muehle.support.arguments import as_path
+from muehle.notation.diagram import coordinates
+from muehle.support.arguments import as_path, wrong_type
 from muehle.support.errors import InputError, quoted, reason_of
 from muehle.tables.folder import PathLike
 from muehle.tables.solved_variants import find_variant
@@ -46,6 +47,38 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.mover)
+
+    def __getitem__(self, index: ArrayLike | slice) -> "Sample":
+        """Pick some positions with their moves: by a slice, an array of indices or a mask.
+
+        One index gives a sample of one.
+        """
+        chosen = np.arange(*index.indices(len(self))) if isinstance(index, slice) else np.atleast_1d(index)
+        if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "biu"):
+            raise wrong_type("an index", index, "a slice, or a flat array of integers or truth values")
+        chosen = chosen if chosen.size else chosen.astype(np.int64)
+        columns = {name: array[chosen] for name, array in _columns(self).items()}
+        return Sample(
+            self.variant, **columns, moves=None if self.moves is None else of_some_positions(self.moves, chosen)
+        )
+
+    def planes(self) -> NDArray[np.float32]:
+        """Lay the positions out as they are drawn, for a network. The shape is (positions, 6, rows, columns).
+
+        Planes 0 and 1 have the mover's stones and the other side's, and plane 2 the empty points. Planes 3 and 4 are
+        filled with their stones in hand, as a share of a side's stones. Plane 5 is filled with the share of the move
+        limit that is used up, or with 0.
+        """
+        rules, places = self.variant.rules, coordinates(self.variant.board)
+        files, ranks = np.array([places[point] for point in self.variant.board.points]).T
+        planes = np.zeros((len(self), 6, ranks.max() + 1, files.max() + 1), np.float32)
+        stones = np.stack([self.mover, self.other, ~(self.mover | self.other)], axis=1)
+        planes[:, :3, ranks.max() - ranks, files] = stones[:, :, None] >> np.arange(len(files), dtype=np.uint32) & 1
+        planes[:, 3] = self.mover_in_hand[:, None, None] / rules.stones
+        planes[:, 4] = self.other_in_hand[:, None, None] / rules.stones
+        if rules.move_limit and self.quiet_count is not None:
+            planes[:, 5] = self.quiet_count[:, None, None] / rules.move_limit
+        return planes
 
     def arrays(self) -> dict[str, Any]:
         """Return all arrays of the sample, by the names that they have in an .npz file."""
@@ -111,14 +144,6 @@ def _restored(arrays: dict[str, Any], given: VariantLike | None) -> Sample:
 def packed(drawn: Sample) -> Positions:
     sides = pack_all(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
     return with_no_quiet_plies(sides) if drawn.quiet_count is None else Positions(sides, drawn.quiet_count)
-
-
-def picked(drawn: Sample, indices: Any) -> Sample:
-    """Pick some positions of a sample, by whatever can index an array."""
-    columns = {name: array[indices] for name, array in _columns(drawn).items()}
-    return Sample(
-        drawn.variant, **columns, moves=None if drawn.moves is None else of_some_positions(drawn.moves, indices)
-    )
 
 
 def joined(variant: Variant, parts: list[Sample]) -> Sample:

@@ -98,8 +98,10 @@ def _aliases() -> dict[str, str]:
 def _built_in_name(name: str) -> str:
     if name in BUILT_IN:
         return name
+    # In a name like "9 Men's Morris" or "nine men morris", the number says it all.
+    keys = _key(name), re.sub(r"m[ae]ns?morris$", "", _key(name))
     for alias, known in _aliases().items():
-        if _key(alias) == _key(name):
+        if _key(alias) in keys:
             return known
     hint = suggestion(name, (alias.lower() for alias in _aliases()))
     raise InputError(

@@ -22,7 +22,7 @@ from muehle.support.output import write_file
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from (muehle[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _CHECKSUM_BYTES = 16
-_MOST_BYTES = 32 << 20
+_MOST_BYTES = 64 << 20
 """The size up to which the cache may grow. It holds the code of several versions, or for several kinds of CPU."""
 _DAY = 24 * 60 * 60
 _MOST_IDLE_SECONDS = 30 * _DAY

@@ -55,15 +55,25 @@ class Library:
         return kind(self._engine.get_function_address(f"muehle_{name}"))
 
 
-def _target_machine(cpu: str = "", features: str = "") -> llvm.TargetMachine:
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(cpu, features, 3, jit=True)
+def _target_machine(cpu: str = "", features: str = "", triple: str = "") -> llvm.TargetMachine:
+    return llvm.Target.from_triple(triple or llvm.get_process_triple()).create_target_machine(
+        cpu, features, 3, jit=True
+    )
 
 
 def _object_code(module: str) -> bytes:
-    from muehle.native.jit import c_function
     from muehle.native.target import target_cpu
 
-    source, machine = importlib.import_module(module), _target_machine(*target_cpu())
+    machine = _target_machine(*target_cpu())
+    code: bytes = machine.emit_object(_program(module, machine))
+    return code
+
+
+def _program(module: str, machine: llvm.TargetMachine) -> llvm.ModuleRef:
+    """Compile a module's C functions into one optimised module of LLVM's, which calls nothing outside itself."""
+    from muehle.native.jit import c_function
+
+    source = importlib.import_module(module)
     parts = [part for name in source.__all__ for part in c_function(getattr(source, name), f"muehle_{name}")]
     context = llvm.create_context()  # the global one is Numba's, which another thread may be using
     program = llvm.parse_assembly(parts[0], context)
@@ -76,5 +86,4 @@ def _object_code(module: str) -> bytes:
     passes.getModulePassManager().run(program, passes)
     if needed := [each.name for each in program.functions if each.is_declaration and not each.name.startswith("llvm.")]:
         raise RuntimeError(f"{module} cannot run without Numba, because it needs {', '.join(needed)}")
-    code: bytes = machine.emit_object(program)
-    return code
+    return program

@@ -16,7 +16,7 @@ from muehle.support.arguments import as_instance, as_integer, as_items
 from muehle.support.errors import InputError, MissingTableError
 from muehle.support.stopping import stop_when
 
-_AS_SHARP, _AS_SHARP_AT_FIRST, _FIRST_STONES = 0.95, 0.6, 4
+_AS_SHARP, _AS_SHARP_AT_FIRST, _FIRST_STONES = 0.95, 0.7, 4
 """A trap that reaches this share of the best figure counts as equally good, which varies the games.
 
 Until so many stones are placed, the share is lower: the first moves' figures say least about how a game will end.

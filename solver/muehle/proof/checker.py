@@ -95,10 +95,13 @@ def wrong_counts(folder: Folder[Table], sector: Sector) -> Problem:
 
 
 def require_memory(sector: Sector, size: int) -> int:
-    """Raise unless the `size` bytes that the sector's proof takes are free. Return how many are left beside them."""
-    if size > (memory := machine.usable_memory()):
-        needed, free = memory_size(size), memory_size(memory)
+    """Raise unless the `size` bytes of the sector's proof fit the machine. Return how many are free beside them."""
+    if size > (memory := machine.total_memory()):
+        needed, total = memory_size(size), memory_size(memory)
         raise ResourceError(
-            "proving {sector} needs {needed} of memory, and {free} is free.", sector=sector, needed=needed, free=free
+            "proving {sector} needs {needed} of memory, and there is {total}.",
+            sector=sector,
+            needed=needed,
+            total=total,
         )
-    return memory - size
+    return max(0, machine.usable_memory() - size)

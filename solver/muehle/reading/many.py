@@ -13,8 +13,7 @@ from muehle.reading.values import Values, values_of_codes
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
 from muehle.support.workers import spread
-from muehle.tables.advice import cheapest
-from muehle.tables.stored_file import keeping_files_open
+from muehle.tables.advice import with_advice
 
 if TYPE_CHECKING:
     from muehle.arrays.moves import ValuedMoves
@@ -66,12 +65,12 @@ def _ask_about_all(
     def task(start: int, stop: int) -> None:
         # The task itself holds the arrays, so that they outlive it even if a second Ctrl-C ends the wait for it.
         given = [each if isinstance(each, int) else each.ctypes.data for each in (sides, counts, *further)]
-        with readers.borrow() as reader, keeping_files_open():
+        with readers.borrow() as reader:
             try:
                 reader.ask(function, order[start:].ctypes.data, stop - start, *given)
             except MissingTableError as error:
                 sector = reader.pages.sector_of(int(reader.record["failed_cell"]))
-                raise cheapest(readers.folders, error.args[0], sector) from None
+                raise with_advice(readers.folders, error.args[0], sector) from None
 
     for first in range(0, len(sides), 1 << ORDER_BITS):
         some = sides[first:][: 1 << ORDER_BITS]

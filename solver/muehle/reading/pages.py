@@ -7,6 +7,7 @@ import os
 import threading
 from functools import lru_cache
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from muehle.game.variant import Variant
 from muehle.native.structs import Record, address_of, new_record
 from muehle.reading.core import interface
 from muehle.reading.core.library import core
+from muehle.reading.frames import Frames
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
 from muehle.tables.both_kinds import Folders
@@ -21,11 +23,11 @@ from muehle.tables.compact.locator import blocks_of, locator_of
 from muehle.tables.folder import Folder
 from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import Sector, successors
+from muehle.tables.stats import Kind
 from muehle.tables.table import Table
 
-FEWEST_FRAMES = 8
-_FRAME_BYTES = interface.PAGE_BYTES + 4 * interface.TOTALS + 9
-"""The memory that one frame takes, with all that is noted about it."""
+_RUN_PAGES = 64
+"""How many pages a thread inflates at a time when tables are loaded ahead."""
 _KINDS = {"full": interface.FULL, "compact": interface.COMPACT}
 
 
@@ -40,33 +42,50 @@ def state_of(folders: Folders) -> list[int]:
     return times
 
 
+def _kind_of(cell: int) -> Kind:
+    return "full" if cell % interface.ENTRY_CELLS == interface.VALUES else "compact"
+
+
+class _Dataset(NamedTuple):
+    table: Table
+    name: str
+    page_table: Array
+    address: int
+    """The address of the page table."""
+
+    @property
+    def slots(self) -> Array:
+        return self.page_table[interface.FIRST_SLOT :]
+
+
+class Run(NamedTuple):
+    """Some pages that follow each other, in the dataset that has this cell of the directory."""
+
+    cell: int
+    first: int
+    pages: int
+
+
 class Pages:
-    """A cache of `size` bytes, with all that is known of the tables behind it. Threads may share it.
+    """A cache of at most `size` bytes, with all that is known of the tables behind it. Threads may share it.
 
     The cache holds no file open. It never forgets anything either: when a file changes, the whole cache is given up
     for a fresh one. So nothing that the core may be reading is ever freed under it.
     """
 
-    def __init__(self, folders: Folders, size: int) -> None:
+    def __init__(self, folders: Folders, size: int | None) -> None:
         self._folders, self._lock = folders, threading.Lock()
         self.folder_state = state_of(folders)
-        count, self._base = max(FEWEST_FRAMES, size // _FRAME_BYTES), folders.variant.rules.stones + 1
-        # The system provides this memory only when it is first touched.
-        self._memory: dict[str, Array] = {
-            "directory": np.zeros(self._base**4 * interface.ENTRY_CELLS, np.int64),
-            "frames": np.empty(count * interface.PAGE_BYTES, np.uint8),
-            "totals": np.empty(count * interface.TOTALS, np.int32),
-            "used": np.zeros(count, np.uint8),
-            "owners": np.zeros(count, np.int64),
-        }
+        self._base = folders.variant.rules.stones + 1
+        self._cells = np.zeros(self._base**4 * interface.ENTRY_CELLS, np.int64)
         has_compact = folders.has_compact or folders.possible[0].kind == "compact"
-        addresses = {name: array.ctypes.data for name, array in self._memory.items()}
-        self._record = new_record(interface.CACHE, **addresses, frame_count=count, has_compact=has_compact)
-        self.address, self._directory = address_of(self._record), addresses["directory"]
+        self._directory = self._cells.ctypes.data
+        self._record = new_record(interface.CACHE, directory=self._directory, has_compact=has_compact)
+        self.address, self.frames = address_of(self._record), Frames(self._record, size)
         self._tables: dict[tuple[Folder[Table], Sector], Table | None] = {}
         """Each table that has been looked for, with its file closed, or None if it is missing."""
-        self._datasets: dict[int, tuple[Table, str, Array, int]] = {}
-        """The table, name, page table and page table's address of each dataset, by its cell of the directory."""
+        self._datasets: dict[int, _Dataset] = {}
+        """Each dataset that has a page table, by its cell of the directory."""
         self._indexes: dict[object, Array] = {}
         """The arrays that lead from positions to items. Tables with the same numbers of stones share one."""
 
@@ -76,7 +95,7 @@ class Pages:
 
     def folder_of(self, cell: int) -> Folder[Table]:
         """Return the folder that holds the dataset for which this cell of the directory stands."""
-        return self._folders.by_kind["full" if cell % interface.ENTRY_CELLS == interface.VALUES else "compact"]
+        return self._folders.by_kind[_kind_of(cell)]
 
     def has_appeared(self, sector: Sector) -> bool:
         """Tell whether a table for the sector is there now, although this cache has found it missing."""
@@ -105,7 +124,7 @@ class Pages:
     def fetch(self, cell: int, page: int) -> None:
         """Fill a cell of the directory, or with a `page` put that page of its dataset into the cache."""
         if page != interface.NO_PAGE:
-            return self._inflate(cell, page)
+            return self.inflate(Run(cell, page, 1))
         sector, column = self.sector_of(cell), cell % interface.ENTRY_CELLS
         if column in interface.DATASETS:
             table = self._table(self.folder_of(cell), sector)
@@ -130,7 +149,7 @@ class Pages:
         words[interface.BYTES], words[interface.WIDTH] = size * width, width
         if name in ("values", "lost"):
             words[interface.INDEX] = self._index(table, name).ctypes.data
-        return self._datasets.setdefault(cell, (table, name, words, words.ctypes.data))[-1]
+        return self._datasets.setdefault(cell, _Dataset(table, name, words, words.ctypes.data)).address
 
     def _index(self, table: Table, name: str) -> Array:
         """Return the table's own index. Also give the core the look-up tables that all tables of this kind share."""
@@ -142,22 +161,37 @@ class Pages:
             self._indexes.setdefault(key, _grouped_rows(table) if is_full else blocks_of(variant, table.sector))
         return self._indexes[key]
 
-    def _inflate(self, cell: int, wanted: int) -> None:
-        """Put a page into the cache, and with it any other that comes out of the same chunk."""
-        table, name, words, address = self._datasets[cell]
+    def lacking(self, folder: Folder[Table], sector: Sector) -> list[Run]:
+        """List the pages of a table that are not in the cache. There are none if the table is missing."""
+        entry = sum(count * self._base**place for place, count in enumerate(reversed(sector))) * interface.ENTRY_CELLS
+        runs = []
+        for cell in (entry + column for column in interface.DATASETS if _kind_of(column) == folder.kind):
+            self.fetch(cell, interface.NO_PAGE)
+            if cell in self._datasets:
+                is_lacking = np.concatenate([[False], self._datasets[cell].slots == 0, [False]])
+                for start, stop in np.flatnonzero(np.diff(is_lacking)).reshape(-1, 2).tolist():
+                    runs += [Run(cell, at, min(_RUN_PAGES, stop - at)) for at in range(start, stop, _RUN_PAGES)]
+        return runs
+
+    def inflate(self, run: Run) -> None:
+        """Put some pages into the cache, and with them any others that come out of the same chunks."""
+        table, name, page_table, address = self._datasets[run.cell]
         dataset = table.dataset(name)
         items = interface.PAGE_BYTES // dataset.width
         together = max(1, dataset.length // items)
-        first = wanted - wanted % together
-        data = table.read(name, first * items, min((first + together) * items, dataset.size))
-        source, size = data.__array_interface__["data"][0], data.nbytes
+        first, last = run.first - run.first % together, -(-(run.first + run.pages) // together) * together
+        data = table.read(name, first * items, min(last * items, dataset.size))
+        source, size, keep_page = data.ctypes.data, data.nbytes, core().keep_page
         with self._lock:
-            for start in range(0, size, interface.PAGE_BYTES):
-                slot = interface.FIRST_SLOT + first + start // interface.PAGE_BYTES
-                if not words[slot]:
-                    core().keep_page(
-                        self.address, address + 8 * slot, source + start, min(interface.PAGE_BYTES, size - start)
-                    )
+            for slot, start in enumerate(range(0, size, interface.PAGE_BYTES), interface.FIRST_SLOT + first):
+                if not page_table[slot]:
+                    self.frames.make_room()
+                    keep_page(self.address, address + 8 * slot, source + start, min(interface.PAGE_BYTES, size - start))
+
+    def promise(self, pages: int) -> None:
+        """Let the cache grow by so many pages, even if memory is too short for it to grow by itself."""
+        with self._lock:
+            self.frames.promise(pages)
 
 
 @lru_cache(maxsize=4)

@@ -4,6 +4,7 @@ import ctypes
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from typing import Self
 
 from muehle.arrays.move_rules import move_rules
@@ -19,7 +20,7 @@ from muehle.support.forking import holds_off_forks
 from muehle.support.messages import Message
 from muehle.support.stopping import check_stop
 from muehle.tables.both_kinds import Folders
-from muehle.tables.stored_file import ReplacedError
+from muehle.tables.stored_file import KeptFiles, ReplacedError
 
 _SECONDS_BETWEEN_LOOKS = 0.002
 """The least time between two checks for changed folders. A check takes as long as a probe, so most probes skip it."""
@@ -28,12 +29,13 @@ _MOST_VAIN_TRIES = 100
 
 
 class Readers:
-    """The cache of one database, of `cache_size` bytes, and the readers that its threads borrow.
+    """The cache of one database, and the readers that its threads borrow.
 
-    `threads` is the most threads that a call on arrays may use. None stands for one for each core.
+    `cache_size` is a bound in bytes, or None for a cache that grows while memory is spare. `threads` is the most
+    threads that a call on arrays may use. None stands for one for each core.
     """
 
-    def __init__(self, folders: Folders, cache_size: int, threads: int | None) -> None:
+    def __init__(self, folders: Folders, cache_size: int | None, threads: int | None) -> None:
         self.folders, self.cache_size, self.threads = folders, cache_size, threads
         self._pages: Pages | None = None
         self._next_look, self._lock = 0.0, threading.Lock()
@@ -90,13 +92,20 @@ class Reader:
         self.raised: BaseException | None = None
         """The exception that Python has raised while the core was waiting for it."""
         self._vain_tries = 0
+        self._files, self._is_lent = KeptFiles(), False
+        """A reader that is lent for one call keeps files open until its `with` block ends.
+
+        One of `Native` keeps none.
+        """
 
     def __enter__(self) -> Self:
         self.take_current_cache()
+        self._is_lent = True
         return self
 
     def __exit__(self, kind: object, *details: object) -> None:
         del self.pages
+        self._files.close()
         if kind is None or kind is MissingTableError:  # any other error may have caught the record half-way
             self._readers.idle.append(self)
 
@@ -124,15 +133,16 @@ class Reader:
 
     @holds_off_forks
     def _fetch_what_is_wanted(self) -> None:
-        record = self.record
+        record, page = self.record, int(self.record["wanted_page"])
         check_stop()
         try:
             if (cell := int(record["wanted_cell"])) == interface.NO_CELL:
                 self.take_current_cache()
             else:
-                self.pages.fetch(cell, int(record["wanted_page"]))
+                with self._files if self._is_lent else nullcontext():
+                    self.pages.fetch(cell, page)
             record["failure"] = 0
-            if record["wanted_page"] != interface.NO_PAGE:
+            if page != interface.NO_PAGE:
                 self._vain_tries = 0
         except ReplacedError as error:
             self._vain_tries += 1

@@ -20,7 +20,7 @@ from muehle.arrays.images import least_images
 from muehle.arrays.moves import ValuedMoves, positions_after, values_of_positions
 from muehle.arrays.packed import Positions, pack_all, unpack_all
 from muehle.database.database import Database
-from muehle.database.samples import Sample, joined, packed, picked
+from muehle.database.samples import Sample, joined, packed
 from muehle.game.position import Position
 from muehle.game.variant_schema import MAX_POINTS
 from muehle.sampling.selection import PART
@@ -81,7 +81,7 @@ def played(database: Database, play: Play, count: int, report: Callable[[int], o
         order = np.argsort(np.asarray(drawn.game), kind="stable")
         order = (seen.new_among(drawn, order) if play.unique else order)[: count - found]
         for start in range(0, max(1, len(order)), PART):
-            yield picked(drawn, order[start : start + PART])
+            yield drawn[order[start : start + PART]]
         del drawn
         found += len(order)
         if report:
@@ -113,7 +113,7 @@ def _play(database: Database, play: Play, first: int, count: int) -> Iterator[tu
             database.variant, *unpack_all(moving.sides), *values_of_positions(moves), *moving[1:], moves=moves
         )
         wanted, here = play.wanted(here), here if play.moves else replace(here, moves=None)
-        yield here if wanted.all() else picked(here, np.flatnonzero(wanted)), len(here)
+        yield here if wanted.all() else here[np.flatnonzero(wanted)], len(here)
         chosen = _choose(play, moving, moves)
         moved = _Games(*positions_after(moves, chosen), moving.number, moving.ply + 1)
         games = _Games(*map(np.concatenate, zip(waiting, moved.only(moved.ply < play.game_plies), strict=True)))

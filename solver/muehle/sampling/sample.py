@@ -9,13 +9,13 @@ from numbers import Real
 import numpy as np
 
 from muehle.database.database import Database, as_database
-from muehle.database.samples import Sample, joined, packed, picked
+from muehle.database.samples import Sample, joined, packed
 from muehle.game.value import Outcome
 from muehle.notation.records import MAX_PLIES
 from muehle.sampling import uniform
 from muehle.sampling.from_play import Play, played
-from muehle.sampling.selection import MAX_COUNT, PART, Selection, has_one_good_move
-from muehle.support.arguments import as_integer, as_items, wrong_type
+from muehle.sampling.selection import MAX_COUNT, PART, Choice, Selection
+from muehle.support.arguments import as_integer, wrong_type
 from muehle.support.arrays import Array
 from muehle.support.errors import InputError
 from muehle.support.language import localised
@@ -23,7 +23,7 @@ from muehle.support.messages import Message
 from muehle.support.progress import progress_bar
 from muehle.tables.advice import advising, require_some
 from muehle.tables.both_kinds import Stored
-from muehle.tables.sector import Sector, as_sector, successors
+from muehle.tables.sector import Sector, as_sectors, successors
 
 _log = logging.getLogger("muehle")
 RANDOM_SHARE, GAME_PLIES = 0.2, 200
@@ -41,6 +41,7 @@ def sample(
     min_plies: int | None = None,
     max_plies: int | None = None,
     only_move: bool = False,
+    with_mistake: bool = False,
     deepest: bool = False,
     moves: bool = False,
     from_play: bool = False,
@@ -51,14 +52,15 @@ def sample(
 ) -> Sample:
     """Draw up to `count` distinct positions from `tables` or from all tables, each matching one as likely as any other.
 
-    `only_move` keeps those in which one move of several keeps the outcome. `deepest` draws up to `count` from each
+    `only_move` keeps those in which one move of several keeps the outcome, and `with_mistake` those in which
+    some move worsens it. `deepest` draws up to `count` from each
     table, among its deepest matching positions. `moves` adds every legal move with its value.
 
     `from_play` takes the matching positions of games from the empty board instead, game by game. A `random_share` of
     their moves are random (by default 0.2), and they are cut off after `game_plies` (by default 200). `unique` leaves
     out a position if it or a symmetric image has come before.
     """
-    filters = seed, tables, value, min_plies, max_plies, only_move, deepest
+    filters = seed, tables, value, min_plies, max_plies, only_move, with_mistake, deepest
     request = Request(count, *filters, moves, from_play, random_share, game_plies, unique)
     return joined(as_database(database).variant, list(sample_in_parts(database, request, progress)))
 
@@ -74,6 +76,7 @@ class Request:
     min_plies: int | None
     max_plies: int | None
     only_move: bool
+    with_mistake: bool
     deepest: bool
     moves: bool
     from_play: bool
@@ -90,10 +93,10 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
     except (TypeError, ValueError):
         raise wrong_type("seed", request.seed, "an integer from 0 up") from None
     selection = Selection.of(request.value, request.min_plies, request.max_plies)
-    names = [request.tables] if isinstance(request.tables, str | Sector) else as_items("tables", request.tables)
-    sectors = [as_sector(variant, name) for name in names]
+    sectors = as_sectors(variant, request.tables)
+    choice = Choice(request.only_move, request.with_mistake)
     if request.from_play:
-        play = _play(request, partial(_is_wanted, selection, sectors, request.only_move), rng)
+        play = _play(request, partial(_is_wanted, selection, sectors, choice), rng)
         with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:
             yield from played(database, play, count, (lambda so_far: bar.update(so_far - bar.n)) if progress else None)
         return
@@ -113,7 +116,7 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
 
 def _in_parts(drawn: Sample, size: int) -> Iterator[Sample]:
     for start in range(0, max(1, len(drawn)), size):
-        yield picked(drawn, np.arange(start, min(start + size, len(drawn))))
+        yield drawn[start : start + size]
 
 
 def _from_tables(
@@ -123,7 +126,8 @@ def _from_tables(
     if (request.deepest or by_depth) and any(table.stats.kind == "compact" for table in chosen):
         _log.info(Message("Compact tables know no plies to the end, so there the depth is that in quiet plies."))
     groups = [([each], selection.deepest(each.stats)) for each in chosen] if request.deepest else [(chosen, selection)]
-    draw = uniform.draw_with_one_good_move if request.only_move else uniform.draw
+    choice = Choice(request.only_move, request.with_mistake)
+    draw = partial(uniform.draw_with_a_choice, choice=choice) if any(choice) else uniform.draw
     return joined(database.variant, [draw(database, group, wanted, request.count, rng) for group, wanted in groups])
 
 
@@ -137,14 +141,14 @@ def _play(request: Request, wanted: Callable[[Sample], Array], rng: np.random.Ge
     return Play(int(rng.integers(1 << 63)), float(share), plies, request.unique, request.moves, wanted)
 
 
-def _is_wanted(selection: Selection, sectors: list[Sector], only_move: bool, drawn: Sample) -> Array:
+def _is_wanted(selection: Selection, sectors: list[Sector], choice: Choice, drawn: Sample) -> Array:
     wanted = selection.matches_values(drawn)
     if sectors:
         on_board = np.bitwise_count(drawn.mover), np.bitwise_count(drawn.other)
         counts = np.column_stack([*on_board, drawn.mover_in_hand, drawn.other_in_hand])
         wanted &= (counts[:, None] == sectors).all(axis=2).any(axis=1)
-    if only_move and drawn.moves is not None:
-        wanted &= has_one_good_move(drawn.moves, drawn.moves.optimal)
+    if any(choice) and drawn.moves is not None:
+        wanted &= choice.matches(drawn.moves, drawn.moves.optimal)
     return wanted
 
 

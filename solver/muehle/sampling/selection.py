@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -71,11 +71,20 @@ class Selection:
         return [(distance, n) for each in counts for distance, n in each if self.least <= distance <= self.most]
 
 
-def has_one_good_move(moves: Moves, good: Array) -> Array:
-    """Tell for each position whether it has several moves, of which just one is `good`."""
-    counts = np.diff(moves.offsets)
-    found: Array = (counts > 1) & (np.bincount(moves.origin[good], minlength=len(counts)) == 1)
-    return found
+class Choice(NamedTuple):
+    """What is asked of a position's moves. A *good* move is one that keeps the outcome."""
+
+    only_move: bool
+    """Whether the position must have several moves, of which just one is good."""
+    with_mistake: bool
+    """Whether it must have a move that is not good."""
+
+    def matches(self, moves: Moves, good: Array) -> Array:
+        """Tell for each position whether its moves are as asked, where some of them are `good`."""
+        counts = np.diff(moves.offsets)
+        good_counts = np.bincount(moves.origin[good], minlength=len(counts))
+        found: Array = (good_counts < counts) & ((good_counts == 1) | (not self.only_move))
+        return found
 
 
 def distinct_numbers(rng: np.random.Generator, total: int, count: int) -> Array:

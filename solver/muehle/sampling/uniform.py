@@ -12,10 +12,10 @@ from muehle.arrays.images import least_images, symmetric_images
 from muehle.arrays.moves import moves_of, positions_after
 from muehle.arrays.packed import pack_all, unpack_all, with_no_quiet_plies
 from muehle.database.database import Database
-from muehle.database.samples import Sample, joined, packed, picked
+from muehle.database.samples import Sample, joined, packed
 from muehle.reading.core.interface import OUTCOME
 from muehle.sampling.listing import Stones, all_matches, matching, needs_a_scan
-from muehle.sampling.selection import MAX_COUNT, PART, Selection, distinct_numbers, has_one_good_move
+from muehle.sampling.selection import MAX_COUNT, PART, Choice, Selection, distinct_numbers
 from muehle.support.arrays import Array
 from muehle.support.errors import DamagedTableError
 from muehle.tables.bit_tables import patterns
@@ -25,7 +25,7 @@ from muehle.tables.sector import Sector
 _TRIES, _ORBITS = 1 << 20, 1 << 18
 """How many random positions, and how many groups of symmetric positions, are handled at a time."""
 _PUZZLE_TRIES = 1000
-"""How many positions are tried for each wanted one with a single good move, before the search gives up."""
+"""How many positions are tried for each wanted one that has to have certain moves, before the search gives up."""
 
 
 def draw(
@@ -40,7 +40,7 @@ def draw(
             sides = _draw_from(database, table, selection, share, rng)
             values = database.probe_packed_in_both_measures(with_no_quiet_plies(sides))
             parts.append(Sample(database.variant, *unpack_all(sides), values.outcome, values.plies, values.quiet_plies))
-    return picked(joined(database.variant, parts), rng.permutation(count))
+    return joined(database.variant, parts)[rng.permutation(count)]
 
 
 def _draw_from(database: Database, table: Stored, selection: Selection, count: int, rng: np.random.Generator) -> Array:
@@ -98,10 +98,10 @@ def _by_listing(database: Database, table: Stored, selection: Selection, numbers
     return np.concatenate(chosen)
 
 
-def draw_with_one_good_move(
-    database: Database, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator
+def draw_with_a_choice(
+    database: Database, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator, choice: Choice
 ) -> Sample:
-    """Draw ever more positions until `count` of them have a single good move, or there are no more."""
+    """Draw ever more positions until `count` of them have such moves as `choice` asks for, or there are no more."""
     limit = min(sum(selection.count(table.stats) for table in tables), _PUZZLE_TRIES * max(count, 20), MAX_COUNT)
     tried, parts, wanted, size, so_far = np.zeros(0, np.int64), [], count, 0, 0
     while wanted and size < limit:
@@ -113,23 +113,24 @@ def draw_with_one_good_move(
         untried, tried = np.flatnonzero(~np.isin(sides, tried)), np.append(tried, sides)
         while wanted and len(untried):  # valuing moves is dear, so value only a few more than may be needed
             some, untried = np.split(untried, [min(max(4 * wanted + 16, len(untried) // 4), 8 * PART)])
-            good = some[_has_one_good_move(database, picked(drawn, some))][:wanted]
-            parts.append(picked(drawn, good))
+            good = some[_has_the_choice(database, drawn[some], choice)][:wanted]
+            parts.append(drawn[good])
             wanted -= len(good)
     return joined(database.variant, parts)
 
 
-def _has_one_good_move(database: Database, drawn: Sample) -> Array:
-    """Tell for each position whether it has several moves, of which just one keeps the outcome.
+def _has_the_choice(database: Database, drawn: Sample, choice: Choice) -> Array:
+    """Tell for each position whether its moves are as `choice` asks.
 
     Both kinds of table give the same outcomes, so each move's may come from whichever kind has it.
     """
     moves = moves_of(drawn.variant, packed(drawn), database.threads)
     good, place = np.zeros(len(moves), bool), np.arange(len(moves)) - moves.offsets[moves.origin]
-    # Most positions have many good moves, and are ruled out by their first few.
-    for first, last in pairwise([0, 2, 4, 8, 16, len(moves)]):
-        is_open = np.bincount(moves.origin[good], minlength=len(drawn)) < 2
+    # Most positions have many good moves, and for a single good move they are ruled out by their first few.
+    for first, last in pairwise([0, 2, 4, 8, 16, len(moves)] if choice.only_move else [0, len(moves)]):
+        is_open = (np.bincount(moves.origin[good], minlength=len(drawn)) < 2) & (drawn.outcome >= 0)
         asked = np.flatnonzero((first <= place) & (place < last) & is_open[moves.origin])
         replies = database.probe_packed(positions_after(moves, asked), OUTCOME)
         good[asked] = replies.outcome == -drawn.outcome[moves.origin[asked]]
-    return has_one_good_move(moves, good)
+    found: Array = choice.matches(moves, good) & (drawn.outcome >= 0)  # no move worsens a loss
+    return found

@@ -5,6 +5,8 @@ import os
 import time
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
 
 from muehle.game.position import Position
 from muehle.game.variant import Variant, needs_compact_tables
@@ -24,12 +26,16 @@ from muehle.support.errors import DamagedTableError, InputError, ResourceError
 from muehle.support.formatting import counted, disk_size, memory_size
 from muehle.support.messages import Message, joined
 from muehle.support.workers import Workers
+from muehle.tables.advice import folder_to_solve, has_rings, missing_bytes
+from muehle.tables.both_kinds import Folders
 from muehle.tables.compact.folder import CompactFolder
-from muehle.tables.folder import PathLike
+from muehle.tables.folder import Folder, PathLike
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.lock import leftovers, locked
 from muehle.tables.sector import Sector, endgames, reachable
 from muehle.tables.solved_variants import find_variant
+from muehle.tables.stats import Kind
+from muehle.tables.table import Table
 
 _log = logging.getLogger("muehle")
 _MANY_TABLES = 5000
@@ -41,6 +47,9 @@ class SolveReport:
     estimate: Estimate
     """The estimate of what the solve had to do when it started."""
     seconds: float
+    kind: Kind
+    folder: Path
+    """The folder that holds the tables of this kind."""
     refusal: str | None = None
     """The reason why a real solve would be refused. Only a dry run sets it."""
 
@@ -54,9 +63,16 @@ class _Resources:
     scheduler: str | None
 
     def local(self) -> tuple[int, int]:
-        """Return the threads, and the bytes of memory, that a solve on this machine may use."""
-        usable = machine.usable_memory()
-        return self.threads or machine.usable_cores(), usable if self.memory is None else min(self.memory, usable)
+        """Return the threads, and the bytes of memory, that a solve on this machine aims to use."""
+        return self.threads or machine.usable_cores(), machine.usable_memory() if self.memory is None else self.memory
+
+    @property
+    def most_memory(self) -> int:
+        """The bytes beyond which a solve is refused.
+
+        Other programs' memory may be freed or swapped out to make room.
+        """
+        return machine.total_memory() if self.memory is None else self.memory
 
     def estimate(self, plan: Plan) -> Estimate:
         return estimate(plan, *self.local())
@@ -75,21 +91,28 @@ def solve(
     scheduler: str | None = None,
     dry_run: bool = False,
     progress: bool = False,
-    compact: bool = False,
+    compact: bool | None = None,
 ) -> SolveReport:
     """Solve the tables that the empty board needs, or `position`, or the endgames of `up_to` stones a side.
 
+    `compact` insists on one kind of table. Without it, the tables are full ones if those take under 1 GB.
     Tables that exist are skipped. The arguments are those of `muehle solve`. Notices go to the logger "muehle".
     """
-    started, solver = time.perf_counter(), _solver(find_variant(variant, db), db, compact)
-    folder = solver.folder
+    started, variant = time.perf_counter(), find_variant(variant, db)
+    folders = Folders(variant, db, None if compact is None else "compact" if compact else "full")
     memory = None if memory is None else machine.parse_size(memory)
     resources = _Resources(machine.as_threads(threads), memory, scheduler)
-    goal = _goal(solver, up_to, position, discard)
+    root, sectors = _wanted(variant, up_to, position)
+    stored = [folder for folder in folders.possible if repair and folder.sectors()]
+    folder = stored[0] if len(stored) == 1 else folder_to_solve(folders, sectors)
+    solver = CompactSolver(folder) if isinstance(folder, CompactFolder) else FullSolver(cast(FullFolder, folder))
+    goal = _goal(solver, root, sectors, discard)
     if len(goal.sectors) > _MANY_TABLES:
         _log.info(Message("Planning {tables}. That takes a while.", tables=counted(len(goal.sectors), "table")))
     before = folder.state()
     plan = making_room(make_plan(solver, goal, survey(folder, goal, repair)))
+    if compact is None and not plan.is_empty and len(stored) != 1:
+        _log.info(_on_the_choice(folders, folder, sectors))
     cost = resources.estimate(plan)
     refusal = _refusal(plan, cost, resources)
     if refusal and not dry_run:
@@ -100,47 +123,50 @@ def solve(
                 plan = making_room(make_plan(solver, goal, survey(folder, goal, repair)))
                 cost = resources.estimate(plan)
             _carry_out(plan, resources, progress)
-    return SolveReport(cost, time.perf_counter() - started, refusal)
+    return SolveReport(cost, time.perf_counter() - started, folder.kind, folder.path, refusal)
 
 
-def _solver(variant: Variant, db: PathLike | None, compact: bool) -> Solver:
-    if needs_compact_tables(variant.rules) and not compact:
-        _log.info(
-            Message(
-                "Only compact tables know a move limit or a house rule, so {variant} gets those.", variant=variant.name
-            )
-        )
-        compact = True
-    return CompactSolver(CompactFolder(variant, db)) if compact else FullSolver(FullFolder(variant, db))
-
-
-def _goal(solver: Solver, up_to: int | None, position: Position | str | None, discard: bool) -> Goal:
-    """Turn the arguments of `solve` into a goal.
-
-    What was asked for is never discarded: the endgames, or the tables that a query of the position needs.
-    """
-    variant = solver.folder.variant
+def _wanted(variant: Variant, up_to: int | None, position: Position | str | None) -> tuple[Sector | None, list[Sector]]:
+    """Return the sector of the position to solve, or None for endgames, and all sectors that are needed."""
     if up_to is None:
         root = Sector.of((Position.start(variant) if position is None else as_position(variant, position)).sides)
-        return Goal(
-            reachable(variant, [root]),
-            discard,
-            frozenset([*unit_of(variant, root), *solver.inputs(unit_of(variant, root))]),
-        )
+        return root, reachable(variant, [root])
     if position is not None:
         raise InputError("give --up-to or --position, not both.")
     if (up_to := as_integer("up_to", up_to)) < 3:
         raise InputError("--up-to must be at least 3, not {up_to}: a side with fewer stones has lost.", up_to=up_to)
+    return None, endgames(variant, up_to)
+
+
+def _goal(solver: Solver, root: Sector | None, sectors: list[Sector], discard: bool) -> Goal:
+    """Make the goal, which never discards what was asked for: the endgames, or what a query of the position needs."""
+    if root:
+        unit = unit_of(solver.folder.variant, root)
+        return Goal(sectors, discard, frozenset([*unit, *solver.inputs(unit)]))
     if discard:
         _log.info(Message("Nothing is discarded: --up-to asks for every table that it solves."))
-    sectors = endgames(variant, up_to)
     return Goal(sectors, discard, frozenset(sectors))
+
+
+def _on_the_choice(folders: Folders, chosen: Folder[Table], sectors: list[Sector]) -> Message:
+    """Say which kind of table a solve has chosen, and how to get the other."""
+    if needs_compact_tables(folders.variant.rules):
+        name = folders.variant.name
+        return Message("Only compact tables know a move limit or a house rule, so {variant} gets those.", variant=name)
+    size = disk_size(missing_bytes(folders.by_kind["full"], sectors))
+    if chosen.kind == "compact":
+        return Message(
+            "Choosing compact tables. Full ones also give the fastest win, but take {size}: add --full.", size=size
+        )
+    if not has_rings(folders.variant):
+        return Message("Choosing full tables ({size}), the only kind that this board can have.", size=size)
+    return Message("Choosing full tables ({size}). For smaller ones without the fastest win, add --compact.", size=size)
 
 
 def _shortage(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
     if not (plan.units or plan.borrowed):
         return None
-    if not resources.scheduler and cost.least_memory > (memory := resources.local()[1]):
+    if not resources.scheduler and cost.least_memory > (memory := resources.most_memory):
         needed, usable = memory_size(cost.least_memory), memory_size(memory)
         return Message("this needs {needed} of memory, and {usable} may be used.", needed=needed, usable=usable)
     if cost.disk > (free := machine.free_disk(plan.folder.path)):
@@ -170,7 +196,7 @@ def _refusal(plan: Plan, cost: Estimate, resources: _Resources) -> str | None:
             "With {option} it would fit ({memory} of memory, {disk} of disk).", option=option, memory=memory, disk=disk
         )
 
-    lacks_only_disk = resources.scheduler or cost.least_memory <= resources.local()[1]
+    lacks_only_disk = resources.scheduler or cost.least_memory <= resources.most_memory
     if lacks_only_disk and (found := advice("--discard", replace(plan.goal, discard=True))):
         return joined(" ", [shortage, found])
     largest: str = _NOTHING_FITS
@@ -242,4 +268,6 @@ def _runner(plan: Plan, resources: _Resources, progress: SolveProgress) -> Runne
     threads, memory = resources.local()
     budget = make_budget(plan, threads, memory)
     plan.solver.prepare(plan.units, budget.extra)
-    return LocalRunner(plan.solver, threads, budget.arena, max(budget.arena, memory - budget.beside), progress.report)
+    return LocalRunner(
+        plan.solver, threads, budget.arena, max(budget.arena, resources.most_memory - budget.beside), progress.report
+    )

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tqdm import tqdm
-
 from muehle.database.answer import RankedMove, alike_moves, notices_json, position_json
 from muehle.database.database import Database, as_database
 from muehle.game.position import COLOURS, Colour, Move, Position
@@ -22,6 +20,7 @@ from muehle.play.lines import continuation
 from muehle.study.repertoire import own_choice, tempting_mistakes
 from muehle.support.arguments import as_choice, as_integer
 from muehle.support.language import localised, translate
+from muehle.support.progress import progress_bar
 
 MAX_DEPTH = 32
 _BEST_TRAPS = 10
@@ -186,7 +185,7 @@ def opening_tree(
     for ply in range(2, depth + 1 + bool(colour)):
         growing = [move for move in ends if _is_followed(move)]
         title = localised("Ply {ply} of {depth}", ply=min(ply, depth), depth=depth)
-        for move in tqdm(growing, title, disable=None if progress else True, leave=False, delay=1, unit=""):
+        for move in progress_bar(title, len(growing), progress, iterable=growing, leave=False, delay=1, unit=""):
             move.replies.extend(grower.moves_in(move.position, move.line))
         ends = [reply for move in growing for reply in move.replies]
     return OpeningTree(game, depth, value, moves, _best_traps(database, moves), colour)

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any, Literal
 
-from tqdm import tqdm
-
 from muehle.arrays.style import STONE
 from muehle.database.answer import RankedMove, alike_moves, position_json
 from muehle.database.database import Database, as_database
@@ -25,6 +23,7 @@ from muehle.support.arguments import as_choice, as_integer
 from muehle.support.errors import as_notice
 from muehle.support.language import localised
 from muehle.support.messages import Message
+from muehle.support.progress import progress_bar
 
 _log = logging.getLogger("muehle")
 Difficulty = Literal["easy", "medium", "hard"]
@@ -91,9 +90,7 @@ def find_puzzles(
     shares = {grade: len(range(place, count, len(wanted))) for place, grade in enumerate(wanted)}
     found: dict[Difficulty, list[Puzzle]] = {grade: [] for grade in wanted}
     search, filled, fruitless = _Search(database, seeded(seed)), 0, 0
-    with tqdm(
-        desc=localised("Puzzles"), total=count, disable=None if progress else True, leave=False, delay=1, unit=""
-    ) as bar:
+    with progress_bar(localised("Puzzles"), count, progress, leave=False, delay=1, unit="") as bar:
         while filled < count and fruitless < _PATIENCE:
             for puzzle in search.in_a_new_game(wanted):
                 found[puzzle.difficulty].append(puzzle)

@@ -49,12 +49,38 @@ def as_threads(threads: int | None) -> int | None:
     return None if threads is None else as_integer("threads", threads, 1, MAX_THREADS)
 
 
-def usable_memory() -> int:
+def total_memory() -> int:
+    """Return the bytes of memory that the machine has, or this process's container if that is less."""
     import psutil  # a query need not wait for it
 
-    limits = [psutil.virtual_memory().available + psutil.Process().memory_info().rss]
     files = (*_cgroup_files("memory", "memory.max"), *_cgroup_files("memory", "memory.limit_in_bytes"))
-    return min(limits + [int(limit) for (limit,) in files if limit.isdigit()])
+    return min([psutil.virtual_memory().total, *(int(limit) for (limit,) in files if limit.isdigit())])
+
+
+def free_memory() -> int:
+    """Return the bytes that no program uses, in the machine and in this process's container.
+
+    Cached files count as free.
+    """
+    import psutil
+
+    free = [psutil.virtual_memory().available]
+    for names in (("memory.max", "memory.current"), ("memory.limit_in_bytes", "memory.usage_in_bytes")):
+        for limit, used, *statistics in _cgroup_files("memory", *names, "memory.stat"):
+            if limit.isdigit():
+                counts = dict(zip(statistics[::2], statistics[1::2], strict=True))
+                cached = (
+                    counts.get(f"total_{name}", counts.get(name, "0")) for name in ("active_file", "inactive_file")
+                )
+                free.append(int(limit) - int(used) + sum(map(int, cached)))
+    return min(free)
+
+
+def usable_memory() -> int:
+    """Return the bytes that this process can have in all without crowding others out. It can have more if it must."""
+    import psutil
+
+    return min(total_memory(), free_memory() + psutil.Process().memory_info().rss)
 
 
 def free_disk(path: Path) -> int:

@@ -1,7 +1,8 @@
-"""What to tell someone whose question needs a table that is missing: the cheapest way to get it."""
+"""What to solve: which kind of table, and which command to advise where a table is missing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,11 +20,25 @@ from muehle.tables.sector import Sector, endgames, first_sector, reachable
 from muehle.tables.sharing import relatives, same_table
 from muehle.tables.table import Table
 
-_SMALL = 20e6
-"""The size in bytes up to which full tables are suggested, unless the user has begun with compact ones.
+MOST_FULL_BYTES = 1_000_000_000
+"""A solve that may choose makes full tables if those that are missing take less than this."""
+_ABOUT_THE_SAME, _A_MOMENT = 3, 2e10
+"""The whole game is advised up to so many times the work of the part that is needed, or up to so much work.
 
-Such small tables are solved in seconds, and say more than compact ones.
+That spares the next question another solve.
 """
+
+
+def folder_to_solve(folders: Folders, sectors: Iterable[Sector]) -> Folder[Table]:
+    """Choose the kind of table in which to solve these sectors, unless `folders` insists on one."""
+    preferred, *others = folders.possible
+    if others and missing_bytes(preferred, sectors) >= MOST_FULL_BYTES and has_rings(folders.variant):
+        return others[0]
+    return preferred
+
+
+def missing_bytes(folder: Folder[Table], sectors: Iterable[Sector]) -> int:
+    return costs.disk(folder, set(sectors) - folder.whole_sectors())
 
 
 def missing_for(folders: Folders, position: Position, error: MissingTableError) -> MissingTableError:
@@ -42,7 +57,7 @@ def missing_for(folders: Folders, position: Position, error: MissingTableError) 
         )
     elif remark := on_side_to_move(position):
         problem = joined(". ", [problem, remark])
-    return cheapest(folders, problem, sector, position)
+    return with_advice(folders, problem, sector, position)
 
 
 def on_side_to_move(position: Position) -> str:
@@ -56,28 +71,28 @@ def on_side_to_move(position: Position) -> str:
 
 @contextmanager
 def advising(folders: Folders, sector: Sector) -> Iterator[None]:
-    """Report a table that is missing inside the block with the cheapest command that solves this `sector`."""
+    """Report a table that is missing inside the block with the command that solves this `sector`."""
     try:
         yield
     except MissingTableError as error:
-        raise cheapest(folders, error.args[0], sector) from None
+        raise with_advice(folders, error.args[0], sector) from None
 
 
 def require_some(folders: Folders) -> None:
     """Raise MissingTableError unless the variant has at least one table, of either kind."""
     if not folders.sectors():
         problem = Message("no table of {variant} in {path}", variant=folders.variant.name, path=folders.all[0].path)
-        raise cheapest(folders, folders.all[0].with_remark_on_root(problem), first_sector(folders.variant))
+        raise with_advice(folders, folders.all[0].with_remark_on_root(problem), first_sector(folders.variant))
 
 
-def cheapest(folders: Folders, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:
-    """Make the error for a `problem` that solving this sector would mend, with the cheapest command for that.
+def with_advice(folders: Folders, problem: str, sector: Sector, position: Position | None = None) -> MissingTableError:
+    """Make the error for a `problem` that solving this sector would mend, with the command for that and its cost.
 
     `position`, if it is given, is a position of the sector.
     """
-    possible = tuple(folders.possible)
-    folder, cost = _cheapest(possible, sector, tuple(map(_changed, possible)))
-    return MissingTableError(problem, folder.commands.solve(sector, position=position), cost)
+    goal, cost = _goal(folders, sector, tuple(map(_changed, folders.possible)))
+    commands = replace(folders.possible[0].commands, kind=folders.kind)
+    return MissingTableError(problem, commands.solve(goal, position=position), cost)
 
 
 def _changed(folder: Folder[Table]) -> int:
@@ -87,32 +102,30 @@ def _changed(folder: Folder[Table]) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _cheapest(
-    folders: tuple[Folder[Table], ...], sector: Sector, changed: tuple[int, ...]
-) -> tuple[Folder[Table], str]:
-    """Return the folder that is cheapest to fill, and the cost in words.
+def _goal(folders: Folders, sector: Sector, changed: tuple[int, ...]) -> tuple[Sector, str]:
+    """Return the sector to solve, which is this one or that of the empty board, and the cost in words.
 
     That is slow to find, so it is cached. `changed` has the folders' modification times, and serves only as a key.
     """
-
-    options = [_cost(folder, sector) for folder in folders if folder.kind == "full" or _has_rings(folder.variant)]
-    if not options:
-        rings_of(folders[0].variant)  # it raises, with the reason
-    is_small = options[0].disk <= _SMALL and not any(folder.sectors() for folder in folders[1:])
-    best = options[0] if is_small else min(options, key=lambda option: option.work)
-    return best.folder, Message(
-        "about {time}, {size}", time=duration(costs.seconds(best.work)), size=disk_size(best.disk)
-    )
+    if folders.possible[0].kind == "compact":
+        rings_of(folders.variant)  # it raises if no kind of table can hold the variant
+    start = first_sector(folders.variant)
+    goal, cost = sector, _cost(folders, sector)
+    if set(_needed(folders.variant, sector)) <= set(_needed(folders.variant, start)):
+        whole = _cost(folders, start)
+        if whole.work <= max(_ABOUT_THE_SAME * cost.work, _A_MOMENT):
+            goal, cost = start, whole
+    return goal, Message("about {time}, {size}", time=duration(costs.seconds(cost.work)), size=disk_size(cost.disk))
 
 
 class _Cost(NamedTuple):
-    folder: Folder[Table]
     disk: int
     work: float
 
 
-def _cost(folder: Folder[Table], sector: Sector) -> _Cost:
-    """Estimate what is left to do in a folder until it has a sector's table."""
+def _cost(folders: Folders, sector: Sector) -> _Cost:
+    """Estimate what is left to do until a sector has its table."""
+    folder = folder_to_solve(folders, _needed(folders.variant, sector))
     missing = set(_needed(folder.variant, sector)) - folder.whole_sectors()
     lent = {
         each
@@ -120,7 +133,7 @@ def _cost(folder: Folder[Table], sector: Sector) -> _Cost:
         for each in other.whole_sectors() & missing
         if same_table(other.variant, folder.variant, each)
     }
-    return _Cost(folder, costs.disk(folder, missing), costs.work(folder, missing - lent, lent))
+    return _Cost(costs.disk(folder, missing), costs.work(folder, missing - lent, lent))
 
 
 @lru_cache(maxsize=64)
@@ -128,7 +141,7 @@ def _needed(variant: Variant, sector: Sector) -> list[Sector]:
     return reachable(variant, [sector]) if sector.in_hand else endgames(variant, max(sector))
 
 
-def _has_rings(variant: Variant) -> bool:
+def has_rings(variant: Variant) -> bool:
     try:
         return bool(rings_of(variant))
     except InputError:

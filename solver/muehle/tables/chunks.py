@@ -12,9 +12,9 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 import xxhash
-from isal import isal_zlib
 
 from muehle.support.arrays import Array
+from muehle.support.deflating import zlib
 from muehle.support.messages import Message
 from muehle.tables.stored_file import StoredFile
 
@@ -34,7 +34,8 @@ def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
 
 
 def zlib_stream(data: Array) -> bytes:
-    return isal_zlib.compress(data.data, 1)
+    packed: bytes = zlib.compress(data.data, 1)
+    return packed
 
 
 def shuffled(array: Array, length: int) -> Array:
@@ -174,7 +175,7 @@ class ChunkedDataset:
         return items
 
     def _inflated(self, index: int, packed: bytes | memoryview) -> Array:
-        data = isal_zlib.decompress(packed, bufsize=self.length * self.width)
+        data = zlib.decompress(packed, bufsize=self.length * self.width)
         items = np.frombuffer(data, np.uint8).reshape(self.width, self.length)
         return self.checked(index, items[0] if self.width == 1 else unshuffle(items))
 

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from muehle.game.position import Position
-from muehle.game.variant import Variant
+from muehle.game.variant import Variant, needs_compact_tables
 from muehle.tables.sector import Sector, first_sector
+from muehle.tables.stats import Kind
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,8 @@ class Commands:
     variant: Variant
     db: Path | None
     """The folder to name with --db, or None for the default folder."""
-    solve_options: tuple[str, ...] = ()
-    """The options that make `muehle solve` give this kind of table."""
+    kind: Kind | None = None
+    """The kind of table on which `muehle solve` has to insist, or None if it may choose."""
 
     def line(self, name: str, *options: str) -> str:
         """Make the command line of the subcommand `name` for this variant, quoted for the shell."""
@@ -38,7 +39,8 @@ class Commands:
             goal = "--up-to", str(max(sector))
         else:
             goal = "--position", str(position or self._example(sector))
-        return self.line("solve", *self.solve_options, *goal, *options)
+        has_a_choice = self.kind and not needs_compact_tables(self.variant.rules)
+        return self.line("solve", *([f"--{self.kind}"] if has_a_choice else []), *goal, *options)
 
     def _example(self, sector: Sector) -> str:
         """Make up a position of the sector, as text. The mover holds no line in it, as far as that can be arranged."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ClassVar, Generic, Self, TypeVar
 
 import h5py
+import platformdirs
 
 from muehle.game.variant import Variant
 from muehle.support.arguments import as_path
@@ -27,6 +28,8 @@ from muehle.tables.writing import PackedTable, write_table
 PathLike = str | os.PathLike[str]
 T_co = TypeVar("T_co", bound=Table, covariant=True)
 _FILE_NAME = re.compile("-".join(["(0|[1-9][0-9]?)"] * 4) + r"\.h5")
+_CLONE = Path(__file__).parents[3] / "databases"
+"""The folder of the tables in a clone. It exists only if muehle runs from one."""
 _MOST_BYTES_WITHOUT_VALUES = 256 << 10
 """An upper bound on the size of a table whose values were discarded, and that has only its statistics left."""
 
@@ -40,30 +43,45 @@ def _has_values(path: Path, *version: int) -> bool:
 
 
 def resolve_root(db: PathLike | None) -> Path:
-    """Return the folder that holds a folder for each variant: `db`, else $MUEHLE_DB, else ./databases."""
-    text = os.environ.get("MUEHLE_DB") or "databases" if db is None else as_path("db", db)
-    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    """Return the folder that holds a folder for each variant.
+
+    That is `db`, else $MUEHLE_DB, else ./databases if it holds tables, else that of the clone from which muehle runs,
+    and else the user's data folder.
+    """
+    if text := os.environ.get("MUEHLE_DB") if db is None else as_path("db", db) or ".":
+        return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    with suppress(OSError):
+        if _holds_tables(nearby := Path("databases").absolute(), "*/"):
+            return nearby
+    return _CLONE if (_CLONE / "catalogue").is_dir() else platformdirs.user_data_path("muehle", appauthor=False)
+
+
+def _holds_tables(folder: Path, below: str = "") -> bool:
+    paths = chain(folder.glob(f"{below}*.h5"), folder.glob(f"{below}compact/*.h5"))
+    return any(_FILE_NAME.fullmatch(path.name) for path in paths)
 
 
 def _is_own_folder(root: Path, variant: Variant) -> bool:
     """Tell whether `root` is the variant's own folder, given in place of the one above it."""
     with suppress(OSError):
         if root.absolute().name == variant.name and not (root / variant.name).exists():
-            return any(_FILE_NAME.fullmatch(path.name) for path in chain(root.glob("*.h5"), root.glob("compact/*.h5")))
+            return _holds_tables(root)
     return False
 
 
-def on_wrong_root(root: Path, name: str = "*") -> str:
-    """Return a remark if `root` seems to be the wrong folder for the variant of this `name`, or for any variant."""
-    if not os.path.lexists(root):
-        is_default = root == Path("databases") and not os.environ.get("MUEHLE_DB")
-        return "" if is_default else Message("The folder {path} does not exist", path=root)
+def on_wrong_root(root: Path | None, name: str = "*") -> Message:
+    """Say how to name another folder, and why if `root` seems to be the wrong one for the variant of this `name`."""
+    elsewhere = Message("If the tables are elsewhere, give --db")
+    if root is None:
+        return elsewhere
+    if not os.path.lexists(root) and (root != resolve_root(None) or os.environ.get("MUEHLE_DB")):
+        return joined(". ", [Message("The folder {path} does not exist", path=root), elsewhere])
     with suppress(OSError):
         for table in chain(root.glob(f"*/{name}/3-3-0-0.h5"), root.glob(f"*/{name}/compact/3-3-0-0.h5")):
             return Message(
                 "There are tables one folder down: give --db {path}", path=root / table.relative_to(root).parts[0]
             )
-    return ""
+    return elsewhere
 
 
 class Folder(ABC, Generic[T_co]):
@@ -75,7 +93,6 @@ class Folder(ABC, Generic[T_co]):
     kind: ClassVar[Kind]
     subfolder: ClassVar[str] = ""
     """The name of the folder below `root/<variant>/` that holds this kind of table, if it has one of its own."""
-    solve_options: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, variant: Variant, root: PathLike | None = None) -> None:
         self.variant = variant
@@ -84,7 +101,7 @@ class Folder(ABC, Generic[T_co]):
             self.root = self.root.absolute().parent if self.root == Path() else self.root.parent
         self.path = self.root / variant.name / self.subfolder
         self.lock_file = self.path / "solve.lock"
-        self.commands = Commands(variant, None if self.root == resolve_root(None) else self.root, self.solve_options)
+        self.commands = Commands(variant, None if self.root == resolve_root(None) else self.root, self.kind)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Variant, Path]]:
         """Pickle the folder with its absolute path, because another process has a working directory of its own."""
@@ -191,6 +208,6 @@ class Folder(ABC, Generic[T_co]):
         return MissingTableError(self.with_remark_on_root(problem), self.commands.solve(sector))
 
     def with_remark_on_root(self, problem: Message) -> Message:
-        """Add to a `problem` about missing tables that the root may be the wrong folder, if that is likely."""
+        """Add to a `problem` about missing tables that they may lie in another folder."""
         has_folder = os.path.lexists(self.root / self.variant.name)
-        return problem if has_folder else joined(". ", [problem, on_wrong_root(self.root, self.variant.name)])
+        return joined(". ", [problem, on_wrong_root(None if has_folder else self.root, self.variant.name)])

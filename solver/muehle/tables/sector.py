@@ -97,6 +97,12 @@ def as_sector(variant: Variant, table: Sector | str) -> Sector:
     return sector
 
 
+def as_sectors(variant: Variant, tables: Iterable[Sector | str]) -> list[Sector]:
+    """Turn a caller's list of tables, or a single one, into their sectors."""
+    names = [tables] if isinstance(tables, str | Sector) else as_items("tables", tables)
+    return [as_sector(variant, name) for name in names]
+
+
 def solving_order(sector: Sector) -> tuple[int, ...]:
     return sector.in_hand, sector.on_board, *sector
 

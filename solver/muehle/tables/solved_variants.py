@@ -10,7 +10,6 @@ from muehle.game.variant import Variant
 from muehle.game.variant_file import BUILT_IN, VariantLike, built_in_variant, load_variant
 from muehle.game.variant_schema import build_variant, check_keys
 from muehle.support.errors import InputError, ResourceError, unreadable
-from muehle.support.messages import Message
 from muehle.tables.both_kinds import Folders
 from muehle.tables.folder import PathLike, on_wrong_root, resolve_root
 from muehle.tables.header import get_text, rules_json
@@ -28,17 +27,8 @@ def find_variant(variant: VariantLike, db: PathLike | None) -> Variant:
         if own := _named(variant, db):
             return own
         raise
-    if found.rules.move_limit:  # a variant of the user's own may have a name like nine-limit40
-        return _named(variant, db) or found
-    if found.source in BUILT_IN and variant != found.name and (own := _named(variant, db)):
-        _log.info(
-            Message(
-                "{name} means the built-in {variant}. For your own variant of that name, give its file.",
-                name=own.name,
-                variant=found.name,
-            )
-        )
-    return found
+    # A variant of the user's own may have a name like nine-limit40, or one that is an alias of a built-in variant.
+    return found if variant in BUILT_IN else _named(variant, db) or found
 
 
 def _named(name: VariantLike, db: PathLike | None) -> Variant | None:
@@ -72,9 +62,12 @@ def variants_with_tables(db: PathLike | None, kind: Kind | None = None) -> list[
 
     if found := list(filter(has_tables, (*map(built_in_variant, BUILT_IN), *solved_variants(db)))):
         return found
-    if remark := on_wrong_root(resolve_root(db)):
-        raise InputError("no variant has tables in {path}. {remark}.", path=resolve_root(db), remark=remark)
-    raise InputError("no variant has tables in {path}. Solve some first: muehle solve --help", path=resolve_root(db))
+    root = resolve_root(db)
+    raise InputError(
+        "no variant has tables in {path}. {remark}. Solve some first: muehle solve --help",
+        path=root,
+        remark=on_wrong_root(root),
+    )
 
 
 def _recovered(folder: Path) -> Variant | None:

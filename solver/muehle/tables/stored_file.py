@@ -13,8 +13,7 @@ import h5py
 
 _MOST_KEPT = 2
 """The most files that one thread keeps open. More gain little, and many threads could run out of handles."""
-_kept: ContextVar["dict[StoredFile, FileIO] | None"] = ContextVar("kept", default=None)
-"""The files that this thread keeps open inside `keeping_files_open`, with the one that was read last at the end."""
+_kept: ContextVar["KeptFiles | None"] = ContextVar("kept", default=None)
 
 
 class ReplacedError(Exception):
@@ -43,17 +42,16 @@ class StoredFile:
     def read(self, start: int, size: int) -> bytes:
         with self._lock:  # the open file has one read position for all threads
             if not self._held.closed:
-                self._held.seek(start)
-                return self._held.read(size)
-        kept = _kept.get()
-        with self._reopened() if kept is None else nullcontext(self._kept_in(kept)) as file:
-            file.seek(start)
-            return file.read(size)
+                return _read_at(self._held, start, size)
+        if kept := _kept.get():
+            return _read_at(kept.opened(self), start, size)
+        with self.reopened() as file:
+            return _read_at(file, start, size)
 
     @contextmanager
     def hdf5(self) -> Iterator[h5py.File]:
         """Let h5py read the file. HDF5 takes no lock this way, and needs none: tables never change in place."""
-        with self._lock, self._reopened() if self._held.closed else nullcontext(self._held) as file:
+        with self._lock, self.reopened() if self._held.closed else nullcontext(self._held) as file:
             try:
                 opened = h5py.File(file, "r")
             except BaseException as error:
@@ -63,14 +61,7 @@ class StoredFile:
             with opened:
                 yield opened
 
-    def _kept_in(self, kept: "dict[StoredFile, FileIO]") -> FileIO:
-        """Return this file from among those that are `kept` open. If need be, it takes the place of the oldest."""
-        if self not in kept and len(kept) == _MOST_KEPT:
-            kept.pop(next(iter(kept))).close()
-        kept[self] = kept.pop(self) if self in kept else self._reopened()
-        return kept[self]
-
-    def _reopened(self) -> FileIO:
+    def reopened(self) -> FileIO:
         try:
             file = FileIO(self._path)
         except (FileNotFoundError, NotADirectoryError):
@@ -81,20 +72,39 @@ class StoredFile:
         return file
 
 
-@contextmanager
-def keeping_files_open() -> Iterator[None]:
-    """Let this thread keep the last few closed files that it has read open until the block ends.
+class KeptFiles:
+    """The last few closed files that one thread has read, kept open until `close`.
 
-    That is for a block that reads very many pages, because opening a file takes about as long as inflating a page.
+    It serves the reads in `with` blocks.
+
+    That is for a call that reads many pages, because opening a file takes a third as long as inflating a page.
     """
-    kept: dict[StoredFile, FileIO] = {}
-    token = _kept.set(kept)
-    try:
-        yield
-    finally:
-        _kept.reset(token)
-        for file in kept.values():
-            file.close()
+
+    def __init__(self) -> None:
+        self._files: dict[StoredFile, FileIO] = {}
+        """The open files, with the one that was read last at the end."""
+
+    def __enter__(self) -> None:
+        self._token = _kept.set(self)
+
+    def __exit__(self, *details: object) -> None:
+        _kept.reset(self._token)
+
+    def opened(self, stored: StoredFile) -> FileIO:
+        files = self._files
+        if stored not in files and len(files) == _MOST_KEPT:
+            files.pop(next(iter(files))).close()
+        files[stored] = files.pop(stored) if stored in files else stored.reopened()
+        return files[stored]
+
+    def close(self) -> None:
+        while self._files:
+            self._files.popitem()[1].close()
+
+
+def _read_at(file: FileIO, start: int, size: int) -> bytes:
+    file.seek(start)
+    return file.read(size)
 
 
 def _identity_of(file: FileIO) -> tuple[int, ...]:

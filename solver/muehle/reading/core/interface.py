@@ -46,16 +46,20 @@ PAGE_BITS = 15
 PAGE_BYTES = 1 << PAGE_BITS
 TOTALS = 64
 """The number of running totals of set bits that each frame has. They are evenly spaced, and speed up counting."""
+FRAME_BYTES = PAGE_BYTES + 4 * TOTALS
+"""A frame holds a page, and behind it those totals, of 32 bits each."""
+SEGMENT_BITS = 9
+"""The frames come in segments of 1 << SEGMENT_BITS, so that the cache can grow. That is about 16 MiB at a time."""
 
 CACHE = record_type(
-    directory=np.int64,  # this field and the next four are the addresses of arrays
-    frames=np.int64,  # the memory that holds the pages, one in each frame
-    totals=np.int64,  # by frame, TOTALS counts of 32 bits
+    directory=np.int64,  # this field and the next three are the addresses of arrays
+    segments=np.int64,  # by segment, the address of its first frame
     used=np.int64,  # by frame, a byte that says whether it has been read since the clock hand last passed it
     owners=np.int64,  # by frame, the address of the slot that points to it, or 0
     locator=np.int64,  # this field and the next are the addresses of records, once a table needs them
     full_index=np.int64,
     frame_count=np.int64,
+    frames_filled=np.int64,  # the frames from this one on have never held a page
     hand=np.int64,  # the frame that is looked at next when one is needed
     pages_kept=np.int64,  # how many pages have been put into frames so far
     has_compact=bool,

@@ -1,6 +1,6 @@
-"""Reading the datasets of tables from a cache of fixed size, in any number of threads and without a lock.
+"""Reading the datasets of tables from a cache, in any number of threads and without a lock.
 
-To the core, a dataset is a list of bytes in *pages* of 32 KiB, whatever chunks its file has. The cache is a fixed
+To the core, a dataset is a list of bytes in *pages* of 32 KiB, whatever chunks its file has. The cache is a
 number of *frames*, each of which holds one page:
 
     directory[sector, dataset]  ->  page table:  | size | width | index | slot | slot | 0 | slot | ...
@@ -30,17 +30,20 @@ from muehle.native.bits import (
     words_at,
 )
 from muehle.native.jit import helper, inline
+from muehle.native.structs import Record
 from muehle.reading.core.interface import (
     ABSENT,
     BEYOND_THE_END,
     BYTES,
     CACHE,
     FIRST_SLOT,
+    FRAME_BYTES,
     IN_PYTHON,
     MISSING,
     NO_PAGE,
     PAGE_BITS,
     PAGE_BYTES,
+    SEGMENT_BITS,
     TOTALS,
     WIDTH,
     Reader,
@@ -52,6 +55,11 @@ _FRAME_MASK = (1 << 28) - 1
 """The low bits of a slot are the frame's number, and the bits above them the serial number."""
 
 cache_at = record_at(CACHE)
+
+
+@inline
+def _frame_address(cache: Record, frame: int) -> int:
+    return signed(words_at(cache.segments)[frame >> SEGMENT_BITS]) + (frame & (1 << SEGMENT_BITS) - 1) * FRAME_BYTES
 
 
 @inline
@@ -103,10 +111,11 @@ def _read(reader: Reader, cell: int, table: int, bit: int, counts: bool) -> int:
     found, content = 0, load_before_reads(slot)
     while content or fetch(reader, cell, page):
         frame = content & _FRAME_MASK
-        words = words_at(cache.frames + (frame << PAGE_BITS))
+        address = _frame_address(cache, frame)
+        words = words_at(address)
         found = signed(words[place])
         if counts:
-            total = items_at(cache.totals, np.int32)[frame * TOTALS + place // _WORDS_PER_TOTAL]
+            total = items_at(address + PAGE_BYTES, np.int32)[place // _WORDS_PER_TOTAL]
             found = total + popcount(found << 63 - (bit & 63))
             for earlier in range(place & -_WORDS_PER_TOTAL, place):
                 found += popcount(words[earlier])
@@ -151,26 +160,36 @@ def count_ones(reader: Reader, cell: int, table: int, start: int, stop: int) -> 
 
 
 @inline
-def keep_page(cache_address: int, slot: int, source: int, size: int) -> None:
-    """Copy a page of `size` bytes into a frame, and point its `slot` there. Only one thread at a time may do this.
+def _free_frame(cache: Record) -> int:
+    """Choose the frame for a new page: an empty one, or else one by the clock algorithm.
 
-    The frame is chosen by the clock algorithm: a hand goes round, and stops at the first frame that has not been read
-    since the hand last passed it.
+    A hand goes round, and stops at the first frame that has not been read since the hand last passed it.
     """
-    cache = cache_at(cache_address)
-    used, owners, frame = items_at(cache.used, np.uint8), words_at(cache.owners), signed(cache.hand)
+    if cache.frames_filled < cache.frame_count:
+        cache.frames_filled += 1
+        return signed(cache.frames_filled - 1)
+    used, frame = items_at(cache.used, np.uint8), signed(cache.hand)
     for _ in range(cache.frame_count):
         if not used[frame]:
             break
         used[frame], frame = 0, (frame + 1) % cache.frame_count
-    cache.hand, cache.pages_kept = (frame + 1) % cache.frame_count, cache.pages_kept + 1
+    cache.hand = (frame + 1) % cache.frame_count
+    return frame
+
+
+@inline
+def keep_page(cache_address: int, slot: int, source: int, size: int) -> None:
+    """Copy a page of `size` bytes into a frame, and point its `slot` there. Only one thread at a time may do this."""
+    cache = cache_at(cache_address)
+    owners, frame = words_at(cache.owners), _free_frame(cache)
+    cache.pages_kept += 1
     if owners[frame]:
         store_before_writes(owners[frame], 0)
-    page, given = cache.frames + (frame << PAGE_BITS), items_at(source, np.uint8)
+    page, given = _frame_address(cache, frame), items_at(source, np.uint8)
     target = items_at(page, np.uint8)
     for byte in range(size):
         target[byte] = given[byte]
-    totals, total = at(items_at(cache.totals, np.int32), frame * TOTALS), 0
+    totals, total = items_at(page + PAGE_BYTES, np.int32), 0
     for part in range(-(-size // (8 * _WORDS_PER_TOTAL))):
         totals[part], words = total, at(words_at(page), part * _WORDS_PER_TOTAL)
         for place in range(_WORDS_PER_TOTAL):

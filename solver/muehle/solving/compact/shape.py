@@ -1,4 +1,4 @@
-"""The sizes and the order of the blocks of a set. `kernels.layout` has the picture."""
+"""The sizes and the order of the blocks of a set. `kernels.matrices` has the picture."""
 
 from functools import lru_cache
 from itertools import pairwise

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 import numpy as np
-from isal import isal_zlib
 
 from muehle.game.variant import Variant
 from muehle.game.variant_schema import MAX_LINES, MAX_POINTS
 from muehle.support.arrays import Array
+from muehle.support.deflating import zlib
 from muehle.support.result_files import FileKind
 from muehle.tables.chunks import chunk_length, deflate
 from muehle.tables.compact.index import index_of
@@ -74,7 +74,7 @@ class ExportWriter:
         )
         header = _MAGIC + struct.pack("<I", VERSION) + b"".join(self._append(part, 0) for part in parts)
         self._file.seek(0)
-        self._file.writelines([header, struct.pack("<I", isal_zlib.crc32(header)), *self._references])
+        self._file.writelines([header, struct.pack("<I", zlib.crc32(header)), *self._references])
 
     def _add_dataset(self, items: int, width: int, chunks: Iterable[bytes]) -> None:
         self._directory += len(self._references), items, width
@@ -84,7 +84,7 @@ class ExportWriter:
     def _append(self, data: bytes, seed: int) -> bytes:
         """Write some bytes, and return the reference to them."""
         self.size += self._file.write(data)
-        return _REFERENCE.pack(self.size - len(data), len(data), isal_zlib.crc32(data, seed))
+        return _REFERENCE.pack(self.size - len(data), len(data), zlib.crc32(data, seed))
 
 
 def _deflated(items: Array) -> list[bytes]:

@@ -17,7 +17,6 @@ _ENCODING = "lost: a bit for each position, set if the mover loses; not_1, not_3
 class CompactFolder(Folder[CompactTable]):
     kind = "compact"
     subfolder = "compact"
-    solve_options = ("--compact",)
 
     def _open(self, sector: Sector, remedy: str) -> CompactTable:
         return CompactTable(self.file(sector), self.variant, sector, remedy)
