@@ -34,7 +34,7 @@ def point_order() -> None:
         with tempfile.TemporaryDirectory() as scratch, mock.patch.object(layout, "_point_order", order):
             layout.layout_of.cache_clear()
             started = time.process_time()
-            muehle.solve(uncatalogued, scratch, position=POSITION, threads=1)
+            muehle.solve(uncatalogued, scratch, position=POSITION, threads=1, compact=False)
             print(f"{name}: {time.process_time() - started:.1f} CPU-s")
     layout.layout_of.cache_clear()
 
@@ -42,7 +42,7 @@ def point_order() -> None:
 @click.command()
 def chunk_size() -> None:
     """Compress a table of nine in chunks of several sizes, and time what a probe has to inflate."""
-    muehle.solve("nine", position=POSITION)
+    muehle.solve("nine", position=POSITION, compact=False)
     with FullFolder(muehle.load_variant("nine")).open_values(muehle.Sector(6, 5)) as table:
         values = table.whole("values")
     for size in (4 << 10, 16 << 10, 64 << 10, 256 << 10):

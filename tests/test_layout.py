@@ -22,7 +22,7 @@ LAYERS = [
     "database",
     "search",
     "reading",
-    "solving.solve",
+    "solving.solve solving.counting",
     "solving.full solving.compact",
     "solving.running",
     "solving.planning",

@@ -43,6 +43,8 @@ from .proof.verification import Verification as Verification
 from .proof.verification import verify as verify
 from .reading.values import Values as Values
 from .sampling.sample import sample as sample
+from .solving.counting.count import PositionCount as PositionCount
+from .solving.counting.count import count_positions as count_positions
 from .solving.planning.estimate import Estimate as Estimate
 from .solving.solve import SolveReport as SolveReport
 from .solving.solve import solve as solve

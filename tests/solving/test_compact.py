@@ -157,7 +157,7 @@ def test_temporary_files_stay_within_what_the_dry_run_says(tmp_path, monkeypatch
 
 def test_more_than_255_quiet_plies_are_stored(tmp_path, monkeypatch):
     """No small game has that many, so all counts but those of 0 are made 300 greater."""
-    add = ply_loop._Side._growth
+    add = ply_loop.GrowingSet._growth
 
     def later(side):
         if len(side.by_quiet_plies) == 1:
@@ -166,7 +166,7 @@ def test_more_than_255_quiet_plies_are_stored(tmp_path, monkeypatch):
 
     variant = save_variant(tmp_path, 'extends = "five"')
     muehle.solve(variant, tmp_path / "plain", up_to=3, compact=True)
-    monkeypatch.setattr(ply_loop._Side, "_growth", later)
+    monkeypatch.setattr(ply_loop.GrowingSet, "_growth", later)
     muehle.solve(variant, tmp_path / "deep", up_to=3, compact=True)
     with (
         muehle.open_database(variant, tmp_path / "plain") as plain,

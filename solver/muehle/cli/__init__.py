@@ -32,6 +32,7 @@ _COMMANDS = {
     "engine": Message("Play as an engine, in Sanmill's protocol."),
     "serve": Message("Serve the board explorer and the JSON API."),
     "stats": Message("Count wins, draws and losses, by phase or by table."),
+    "count": Message("Count the positions that a game can reach."),
     "compare": Message("Set solved variants side by side."),
     "sample": Message("Draw positions for training data and puzzles."),
     "export": Message("Write the tables as one file, for programs without Python."),

@@ -27,12 +27,11 @@ from muehle.support.messages import Message
 from muehle.tables.advice import require_some
 from muehle.tables.both_kinds import Folders
 from muehle.tables.catalogue import write_catalogue
-from muehle.tables.sector import Sector
+from muehle.tables.sector import PHASES, phase_of
 from muehle.tables.stats import Kind, TableStats
 from muehle.upkeep.comparison import VariantSummary, summarise
 
-_PHASES = Message("Placing"), Message("Sliding"), Message("Flying")
-_OUTCOMES = Message("Wins"), Message("Draws"), Message("Losses")
+OUTCOMES = Message("Wins"), Message("Draws"), Message("Losses")
 
 
 @click.command()
@@ -108,22 +107,18 @@ def _print_summary(summary: VariantSummary, tables: list[TableStats], stored: in
         source = Message(" (from the catalogue)") if summary.longest_win_from_catalogue else ""
         say("Longest win, in plies: {plies}{source}.", plies=summary.longest_win, source=source)
     print()
-    groups = {phase: [stats for stats in tables if _phase(variant, stats.sector) == phase] for phase in _PHASES}
+    groups = {PHASES[phase]: [each for each in tables if phase_of(variant, each.sector) == phase] for phase in PHASES}
     rows = []
     for phase, group in (groups | {Message("All"): tables}).items():
         if any(counts := [sum(each) for each in zip(*map(_counts, group), strict=True)]):
             rows.append((phase, sum(counts), *shares(counts)))
-    print_table((Message("Phase"), Message("Positions"), *_OUTCOMES), rows)
+    print_table((Message("Phase"), Message("Positions"), *OUTCOMES), rows)
     _print_endgames({stats.sector[:2]: stats for stats in tables if not stats.sector.in_hand and any(_counts(stats))})
     say("\nAll shares are for the side to move. --all lists every table.")
 
 
 def _counts(stats: TableStats) -> tuple[int, int, int]:
     return stats.wins, stats.draws, stats.losses
-
-
-def _phase(variant: Variant, sector: Sector) -> Message:
-    return _PHASES[0 if sector.in_hand else 2 if variant.rules.flies(min(sector[:2]), 0) else 1]
 
 
 def _print_endgames(tables: dict[tuple[int, int], TableStats]) -> None:
@@ -150,4 +145,4 @@ def _print_tables(tables: list[TableStats]) -> None:
         (Message("{first} v {second}", first=s[0], second=s[1]), f"{s[2]}, {s[3]}", *_counts(stats), *distances)
         for s, stats, *distances in zip((stats.sector for stats in tables), tables, *longest.values(), strict=True)
     ]
-    print_table((Message("On board"), Message("In hand"), *_OUTCOMES, *longest), rows, text_columns=2)
+    print_table((Message("On board"), Message("In hand"), *OUTCOMES, *longest), rows, text_columns=2)

@@ -11,6 +11,14 @@ from muehle.support.errors import InputError, quoted
 from muehle.support.messages import Message
 from muehle.support.text import plain
 
+PHASES = {
+    "placing": Message("Placing"),
+    "sliding": Message("Sliding"),
+    "flying": Message("Flying"),
+    "lost": Message("Under three stones"),
+}
+"""The phases of a game, with their titles."""
+
 
 class Sector(NamedTuple):
     """All positions with these stone counts. Colours do not matter, and each sector has one table."""
@@ -103,6 +111,13 @@ def as_sectors(variant: Variant, tables: Iterable[Sector | str]) -> list[Sector]
     return [as_sector(variant, name) for name in names]
 
 
+def phase_of(variant: Variant, sector: Sector) -> str:
+    """Return one of the `PHASES`. A position is flying if both hands are empty and a side flies."""
+    if sector.is_lost:
+        return "lost"
+    return "placing" if sector.in_hand else "flying" if variant.rules.flies(min(sector[:2]), 0) else "sliding"
+
+
 def solving_order(sector: Sector) -> tuple[int, ...]:
     return sector.in_hand, sector.on_board, *sector
 
@@ -156,11 +171,16 @@ def with_two_captures(variant: Variant, arrival: Sector) -> Sector | None:
     return (captured := with_capture(variant, arrival)) and with_capture(variant, captured)
 
 
+def arrivals(variant: Variant, sector: Sector) -> list[Sector]:
+    """List the sectors that one move can lead to."""
+    plain = [to for to in (after_placing(variant, sector), after_sliding(variant, sector)) if to]
+    captures = [taking(variant, arrival) for taking in (with_capture, with_two_captures) for arrival in plain]
+    return [to for to in (*plain, *captures) if to]
+
+
 def successors(variant: Variant, sector: Sector) -> list[Sector]:
     """List the sectors that one move can lead to, as far as they have a table."""
-    arrivals = [to for to in (after_placing(variant, sector), after_sliding(variant, sector)) if to]
-    captures = [taking(variant, arrival) for taking in (with_capture, with_two_captures) for arrival in arrivals]
-    return [to for to in (*arrivals, *captures) if to and not to.is_lost]
+    return [to for to in arrivals(variant, sector) if not to.is_lost]
 
 
 def reachable(variant: Variant, roots: Iterable[Sector]) -> list[Sector]:

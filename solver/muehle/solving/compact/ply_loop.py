@@ -19,7 +19,7 @@ import numpy as np
 
 from muehle.solving.compact.algebra import EVERYTHING, NO_WORDS, NOTHING, PositionSet, Storage, addresses
 from muehle.solving.compact.kernels import growth, positions
-from muehle.solving.compact.kernels.geometry import ATTACKER, DEFENDER, SLIDE
+from muehle.solving.compact.kernels.geometry import ATTACKER, DEFENDER, SLIDE_BACK
 from muehle.solving.compact.rules import SetRules, counts_of
 from muehle.solving.compact.solution import Losses, Wins
 from muehle.support.arrays import Array
@@ -35,13 +35,19 @@ Frontier = Array | None
 """The positions that the last ply decided, or None if there are more than are worth listing."""
 
 
-class _Side:
-    """One side's set, while it grows."""
+class GrowingSet:
+    """A set that grows by the quiet moves of one side, which is the mover of `sector`.
 
-    def __init__(self, rules: SetRules, side: int, sector: Sector, grown: Storage, closed: Storage) -> None:
+    One move into the other set is enough to join it. But the defender's losses are given the positions that are
+    `closed` to them, and need all moves to lead there.
+    """
+
+    def __init__(
+        self, rules: SetRules, side: int, sector: Sector, grown: Storage, closed: Storage | None = None
+    ) -> None:
         self._rules, self._algebra, self._side, self._sector = rules, rules.algebra, side, sector
         self._geometry, self._counts = rules.algebra.geometry, grown.counts
-        self.grown, self._closed = PositionSet(grown), closed
+        self.grown, self._closed, self._are_losses = PositionSet(grown), closed or grown, closed is not None
         self.frontier: Frontier = None
         self.by_quiet_plies: list[int] = []
         self.planes: list[Storage] = []
@@ -49,7 +55,9 @@ class _Side:
         self._quiet_mills = rules.may_take_nothing(side, sector.mirror)
         self._passes = rules.passes(sector)
         self._blocked = rules.blocked(side, sector) if self._passes and not sector.mover_in_hand else None
-        self._mover = positions.Mover(side, self._quiet_mills == EVERYTHING, self._quiet_mills != NOTHING, self._passes)
+        self._mover = positions.Mover(
+            side, self._quiet_mills == EVERYTHING, self._quiet_mills != NOTHING, self._passes, rules.slide == SLIDE_BACK
+        )
         self._origins = per_thread(lambda: np.empty(_MOST_POSITIONS * positions.MOST_MOVES, np.int64))
 
     def prepare(self, other: PositionSet, frontier: Frontier, at_once: bool) -> Callable[[], None]:
@@ -64,9 +72,9 @@ class _Side:
         if frontier is not None and not (always_sweeps and len(frontier)):
             return partial(self._add_positions, self._follow(other, frontier))
         # The attacker needs a move into the other set. The defender is decided if there is none out of it.
-        target, flip = (other, 0) if self._side == ATTACKER else (~other, -1)
+        target, flip = (~other, -1) if self._are_losses else (other, 0)
         if at_once and not (flies or self._passes):
-            step = self._algebra.step(SLIDE, self._side, target, self._quiet_mills & target)
+            step = self._algebra.step(self._rules.slide, self._side, target, self._quiet_mills & target)
             return partial(
                 self._add_matrices,
                 lambda growing, matrices, listing: growth.add_preimage(
@@ -88,7 +96,7 @@ class _Side:
         def task(first: int, last: int) -> Array:
             origins, scratch = self._origins(), self._algebra.position_scratch()
             count = positions.open_origins(self._geometry, self._mover, frontier[first:last], closed, origins, scratch)
-            if self._side == DEFENDER:
+            if self._are_losses:
                 count = positions.keep_cornered(self._geometry, self._mover, origins[:count], target, scratch)
             return origins[:count].copy()
 
@@ -101,7 +109,7 @@ class _Side:
 
         Only the defender's quiet plies are stored, each bit of them in a set of its own, a *plane*.
         """
-        quiet = len(self.by_quiet_plies) if self._side == DEFENDER else 0
+        quiet = len(self.by_quiet_plies) if self._are_losses else 0
         while quiet >> len(self.planes):
             self.planes.append(self._algebra.copy(NOTHING, self._counts))
         planes = addresses(plane for bit, plane in enumerate(self.planes) if quiet >> bit & 1)
@@ -131,10 +139,10 @@ def solve_sliding(rules: SetRules, sector: Sector) -> tuple[Losses, Wins]:
     left_out = rules.decided_by_a_line(counts)
     closed = algebra.copy(rules.exits(DEFENDER, sector) | rules.drawn_without_a_move(sector) | left_out, counts)
     won = algebra.copy(rules.exits(ATTACKER, sector.mirror) | left_out, counts)
-    attacker = _Side(rules, ATTACKER, sector.mirror, won, won)
+    attacker = GrowingSet(rules, ATTACKER, sector.mirror, won)
     attacker.by_quiet_plies.append(algebra.size(attacker.grown - left_out, counts))
     lost = algebra.copy(NOTHING, counts)
-    defender = _Side(rules, DEFENDER, sector, lost, closed)
+    defender = GrowingSet(rules, DEFENDER, sector, lost, closed)
     defender.prepare(NOTHING, None, at_once=True)()
 
     limit = algebra.variant.rules.move_limit

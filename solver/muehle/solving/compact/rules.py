@@ -13,7 +13,7 @@ Most methods here take a side and a sector, and return a set of positions of tha
 from typing import Protocol
 
 from muehle.solving.compact.algebra import EVERYTHING, NOTHING, Algebra, PositionSet
-from muehle.solving.compact.kernels.geometry import ATTACKER, DEFENDER, LIFT, PLACE, SLIDE
+from muehle.solving.compact.kernels.geometry import ATTACKER, DEFENDER, FLY, LIFT, PLACE, SLIDE
 from muehle.solving.compact.kernels.steps import ANY_LINES, MORE_LINES, ONE_LINE
 from muehle.solving.compact.shape import Counts
 from muehle.tables.sector import Sector, after_placing, after_sliding, may_be_blocked, with_capture, with_two_captures
@@ -37,6 +37,9 @@ class Finished(Protocol):
 
 
 class SetRules:
+    slide, flight = SLIDE, FLY
+    """The kinds of step that stand for a slide and for a flight."""
+
     def __init__(self, algebra: Algebra, finished: Finished) -> None:
         self.algebra, self._finished = algebra, finished
         self._variant, self._rules = algebra.variant, algebra.variant.rules
@@ -111,11 +114,14 @@ class SetRules:
     def _steps(
         self, kind: int, side: int, sector: Sector, plain: PositionSet, mill: PositionSet, lines: int = ANY_LINES
     ) -> PositionSet:
-        if kind == SLIDE and not self._rules.may_slide(sector.mover_in_hand):
+        counts = counts_of(side, sector)
+        if kind != SLIDE:
+            return self.algebra.preimage(kind, side, counts, plain, mill, lines=lines)
+        if not self._rules.may_slide(sector.mover_in_hand):
             return NOTHING
-        if kind == SLIDE and self.flies(sector):
-            return self.algebra.flights(side, counts_of(side, sector), plain, mill)
-        return self.algebra.preimage(kind, side, counts_of(side, sector), plain, mill, lines=lines)
+        if self.flies(sector):
+            return self.algebra.flights(self.flight, side, counts, plain, mill)
+        return self.algebra.preimage(self.slide, side, counts, plain, mill, lines=lines)
 
     def _captures(self, side: int, arrival: Sector) -> PositionSet:
         """Return the positions in which `side`, having just closed a mill, has a good capture."""

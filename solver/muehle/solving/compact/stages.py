@@ -5,23 +5,20 @@ import time
 import numpy as np
 
 from muehle.solving.compact import files
-from muehle.solving.compact.algebra import EVERYTHING, NOTHING, TASK_WORDS, Algebra, PositionSet
-from muehle.solving.compact.handover import Handover, Parcel
-from muehle.solving.compact.kernels import shrinking
+from muehle.solving.compact.algebra import EVERYTHING, NOTHING, Algebra, PositionSet
+from muehle.solving.compact.handover import Handover
 from muehle.solving.compact.kernels.geometry import ATTACKER, DEFENDER
 from muehle.solving.compact.ply_loop import solve_sliding
 from muehle.solving.compact.rules import SetRules, counts_of
-from muehle.solving.compact.shape import Counts
 from muehle.solving.compact.solution import Losses, Wins
 from muehle.solving.planning.unit import Unit
-from muehle.support.arrays import Array
 from muehle.tables.compact.folder import CompactFolder
 from muehle.tables.sector import Sector, after_sliding, has_cycles
 from muehle.tables.stats import TableStats
 from muehle.tables.writing import PackedTable
 
 
-class _Finished:
+class FinishedSets:
     """The sets of finished sectors, taken from the handover if it has them, and otherwise read from their tables."""
 
     def __init__(self, folder: CompactFolder, algebra: Algebra, handover: Handover) -> None:
@@ -38,8 +35,10 @@ class _Finished:
         return EVERYTHING if sector.is_lost else self._stored(sector, limit - 1) if limit else self.lost(sector)
 
     def _handed_on(self, side: int, sector: Sector) -> PositionSet | None:
-        parcel = self._handover.get((sector, side))
-        return _restored(self._algebra, parcel, counts_of(side, sector)) if parcel else None
+        if not (parcel := self._handover.get((sector, side))):
+            return None
+        storage = self._algebra.restored(parcel.piece, counts_of(side, sector))
+        return PositionSet(storage, parcel.flipped) if storage else None
 
     def _stored(self, sector: Sector, below: int | None = None) -> PositionSet:
         self._algebra.job.wait_for_inputs()
@@ -50,9 +49,9 @@ class _Finished:
 def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit: Unit) -> None:
     def hand_on(side: int, sector: Sector, members: PositionSet) -> None:
         if members.storage and handover.wants(sector):
-            handover.put((sector, side), _shrunk(algebra, members.storage.kept), members.flipped)
+            handover.put((sector, side), algebra.shrunk(members.storage), members.flipped)
 
-    rules, packed, wins_by_plies = SetRules(algebra, _Finished(folder, algebra, handover)), {}, {}
+    rules, packed, wins_by_plies = SetRules(algebra, FinishedSets(folder, algebra, handover)), {}, {}
     for sector in unit:
         if has_cycles(folder.variant, sector):
             winner, (losses, wins) = sector.mirror, solve_sliding(rules, sector)
@@ -80,26 +79,6 @@ def solve_unit(folder: CompactFolder, algebra: Algebra, handover: Handover, unit
         folder.write(table)
     handover.make_room()
     algebra.job.seconds["writing"] += time.perf_counter() - started
-
-
-def _shrunk(algebra: Algebra, words: Array) -> list[Array]:
-    def task(start: int, stop: int) -> Array:
-        buffer: Array = algebra.buffer()
-        return buffer[: shrinking.shrink(words[start:stop], buffer)].copy()
-
-    return algebra.job.map("handover", task, len(words), TASK_WORDS)
-
-
-def _restored(algebra: Algebra, parcel: Parcel, counts: Counts) -> PositionSet | None:
-    storage = algebra.new(counts)
-
-    def task(start: int, stop: int) -> bool:
-        if (piece := parcel.piece(start // TASK_WORDS)) is not None:
-            shrinking.restore(piece, storage.kept[start:stop])
-        return piece is not None
-
-    is_whole = all(algebra.job.map("handover", task, len(storage.kept), TASK_WORDS))
-    return PositionSet(storage, parcel.flipped) if is_whole else None
 
 
 def _trimmed(by_quiet_plies: list[int]) -> tuple[int, ...]:

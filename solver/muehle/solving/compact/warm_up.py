@@ -25,7 +25,7 @@ def warm_up() -> None:
     empty, geometry, scratch = PositionSet(storage), algebra.geometry, algebra.position_scratch()
     algebra.add_all_in_mills(storage, DEFENDER, empty)
     algebra.size(empty, storage.counts)
-    bits, mover = algebra.as_target(empty), positions.Mover(DEFENDER, False, False, False)
+    bits, mover = algebra.as_target(empty), positions.Mover(DEFENDER, False, False, False, False)
     growing, frontier = growth.Growth(bits, storage.kept, NO_WORDS), growth.Frontier(NO_WORDS, NO_WORDS)
     growth.add_set(geometry.orbits, growing, bits, storage.shape.matrices[:0], frontier)
     positions.open_origins(geometry, mover, NO_WORDS, bits, NO_WORDS, scratch)

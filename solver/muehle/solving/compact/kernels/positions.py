@@ -40,6 +40,8 @@ class Mover(NamedTuple):
     mills_shield: bool
     """Whether a mill takes nothing, and so is quiet, where all the other side's stones stand in mills."""
     passes: bool
+    is_forward: bool
+    """Whether moves are followed from the frontier onwards, and not back to where they came from."""
 
 
 class PositionScratch(NamedTuple):
@@ -132,7 +134,10 @@ def _capturing_stones(board: Board, mover: Mover, position: int) -> int:
 def open_origins(
     geometry: Geometry, mover: Mover, frontier: Array, closed: Bits, out: Array, scratch: PositionScratch
 ) -> int:
-    """List the positions outside `closed` from which a quiet move leads into `frontier`, and return their number."""
+    """List the positions outside `closed` from which a quiet move leads into `frontier`, and return their number.
+
+    If the mover `is_forward`, list those to which a quiet move leads from there.
+    """
     board, origins, bits, found = geometry.board, at(scratch.positions, 0), at(scratch.bits, 0), 0
     for first in range(0, len(frontier), BATCH):
         count = 0
@@ -140,10 +145,13 @@ def open_origins(
             edges = _open_edges(board, mover.side, position)
             if mover.passes and not edges:
                 origins[count], count = position, count + 1
-            edges &= ~_union(board, EDGES_AT, _capturing_stones(board, mover, position))
+            if not mover.is_forward:
+                edges &= ~_union(board, EDGES_AT, _capturing_stones(board, mover, position))
             while edges:
-                origins[count] = position ^ at(board.ends, 0)[lowest(edges)] << SIDE_BITS * mover.side
-                edges, count = edges & edges - 1, count + 1
+                ends = at(board.ends, 0)[lowest(edges)]
+                origins[count] = position ^ ends << SIDE_BITS * mover.side
+                captures = mover.is_forward and _capturing_stones(board, mover, origins[count]) & ends != 0
+                edges, count = edges & edges - 1, count + 1 - captures
         _locate_all(geometry, closed, origins, count, bits)
         for index in range(count):
             at(out, 0)[found] = origins[index]
@@ -213,3 +221,15 @@ def with_lift_into(
                 found, left = found + leads_there, left + 1 - leads_there
             count, untried = left, untried & untried - 1
     return found
+
+
+@kernel
+def count_pairs(geometry: Geometry, bits: Bits, defenders: Array, weights: Array, attackers: Array) -> int:
+    """Count the positions of a set that pair some `defenders` with some `attackers`, by the weight of the former."""
+    total = 0
+    for index in range(len(defenders)):
+        for stones in attackers:
+            if not defenders[index] & stones:
+                position = defenders[index] | stones << SIDE_BITS
+                total += weights[index] * _has(bits, locate(geometry, bits.starts, position))
+    return total
