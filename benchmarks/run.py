@@ -6,6 +6,7 @@ Without a command it runs all that need neither a peer nor a large database, in 
 import click
 
 from arrays import arrays, engine, samples
+from counting import count
 from exported import exported, scan
 from querying import batch, serve
 from reading import native, reading, training
@@ -27,7 +28,7 @@ def main(context: click.Context) -> None:
             context.invoke(command)
 
 
-of_solving = solve, stages, paths, peer, critical_path, many_cores, point_order, chunk_size
+of_solving = solve, count, stages, paths, peer, critical_path, many_cores, point_order, chunk_size
 for each in (
     *of_solving,
     reading,

@@ -117,7 +117,9 @@ class GrowingSet:
 
     def _add_matrices(self, add: Callable[[growth.Growth, Array, growth.Frontier], int]) -> None:
         growing, listing = self._growth(), growth.Frontier(np.empty(self._most_listed, np.int64), np.zeros(1, np.int64))
-        added = self._algebra.by_matrices("sweeps", self._counts, lambda matrices: add(growing, matrices, listing))
+        added = self._algebra.by_matrices(
+            "sweeps", self._counts, lambda matrices: add(growing, matrices, listing), self._side
+        )
         self.by_quiet_plies.append(sum(added))
         self.frontier = listing.positions[: listing.size[0]] if listing.size[0] <= self._most_listed else None
 

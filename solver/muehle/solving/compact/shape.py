@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from muehle.game.variant import Variant
-from muehle.solving.compact.kernels.geometry import COUNT, PADDED, orbit_states
+from muehle.solving.compact.kernels.geometry import COUNT, FIRST, PADDED, geometry_of, orbit_states
 from muehle.support.arrays import Array
 from muehle.tables.compact.index import index_of
 
@@ -68,3 +68,17 @@ def shape_of(variant: Variant, counts: Counts) -> Shape:
     orbits = np.arange(len(block)) - (np.cumsum(matrices) - matrices)[block]
     listed = np.column_stack([hubs[block], orbits, rows[block], columns[block]])
     return Shape(int(matrices @ words), starts, listed, np.cumsum(words[block]))
+
+
+@lru_cache(maxsize=16)
+def shape_for_slides(variant: Variant, counts: Counts, side: int) -> Shape:
+    """Return the shape with its matrices in the order that suits the slides of `side`.
+
+    The other side's stones stand still. So matrices that agree on those read the same targets, which stay in the cache.
+    """
+    shape, states, orbits = shape_of(variant, counts), index_of(variant).states, geometry_of(variant).orbits
+    hub_class, hub, rows, columns = shape.matrices.T
+    on_hub = orbits.stones[1 - side, orbits.classes[hub_class, FIRST] + hub].min(axis=1)
+    in_wing = (states.class_movers, states.class_others)[1 - side]
+    order = np.lexsort((np.maximum(in_wing[rows], in_wing[columns]), on_hub))
+    return shape._replace(matrices=shape.matrices[order], ends=np.cumsum(np.diff(shape.ends, prepend=0)[order]))
