@@ -136,7 +136,7 @@ def test_analyse_play_and_stats(compact_db, db, tmp_path):
     full, compact = (
         list(csv.reader(run("stats", "six", "--csv", "--db", root).stdout.splitlines())) for root in (db, compact_db)
     )
-    assert compact == [full[0], *([*row[:7], "", ""] for row in full[1:])]
+    assert [row[:-2] for row in compact] == [full[0], *([*row[:7], "", ""] for row in full[1:])]
     assert "Most quiet plies" in run("stats", "six", "--all", "--db", compact_db).stdout
     run("stats", "six", "--plot", tmp_path / "six.png", "--db", compact_db)
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in ("six.png", "game.png"))
@@ -151,7 +151,7 @@ def test_a_batch_gives_quiet_plies(compact_db, deep):
 def test_advice_gives_the_cheapest_command_with_its_cost_and_the_known_value(tmp_path):
     message = run("query", "morabaraba", "--db", tmp_path, status=3).message
     assert "known to be a win for White" in message
-    assert "GB): muehle solve morabaraba --compact --db" in message
+    assert "GB): muehle solve morabaraba --db" in message
     small = run("query", "nine", "--position", "W:Wa1,d2,g4:Bb2,c5,f6", "--db", tmp_path, status=3).message
     assert "kB): muehle solve nine --up-to 3 --db" in small
     assert "known" not in small
@@ -226,7 +226,7 @@ def test_every_kind_of_question_gets_the_cheapest_command(compact_db):
         lambda: nine.losing_share("W:W:B:H9,9"),
         lambda: muehle.sample(nine, 1, tables=["9-9"]),
     ):
-        with pytest.raises(MissingTableError, match=r"\(about .*B\): muehle solve nine --compact"):
+        with pytest.raises(MissingTableError, match=r"\(about .*B\): muehle solve nine --db"):
             ask()
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import muehle
 from helpers import run, run_json, run_process, save_variant, variant_toml
+from muehle.tables import advice
 
 INPUTS = Path(__file__).parent / "inputs"
 FEN = "********/********/******** w p p 0 9 0 9 0 0 0 1"
@@ -15,13 +16,18 @@ END = muehle.play_moves(muehle.Position.start("nine"), MOVES)
 PLAYED = muehle.read_games(MOVES)[0].moves
 
 
+@pytest.fixture(autouse=True)
+def _advice_names_the_position(monkeypatch):
+    monkeypatch.setattr(advice, "_goal", lambda folders, sector, changed: (sector, ""))
+
+
 def batch(text, variant="nine", status=0, db="none"):
     output = run("query", variant, "--batch", "-", "--values-only", "--db", db, stdin=text, status=status).stdout
     return [json.loads(line) for line in output.splitlines()]
 
 
 def positions_of(text):
-    """The positions that a batch asks about. No table is needed, since the error of each row names its position."""
+    """The positions that a batch asks about. No table is needed, since the advice on each row names its position."""
     return [row["command"].split("--position ")[1].split()[0] for row in batch(text, status=3)]
 
 

@@ -97,7 +97,7 @@ def split_deeds(message):
 def assert_sentences(database, root, sentences):
     ranked, side = database.rank_moves(root), root.turn
     having = {value: {str(e.move) for e in ranked if e.value.outcome == value} for value in ("win", "draw", "loss")}
-    best = min(ranked, key=lambda entry: entry.wins_in or 99)
+    best = ranked[0]
     start, line, here, threatened = best.position if having["win"] else root, [], root, None
     for text in sentences:
         moves = re.findall(rf"\b{MOVE}\b", text)

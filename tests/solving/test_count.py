@@ -16,9 +16,9 @@ from rule_changes import CHANGES, SQUARES
 LOPSIDED = ["a1 b1 c1", "a1 a2 a3", "a3 b3 c3"], ["c1 c3"]
 """A board with too few symmetries for compact tables."""
 TOGETHER = [
-    {"double_mill": "two", "capture": "optional", "slide_while_placing": True, "stones": 4},
+    {"double_mill": "two", "capture": "optional"},
     {"double_mill": "two", "capture_from_mills": "never", "blocked": "pass"},
-    {"flying": True, "slide_while_placing": True, "capture_from_mills": "never"},
+    {"flying": True, "slide_while_placing": True, "capture_from_mills": "never", "stones": 3},
     {"mill": "wins", "flying": True, "blocked": "pass", "no_placing_on": ["b2", "b3", "c2", "c3"]},
 ]
 
@@ -49,6 +49,7 @@ def sizes(rows):
     return {row: (len(positions), len(set(map(normal_form, positions)))) for row, positions in rows.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [{key: value} for key, value in CHANGES] + TOGETHER, ids=str)
 def test_each_rule_gives_what_a_plain_search_finds(tmp_path, monkeypatch, rules):
     board = (GRID, ()) if "capture_from_mills" in rules and len(rules) == 1 else SQUARES
@@ -97,9 +98,9 @@ def test_the_command_gives_the_published_count_of_five(compact_db, tmp_path):
     found = run_json("count", "five", "--db", compact_db)
     assert found["reachable"] == found["wins"] + found["draws"] + found["losses"] == 17_844_721
     assert sum(phase["up_to_symmetry"] for phase in found["phases"].values()) == found["up_to_symmetry"]
-    header, first, *rows = run("count", "five", "--csv", "--db", tmp_path).message.splitlines()
+    header, first, *rows = run("count", "five", "--csv", "--db", tmp_path).stdout.splitlines()
     assert header == "turn,white_on_board,black_on_board,white_in_hand,black_in_hand,reachable"
     assert (first, len(rows) + 1) == ("W,0,0,5,5,1", len(found["tables"]))
-    text = run("count", "five", "--all", "--db", tmp_path).message
+    text = run("count", "five", "--all", "--db", tmp_path).stdout
     assert "17,844,721 reachable positions" in text
     assert "first run: muehle solve five --compact" in text

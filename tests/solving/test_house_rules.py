@@ -83,7 +83,7 @@ def test_a_limit_that_is_never_reached_changes_no_table(compact_db, tmp_path):
 
 def test_only_compact_tables_are_made_and_asked_for(tmp_path):
     missing = run("query", "three", "--limit", 4, "--db", tmp_path, status=3).message
-    assert "muehle solve three --limit 4 --compact" in missing
+    assert "muehle solve three --limit 4 --db" in missing
     assert "only compact tables" in run("query", "three-limit4", "--tables", "full", status=2).message
     run("solve", "three", "--limit", 4, "--db", tmp_path)
     assert {path.parent.name for path in tmp_path.rglob("*.h5")} == {"compact"}
