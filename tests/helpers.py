@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -35,6 +36,12 @@ def run(*arguments, stdin=None, status=0):
     assert (error.status if error else result.exit_code) == status, (result.output, error)
     result.message = result.stderr + str(error or "")
     return result
+
+
+def advised(message):
+    """Return the arguments of the command that a message advises, as this system's shell would split them."""
+    command = message.rpartition(": muehle ")[2]
+    return shlex.split(command.replace("\\", "/") if os.name == "nt" else command)
 
 
 def run_json(*arguments, **options):

@@ -61,14 +61,14 @@ def test_why_gives_the_reasons_and_a_line_that_can_be_played(explorer, six):
     [game] = muehle.read_games("a1 b2", "six")
     for sentence in explain(six, game):
         explorer.shows(".reasons", str(sentence))
-    explorer[".reasons .move"].nth(2).click()
+    explorer[".reasons p:last-child .move"].nth(2).click()
     assert explorer.moves().count(",") == 4
 
 
 def test_a_missing_table_gets_the_command_for_the_whole_game_with_its_cost(explorer):
     explorer.open("?variant=lasker&moves=d6,f4")
     explorer.shows("#verdict", re.compile(r"\(about [\d.]+ min, [\d.]+ GB\)"))
-    expect(explorer["#verdict code"]).to_have_text(re.compile(r"^muehle solve lasker --compact --db \S+$"))
+    expect(explorer["#verdict code"]).to_have_text(re.compile(r"^muehle solve lasker --db \S+$"))
 
 
 @pytest.mark.parametrize("retry", ["#prompt button", "#back"])
@@ -120,3 +120,14 @@ def test_the_menu_opens_on_the_given_variant_and_stays_current(new_explorer, db,
         explorer.page.evaluate("dispatchEvent(new Event('focus'))")
         explorer.shows("#variants [aria-current]", "5er-Mühlegelöst")
         expect(explorer["#verdict h2"]).to_have_text("Remis")
+
+
+def test_a_line_of_the_reasons_stands_beside_the_moves_and_can_be_played_through(explorer):
+    explorer.open("?variant=six&moves=a1,b2").click("#why")
+    line = explorer[".reasons p"].filter(has_text="If ").first.locator(".move")
+    expect(line.nth(2)).to_be_visible()
+    expect(explorer["#moves li"].first).to_be_visible()
+    moves = line.all_inner_texts()
+    line.nth(1).click()
+    assert explorer.moves().split(",")[3:] == moves
+    expect(explorer["#record [aria-current]"]).to_contain_text(moves[1])

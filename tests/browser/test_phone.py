@@ -87,3 +87,45 @@ def test_the_board_stays_in_sight_when_a_move_far_down_is_tapped(phone):
 def test_the_prompt_leaves_the_board_and_the_tabs_in_sight(phone):
     phone.open("?variant=six&moves=a1,b2,a3,c2").click("a5")
     assert all(is_in_sight(phone[part]) for part in ("#prompt", "#board", "#tabs"))
+
+
+@pytest.mark.parametrize("size", [(360, 640), (640, 360)])
+def test_the_result_a_warning_and_a_prompt_are_in_sight_and_cover_nothing(new_explorer, size):
+    phone = new_explorer(viewport=dict(zip(("width", "height"), size, strict=True)), has_touch=True)
+    for link, words in (("result=1-0", "1-0"), ("ending=cut-short", "cut short")):
+        phone.open(f"?variant=six&moves=a1,b2,a3,c2&{link}").shows("#standing", words)
+        assert all(is_in_sight(phone[part]) for part in ("#board", "#standing", "#tabs", "#why", "#toolbar"))
+    phone.open("?variant=six&moves=a1,b2,a3,c2&opponent=black").click("a5")
+    assert all(is_in_sight(phone[part]) for part in ("#board", "#prompt", "#tabs", "#take-back", "#toolbar"))
+    phone.paste("1. z9")
+    phone.shows("#alert", "z9")
+    assert all(is_in_sight(phone[part]) for part in ("#board", "#alert", "#tabs", "#toolbar"))
+    phone["#load"].focus()
+    assert is_in_sight(phone["#load"])
+    assert phone.page.evaluate(SCROLLING_BOXES) == []
+    assert phone.page.evaluate("document.documentElement.scrollWidth") <= size[0]
+
+
+def touch(phone, selector, slip=0):
+    """Tap an element with a finger that slips by so many pixels."""
+    box, session = phone[selector].bounding_box(), phone.page.context.new_cdp_session(phone.page)
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    for kind, points in (("Start", [x]), *[("Move", [x + slip])] * bool(slip), ("End", [])):
+        places = [{"x": each, "y": y} for each in points]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": places})
+
+
+@pytest.mark.parametrize("slip", [0, 8, 18])
+def test_a_tap_that_slips_picks_up_the_stone(phone, slip):
+    touch(phone.open("?variant=six&position=W:Wa1,a3,c5,e1:Bb2,d4,d2,e5:H0,0"), "[data-point=a1]", slip)
+    phone.page.wait_for_timeout(100)  # a click may follow the touch
+    expect(phone["[data-point=a1] .chosen"]).to_have_count(1)
+
+
+def test_no_quick_tap_or_click_on_an_arrow_is_dropped(phone):
+    phone.open("?variant=six&moves=a1,b2,a3,c2,e5,d2xa1,a1,c5")
+    for _ in range(5):
+        touch(phone, "#back")
+    phone.is_at("B:Wa1,a3:Bb2:H4,5")
+    phone["#forward"].click(click_count=2)
+    phone.is_at("B:Wa1,a3,e5:Bb2,c2:H3,4")

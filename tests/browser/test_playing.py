@@ -132,3 +132,21 @@ def test_the_game_waits_while_another_is_being_chosen(explorer):
     expect(explorer.settled()["[name=opponent][value=black]"]).to_be_checked()
     explorer.click("#resume")
     assert len(explorer.moves()) == 5
+
+
+def test_a_game_from_a_position_keeps_to_it(explorer):
+    explorer.open("?variant=six&moves=a1,e5").click("#tab-play", "#play-here")
+    explorer.lacks("#take-back")
+    explorer.click("c1", "#take-back")
+    explorer.reload().lacks("#take-back")
+    explorer.click("#resign", "#rematch")
+    assert explorer.moves().startswith("a1,e5,")
+    explorer.lacks("#take-back")
+
+
+def test_the_opponent_answers_while_an_earlier_position_is_shown(explorer):
+    explorer.open("?variant=six&opponent=black&level=1").click("a1")
+    explorer["#back"].click()
+    explorer.shows("#status", "Your move")
+    explorer.is_at("W:W:B:H6,6")
+    assert len(explorer.moves()) == 5

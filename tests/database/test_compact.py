@@ -2,14 +2,13 @@
 
 import csv
 import json
-import shlex
 import shutil
 
 import pytest
 from hypothesis import given
 
 import muehle
-from helpers import run, run_json, save_variant, variant_toml
+from helpers import advised, run, run_json, save_variant, variant_toml
 from muehle import MissingTableError, Value
 from strategies import positions
 
@@ -159,7 +158,7 @@ def test_advice_gives_the_cheapest_command_with_its_cost_and_the_known_value(tmp
 
 def test_advice_follows_the_kind_that_is_insisted_on(tmp_path):
     query = "query", "five", "--position", DEEP, "--tables", "compact", "--db", tmp_path
-    run(*shlex.split(run(*query, status=3).message.split(": muehle ")[1]))
+    run(*advised(run(*query, status=3).message))
     assert run_json(*query)["line_complete"]
     assert not list(tmp_path.glob("five/*.h5"))
 

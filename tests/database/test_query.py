@@ -1,7 +1,6 @@
 """Probing and ranking, through the API and `muehle query`."""
 
 import json
-import shlex
 import subprocess
 
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 from hypothesis import given
 
 import muehle
-from helpers import MUEHLE, run, run_json, run_process
+from helpers import MUEHLE, advised, run, run_json, run_process
 from muehle import InputError, MissingTableError, Position, Value
 from strategies import positions
 
@@ -97,7 +96,7 @@ def test_a_missing_table_names_the_command_that_solves_it(tmp_path, position):
     query = "query", "five", "--position", position, "--db", tmp_path / "a b"
     message = run(*query, status=3).message
     assert str(tmp_path / "a b" / "five") in message
-    run(*shlex.split(message.split("): muehle ")[1]))
+    run(*advised(message))
     assert run_json(*query)["line_complete"]
 
 

@@ -1,7 +1,6 @@
 """Other programs' positions, moves behind a position, and positions that owe a capture."""
 
 import csv
-import shlex
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import muehle
-from helpers import run, run_json
+from helpers import advised, run, run_json
 from muehle import InputError, OwedCapture, Position, parse_position
 from muehle.game.owed_capture import in_the_middle_of
 from muehle.notation.batch_files import read_batch, read_question
@@ -144,7 +143,7 @@ def test_query_ranks_owed_captures_and_solves_what_they_need(tmp_path):
     assert "White has closed a mill, and is to capture" in run(*query).stdout
     assert run_json(*query, "xc2")["position"] == "B:Wa1,a3,a5:Bb2,e5:H0,0"
     query = "query", "six", "--position", "W:Wa1,a3,a5:Bb2,c2,e5,d4:X", "--db", tmp_path
-    run(*shlex.split(run(*query, status=3).message.split("): muehle ")[1]), "--threads", 1)
+    run(*advised(run(*query, status=3).message), "--threads", 1)
     assert len(run_json(*query)["moves"]) == 4
 
 

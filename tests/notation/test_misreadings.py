@@ -98,3 +98,21 @@ def test_sanmill_can_import_the_tags():
         '[Cafe "3"]',
         '[Tag_x "4"]',
     ]
+
+
+@pytest.mark.parametrize("rest", ["1. a3 c2 4. e1 d4", "1. a1-a3 c2"])
+def test_a_move_number_that_is_mistyped_as_1_cuts_the_game_short(rest):
+    [game] = muehle.read_games(f"1. a1 b2\n2. c5 e5\n{rest}", "six", partial=True)
+    assert (len(game.moves), str(game.error)) == (
+        4,
+        "line 3: the move number is 1 where 3 is due, and no new game begins here.",
+    )
+    assert len(muehle.read_games("1. a1 b2\n2. c5 e5\n1. a3 c2 2. e1", "six")) == 2
+
+
+def test_a_game_that_is_cut_short_stays_so_in_its_pgn():
+    [game] = muehle.read_games("1. a1 b2 2. a1 1-0", "six", partial=True)
+    [again] = muehle.read_games(pgn := muehle.write_pgn(game), partial=True)
+    assert str(game.error) in str(again.error)
+    assert muehle.write_pgn(again) == pgn
+    assert "1-0" not in pgn

@@ -16,7 +16,7 @@ from muehle.notation.variant_tags import check_settings, fits, notices_on_rules,
 from muehle.support.arguments import as_instance, as_items, wrong_type
 from muehle.support.errors import InputError, as_notice, at_line, quoted
 from muehle.support.messages import Message
-from muehle.support.text import decode
+from muehle.support.text import decode, without_controls
 
 _log = logging.getLogger("muehle")
 
@@ -170,7 +170,10 @@ def _game(record: Record, variant: Variant, numbering: str | None, by_tag: bool 
         )
         notices.append(at_line(last.line, message))
     notices += notices_on_rules(record, variant, by_tag=by_tag)
-    return Game(start.position, tuple(played.moves), record.tags, tuple(notices), played.error)
+    error = played.error
+    if not error and (reason := record.tag("CutShort")):
+        error = InputError("the record was saved from one that is cut short: {reason}", reason=without_controls(reason))
+    return Game(start.position, tuple(played.moves), record.tags, tuple(notices), error)
 
 
 def _play(record: Record, start: Reading, numbering: str | None) -> tuple[Replay, list[str]]:

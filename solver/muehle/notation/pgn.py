@@ -4,6 +4,7 @@ import itertools
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from muehle.game.position import Position
 from muehle.notation.foreign.sanmill_fen import to_fen
@@ -46,6 +47,14 @@ def result_of_game(game: Game) -> str:
     return stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
 
 
+def with_its_fault(game: Game) -> Game:
+    """Put the error of a game that is cut short into its tags, in place of the result. It must not pass for whole."""
+    if not (reason := game.tags.get("CutShort") or game.error):
+        return game
+    tags = {name: value for name, value in game.tags.items() if name.lower() not in ("result", "ergebnis")}
+    return replace(game, tags=tags | {"Termination": "unterminated", "CutShort": str(reason)})
+
+
 def _in_ascii(name: str) -> str:
     """Spell a tag's name as PGN allows. A letter that has no Latin form is given by its code, like u0416."""
 
@@ -79,7 +88,8 @@ def _tag_lines(tags: dict[str, str]) -> list[str]:
 
 def write_pgn(game: Game, notes: Sequence[str] = ()) -> str:
     """Return the game as the text of a PGN file. Each of `notes` is put right behind its move."""
-    variant = as_instance("game", game, Game).start.variant
+    game = with_its_fault(as_instance("game", game, Game))
+    variant = game.start.variant
     notes = list(as_items("notes", notes or ()))
     if 0 < len(notes) < len(game.moves):
         raise InputError(

@@ -68,6 +68,29 @@ def split_records(text: str, first_line: int = 1) -> Iterator[Record]:
 
     Messages name no line if `first_line` is 0.
     """
+    records = _parted(text, first_line)
+    if not (record := next(records, None)):
+        return
+    for later in records:
+        if _is_rest_of(record, later):
+            due = record.numbers[-1].number + 1
+            slip = Message("the move number is 1 where {due} is due, and no new game begins here.", due=due)
+            record.fault = record.fault or at_line(later.numbers[0].line, slip)
+        else:
+            yield record
+            record = later
+    yield record
+
+
+def _is_rest_of(record: Record, later: Record) -> bool:
+    """Tell whether the "1." that parts two records is a slip: the old numbers go on, or a slide opens the new game."""
+    if record.tag("Result") or later.start or not (record.numbers and later.numbers and later.moves):
+        return False
+    goes_on = [each.number for each in later.numbers[:2]] == [1, record.numbers[-1].number + 2]
+    return goes_on or (later.numbers[0].number == 1 and not later.tags and "-" in later.moves[0].text[1:3])
+
+
+def _parted(text: str, first_line: int) -> Iterator[Record]:
     draft = _Draft()
 
     def in_pgn() -> bool:

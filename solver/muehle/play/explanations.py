@@ -54,6 +54,8 @@ class Explainer:
     def __init__(self, database: Database, position: Position, ply: int = 1, drawn: Repetitions | None = None) -> None:
         self._database, self._position, self._ply, self._drawn = database, position, ply, drawn or {}
         self._mover, self._other = SIDE_NAMES[position.turn], SIDE_NAMES[opponent(position.turn)]
+        self._way_here: tuple[Move, ...] = ()
+        """The moves to this position from the one that was asked about."""
 
     def on_the_value(self, by_the_tables: list[RankedMove], lines: bool) -> Iterator[Message]:
         """Explain the value of the position, which has these moves. Without `lines`, no attempt is refuted."""
@@ -80,6 +82,7 @@ class Explainer:
             if len(winning) <= _FEW_MOVES // 2 and len(winning) < len(ranked):
                 yield Plural("Only {moves} wins.", "Only {moves} win.", len(winning), moves=listed(winning))
             after = Explainer(self._database, best.position, self._ply + 1)
+            after._way_here = (best.move,)
             with suppress(MissingTableError):
                 yield from after._on_attempts(self._database.rank_moves(best.position), _DEFENCES) if lines else ()
         else:
@@ -184,7 +187,8 @@ class Explainer:
         winner, move = attempt.position.turn, self._numbered([f"{attempt.move}{mark}"], 0)
         has_gained = lead(end, winner) > lead(self._position, winner) and len(answer) < _LONGEST_LINE
         answer = answer if has_gained or end.result() else answer[:_BEGINNING]
-        values = {"move": move, "line": self._numbered(answer, 1), "side": self._other}
+        values: dict[str, object] = {"move": move, "line": self._numbered(answer, 1), "side": self._other}
+        values["whole_line"] = (*self._way_here, attempt.move, *answer)  # it lets the explorer play the line
         if end.result():
             yield Message("If {move}, then {line}, and {side} has won.", **values)
         elif has_gained:

@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
+from typing import cast
 
 from muehle.database.answer import RankedMove
 from muehle.database.database import Database
@@ -115,7 +116,11 @@ def _values_json(database: Database, game: Game, match: Match) -> Json:
 
 def why(games: Games, variant: str, position: str, moves: str) -> Json:
     game = games.game(variant, position, moves)
-    return {"why": list(map(in_each_language, explain(games.database(game.start.variant), game)))}
+    sentences = cast(list[Message], explain(games.database(game.start.variant), game))
+    lines = (list(map(str, sentence.values.get("whole_line", ()))) for sentence in sentences)
+    return {
+        "why": [{"text": in_each_language(text), "line": line} for text, line in zip(sentences, lines, strict=True)]
+    }
 
 
 def reply(games: Games, variant: str, position: str, moves: str, level: str) -> Json:

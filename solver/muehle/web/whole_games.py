@@ -9,7 +9,7 @@ from muehle.game.position import Position
 from muehle.game.variant import Variant
 from muehle.game.variant_file import title_of
 from muehle.notation.games import Game
-from muehle.notation.pgn import numbered, result_of_game, write_pgn
+from muehle.notation.pgn import numbered, result_of, result_of_game, with_its_fault, write_pgn
 from muehle.notation.records import Record
 from muehle.notation.variations import read_line, variation_notes
 from muehle.support.errors import InputError
@@ -88,11 +88,8 @@ def read(games: Games, variant: str, body: str) -> Json:
 
 
 def _tree_json(variant: Json, record: Record, game: Game) -> Json:
-    (notes, faults), tags = variation_notes(record, game), game.tags
-    if game.error:  # what is left must not pass for the whole game, on the page or in its PGN
-        tags = {name: value for name, value in tags.items() if name.lower() not in ("result", "ergebnis")}
-        tags |= {"Termination": "unterminated", "CutShort": str(game.error)}
-    elif record.tag("Result"):
+    (notes, faults), tags = variation_notes(record, game), with_its_fault(game).tags
+    if record.tag("Result") and not game.error:
         tags = tags | {"Result": result_of_game(game)}
     lost_comments = [Message("the record's comments are not carried over.")] * record.has_comments
     return {
@@ -100,6 +97,7 @@ def _tree_json(variant: Json, record: Record, game: Game) -> Json:
         "position": str(game.start),
         "moves": numbered(game.start, (f"{move}{note}" for move, note in zip(game.moves, notes, strict=True))),
         "tags": tags,
+        "ended": result_of(game.end).strip("*"),
         "isCutShort": bool(game.error),
         "faults": _problems([game.error, *faults]),
         "notices": _problems([*game.notices, *lost_comments]),

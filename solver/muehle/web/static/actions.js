@@ -2,53 +2,57 @@
 
 import { isLive, isOpponentsTurn, isRecorded, lastNode, tabOf, variantNow } from "./game.js";
 import { writeLink } from "./link.js";
-import { gameWith, newGame, packed, remember, save, state, update, variantNamed } from "./store.js";
+import { hear, save } from "./storage.js";
+import { gameWith, isBlank, newGame, remember, state, update } from "./store.js";
 import { branchesOf, childOf, endOf, merge, pathTo, promote, remove, twinOf } from "./tree.js";
+import { beginStep, dropStepsOf, finishStep, takeStep } from "./undoing.js";
 import { say } from "./words.js";
 
-const MOST_UNDOS = 200;
 const AT_REST = { chosen: [], pointed: null, hint: null, alert: null, failure: null };
-let hasWarnedOfStorage = false;
+let unsaved = 0; // how many games the list had when they last found no room
 
 /** Finish a change: show it, save it, and write it to the link. Any request that has failed is tried again. */
 export function commit(changes = {}) {
   Object.assign(state, AT_REST, { attempt: state.attempt + Number(Boolean(state.failure)) }, changes);
+  finishStep();
   writeLink();
-  if (!save() && !hasWarnedOfStorage) {
-    hasWarnedOfStorage = true;
-    state.alert = [{ words: () => say("The browser does not save your work, so a reload keeps only the shown game.") }];
+  const before = unsaved;
+  unsaved = save() ? 0 : state.games.length;
+  if (unsaved > before) {
+    const words = () => say("The browser's storage is full or switched off, so closing this tab loses its new work.");
+    state.alert = [...(state.alert ?? []), { words }];
   }
   update();
 }
 
-const snapshot = (game) => ({ game: packed(game), shown: state.game.id, setup: state.setup, tab: state.tab });
+/** Find the game with this id, or if that is gone the last one, or make an empty board. */
+const gameOrAnother = (id) => gameWith(id) ?? state.games.at(-1) ?? addGame({ variant: variantNow() });
 
-/** Note how things stand before a change, which may alter the set-up, this `game`, and which game is shown. */
-export function keepForUndo(game = state.game) {
-  Object.assign(state, { undos: [...state.undos, snapshot(game)].slice(-MOST_UNDOS), redos: [] });
+function revert(steps, others, sentence) {
+  if (!steps.length) return;
+  const { shown, name, ...view } = takeStep(steps, others);
+  show(gameOrAnother(shown), { ...view, alert: [{ words: () => sentence(name()), isNotice: true }] });
 }
 
-/** Go back to the last of these snapshots, and add the way forward to the `others`. */
-function revert(snapshots, others) {
-  if (!snapshots.length) return;
-  const { game: saved, shown, ...changes } = snapshots.pop();
-  const [game, listed] = [newGame(saved), gameWith(saved.id)];
-  others.push(snapshot(listed ?? state.game));
-  state.games = listed ? state.games.with(state.games.indexOf(listed), game) : [...state.games, game];
-  show(gameWith(shown) ?? game, changes);
+export const undo = () => revert(state.undos, state.redos, (change) => say("Undone: {change}.", { change }));
+export const redo = () => revert(state.redos, state.undos, (change) => say("Redone: {change}.", { change }));
+
+/** Show what other tabs have done to the games. */
+export function followOtherTabs() {
+  const ids = state.game ? hear() : [];
+  dropStepsOf(ids);
+  if (ids.includes(state.game?.id)) {
+    // If both tabs went on with a live game, the opponent would answer twice.
+    Object.assign(state, AT_REST, { game: gameOrAnother(state.game.id), tab: isLive() ? "analyse" : state.tab });
+    writeLink();
+  }
+  if (ids.length) update();
 }
-
-export const undo = () => revert(state.undos, state.redos);
-export const redo = () => revert(state.redos, state.undos);
-
-/** Tell whether a game holds no work of the user's, because it is an empty board or an exercise that was skipped. */
-const isBlank = ({ tree, position, variant, parameters }) =>
-  !tree.children.length && Boolean(parameters || position === variantNamed(variant).start);
 
 /** Put a game of the list on the board. Blank games are not worth keeping, unless this one leads back to them. */
 export function show(game, changes = {}) {
   state.games = state.games.filter((each) => each === game || each.id === game.origin || !isBlank(each));
-  commit({ game, tab: tabOf(game), showsAllMoves: false, isChoosing: false, ...changes });
+  commit({ game, tab: tabOf(game), showsAllMoves: false, isChoosing: false, selected: [], ...changes });
 }
 
 /** Add a game to the list, at its last move. `variant` is as the server describes it. */
@@ -61,16 +65,14 @@ export function addGame({ variant, ...facts }) {
 }
 
 export function startGame(facts = {}, changes = {}) {
-  keepForUndo();
+  beginStep("newGame");
   show(addGame({ variant: variantNow(), ...facts }), changes);
 }
 
-export function removeGame(game) {
-  keepForUndo(game);
-  state.games = state.games.filter((each) => each !== game);
-  show(game === state.game ? (state.games.at(-1) ?? addGame({ variant: variantNow() })) : state.game, {
-    tab: state.tab,
-  });
+export function removeGames(ids) {
+  beginStep("games");
+  state.games = state.games.filter(({ id }) => !ids.includes(id));
+  show(gameOrAnother(state.game.id), { tab: state.tab });
 }
 
 export function goTo(node, changes = {}) {
@@ -90,23 +92,28 @@ export function switchTab(tab) {
 const gameForVariations = () =>
   addGame({ variant: variantNow(), position: state.game.position, origin: state.game.id });
 
-/** Play some moves, by default from the position on the board. All but a live game's next move are analysed. */
-export function play(moves, from = state.game.node) {
+/**
+ * Play some moves, by default from the position on the board, and show the position after the first `shown` of them.
+ * All but a live game's next move are analysed.
+ */
+export function play(moves, from = state.game.node, shown = moves.length) {
   const isKnown = moves.reduce((node, move) => node?.children.find((child) => child.move === move), from);
-  if (!isKnown) keepForUndo();
+  if (!isKnown) beginStep("move");
   if (!isLive() || moves.length > 1 || from !== state.game.node) state.tab = "analyse";
   if (isRecorded(from) && !from.children.length) {
     if (!from.move) state.game = gameForVariations();
     from = from.move ? twinOf(from) : state.game.tree;
   }
   delete state.game.faultyLink;
-  goTo(moves.reduce(childOf, from));
+  moves.reduce(childOf, from);
+  goTo(moves.slice(0, shown).reduce(childOf, from));
 }
 
 /** Find the move that Take back would remove: the user's last one, if the board shows the end of its line. */
 export function moveToTakeBack() {
-  const { node, declared } = state.game;
-  const own = pathTo(node).findLast(({ parent }) => !isOpponentsTurn(parent));
+  const { node, declared, opening } = state.game;
+  const played = pathTo(node).slice(isLive() ? opening : 0);
+  const own = played.findLast(({ parent }) => !isOpponentsTurn(parent));
   return own && !node.children.length && !isRecorded(own) && !(isLive() && declared) ? own : null;
 }
 
@@ -114,7 +121,7 @@ export function moveToTakeBack() {
 export function removeFrom(node) {
   const { parent } = node;
   const hasVariations = node === parent.children[0] && parent.children.length > 1;
-  keepForUndo();
+  beginStep("removal");
   remove(node);
   if (hasVariations) {
     merge(parent.move ? twinOf(parent) : gameForVariations().tree, parent);
@@ -137,15 +144,16 @@ export const deleteVariation = () => removeFrom(branchesOf(state.game.node).at(-
 
 /** Make the current line the main line. That is no longer the players' game, so their names and the result go. */
 export function makeMainLine() {
-  keepForUndo();
+  beginStep("mainLine");
   promote(state.game.node);
-  Object.assign(state.game, { tags: {}, mode: "", opponent: "", declared: "", isCutShort: false, faults: [] });
+  const asRecord = { tags: {}, isImported: false, isCutShort: false, faults: [] };
+  Object.assign(state.game, asRecord, { mode: "", opponent: "", declared: "" });
   commit();
 }
 
 /** End the game by "resignation" or "agreement". */
 export function declare(result, reason) {
-  keepForUndo();
+  beginStep("result");
   Object.assign(state.game, { tags: { ...state.game.tags, Result: result }, declared: reason });
   goTo(lastNode());
 }

@@ -103,6 +103,16 @@ function moveList(answer) {
   ];
 }
 
+/** Show a sentence of the reasons. If it gives a line, a click adds that as a variation and shows the clicked move. */
+function sentence({ text, line }, node) {
+  const parts = line.length ? local(text).split(/\b(pass|[a-w]\d(?:[-x][a-w]\d)*)\b/) : [local(text)];
+  // The moves are the odd parts. They are the end of the line, which may begin with a move of an earlier sentence.
+  const plies = (index) => line.length - (parts.length - 2 - index) / 2;
+  const shown = (part, index) =>
+    index % 2 ? button(part, () => play(line, node, plies(index)), { class: "move" }) : part;
+  return paragraph(parts.map(shown), "line");
+}
+
 function reasons({ line, line_complete: isComplete }) {
   const { node } = state.game;
   const best = [
@@ -110,14 +120,14 @@ function reasons({ line, line_complete: isComplete }) {
     lineButtons(line, node),
     !isComplete && say(" ... (later tables are missing)"),
   ];
-  const sentences = node.why ? node.why.map((text) => paragraph(local(text))) : paragraph(say("Working…"));
+  const sentences = node.why ? node.why.map((each) => sentence(each, node)) : paragraph(say("Working…"));
   return html("div", { class: "reasons" }, sentences, line.length && paragraph(best, "line"));
 }
 
 export function showAnalysis() {
   const [answer, { node }] = [answerAt(), state.game];
   if (state.tab !== "analyse" || (state.failure && !answer))
-    return [$("verdict"), $("moves")].forEach((box) => fillOrHide(box));
+    return [$("verdict"), $("reasons"), $("moves")].forEach((box) => fillOrHide(box));
   // While an answer is on its way, the last one stays, so that stepping through a game does not flicker.
   const isListed = answer && (!lacksTraps() || node.isLate || state.failure);
   $("verdict").classList.toggle("stale", !answer);
@@ -125,10 +135,8 @@ export function showAnalysis() {
   $("verdict").hidden = false;
   if (answer) fill($("verdict"), verdict(answer), limitNote());
   if (isNewIn($("verdict"), node) && node.review?.verdict === "mistake") scrollToPanel();
+  if (answer) fillOrHide($("reasons"), state.showsWhy && answer.moves.length && !answer.problem && reasons(answer));
   if (!isListed) return;
-  fillOrHide(
-    $("moves"),
-    answer.moves.length && (state.showsWhy && !answer.problem ? reasons(answer) : moveList(answer)),
-  );
+  fillOrHide($("moves"), answer.moves.length && moveList(answer));
   if (isNewIn($("moves"), node)) $("moves").scrollTop = 0;
 }

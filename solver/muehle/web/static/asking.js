@@ -3,6 +3,7 @@
 import { goTo } from "./actions.js";
 import * as api from "./api.js";
 import { answerAt, isLive, isReplyDue, lastNode, showsValues, taskStatus } from "./game.js";
+import { save } from "./storage.js";
 import { onChange, state, update } from "./store.js";
 import { childOf, endOf, lineOf, movesTo, nodesOf } from "./tree.js";
 
@@ -46,14 +47,18 @@ async function askPositions(ask) {
     if (node === state.game.node ? answerAt(node) : node.answer) continue;
     const hasValues = showsValues() && node === state.game.node;
     node.answer = { ...(await ask("position", { ...aboutGame(node), values: hasValues ? "" : "off" })), hasValues };
+    node.ended = node.answer.ending?.result ?? "";
+    if (node.ended) save();
     update();
   }
 }
 
 async function askReply(ask) {
   if (!isReplyDue()) return;
-  const { move } = await ask("reply", { ...aboutGame(state.game.node), level: state.game.level }, REPLY_DELAY_MS);
-  goTo(childOf(state.game.node, move)); // a reply is undone together with the move before it
+  const last = lastNode();
+  const { move } = await ask("reply", { ...aboutGame(last), level: state.game.level }, REPLY_DELAY_MS);
+  const reply = childOf(last, move); // it is undone together with the move before it
+  goTo(state.game.node === last ? reply : state.game.node);
 }
 
 /** Tell whether the position on the board is a draw whose trap figures are still to come. */
@@ -98,15 +103,18 @@ export function isBusy() {
 
 export const tryAgain = () => update({ attempt: state.attempt + 1, failure: null, alert: null });
 
-/** Fetch the variants again, since tables may be solved while the page is open. If so, ask again for missing values. */
+/** Fetch the variants again, since tables may be solved and rules edited meanwhile. Drop what that outdates. */
 async function refreshVariants() {
   const fresh = document.hidden ? null : await api.variants().catch(() => null);
   if (!fresh || !state.game) return;
   const named = (variants, wanted) => variants.find(({ name }) => name === wanted);
-  const changed = state.variants.filter(({ name, files }) => (named(fresh, name)?.files ?? files) !== files);
+  const differing = (facts) => state.variants.filter((old) => facts(named(fresh, old.name) ?? old) !== facts(old));
+  const rulesOf = ({ rules, board }) => JSON.stringify([rules, board]);
+  const [changed, ruled] = [differing((each) => each.files + rulesOf(each)), differing(rulesOf)];
   state.variants = [...fresh, ...state.variants.filter(({ name }) => !named(fresh, name))];
-  for (const { tree } of state.games.filter(({ variant }) => named(changed, variant))) {
+  for (const { tree, variant } of state.games.filter((game) => named(changed, game.variant))) {
     for (const node of [tree, ...nodesOf(tree)]) {
+      if (named(ruled, variant)) for (const key of ["answer", "ended", "review", "traps", "why"]) delete node[key];
       if (node.answer?.problem) delete node.answer;
       if (!node.review?.verdict) delete node.review;
     }
@@ -120,7 +128,7 @@ export function startAsking() {
     () => [state.game.node, lastNode(), showsValues()],
     (ask) => (answering = askPositions(ask)),
   );
-  whenever(() => [isReplyDue() && state.game.node], askReply);
+  whenever(() => [isReplyDue() && lastNode()], askReply);
   whenever(() => [lacksTraps() && state.game.node], askTraps);
   whenever(() => [lacksWhy() && state.game.node], askWhy);
   whenever(() => [endOf(state.game.node), lastNode(), wantsReview()], askReview);

@@ -77,5 +77,8 @@ export function isNewIn(box, subject) {
   return isNew;
 }
 
-/** On a phone, scroll the page back until the top of the panel is right under the board. */
-export const scrollToPanel = () => scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
+/** Bring the top of the panel into sight. On a phone that scrolls the page, until it is right under the tabs. */
+export function scrollToPanel() {
+  scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
+  $("panel").scrollTop = 0;
+}

@@ -1,18 +1,19 @@
 // Setting up a position. The set-up is plain data, so that it is saved like the games.
 
-import { commit, keepForUndo, startGame, whenLoaded } from "./actions.js";
+import { commit, startGame, whenLoaded } from "./actions.js";
 import * as api from "./api.js";
 import { drawBoard, drawPlayers } from "./board.js";
 import { $, fill, fillOrHide, single } from "./dom.js";
 import { isEditing, positionAt, variantNow } from "./game.js";
 import { pointsHeld, readPosition, sideOn, writePosition } from "./notation.js";
 import { state } from "./store.js";
+import { beginStep } from "./undoing.js";
 import { say, sideName } from "./words.js";
 
 const form = $("editor");
 
 function change(setup) {
-  if (setup?.position !== state.setup?.position) keepForUndo();
+  if (setup?.position !== state.setup?.position) beginStep("setup");
   commit({ setup });
 }
 

@@ -23,6 +23,7 @@ import { local, say, sayProblem, sideName } from "./words.js";
 
 const DRAG_PIXELS = 6;
 let lifted = null; // the point of the stone that is being dragged
+let hasDragged = false; // whether the last press was a drag, after which some browsers send a click too
 
 const continuing = (points) =>
   (playableMoves().length ? rankedMoves() : []).filter(({ move }) => nextPoints(move, points));
@@ -65,7 +66,7 @@ function hintFor(clicked) {
     return () => say("There is no enemy stone on {point}.", values);
   }
   if (owner === turn) return () => say("The stone on {point} cannot move now.", values);
-  if (owner) return () => say("{point} is taken by {side}.", { ...values, side: sideName(owner) });
+  if (owner) return () => say("{point} is occupied by {side}.", { ...values, side: sideName(owner) });
   if (state.chosen.length) return () => say("The stone cannot go to {point}. Choose a marked point.", values);
   if (![...stones.keys()].some((each) => sideOn(stones, each) === turn)) {
     return () => say("No stone may be placed on {point} now.", values);
@@ -84,7 +85,7 @@ function drag(start, from) {
     ghost.setAttribute("class", turnAt(node));
     ghost.setAttribute("transform", `translate(${x} ${y})`);
     if (isDragging) return;
-    [isDragging, lifted] = [true, from];
+    [isDragging, hasDragged, lifted] = [true, true, from];
     update({ chosen: from ? [from] : [], hint: null });
   });
   const end = (to) => {
@@ -96,14 +97,21 @@ function drag(start, from) {
     requestAnimationFrame(() => requestAnimationFrame(() => $("stones").classList.remove("still")));
     lifted = null;
     if (to && to !== from && state.game.node === node) enter(from ? [from, to] : [to]);
-    else cancelMove(); // back on its own point, the click that follows picks the stone
+    else if (to && to === from) update(); // a tap that slips a little has picked up the stone
+    else cancelMove();
   };
   listen("pointerup", (event) => end(placeOf(event).point));
   listen("pointercancel", () => end(null));
 }
 
 export function connectBoard() {
+  const skipAfterDrag = (event) => {
+    if (hasDragged) event.stopPropagation();
+    hasDragged = false;
+  };
+  $("stage").addEventListener("click", skipAfterDrag, true);
   $("stage").onpointerdown = (event) => {
+    hasDragged = false;
     if (event.button || isEditing() || isCapturing()) return;
     const from = event.target.closest("[data-point]")?.dataset.point;
     const begins = (path) => (from ? path.length === 2 && path[0] === from : path.length === 1);

@@ -3,9 +3,9 @@
 import { commit, goTo, redo, startGame, switchTab, undo, whenLoaded } from "./actions.js";
 import { advice } from "./analysis.js";
 import * as api from "./api.js";
-import { $, button, buttons, fill, html, isNewIn, paragraph, scrollToPanel } from "./dom.js";
+import { $, button, buttons, fill, fillOrHide, html, isNewIn, paragraph, scrollToPanel } from "./dom.js";
 import { newSetup } from "./editor.js";
-import { answerAt, isEditing, playerName, showsValues, variantNow } from "./game.js";
+import { answerAt, isEditing, playerName, resultOf, showsValues, variantNow } from "./game.js";
 import { queryNow } from "./link.js";
 import { named } from "./record.js";
 import { state, update } from "./store.js";
@@ -105,7 +105,15 @@ function announcement() {
   );
 }
 
+/** Give the game's result, or the warning that it is cut short. A small screen has no room for the record's heading. */
+function standing() {
+  const result = resultOf().replaceAll("1/2", "½");
+  if (state.game.isCutShort) return html("b", { class: "bad" }, say("The game is cut short."));
+  return result && html("b", {}, `${playerName("W")} – ${playerName("B")} · ${result}`);
+}
+
 export function showFrame() {
+  fillOrHide($("standing"), !isEditing() && standing());
   fill($("variant"), local(variantNow().title));
   fill($("language"), otherLanguage().toUpperCase());
   Object.assign($("language"), {
@@ -127,7 +135,9 @@ export function showFrame() {
 
 export function showAlert() {
   $("alert").hidden = !state.alert;
+  $("alert").classList.toggle("notice", Boolean(state.alert?.every(({ isNotice }) => isNotice)));
   fill($("alert-text"), state.alert?.map(advice));
+  if (isNewIn($("alert"), state.alert) && state.alert) scrollToPanel();
 }
 
 function onKey(event) {

@@ -38,10 +38,9 @@ export const isOpponentsTurn = (node) => isLive() && opponentSide() === turnAt(n
 export const answerAt = (node = state.game.node) =>
   (node.answer?.hasValues || !showsValues() ? node.answer : null) ?? null;
 
-/** Return the game's result as PGN writes it, or an empty string while it is open. */
-export function resultNow() {
-  const { Result: stated = "*" } = state.game.tags;
-  return stated === "*" ? (lastNode().answer?.ending?.result ?? "") : stated;
+/** Return a game's result as PGN writes it, or an empty string while it is open. */
+export function resultOf({ tags: { Result: stated = "*" }, tree } = state.game) {
+  return stated === "*" ? (endOf(tree).ended ?? "") : stated;
 }
 
 export function playerName(side, game = state.game) {
@@ -55,7 +54,8 @@ export const hasPlayers = ({ tags, opponent }) => Boolean(opponent || tags.White
 /** Tell whether `node` is on the main line of somebody's game, which analysing must neither lengthen nor shorten. */
 export function isRecorded(node) {
   const { game } = state;
-  const isSomebodys = game.mode || hasPlayers(game) || (game.tags.Result ?? "*") !== "*" || game.isCutShort;
+  const hasResult = (game.tags.Result ?? "*") !== "*";
+  const isSomebodys = game.mode || game.isImported || hasPlayers(game) || hasResult || game.isCutShort;
   return Boolean(node.move ? isSomebodys : game.mode) && !isLive() && !branchesOf(node).length;
 }
 
@@ -64,7 +64,7 @@ export const ownMoves = () => lineOf(state.game.tree).filter(({ parent }) => tur
 
 /** Say how a puzzle or drill stands: "running", "checking" a move, "passed" or "failed". */
 export function taskStatus() {
-  const [{ mode, goal }, own, result] = [state.game, ownMoves(), resultNow()];
+  const [{ mode, goal }, own, result] = [state.game, ownMoves(), resultOf()];
   if (own.some(({ review }) => review?.verdict === "mistake")) return "failed";
   if (own.some(({ review }) => !review)) return "checking";
   if (mode === "puzzle") return own.length ? "passed" : "running";
@@ -73,15 +73,15 @@ export function taskStatus() {
   return goal === "draw" && own.length >= state.settings.moves_to_hold ? "passed" : "running";
 }
 
-/** Tell whether a live game waits for a move in the position on the board. */
-const isRunningHere = () =>
-  state.game.node === lastNode() && !resultNow() && (state.game.mode === "play" || taskStatus() === "running");
+/** Tell whether a live game waits for a move. */
+const isRunning = () => !resultOf() && (state.game.mode === "play" || taskStatus() === "running");
 
-export const isReplyDue = () => isOpponentsTurn(state.game.node) && Boolean(answerAt()) && isRunningHere();
+export const isReplyDue = () => isOpponentsTurn(lastNode()) && Boolean(lastNode().answer) && isRunning();
 
 /** List the moves that the user can play now. */
 export function playableMoves() {
-  const mayMove = !isLive() || (isRunningHere() && !isOpponentsTurn(state.game.node));
+  const { node } = state.game;
+  const mayMove = !isLive() || (node === lastNode() && isRunning() && !isOpponentsTurn(node));
   return mayMove ? (answerAt()?.moves ?? []) : [];
 }
 

@@ -1,11 +1,13 @@
 // The tab Import: pasted text, files, and the list of all games.
 
-import { addGame, keepForUndo, removeGame, show, startGame, whenLoaded } from "./actions.js";
+import { addGame, removeGames, show, startGame, whenLoaded } from "./actions.js";
 import * as api from "./api.js";
 import { $, button, fillOrHide, html, single } from "./dom.js";
-import { hasPlayers, playerName, variantNow } from "./game.js";
-import { save, state, update, variantNamed } from "./store.js";
+import { hasPlayers, playerName, resultOf, variantNow } from "./game.js";
+import { save } from "./storage.js";
+import { state, update, variantNamed } from "./store.js";
 import { lineOf } from "./tree.js";
+import { beginStep } from "./undoing.js";
 import { local, say, sayProblem } from "./words.js";
 
 /** Add the games that have a legal move, or a start and no fault. The faults of the others are shown. */
@@ -16,35 +18,59 @@ function accept(games) {
       `${games.length > 1 ? `${say("Game {number}", { number: index + 1 })}: ` : ""}${sayProblem(faults[0])}`,
   });
   const refused = games.flatMap((game, index) => (hasContent(game) ? [] : refusal(game, index)));
-  const [added, alert] = [games.filter(hasContent).map(addGame), refused.length ? refused : null];
-  if (!added.length) return update({ alert });
-  keepForUndo();
+  const [sound, alert] = [games.filter(hasContent), refused.length ? refused : null];
+  if (!sound.length) return update({ alert });
+  beginStep("import");
+  const added = sound.map((game) => addGame({ ...game, isImported: true }));
   show(added[0], { tab: added.length > 1 ? "import" : "analyse", alert });
 }
 
 function gameRow(game) {
-  const { tags, mode, faults, tree, variant } = game;
+  const { id, mode, faults, isCutShort, tree, variant } = game;
   const moves = lineOf(tree).map(({ move }) => move);
   const task = { puzzle: say("Puzzle"), drill: say("Endgame drill") }[mode];
   const players = hasPlayers(game) && `${playerName("W", game)} – ${playerName("B", game)}`;
-  const title = task || players || moves.slice(0, 6).join(" ") || say("Position");
+  const beginning = moves.slice(0, 6).join(" ");
+  const title = task || players || beginning || say("Position");
   const facts = [
-    local(variantNamed(variant).title),
+    resultOf(game).replaceAll("1/2", "½"),
     moves.length && say("plies: {count}", { count: moves.length }),
-    tags.Result !== "*" && tags.Result,
-    faults.length && say("faulty"),
+    (faults.length || isCutShort) && say("faulty"),
+    local(variantNamed(variant).title),
+    title !== beginning && beginning,
   ];
+  const isTicked = state.selected.includes(id);
+  const others = state.selected.filter((each) => each !== id);
+  const tick = () => update({ selected: isTicked ? others : [...others, id] });
   return html(
     "li",
     { "aria-current": game === state.game && "true" },
+    button(isTicked ? "☑" : "☐", tick, {
+      class: "flat tick",
+      role: "checkbox",
+      "aria-checked": String(isTicked),
+      "aria-label": title,
+    }),
     button([html("b", {}, title), html("small", {}, facts.filter(Boolean).join(" · "))], () => show(game), {
       class: "flat open",
     }),
-    button("×", () => removeGame(game), {
+    button("×", () => removeGames([id]), {
       class: "flat remove",
       "aria-label": say("Remove {title}", { title }),
       title: say("Remove {title}", { title }),
     }),
+  );
+}
+
+function listHeading() {
+  const { length: count } = state.selected;
+  return html(
+    "div",
+    { class: "heading" },
+    html("h2", {}, say("Your games")),
+    count
+      ? button(say("Remove the {count} ticked", { count }), () => removeGames(state.selected), { id: "remove-ticked" })
+      : button(say("Tick all"), () => update({ selected: state.games.map(({ id }) => id) }), { id: "tick-all" }),
   );
 }
 
@@ -54,7 +80,7 @@ export function showImport() {
   $("paste-form").hidden = !isShown;
   fillOrHide(
     $("games"),
-    isShown && hasGames && [html("h2", {}, say("Your games")), html("ul", {}, state.games.map(gameRow))],
+    isShown && hasGames && [listHeading(), html("ul", {}, state.games.map(gameRow))],
   );
 }
 

@@ -17,13 +17,14 @@ export function readLink() {
   const level = mode === "play" ? choice("level", state.settings.levels.map(String)) : "";
   const [result, ending] = [choice("result", ["1-0", "0-1", "1/2-1/2"]), choice("ending", ENDINGS)];
   const isCutShort = ending === "cut-short";
-  const tags = isCutShort ? { Termination: "unterminated" } : result ? { Result: result } : {};
+  const tags = isCutShort ? { CutShort: "the rest could not be read." } : result ? { Result: result } : {};
+  const declared = result && !isCutShort ? ending : "";
   return {
     variant: text("variant"),
     language: text("lang"),
     game: { position: text("position"), moves: text("moves") },
     nodeIn: (tree) => nodesOf(tree)[number("node") - 1] ?? [tree, ...lineOf(tree)][number("ply")],
-    facts: { mode, opponent, level, goal, hints, tags, isCutShort, declared: result && !isCutShort ? ending : "" },
+    facts: { mode, opponent, level, goal, hints, tags, isCutShort, declared, opening: number("opening") ?? 0 },
   };
 }
 
@@ -38,6 +39,7 @@ export function queryNow() {
     ply: !isInVariation && node.children.length ? String(node.ply) : "",
     node: isInVariation ? String(nodesOf(tree).indexOf(node) + 1) : "",
     ...(isLive() && { opponent, level, values: hints ? "" : "off", task: mode === "play" ? "" : mode, goal }),
+    opening: isLive() && state.game.opening,
     result: tags.Result === "*" ? "" : tags.Result,
     ending: isCutShort ? "cut-short" : declared,
     lang: state.language,
@@ -46,13 +48,12 @@ export function queryNow() {
   return `?${query.replace(/%2[89C]|%3A/g, decodeURIComponent)}`;
 }
 
-/** Write the link to the URL, and note it in the game. Each game gets an entry of its own in the browser's history. */
+/** Write the link to the URL. Each game gets an entry of its own in the browser's history. */
 export function writeLink() {
   const [{ id, faultyLink }, before] = [state.game, history.state?.id];
   const isNewEntry = before !== id && gameWith(before);
-  state.game.link = faultyLink ?? queryNow();
   try {
-    history[isNewEntry ? "pushState" : "replaceState"]({ id }, "", state.game.link);
+    history[isNewEntry ? "pushState" : "replaceState"]({ id }, "", faultyLink ?? queryNow());
   } catch {
     // Some browsers limit how often the URL may change. The next change catches up.
   }

@@ -1,6 +1,6 @@
 // The page's entry point. Every change of the state draws the page again.
 
-import { addGame, show, whenLoaded } from "./actions.js";
+import { addGame, followOtherTabs, show, whenLoaded } from "./actions.js";
 import { showAnalysis } from "./analysis.js";
 import * as api from "./api.js";
 import { isBusy, startAsking } from "./asking.js";
@@ -14,7 +14,9 @@ import { connectImport, showImport } from "./import.js";
 import { readLink } from "./link.js";
 import { connectPlaying, showPlaying } from "./playing.js";
 import { showRecord } from "./record.js";
-import { gameWith, onChange, restore, state, update, variantNamed } from "./store.js";
+import { restore } from "./storage.js";
+import { gameWith, newGame, onChange, state, update, variantNamed } from "./store.js";
+import { counterparts, endOf, lineOf } from "./tree.js";
 import { chooseLanguage, showWords } from "./words.js";
 
 const PARTS = [showWords, showFrame, showAnalysis, showPlaying, showImport, showEditor, showRecord, showCourse];
@@ -38,18 +40,30 @@ function usualVariant() {
   );
 }
 
+/** Tell whether a game of the list is the one that a link was made of. It may have gained variations since. */
+function isOriginOf(linked, game) {
+  const facts = ({ variant, position, tags, isCutShort, tree }) =>
+    [variant, position, tags.Result ?? "*", isCutShort, ...lineOf(tree).map(({ move }) => move)].join();
+  const play = ({ mode, opponent, level, goal, hints }) => (mode ? [mode, opponent, level, goal, hints].join() : "");
+  const isPlayedAlike = play(linked) === play(game) || (!linked.mode && linked.tree.children.length > 0);
+  return facts(linked) === facts(game) && isPlayedAlike && Boolean(counterparts(linked.tree, game.tree));
+}
+
 /** Show the game that the browser's history or the link names. The game of any other link joins the list. */
 async function openLocation(isReload) {
   const [link, query, id] = [readLink(), location.search, history.state?.id];
-  const known = gameWith(id) ?? state.games.find((game) => game.link === query);
+  const known = gameWith(id) ?? state.games.find(({ faultyLink }) => faultyLink === query);
   if (known) return show(known, { tab: isReload && id ? state.tab : tabOf(known) });
   const variant = variantNamed(link.variant) ?? usualVariant();
   const emptyBoard = (problem) => ({ variant, faults: [problem], isCutShort: true });
   await whenLoaded(api.tree(link.variant || variant.name, link.game).catch(emptyBoard), (facts) => {
     // A faulty link stays in the URL as it came, so that it can be mended there.
-    const game = addGame({ ...facts, id, ...(facts.faults.length ? { faultyLink: query } : link.facts) });
-    game.node = link.nodeIn(game.tree) ?? game.node;
-    show(game);
+    const all = { ...facts, id, ...(facts.faults.length ? { faultyLink: query } : link.facts) };
+    const linked = newGame({ ...all, variant: facts.variant.name });
+    const own = !linked.faultyLink && state.games.findLast((game) => isOriginOf(linked, game));
+    const game = own || addGame(all);
+    game.node = counterparts(linked.tree, game.tree).get(link.nodeIn(linked.tree) ?? endOf(linked.tree));
+    show(game, { tab: tabOf(linked) });
   });
 }
 
@@ -65,5 +79,6 @@ if (state.settings) {
   startAsking();
   for (const connect of [connectFrame, connectBoard, connectPlaying, connectImport, connectEditor]) connect();
   addEventListener("popstate", () => openLocation(false));
+  for (const event of ["storage", "focus", "pageshow"]) addEventListener(event, followOtherTabs);
   await openLocation(true);
 }

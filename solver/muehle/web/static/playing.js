@@ -11,7 +11,7 @@ import {
   opponentSide,
   ownMoves,
   playerName,
-  resultNow,
+  resultOf,
   taskStatus,
   turnAt,
   variantNow,
@@ -35,13 +35,13 @@ function offerDraw() {
   if (!game.opponent) return declare("1/2-1/2", "agreement");
   whenLoaded(api.ask(game.variant, "offer", { ...aboutGame(node), opponent: game.opponent }), ({ accepted }) => {
     if (!accepted) declinedAt = node;
-    else if (state.game === game && !resultNow()) declare("1/2-1/2", "agreement");
+    else if (state.game === game && !resultOf()) declare("1/2-1/2", "agreement");
   });
 }
 
 /** Start the game again with the colours exchanged. The moves that it began with are kept. */
 function rematch() {
-  const { position, opponent, level, hints, opening = 0 } = state.game;
+  const { position, opponent, level, hints, opening } = state.game;
   const moves = movesTo(lastNode()).slice(0, opening).join();
   startGame({
     position,
@@ -55,7 +55,7 @@ function rematch() {
 }
 
 function ending() {
-  const [{ declared, opponent }, result] = [state.game, resultNow()];
+  const [{ declared, opponent }, result] = [state.game, resultOf()];
   const winner = { "1-0": "W", "0-1": "B" }[result];
   let [headline, kind] = winner ? [say("{winner} has won", { winner: sideName(winner) }), winner] : [say("Draw")];
   if (winner && opponent)
@@ -76,10 +76,10 @@ function ending() {
 }
 
 function game() {
-  if (resultNow()) return ending();
+  if (resultOf()) return ending();
   const [node, { opponent }] = [lastNode(), state.game];
   const side = turnAt(node);
-  const turn = side === opponentSide() ? say("Thinking…") : say("Your move");
+  const turn = side === opponentSide() ? !state.failure && say("Thinking…") : opponent && say("Your move");
   const resign = () => declare(ownSide() === "W" ? "0-1" : "1-0", "resignation");
   const facts =
     opponent && say("You play {side} against {name}.", { side: sideName(ownSide()), name: playerName(opponentSide()) });
@@ -87,7 +87,7 @@ function game() {
     html(
       "div",
       { class: "heading" },
-      title(opponent ? turn : say("{side} to move.", { side: sideName(side) }).slice(0, -1)),
+      title(turn || say("{side} to move.", { side: sideName(side) }).slice(0, -1)),
       moveToTakeBack() && button(say("Take back"), takeBack, { id: "take-back" }),
     ),
     paragraph(declinedAt === node ? say("Your opponent declines the draw.") : facts),

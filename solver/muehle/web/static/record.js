@@ -2,7 +2,7 @@
 
 import { backToGame, deleteVariation, goTo, makeMainLine, moveToTakeBack, play, takeBack } from "./actions.js";
 import { $, button, buttons, fillOrHide, html, isNewIn, paragraph } from "./dom.js";
-import { hasPlayers, isLive, playerName, pliesTo, resultNow, turnAt } from "./game.js";
+import { hasPlayers, isLive, playerName, pliesTo, resultOf, turnAt } from "./game.js";
 import { moveNumber } from "./notation.js";
 import { state } from "./store.js";
 import { branchesOf, lineOf, written } from "./tree.js";
@@ -87,7 +87,7 @@ function decidingMistake(line) {
   const last = line.findLast(({ review }) => review.verdict === "mistake" || !review.verdict);
   if (!last?.review.verdict || state.game.isCutShort) return null;
   const due = last.review.value === "draw" ? "1/2-1/2" : turnAt(last) === "W" ? "1-0" : "0-1";
-  return [due, ""].includes(resultNow()) ? last : null;
+  return [due, ""].includes(resultOf()) ? last : null;
 }
 
 /** Sum up the review of the main line, which is the game whatever line is shown. */
@@ -111,7 +111,7 @@ function summary() {
 }
 
 function heading() {
-  const [{ game }, result] = [state, resultNow()];
+  const [{ game }, result] = [state, resultOf()];
   const names = hasPlayers(game) ? `${playerName("W")} – ${playerName("B")}` : say("Game");
   const onVariation = [
     button(say("Back to the game"), backToGame, { id: "to-game" }),

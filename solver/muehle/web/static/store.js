@@ -1,11 +1,9 @@
 // All that the page knows is in `state`, and everything that it shows follows from that.
 //
-// The user's work is the games, a half-made set-up, the pasted text and the steps to undo. It is saved after each
-// change, so it survives a reload. The link and the browser's history only ever point to a game, and never change one.
+// The user's work is the games, a half-made set-up, the pasted text and the steps to undo. `storage.js` saves it after
+// each change. The link and the browser's history only ever point to a game, and never change one.
 
-import { nodesOf, readTree, writeTree } from "./tree.js";
-
-const KEY = "muehle-1";
+import { endOf, nodesOf, readTree, writeTree } from "./tree.js";
 
 export const state = {
   // The user's work.
@@ -13,8 +11,8 @@ export const state = {
   game: null, // the one on the board
   setup: null, // the position in the editor
   pasted: "",
-  undos: [], // how things stood before each of the last changes
-  redos: [], // how they stood before each undoing
+  undos: [], // the steps that take back the last changes, as `undoing.js` makes them
+  redos: [], // the steps that take back each undoing
   tab: "analyse",
   language: "en",
 
@@ -29,7 +27,8 @@ export const state = {
   chosen: [], // the points of a move that is being entered
   pointed: null, // the move under the pointer
   hint: null, // why a click did nothing, as a function, so that its words follow the language
-  alert: null, // a list of problems
+  alert: null, // a list of problems and notices
+  selected: [], // the ids of the games that are ticked in the list
   isChoosing: false, // whether the form for a new game is shown although a game is running
   showsWhy: false,
   showsAllMoves: false,
@@ -53,15 +52,24 @@ export function remember(variant) {
   if (!variantNamed(variant.name)) state.variants.push(variant);
 }
 
+let latest = 0;
+
+/** Return the present time, but never the same one twice. */
+const moment = () => (latest = Math.max(Date.now(), latest + 1));
+
+const newId = () => Math.random().toString(36).slice(2);
+
 /**
  * Make a game. Its `mode` is "play", "puzzle" or "drill", or empty for a game that is only analysed. `declared` is the
  * reason of a result that the players have declared. `faults` and `notices` are on the text that it was read from.
- * A game that holds the variations of another has that one's id as its `origin`.
+ * A game that holds the variations of another has that one's id as its `origin`. `ended` is the result by the rules
+ * at the end of its main line, if that is known.
  */
-export function newGame({ id = Math.random().toString(36).slice(2), moves = "", place = null, ...facts }) {
+export function newGame({ id = newId(), created = moment(), moves = "", place = null, ended = "", ...facts }) {
   const tree = readTree(moves);
-  const usual = { id, tags: {}, faults: [], notices: [], isCutShort: false };
-  const play = { mode: "", opponent: "", level: "", goal: "", hints: false, declared: "" };
+  const usual = { id, created, tags: {}, faults: [], notices: [], isCutShort: false, isImported: false };
+  const play = { mode: "", opponent: "", level: "", goal: "", hints: false, declared: "", opening: 0 };
+  endOf(tree).ended = ended;
   return { ...usual, ...play, ...facts, tree, node: nodesOf(tree)[place - 1] ?? tree };
 }
 
@@ -70,32 +78,22 @@ export const packed = ({ tree, node, ...facts }) => ({
   ...facts,
   moves: writeTree(tree),
   place: nodesOf(tree).indexOf(node) + 1,
+  ended: endOf(tree).ended ?? "",
 });
 
-/**
- * Save the user's work, and return whether the browser has let us. Each of the browser's tabs has work of its own, and
- * a new one begins with the games of the tab that was used last.
- */
-export function save() {
-  const { setup, pasted, undos, redos, tab } = state;
-  const games = state.games.map(packed);
-  const used = [...games, ...[...undos, ...redos].map(({ game }) => game)].map(({ variant }) => variant);
-  const variants = [...new Set(used)].map(variantNamed);
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify({ games, variants, setup, pasted, undos, redos, tab }));
-    localStorage.setItem(KEY, JSON.stringify({ games, variants }));
-    return true;
-  } catch {
-    return false;
-  }
+/** Tell whether two packed games hold the same work, wherever in it the board stands. */
+export function isSameWork(first, second) {
+  const work = ({ place, ended, ...facts }) => JSON.stringify(Object.entries(facts).sort());
+  return Boolean(first && second) && work(first) === work(second);
 }
 
-export function restore() {
-  try {
-    const { games, variants, ...rest } = JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY));
-    variants.forEach(remember);
-    Object.assign(state, rest, { games: games.map(newGame) });
-  } catch {
-    // Nothing has been saved yet, or the browser allows no storage.
-  }
+/** Tell whether a game holds no work of the user's, because it is an empty board or an exercise that was skipped. */
+export const isBlank = ({ tree, position, variant, parameters }) =>
+  !tree.children.length && Boolean(parameters || position === variantNamed(variant).start);
+
+/** Put these packed games into the list, each in the place of the one with its id, and take the `gone` ids out. */
+export function exchangeGames(games, gone = []) {
+  const leaving = [...gone, ...games.map(({ id }) => id)];
+  state.games = [...state.games.filter(({ id }) => !leaving.includes(id)), ...games.map(newGame)];
+  state.games.sort((a, b) => a.created - b.created);
 }

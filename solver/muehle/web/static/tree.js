@@ -58,6 +58,20 @@ export function merge(node, other) {
   }
 }
 
+/** Map each node of `tree` to the same move in `other`. The result is null if that lacks one of them. */
+export function counterparts(tree, other) {
+  const found = new Map([[tree, other]]);
+  for (const [node, same] of found) {
+    const unmatched = [...same.children];
+    for (const child of node.children) {
+      const index = unmatched.findIndex(({ move }) => move === child.move);
+      if (index < 0) return null;
+      found.set(child, unmatched.splice(index, 1)[0]);
+    }
+  }
+  return found;
+}
+
 /** Yield the nodes after `from` in the order of PGN, with "(" and ")" around each variation. */
 export function* written(from) {
   for (let node = from; node.children.length; node = node.children[0]) {
