@@ -50,7 +50,9 @@ def run_json(*arguments, **options):
 
 def run_process(*arguments, env=None, **options):
     command = [*MUEHLE, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), timeout=300, **options)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=os.environ | (env or {}), timeout=300, **options
+    )
 
 
 def variant_toml(lines=GRID, edges=(), name="custom", **rules):

@@ -8,8 +8,7 @@ import sys
 import pytest
 
 IN_EVERY_PROCESS = {"memcpy", "memmove", "memset"}
-TRIPLES = {"arm64-apple-macosx11.0.0": "_", "x86_64-pc-windows-msvc": "", "aarch64-pc-windows-msvc": ""}
-"""The systems, each with the prefix of its symbols."""
+TRIPLES = ["arm64-apple-macosx11.0.0", "x86_64-pc-windows-msvc", "aarch64-pc-windows-msvc"]
 EMITTING = """
 import re, sys
 import llvmlite.binding as llvm
@@ -34,12 +33,12 @@ def assemblies():
 
 
 def test_the_core_needs_no_symbol_that_another_system_lacks(assemblies):
-    for triple, prefix in TRIPLES.items():
+    for triple in TRIPLES:
         text = assemblies[triple]
         defined = set(re.findall(r"^\"?([\w.$@]+)\"?:", text, re.MULTILINE))
         # A call names its target, or in the large code model first loads the target's address.
         naming = r"(?:^\t(?:bl|b|callq|jmp)\t|movabsq\t\$|adrp\t\w+, |:abs_g0_nc:)"
         used = set(re.findall(naming + r"([A-Za-z_][\w.$]*(?:@[0-9a-f]+)?)", text, re.MULTILINE))
-        assert f"{prefix}muehle_value" in defined
+        [prefix] = [each for each in ("", "_") if f"{each}muehle_value" in defined]  # Apple's symbols have one
         assert used & defined
         assert {name.removeprefix(prefix) for name in used - defined} <= IN_EVERY_PROCESS, triple

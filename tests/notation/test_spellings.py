@@ -1,6 +1,7 @@
 """Whatever one command reads, every command reads, in English and in German. That includes what muehle writes."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -141,8 +142,7 @@ def test_advice_is_possible(db, tmp_path):
     with pytest.raises(muehle.InputError, match="without such rules") as error:
         muehle.solve(save_variant(tmp_path, triangle), tmp_path)
     assert "--compact" not in str(error.value)
-    (tmp_path / "above").mkdir()
-    (tmp_path / "above/tables").symlink_to(db)
+    shutil.copytree(db / "six", tmp_path / "above/tables/six")
     for command, status in ((["query", "six"], 3), (["stats", "six"], 3), (["verify", "six"], 3), (["verify"], 2)):
         message = run(*command, "--db", tmp_path / "typo", status=status).message
         assert message.index("typo does not exist") < (message + "Solve").index("Solve")

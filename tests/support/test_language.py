@@ -90,7 +90,7 @@ def test_commands_speak_german(db, command, stdin, expected):
     ],
 )
 def test_refusals_are_german(db, command, status, expected):
-    result = run_process(*command.split(), env={"MUEHLE_LANG": "de_DE.UTF-8", "MUEHLE_DB": str(db)}, encoding="utf-8")
+    result = run_process(*command.split(), env={"MUEHLE_LANG": "de_DE.UTF-8", "MUEHLE_DB": str(db)})
     assert (result.returncode, ENGLISH.findall(result.stderr)) == (status, [])
     assert expected in result.stderr
 
