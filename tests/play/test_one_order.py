@@ -154,4 +154,4 @@ def test_the_explorer_reviews_as_analyse_does(six):
                     (each["verdict"], each["value"], each["best"]) for each in expected[known:]
                 ]
             why = fetched(address, "page/six/why", **about)["why"]
-            assert [each["en"] for each in why] == muehle.explain(six, game)
+            assert [each["text"]["en"] for each in why] == muehle.explain(six, game)
