@@ -23,7 +23,7 @@ test-lowest:  ## The tests, with each dependency at the lower bound that pyproje
 	$(VENV)-lowest/$(notdir $(BIN))/python -m pytest $(PYTEST)
 
 test-browser: $(VENV)/has-dev  ## Needs Chromium: on PATH, in $CHROMIUM, or from `playwright install chromium`
-	$(BIN)/python -m pytest --override-ini addopts=--import-mode=importlib tests/browser
+	$(BIN)/python -m pytest $(PYTEST) --override-ini addopts=--import-mode=importlib tests/browser
 
 test-wine:  ## The first steps and the quick tests as Windows programs. The script says what it needs
 	PYTHON=$(PYTHON) scripts/wine.sh
