@@ -3,9 +3,12 @@
 import os
 import shlex
 import statistics
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
+from threading import Barrier
 
 import click
 
@@ -30,22 +33,36 @@ PATHS = {
 
 def _endgames(up_to: int, env: dict[str, str] | None = None) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
-        return measure([*MUEHLE, "solve", "nine", "--up-to", up_to, "--threads", 1, "--db", scratch], env)
+        return measure([*MUEHLE, "solve", "nine", "--full", "--up-to", up_to, "--threads", 1, "--db", scratch], env)
+
+
+def _whole_solve(python: str, variant: str, options: tuple[str, ...], ready: Barrier | None) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [python, "-m", "muehle", "solve"]
+        for kind in ((), ("--compact",)):  # so that the kernels of both solvers are compiled
+            measure([*command, "five", *kind, "--db", Path(scratch, "warm-up")])
+        seat = ready and ready.wait()
+        cost = measure([*command, variant, *options, "--db", Path(scratch, "db")], seat=seat)
+        disk = sum(path.stat().st_size for path in Path(scratch, "db").rglob("*.h5"))
+    times = f"{duration(cost.seconds)}, {cost.cpu_seconds:.1f} CPU-s, {cost.cpu_seconds / cost.seconds:.2f} cores busy"
+    return f"{variant}: {times}, {memory_size(cost.peak_memory)}, {disk_size(disk)} with {python}"
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("variant")
 @click.argument("options", nargs=-1)
-def solve(variant: str, options: tuple[str, ...]) -> None:
-    """Solve VARIANT from nothing in a temporary folder, with the OPTIONS of `muehle solve`."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for kind in ("--full", "--compact"):  # so that all kernels are compiled
-            measure([*MUEHLE, "solve", "five", kind, "--db", Path(scratch, "warm-up")])
-        cost = measure([*MUEHLE, "solve", variant, *options, "--db", Path(scratch, "db")])
-        disk = sum(path.stat().st_size for path in Path(scratch, "db").rglob("*.h5"))
-    busy = cost.cpu_seconds / cost.seconds
-    print(f"{variant}: {duration(cost.seconds)}, {cost.cpu_seconds:.0f} CPU-s, {busy:.2f} cores busy, ", end="")
-    print(f"{memory_size(cost.peak_memory)}, {disk_size(disk)}")
+@click.option("--against", metavar="PYTHON", help="The Python of an environment that has an earlier release.")
+def solve(variant: str, options: tuple[str, ...], against: str | None) -> None:
+    """Solve VARIANT from nothing in a temporary folder, with the OPTIONS of `muehle solve`.
+
+    With --against, both releases solve at the same time, on one thread each. So the machine's drift affects them alike.
+    """
+    if not against:
+        print(_whole_solve(sys.executable, variant, options, None))
+        return
+    run = partial(_whole_solve, variant=variant, options=(*options, "--threads", "1"), ready=Barrier(2, timeout=120))
+    with ThreadPoolExecutor() as pool:
+        print(*pool.map(run, [sys.executable, against]), sep="\n")
 
 
 @click.command()

@@ -2,9 +2,12 @@
 
 import numba
 import numpy as np
+import pytest
 
+import muehle
 from muehle.native import bits, words
 from muehle.native.jit import _OPTIONS
+from muehle.solving.compact.kernels.geometry import HUB_BIT_MATRIX, HUB_HIGH_BITS, HUB_LOW_BITS, geometry_of
 
 
 @numba.njit(**_OPTIONS)
@@ -34,3 +37,12 @@ def test_they_equal_their_plain_twins():
         assert out[28] == 4 + squares.sum()
         value, mask = squares.reshape(4, 64)[:2]
         assert out[29] == out[30] == sum(int(bit) << place for place, bit in enumerate(value[mask == 1]))
+
+
+@pytest.mark.parametrize("name", ["round", "nine"])
+def test_the_matrices_for_gfni_turn_bits_as_the_look_ups_do(name):
+    shuffles, values = geometry_of(muehle.load_variant(name)).wing.shuffles, np.arange(256)
+    for low, high, matrix in zip(*shuffles[[HUB_LOW_BITS, HUB_HIGH_BITS, HUB_BIT_MATRIX]], strict=True):
+        for rows in matrix.reshape(4, 8):
+            product = (np.bitwise_count(values[:, None] & rows[::-1]) & 1) @ (1 << np.arange(8))
+            assert np.array_equal(product, low[values & 15] | high[values >> 4])

@@ -40,9 +40,15 @@ def byte_shuffle() -> str | None:
     return None if _is_portable() else next((name for name in ("avx2", "ssse3", "neon") if name in features), None)
 
 
+def has_gfni() -> bool:
+    """Tell whether kernels may use GFNI, which rearranges the bits within the bytes of a vector in one instruction."""
+    return "gfni" in _cpu()[1] and byte_shuffle() == "avx2"
+
+
 def code_path() -> str:
     """Describe the instructions that kernels use on this CPU, in words such as "AVX2 vectors, pext/pdep"."""
     names = {"avx512bw": "AVX-512", "avx2": "AVX2", "neon": "NEON"}
     vectors = next((name for feature, name in names.items() if feature in {*_cpu()[1], byte_shuffle()}), "baseline")
     shuffles = "" if byte_shuffle() else ", portable shuffles"
-    return f"{vectors} vectors, {'pext/pdep' if has_fast_bmi2() else 'portable bit operations'}{shuffles}"
+    bits = "pext/pdep" if has_fast_bmi2() else "portable bit operations"
+    return f"{vectors} vectors, {bits}{shuffles}{', GFNI' if has_gfni() else ''}"

@@ -1,7 +1,8 @@
 """Vectors of four 64-bit words, for kernels that treat each word as 8 by 8 bits.
 
 They are the 32 byte lanes of `lanes`, so the operators & | ^ ~ work on them. `look_up` is one instruction on x86
-(pshufb) and two on ARM (tbl), and has a portable twin. All else is plain LLVM.
+(pshufb) and two on ARM (tbl), and has a portable twin. `multiply_bits` needs GFNI, so its callers have another way too.
+All else is plain LLVM.
 """
 
 from collections.abc import Callable
@@ -13,12 +14,14 @@ from numba import types
 from muehle.native.bits import address, call_llvm, intrinsic
 from muehle.native.jit import inline
 from muehle.native.lanes import LanesType
-from muehle.native.target import byte_shuffle
+from muehle.native.target import byte_shuffle, has_gfni
 
 WORDS = 4
 Words = Any
+HAS_GFNI = has_gfni()
 
 _TYPE = LanesType(8)
+_DIAGONAL = int.from_bytes(bytes(1 << bit for bit in range(8)), "little", signed=True)
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _AS_BYTES, _AS_WORDS, _HALF = ir.VectorType(_I8, 32), ir.VectorType(_I64, WORDS), ir.VectorType(_I8, 16)
 
@@ -145,6 +148,27 @@ def transpose_words(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
     return types.UniTuple(_TYPE, 4)(_TYPE, _TYPE, _TYPE, _TYPE), generate
 
 
+@intrinsic
+def multiply_bits(typing: Any, words: Any, matrices: Any) -> Any:
+    """Multiply each byte of `words` by the 8 by 8 bits of the same word of `matrices`. This needs `HAS_GFNI`.
+
+    Bit j of a result is the parity of the bits that the byte shares with byte 7 - j of the matrix.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return call_llvm(builder, "llvm.x86.vgf2p8affineqb.256", _AS_BYTES, [*arguments, _I8(0)])
+
+    return _TYPE(_TYPE, _TYPE), generate
+
+
+@intrinsic
+def _reverse_bytes(typing: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _pick(builder, arguments[0], arguments[0], [byte ^ 7 for byte in range(8 * WORDS)])
+
+    return _TYPE(_TYPE), generate
+
+
 @inline
 def _swap_bits(words: Words, mask: int, distance: int) -> Words:
     """Exchange the bits of `mask` with those `distance` above them."""
@@ -156,8 +180,10 @@ def _swap_bits(words: Words, mask: int, distance: int) -> Words:
 def transpose_bits(words: Words) -> Words:
     """Transpose each word as 8 by 8 bits, so that bit j of byte i goes to bit i of byte j.
 
-    In three steps, the squares of 2, 4 and 8 bits a side each exchange two corners.
+    Without GFNI that takes three steps, in which the squares of 2, 4 and 8 bits a side each exchange two corners.
     """
+    if HAS_GFNI:
+        return multiply_bits(repeat(_DIAGONAL), _reverse_bytes(words))
     words = _swap_bits(words, 0x00AA00AA00AA00AA, 7)
     words = _swap_bits(words, 0x0000CCCC0000CCCC, 14)
     return _swap_bits(words, 0x00000000F0F0F0F0, 28)

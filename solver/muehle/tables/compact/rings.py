@@ -79,7 +79,9 @@ def _groups_of_eight(group: list[Permutation]) -> list[tuple[Permutation, ...]]:
 def _splits(board: Board, turns: tuple[Permutation, ...]) -> Iterator[Split]:
     """Yield the ways to share the points among the rings, whole orbits at a time, that the solver's steps can serve."""
     orbits = sorted({sum({1 << turn[point] for turn in turns}) for point in range(len(board.points))})
-    for homes in product(range(3), repeat=len(orbits)) if len(orbits) <= _MOST_ORBITS else ():
+    if len(orbits) > _MOST_ORBITS:
+        return
+    for homes in product(range(3), repeat=len(orbits)):
         rings = [0, 0, 0]
         for orbit, home in zip(orbits, homes, strict=True):
             rings[home] |= orbit

@@ -83,7 +83,6 @@ def _list_matrix(orbits: Orbits, matrix: Matrix, words: Pointer, out: Pointer) -
 
 @inline
 def _merge(out: Pointer, index: int, words: Words) -> None:
-    prefetch(out, index + _WORDS_AHEAD)
     store(out, index, load(out, index) | words)
 
 
@@ -92,8 +91,9 @@ def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, fl
     """Add the positions in `found` that are not closed, and return how many there are. `found` is overwritten."""
     start, size, new = start_of(orbits, growth.grown.starts, matrix), size_of(orbits, matrix), at(found, 0)
     closed, grown, anything = at(growth.closed, start), at(growth.grown.kept, start), repeat(0)
+    mirrored = words_of(orbits, growth.grown, transposed(matrix))
     for index in range(0, size, WORDS):
-        prefetch(closed, index + _WORDS_AHEAD)
+        prefetch(mirrored, index)
         words = (load(new, index) ^ repeat(flip)) & ~load(closed, index)
         store(new, index, words)
         anything |= words
@@ -105,11 +105,10 @@ def _add_matrix(orbits: Orbits, growth: Growth, matrix: Matrix, found: Array, fl
         _merge(closed, index, words)
         _merge(grown, index, words)
         for plane in growth.planes:
+            prefetch(words_at(plane), start + index + _WORDS_AHEAD)
             _merge(words_at(plane), start + index, words)
     if matrix.row_class != matrix.column_class and len(growth.grown.mirrored):
-        transpose(
-            orbits, matrix, at(growth.grown.kept, start), words_of(orbits, growth.grown, transposed(matrix)), False
-        )
+        transpose(orbits, matrix, grown, mirrored, False, (grown, mirrored))
     bits = count_bits(orbits, matrix, new, 0)
     place = atomic_add(frontier.size, 0, bits)
     if place + bits <= len(frontier.positions):
@@ -127,7 +126,8 @@ def add_preimage(
         matrix = listed(matrices, index)
         closed = at(growth.closed, start_of(geometry.orbits, growth.grown.starts, matrix))
         if not is_full(geometry.orbits, matrix, closed):
-            find_steps(geometry, step, matrix, scratch.found, scratch)
+            grown = words_of(geometry.orbits, growth.grown, matrix)
+            find_steps(geometry, step, matrix, scratch.found, scratch, (closed, grown))
             total += _add_matrix(geometry.orbits, growth, matrix, scratch.found, flip, frontier)
     return total
 

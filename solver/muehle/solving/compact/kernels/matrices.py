@@ -84,10 +84,15 @@ def size_of(orbits: Orbits, matrix: Matrix) -> int:
 
 
 @inline
+def padded_size_of(orbits: Orbits, matrix: Matrix) -> int:
+    """Return the number of words from the start of the matrix to that of the next."""
+    return signed(orbits.classes[matrix.row_class, PADDED] * width_of(orbits, matrix))
+
+
+@inline
 def start_of(orbits: Orbits, starts: Array, matrix: Matrix) -> int:
     """Return the index of the matrix's first word within its half."""
-    words = orbits.classes[matrix.row_class, PADDED] * width_of(orbits, matrix)
-    return signed(starts[matrix.hub_class, matrix.row_class] + matrix.hub * words)
+    return signed(starts[matrix.hub_class, matrix.row_class] + matrix.hub * padded_size_of(orbits, matrix))
 
 
 @inline
@@ -136,20 +141,23 @@ def is_full(orbits: Orbits, matrix: Matrix, words: Pointer) -> bool:
     return True
 
 
+Upcoming = tuple[Pointer, Pointer]
+"""Two matrices in main memory that will soon be needed."""
+
+
 @inline
-def transpose(orbits: Orbits, matrix: Matrix, source: Pointer, target: Pointer, merge: bool) -> None:
-    """Write the transpose of `matrix` to `target`, or with `merge` add it there, four by four words at a time."""
-    width, height = width_of(orbits, matrix), width_of(orbits, transposed(matrix))
-    ahead = width * height
+def transpose(orbits: Orbits, matrix: Matrix, source: Pointer, target: Pointer, merge: bool, soon: Upcoming) -> None:
+    """Write the transpose of `matrix` to `target`, or with `merge` add it there, four by four words at a time.
+
+    That is all arithmetic, and leaves the memory idle. So as many words of what is needed `soon` are fetched meanwhile.
+    """
+    width, height, ahead = width_of(orbits, matrix), width_of(orbits, transposed(matrix)), 0
     for column in range(0, width, WORDS):
         for row in range(0, height, WORDS):
-            # Without `merge`, both matrices lie in main memory, where this order of access would stall. So fetch the
-            # next matrix meanwhile.
-            if not merge:
-                for line in (ahead, ahead + 8):
-                    prefetch(source, line)
-                    prefetch(target, line)
-                ahead += WORDS * WORDS
+            for line in (ahead, ahead + 8):
+                prefetch(soon[0], line)
+                prefetch(soon[1], line)
+            ahead += WORDS * WORDS
             tile = at(source, row * width + column)
             parts = transpose_words(load(tile, 0), load(tile, width), load(tile, 2 * width), load(tile, 3 * width))
             for part in range(WORDS):
@@ -163,7 +171,9 @@ def mirror(orbits: Orbits, bits: Bits, matrices: Array) -> None:
     for index in range(len(matrices)):
         matrix = listed(matrices, index)
         if matrix.row_class != matrix.column_class:
-            transpose(orbits, matrix, words_of(orbits, bits, matrix), words_of(orbits, bits, transposed(matrix)), False)
+            source, target = words_of(orbits, bits, matrix), words_of(orbits, bits, transposed(matrix))
+            size = padded_size_of(orbits, matrix)
+            transpose(orbits, matrix, source, target, False, (at(source, size), at(target, size)))
 
 
 @kernel

@@ -211,9 +211,11 @@ def with_lift_into(
             waiting[count] = stones << SIDE_BITS * side | others << SIDE_BITS * (1 - side)
             count += _in_mills(geometry.board, others) != 0
         while untried and count:  # in rounds, as in `keep_cornered`
-            for index in range(count if len(target.kept) else 0):
-                bits[index] = locate(geometry, target.starts, waiting[index] ^ (untried & -untried) << SIDE_BITS * side)
-                prefetch(target.kept, bits[index] >> 6)
+            if len(target.kept):
+                for index in range(count):
+                    lifted = waiting[index] ^ (untried & -untried) << SIDE_BITS * side
+                    bits[index] = locate(geometry, target.starts, lifted)
+                    prefetch(target.kept, bits[index] >> 6)
             left = 0
             for index in range(count):
                 leads_there = _has(target, bits[index]) if len(target.kept) else target.flip & 1

@@ -94,8 +94,10 @@ def _read_header(scratch: DecodingScratch, block: int) -> bool:
         return False
     for symbol in range(SYMBOLS):
         length = signed(lengths[symbol])
+        if not length:
+            continue
         # A short code fills many items of the table: one for each value of the bits that follow it.
-        for index in range(_TABLE >> length if length else 0):
+        for index in range(_TABLE >> length):
             at(scratch.tables, block * _TABLE)[index << length | signed(codes[symbol])] = symbol << 8 | length
     return True
 
