@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import muehle
-from helpers import serving
+from helpers import save_variant, serving
 from muehle.play.explanations import explain
 
 
@@ -131,3 +131,15 @@ def test_a_line_of_the_reasons_stands_beside_the_moves_and_can_be_played_through
     line.nth(1).click()
     assert explorer.moves().split(",")[3:] == moves
     expect(explorer["#record [aria-current]"]).to_contain_text(moves[1])
+
+
+def test_the_values_follow_an_edit_of_the_variants_rules(new_explorer, tmp_path):
+    variant = save_variant(tmp_path, 'name = "mine"\nextends = "three"')
+    muehle.solve(variant, tmp_path)
+    with serving(variant.source, "--db", tmp_path) as served:
+        explorer = new_explorer(served).open("?variant=mine&moves=a1")
+        explorer.shows("#verdict", "White wins")
+        shutil.rmtree(tmp_path / "mine")
+        muehle.solve(save_variant(tmp_path, 'name = "mine"\nextends = "three"\n[rules]\nno_placing_on = []'), tmp_path)
+        explorer.page.evaluate("dispatchEvent(new Event('focus'))")
+        explorer.shows("#verdict", "Draw")

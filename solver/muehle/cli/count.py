@@ -15,8 +15,8 @@ from muehle.game.variant_file import title_of
 from muehle.solving.counting.count import PositionCount, Tally, count_positions
 from muehle.support.formatting import figure
 from muehle.support.messages import Message
-from muehle.tables.advice import has_rings
 from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.rings import has_rings
 from muehle.tables.sector import PHASES
 
 _COLUMNS = "turn", "white_on_board", "black_on_board", "white_in_hand", "black_in_hand", "reachable"

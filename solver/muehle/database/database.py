@@ -39,11 +39,10 @@ if TYPE_CHECKING:  # these import Numba, which single positions do without
 class Database:
     """A variant's tables, opened for reading. Threads may share a database, and it can be pickled for another process.
 
-    `db` is the folder that holds a folder for each variant: by default that of the commands. The cache of
-    inflated values grows as it is used, while memory is spare. `cache` bounds it, in bytes or as a size like "1G".
-    Full tables are used where there are any, and
-    compact ones otherwise, unless `tables` insists on one kind. `threads` is the most threads that a call on arrays may
-    use, by default one for each core. The methods take a position as a `Position` or as text.
+    `db` is the folder that holds a folder for each variant: by default that of the commands. The cache of inflated
+    values grows as it is used, while memory is spare. `cache` bounds it, in bytes or as a size like "1G". Full tables
+    are used where there are any, and compact ones otherwise, unless `tables` insists on one kind. `threads` is the most
+    threads that a call on arrays may use, by default one for each core. The methods take a `Position` or its text.
     """
 
     def __init__(
@@ -127,7 +126,6 @@ class Database:
         """Look up the values of arrays of positions, each for its side to move.
 
         A position is given by the bitboards of the side to move and of the other side, and by their stones in hand.
-
         Under a move limit, `quiet_count` gives the quiet plies so far.
         """
         from muehle.arrays.checking import checked
@@ -215,10 +213,7 @@ class Database:
 
     @holds_off_forks
     def value_in_both_measures(self, position: Position) -> Value:
-        """Probe a position.
-
-        Where a full table gives the value and a compact one stands beside it, add the quiet plies.
-        """
+        """Probe a position, and give the distance from each kind of table that has it."""
         return single.value(self._readers, position, in_both_measures=True)
 
     @holds_off_forks
@@ -235,10 +230,7 @@ class Database:
     def with_traps(
         self, moves: list[RankedMove], history: Sequence[Position] = (), *, at_once: bool = False
     ) -> list[RankedMove]:
-        """Give each draw among one position's `moves` its trap figure, and order the draws by it.
-
-        See `trap_figures`.
-        """
+        """Give each draw among one position's `moves` its figure from `trap_figures`, and order the draws by it."""
         if not (drawn := [move.position for move in moves if move.value.outcome == "draw"]):
             return moves
         from muehle.search.traps import trap_figures  # it imports Numba
@@ -248,13 +240,9 @@ class Database:
         return sorted(moves, key=lambda move: (move.value.sign, move.trap or 0), reverse=True)
 
     @holds_off_forks
-    def probe_packed(self, positions: Positions, detail: int = DISTANCE) -> Values:
+    def probe_packed(self, positions: Positions, detail: int = DISTANCE, *, in_both_measures: bool = False) -> Values:
         """Probe packed positions. `detail` is one of the levels in reading/core/interface.py."""
-        return many.values(self._readers, positions, detail)
-
-    @holds_off_forks
-    def probe_packed_in_both_measures(self, positions: Positions) -> Values:
-        return many.values_in_both_measures(self._readers, positions)
+        return many.values(self._readers, positions, detail, in_both_measures=in_both_measures)
 
     @holds_off_forks
     def value_packed_moves(self, positions: Positions) -> "ValuedMoves":

@@ -71,3 +71,14 @@ def normal_form(position: Position) -> Sides:
         (sum([1 << image[p] for p in movers]), sum([1 << image[p] for p in others]), in_hand, other_in_hand)
         for image in symmetries(position.variant)
     )
+
+
+def cycles(symmetry: Permutation) -> set[int]:
+    """Return the bitboard of each cycle of points."""
+    found = set()
+    for point in range(len(symmetry)):
+        cycle = 0
+        while not cycle >> point & 1:
+            cycle, point = cycle | 1 << point, symmetry[point]
+        found.add(cycle)
+    return found

@@ -63,8 +63,8 @@ def read_games(
     """Read every game in `text`, in any of the known forms. Bytes may have any of the usual encodings.
 
     The rules are those of `variant` if it is given, else of each game's Variant tag, else of Nine Men's Morris.
-    `numbering` says how to read moves in numbers: "playok" or "openspiel". With `partial`, a record that goes wrong
-    gives its legal moves and an `error`, instead of raising that. A `limit` is added to each game's rules.
+    `numbering` says how to read the points: "playok", "openspiel" or "morabaraba". With `partial`, a record that goes
+    wrong gives its legal moves and an `error`, instead of raising that. A `limit` is added to each game's rules.
     """
     if not isinstance(text, str | bytes | bytearray):
         raise wrong_type("text", text, "text, or the bytes of a file")
@@ -95,13 +95,14 @@ def game_of(
     `default`, else nine. A `limit` is added to whichever it is.
     """
     tagged = None if variant else tagged_variant(record, own)
-    if rules := variant or tagged or default:
+    rules = load_variant(variant or tagged or default or "nine", limit=limit)
+    if variant or tagged or default:
         if not variant:
-            check_settings(record, load_variant(rules, limit=limit))
-        return _game(record, load_variant(rules, limit=limit), numbering, by_tag=bool(tagged))
+            check_settings(record, rules)
+        return _game(record, rules, numbering, by_tag=bool(tagged))
     try:
-        check_settings(record, load_variant("nine", limit=limit))
-        game = _game(record, load_variant("nine", limit=limit), numbering)
+        check_settings(record, rules)
+        game = _game(record, rules, numbering)
     except InputError as error:
         raise _with_guessed_rules(error, record, numbering) from None
     # Other rules cannot mend what is unreadable, nor a game that the limit has ended.
@@ -152,8 +153,7 @@ def _start(record: Record, variant: Variant) -> Reading:
     if record.on_hands and not start.position.white_in_hand + start.position.black_in_hand:
         raise InputError(
             "{text} speaks of stones in hand, but the position has none. End the position with them, like :H6,6, or "
-            "in a "
-            "diagram add the line 'In hand: White 6, Black 6'.",
+            "in a diagram add the line 'In hand: White 6, Black 6'.",
             text=quoted(record.on_hands),
         )
     return start

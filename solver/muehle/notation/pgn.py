@@ -10,6 +10,7 @@ from muehle.game.position import Position
 from muehle.notation.foreign.sanmill_fen import to_fen
 from muehle.notation.games import Game
 from muehle.notation.points import has_three_rings
+from muehle.notation.records import tag_in
 from muehle.notation.results import DECIDED, pgn_result
 from muehle.notation.variant_tags import variant_tag
 from muehle.support.arguments import as_instance, as_items
@@ -43,15 +44,16 @@ def result_of(position: Position) -> str:
 
 def result_of_game(game: Game) -> str:
     """Return the result that the game's tags state, or else the result of its last position."""
-    recorded = next((value for name, value in game.tags.items() if name.lower() == "result"), "*")
+    recorded = tag_in(game.tags, "Result") or "*"
     return stated if (stated := pgn_result(plain(recorded).strip())) in DECIDED else result_of(game.end)
 
 
 def with_its_fault(game: Game) -> Game:
     """Put the error of a game that is cut short into its tags, in place of the result. It must not pass for whole."""
-    if not (reason := game.tags.get("CutShort") or game.error):
+    if not (reason := tag_in(game.tags, "CutShort") or game.error):
         return game
-    tags = {name: value for name, value in game.tags.items() if name.lower() not in ("result", "ergebnis")}
+    replaced = "result", "ergebnis", "termination", "cutshort"
+    tags = {name: value for name, value in game.tags.items() if name.lower() not in replaced}
     return replace(game, tags=tags | {"Termination": "unterminated", "CutShort": str(reason)})
 
 

@@ -31,6 +31,11 @@ _USUAL_TAGS["ergebnis"] = "Result"
 _COMMENTED_MOVE = re.compile(r"; [a-z][0-9](?![a-wyz])", re.IGNORECASE)
 
 
+def tag_in(tags: dict[str, str], name: str) -> str:
+    """Return the value of a tag, whatever the case of its name, or "" if there is none."""
+    return next((value.strip() for key, value in tags.items() if key.lower() == name.lower()), "")
+
+
 @dataclass
 class Record:
     """One game as it is written. Nothing has been checked against any rules yet."""
@@ -51,7 +56,7 @@ class Record:
     """The message about the first thing that could not be read."""
 
     def tag(self, name: str) -> str:
-        return next((value.strip() for key, value in self.tags.items() if key.lower() == name.lower()), "")
+        return tag_in(self.tags, name)
 
     @property
     def has_variations(self) -> bool:

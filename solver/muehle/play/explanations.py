@@ -34,28 +34,32 @@ def explain(database: Database, start: Game | Position | str | None = None) -> l
     return reasons(database, game, database.rank_moves(game.end))
 
 
-def reasons(database: Database, game: Game, ranked: list[RankedMove], *, lines: bool = True) -> list[str]:
-    """Explain the value at the end of a game, where the tables give these moves. A third repetition draws.
-
-    Without `lines`, no attempt is refuted.
-    """
+def reasons(database: Database, game: Game, ranked: list[RankedMove]) -> list[str]:
+    """Explain the value at the end of a game, where the tables give these moves. A third repetition draws."""
     if (match := Match(game.start, game.moves)).is_repeated:
         return [Message("This position has occurred for the third time, so the game is drawn.")]
     drawn = {} if match.has_played_on else drawn_by_repetition(match.positions, ranked)
-    return list(Explainer(database, match.position, len(match.positions), drawn).on_the_value(ranked, lines))
+    return list(Explainer(database, match.position, len(match.positions), drawn).on_the_value(ranked, lines=True))
 
 
 class Explainer:
     """A maker of sentences about one position, whose move is the `ply` of its game that has this number.
 
-    `drawn` has the moves that draw by repetition in that game.
+    `drawn` has the moves that draw by repetition in that game. `way_here` has the moves to this position from the one
+    that was asked about.
     """
 
-    def __init__(self, database: Database, position: Position, ply: int = 1, drawn: Repetitions | None = None) -> None:
-        self._database, self._position, self._ply, self._drawn = database, position, ply, drawn or {}
+    def __init__(
+        self,
+        database: Database,
+        position: Position,
+        ply: int = 1,
+        drawn: Repetitions | None = None,
+        way_here: tuple[Move, ...] = (),
+    ) -> None:
+        self._database, self._position, self._ply = database, position, ply
+        self._drawn, self._way_here = drawn or {}, way_here
         self._mover, self._other = SIDE_NAMES[position.turn], SIDE_NAMES[opponent(position.turn)]
-        self._way_here: tuple[Move, ...] = ()
-        """The moves to this position from the one that was asked about."""
 
     def on_the_value(self, by_the_tables: list[RankedMove], lines: bool) -> Iterator[Message]:
         """Explain the value of the position, which has these moves. Without `lines`, no attempt is refuted."""
@@ -73,21 +77,21 @@ class Explainer:
                 yield Message("Without a repetition, {side} would lose.", side=self._mover)
         elif outcome == "draw":
             yield from self._on_a_draw(ranked)
-            yield from (
-                self._on_attempts([entry for entry in ranked if entry.value.outcome == "loss"], 1, "?") if lines else ()
-            )
+            if lines:
+                yield from self._on_attempts([entry for entry in ranked if entry.value.outcome == "loss"], 1, "?")
         elif outcome == "win":
             yield from self.on_a_move(best.move)
             winning = [entry.move for entry in ranked if entry.value.outcome == "win"]
             if len(winning) <= _FEW_MOVES // 2 and len(winning) < len(ranked):
                 yield Plural("Only {moves} wins.", "Only {moves} win.", len(winning), moves=listed(winning))
-            after = Explainer(self._database, best.position, self._ply + 1)
-            after._way_here = (best.move,)
-            with suppress(MissingTableError):
-                yield from after._on_attempts(self._database.rank_moves(best.position), _DEFENCES) if lines else ()
+            if lines:
+                after = Explainer(self._database, best.position, self._ply + 1, way_here=(best.move,))
+                with suppress(MissingTableError):
+                    yield from after._on_attempts(self._database.rank_moves(best.position), _DEFENCES)
         else:
             yield from self._on_the_threat() or self._on_zugzwang()
-            yield from self._on_attempts(ranked, _DEFENCES) if lines else ()
+            if lines:
+                yield from self._on_attempts(ranked, _DEFENCES)
 
     def on_a_move(self, move: Move) -> list[Message]:
         """Say what a move does, if any motif applies."""

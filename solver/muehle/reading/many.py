@@ -22,17 +22,15 @@ _STEP = 1 << 12
 """How many positions a thread takes at a time."""
 
 
-def values(readers: Readers, positions: Positions, detail: int, *, in_order: bool = False) -> Values:
-    """Probe packed positions. `in_order` says that they stand in the order of their files already."""
-    codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many, (codes, detail), in_order)
-    return values_of_codes(codes)
+def values(
+    readers: Readers, positions: Positions, detail: int, *, in_order: bool = False, in_both_measures: bool = False
+) -> Values:
+    """Probe packed positions. `in_order` says that they stand in the order of their files already.
 
-
-def values_in_both_measures(readers: Readers, positions: Positions) -> Values:
-    """Probe packed positions for the distance from each kind of table that has them."""
+    With `in_both_measures`, each gets the distance from each kind of table that has it.
+    """
     codes = np.empty(len(positions.sides), np.int64)
-    _ask_about_all(readers, positions, core().value_many_in_both_measures, (codes,))
+    _ask_about_all(readers, positions, core().value_many, (codes, detail, in_both_measures), in_order)
     return values_of_codes(codes)
 
 

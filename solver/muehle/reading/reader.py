@@ -93,10 +93,7 @@ class Reader:
         """The exception that Python has raised while the core was waiting for it."""
         self._vain_tries = 0
         self._files, self._is_lent = KeptFiles(), False
-        """A reader that is lent for one call keeps files open until its `with` block ends.
-
-        One of `Native` keeps none.
-        """
+        """A reader that is lent for one call keeps files open until its `with` block ends. `Native` keeps none."""
 
     def __enter__(self) -> Self:
         self.take_current_cache()

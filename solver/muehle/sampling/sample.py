@@ -52,9 +52,9 @@ def sample(
 ) -> Sample:
     """Draw up to `count` distinct positions from `tables` or from all tables, each matching one as likely as any other.
 
-    `only_move` keeps those in which one move of several keeps the outcome, and `with_mistake` those in which
-    some move worsens it. `deepest` draws up to `count` from each
-    table, among its deepest matching positions. `moves` adds every legal move with its value.
+    `only_move` keeps those in which one move of several keeps the outcome, and `with_mistake` those in which some move
+    worsens it. `deepest` draws up to `count` from each table, among its deepest matching positions. `moves` adds every
+    legal move with its value.
 
     `from_play` takes the matching positions of games from the empty board instead, game by game. A `random_share` of
     their moves are random (by default 0.2), and they are cut off after `game_plies` (by default 200). `unique` leaves
@@ -84,6 +84,10 @@ class Request:
     game_plies: int | None
     unique: bool
 
+    @property
+    def choice(self) -> Choice:
+        return Choice(self.only_move, self.with_mistake)
+
 
 def sample_in_parts(database: Database, request: Request, progress: bool) -> Iterator[Sample]:
     """Draw a sample as `sample` does, but yield it in parts. There is at least one part, which may be empty."""
@@ -94,18 +98,16 @@ def sample_in_parts(database: Database, request: Request, progress: bool) -> Ite
         raise wrong_type("seed", request.seed, "an integer from 0 up") from None
     selection = Selection.of(request.value, request.min_plies, request.max_plies)
     sectors = as_sectors(variant, request.tables)
-    choice = Choice(request.only_move, request.with_mistake)
+    counting = partial(progress_bar, variant.name, unit=localised(" positions"), unit_scale=True, delay=1)
     if request.from_play:
-        play = _play(request, partial(_is_wanted, selection, sectors, choice), rng)
-        with progress_bar(variant.name, count, progress, unit=localised(" positions"), unit_scale=True, delay=1) as bar:
+        play = _play(request, partial(_is_wanted, selection, sectors, request.choice), rng)
+        with counting(count, progress) as bar:
             yield from played(database, play, count, (lambda so_far: bar.update(so_far - bar.n)) if progress else None)
         return
     if request.unique or request.random_share is not None or request.game_plies is not None:
         raise InputError("a share of random moves, a length of games and unique positions need --from-play.")
     drawn = _from_tables(database, replace(request, count=count), selection, sectors, rng)
-    with progress_bar(
-        variant.name, len(drawn), progress, unit=localised(" positions"), unit_scale=True, delay=1
-    ) as bar:
+    with counting(len(drawn), progress) as bar:
         for labelled in _in_parts(drawn, _LABELLED):
             if request.moves:
                 labelled = replace(labelled, moves=database.value_packed_moves(packed(labelled)))
@@ -126,8 +128,7 @@ def _from_tables(
     if (request.deepest or by_depth) and any(table.stats.kind == "compact" for table in chosen):
         _log.info(Message("Compact tables know no plies to the end, so there the depth is that in quiet plies."))
     groups = [([each], selection.deepest(each.stats)) for each in chosen] if request.deepest else [(chosen, selection)]
-    choice = Choice(request.only_move, request.with_mistake)
-    draw = partial(uniform.draw_with_a_choice, choice=choice) if any(choice) else uniform.draw
+    draw = partial(uniform.draw_with_a_choice, choice=request.choice) if any(request.choice) else uniform.draw
     return joined(database.variant, [draw(database, group, wanted, request.count, rng) for group, wanted in groups])
 
 

@@ -16,15 +16,16 @@ from muehle.database.samples import Sample, joined, packed
 from muehle.reading.core.interface import OUTCOME
 from muehle.sampling.listing import Stones, all_matches, matching, needs_a_scan
 from muehle.sampling.selection import MAX_COUNT, PART, Choice, Selection, distinct_numbers
-from muehle.support.arrays import Array
+from muehle.support.arrays import Array, distinct
 from muehle.support.errors import DamagedTableError
 from muehle.tables.bit_tables import patterns
 from muehle.tables.both_kinds import Stored
+from muehle.tables.entries import arrangements
 from muehle.tables.sector import Sector
 
 _TRIES, _ORBITS = 1 << 20, 1 << 18
 """How many random positions, and how many groups of symmetric positions, are handled at a time."""
-_PUZZLE_TRIES = 1000
+_CHOICE_TRIES = 1000
 """How many positions are tried for each wanted one that has to have certain moves, before the search gives up."""
 
 
@@ -38,7 +39,7 @@ def draw(
     for table, share in zip(tables, shares.tolist(), strict=True):
         if share:
             sides = _draw_from(database, table, selection, share, rng)
-            values = database.probe_packed_in_both_measures(with_no_quiet_plies(sides))
+            values = database.probe_packed(with_no_quiet_plies(sides), in_both_measures=True)
             parts.append(Sample(database.variant, *unpack_all(sides), values.outcome, values.plies, values.quiet_plies))
     return joined(database.variant, parts)[rng.permutation(count)]
 
@@ -47,7 +48,7 @@ def _draw_from(database: Database, table: Stored, selection: Selection, count: i
     """Return `count` of one table's matching positions, packed."""
     sector, entries, total = table.stats.sector, table.stats.entries, selection.count(table.stats)
     points = len(database.variant.board.points)
-    tries_each = comb(points, sector[0]) * comb(points - sector[0], sector[1]) / total
+    tries_each = arrangements(database.variant, sector) / total
     # Listing looks at every position, or else reads the table and looks at a few candidates for each match.
     listing = entries if needs_a_scan(table, selection) else min(entries, entries // 256 + 4 * total)
     if count * tries_each >= listing or 2 * count >= total:
@@ -77,15 +78,14 @@ def _by_listing(database: Database, table: Stored, selection: Selection, numbers
     """Number all matching positions of a table, and return those that have these ascending `numbers`."""
     variant, folder, sector = database.variant, table.folder, table.stats.sector
     least = (
-        np.unique(least_images(variant, sides, database.threads)) for sides in all_matches(database, table, selection)
+        distinct(least_images(variant, each, database.threads)) for each in all_matches(database, table, selection)
     )
-    orbits, chosen, passed = np.unique(np.concatenate([numbers[:0], *least])), [], 0
+    orbits, chosen, passed = distinct(numbers[:0], *least), [], 0
     for start in range(0, len(orbits), _ORBITS):
         stones = symmetric_images(variant, unpack_all(orbits[start : start + _ORBITS])[:2], threads=database.threads)
-        images = np.sort(pack_all(stones[:, 0].T, stones[:, 1].T, *sector[2:]))
-        distinct = images[np.diff(images, prepend=-1) != 0]
-        chosen.append(distinct[numbers[slice(*np.searchsorted(numbers, [passed, passed + len(distinct)]))] - passed])
-        passed += len(distinct)
+        images = distinct(pack_all(stones[:, 0].T, stones[:, 1].T, *sector[2:]).ravel())
+        chosen.append(images[numbers[slice(*np.searchsorted(numbers, [passed, passed + len(images)]))] - passed])
+        passed += len(images)
     if passed != (stated := selection.count(table.stats)):
         raise DamagedTableError(
             "{path} counts {matching:,} such positions, but has {passed:,}. It, or a table that it leads to, is "
@@ -102,7 +102,7 @@ def draw_with_a_choice(
     database: Database, tables: list[Stored], selection: Selection, count: int, rng: np.random.Generator, choice: Choice
 ) -> Sample:
     """Draw ever more positions until `count` of them have such moves as `choice` asks for, or there are no more."""
-    limit = min(sum(selection.count(table.stats) for table in tables), _PUZZLE_TRIES * max(count, 20), MAX_COUNT)
+    limit = min(sum(selection.count(table.stats) for table in tables), _CHOICE_TRIES * max(count, 20), MAX_COUNT)
     tried, parts, wanted, size, so_far = np.zeros(0, np.int64), [], count, 0, 0
     while wanted and size < limit:
         likely_enough = ceil(1.3 * wanted * so_far / (count - wanted)) if wanted < count else limit

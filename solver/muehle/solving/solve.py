@@ -26,9 +26,10 @@ from muehle.support.errors import DamagedTableError, InputError, ResourceError
 from muehle.support.formatting import counted, disk_size, memory_size
 from muehle.support.messages import Message, joined
 from muehle.support.workers import Workers
-from muehle.tables.advice import folder_to_solve, has_rings, missing_bytes
+from muehle.tables.advice import folder_to_solve, missing_bytes
 from muehle.tables.both_kinds import Folders
 from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.rings import has_rings
 from muehle.tables.folder import Folder, PathLike
 from muehle.tables.full.folder import FullFolder
 from muehle.tables.lock import leftovers, locked

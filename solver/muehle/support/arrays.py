@@ -9,6 +9,13 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
+def distinct(*parts: Array) -> Array:
+    """Return the items of these arrays, sorted and without repeats. None may be negative. `np.unique` is slower."""
+    items = np.sort(np.concatenate(parts))
+    found: Array = items[np.diff(items, prepend=-1) != 0]
+    return found
+
+
 def groups(keys: Array) -> Iterator[tuple[int, Array]]:
     """Yield each distinct key, ascending, with the indices at which it stands. The keys must be below 2**32."""
     if len(keys):

@@ -58,8 +58,7 @@ def _wait_for_other_threads() -> None:
 
 if hasattr(os, "register_at_fork"):
     # These modules take locks of their own before a fork, which the calls that we wait for may still need. The hook
-    # that
-    # was registered last runs first, so theirs have to be registered before ours.
+    # that was registered last runs first, so theirs have to be registered before ours.
     for _module in ("concurrent.futures.thread", "logging"):
         importlib.import_module(_module)
     os.register_at_fork(

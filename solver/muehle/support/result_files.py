@@ -57,9 +57,8 @@ def standard_stream(path: Path) -> int | None:
     """Return 1 or 2 if `path` is this process's standard output or standard error, and else None."""
     for number in (1, 2):
         with suppress(OSError):
-            if path.stat().st_ino and os.path.samestat(
-                path.stat(), os.fstat(number)
-            ):  # Windows' devices have no number
+            has_a_number = path.stat().st_ino != 0  # Windows' devices have none
+            if has_a_number and os.path.samestat(path.stat(), os.fstat(number)):
                 return number
     return None
 

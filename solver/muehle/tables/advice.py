@@ -9,12 +9,12 @@ from typing import NamedTuple
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import SIDE_NAMES, Position
 from muehle.game.variant import Variant
-from muehle.support.errors import InputError, MissingTableError
+from muehle.support.errors import MissingTableError
 from muehle.support.formatting import disk_size, duration
 from muehle.support.messages import Message, joined
 from muehle.tables import costs
 from muehle.tables.both_kinds import Folders
-from muehle.tables.compact.rings import rings_of
+from muehle.tables.compact.rings import has_rings, rings_of
 from muehle.tables.folder import Folder
 from muehle.tables.sector import Sector, endgames, first_sector, reachable
 from muehle.tables.sharing import relatives, same_table
@@ -139,10 +139,3 @@ def _cost(folders: Folders, sector: Sector) -> _Cost:
 @lru_cache(maxsize=64)
 def _needed(variant: Variant, sector: Sector) -> list[Sector]:
     return reachable(variant, [sector]) if sector.in_hand else endgames(variant, max(sector))
-
-
-def has_rings(variant: Variant) -> bool:
-    try:
-        return bool(rings_of(variant))
-    except InputError:
-        return False

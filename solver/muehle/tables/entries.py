@@ -5,10 +5,16 @@ from math import comb
 
 import numpy as np
 
-from muehle.game.symmetry import Permutation, symmetries
+from muehle.game.symmetry import Permutation, cycles, symmetries
 from muehle.game.variant import Variant
 from muehle.support.arrays import Array
 from muehle.tables.sector import Sector
+
+
+def arrangements(variant: Variant, stones: tuple[int, ...]) -> int:
+    """Count the ways to set out the two sides' `stones`, which may be given as a sector. Symmetric ones count too."""
+    points = len(variant.board.points)
+    return comb(points, stones[0]) * comb(points - stones[0], stones[1])
 
 
 def entries(variant: Variant, sector: Sector) -> int:
@@ -32,11 +38,6 @@ def _unions_of_cycles(symmetry: Permutation) -> Array:
     """Count, for each size, the sets that `symmetry` maps onto themselves: the unions of its cycles."""
     counts = np.zeros(len(symmetry) + 1, np.int64)
     counts[0] = 1
-    unseen = set(symmetry)
-    while unseen:
-        point, length = min(unseen), 0
-        while point in unseen:
-            unseen.remove(point)
-            point, length = symmetry[point], length + 1
+    for length in map(int.bit_count, cycles(symmetry)):
         counts[length:] += counts[:-length].copy()
     return counts

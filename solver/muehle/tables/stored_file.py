@@ -73,9 +73,7 @@ class StoredFile:
 
 
 class KeptFiles:
-    """The last few closed files that one thread has read, kept open until `close`.
-
-    It serves the reads in `with` blocks.
+    """The last few closed files that one thread has read, kept open until `close`. It serves reads in `with` blocks.
 
     That is for a call that reads many pages, because opening a file takes a third as long as inflating a page.
     """

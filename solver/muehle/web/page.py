@@ -10,11 +10,10 @@ from muehle.game.match import Match
 from muehle.game.owed_capture import between_turns
 from muehle.game.position import COLOURS, Position, opponent
 from muehle.game.value import Value
-from muehle.notation.games import Game
 from muehle.notation.pgn import result_of
 from muehle.notation.wording import facts_of, verdict, worth
 from muehle.play.drills import GOALS, drill_position
-from muehle.play.explanations import Explainer, explain, reasons
+from muehle.play.explanations import Explainer, explain
 from muehle.play.judging import AnalysedMove, runs_out
 from muehle.play.levels import LEVELS
 from muehle.play.repetitions import as_draws, drawn_by_repetition
@@ -62,7 +61,7 @@ def position(games: Games, variant: str, position: str, moves: str, values: str)
         return data
     try:
         with _advising_the_game(games.database(here.variant), here):
-            return data | _values_json(games.database(here.variant), game, match)
+            return data | _values_json(games.database(here.variant), match)
     except MuehleError as error:
         remark = isinstance(error, MissingTableError) and not match.moves and on_side_to_move(here)
         return data | {"problem": problem_json(error), "wrong_side": remark and in_each_language(remark)}
@@ -80,12 +79,13 @@ def _verdict_json(here: Position, value: Value, ends_in: int | None) -> Json:
     return {"verdict": in_each_language(verdict(here, Value(value.outcome, value.plies), ends_in)), "winner": winner}
 
 
-def _values_json(database: Database, game: Game, match: Match) -> Json:
+def _values_json(database: Database, match: Match) -> Json:
     here, answer = match.position, database.query(match.position)
     drawn = {} if match.has_played_on else drawn_by_repetition(match.positions, answer.moves)
     ranked = as_draws(answer.moves, drawn)
     length = 1 if ranked[-1].value.outcome == "draw" == ranked[0].value.outcome else 2  # the page adds the best trap
-    gist = reasons(database, game, answer.moves, lines=False)[:length]
+    explainer = Explainer(database, here, len(match.positions), drawn)
+    gist = list(islice(explainer.on_the_value(answer.moves, lines=False), length))
     if not gist:
         all_lose = ranked[0].value.outcome == "loss"
         gist = [Message("Every move loses.") if all_lose else Message("Best move: {move}", move=ranked[0].move)]

@@ -45,7 +45,6 @@ __all__ = [
     "value",
     "value_in_both_measures",
     "value_many",
-    "value_many_in_both_measures",
     "value_many_moves",
 ]
 
@@ -143,25 +142,18 @@ def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int
     return 0
 
 
-def value_many(handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int, detail: int) -> int:
+def value_many(
+    handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int, detail: int, in_both_measures: int
+) -> int:
     """Write the codes of the positions whose indices stand in `order`."""
     reader = _reader_at(handle)
     for place in range(count):
         index = words_at(order)[place]
         plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
-        words_at(codes)[index] = valuing.value(reader, words_at(sides)[index], plies_left, detail)
-        if reader.failure:
-            break
-    return 0
-
-
-def value_many_in_both_measures(handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int) -> int:
-    """Write the codes of the positions whose indices stand in `order`, with the distance from each kind of table."""
-    reader = _reader_at(handle)
-    for place in range(count):
-        index = words_at(order)[place]
-        plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
-        words_at(codes)[index] = valuing.value_in_both_measures(reader, words_at(sides)[index], plies_left)
+        if in_both_measures:
+            words_at(codes)[index] = valuing.value_in_both_measures(reader, words_at(sides)[index], plies_left)
+        else:
+            words_at(codes)[index] = valuing.value(reader, words_at(sides)[index], plies_left, detail)
         if reader.failure:
             break
     return 0

@@ -11,14 +11,13 @@ import uuid
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from muehle.game.variant import Variant
 from muehle.solving.compact.shape import half_bytes
-from muehle.solving.planning.unit import Unit, inputs_of
+from muehle.solving.planning.unit import Unit, inputs_of, most_at_once
 from muehle.support.arrays import Array
 from muehle.tables.chunks import checksum
 from muehle.tables.compact.folder import CompactFolder
@@ -54,14 +53,12 @@ class Parcel:
 
 def most_waiting(variant: Variant, units: list[Unit]) -> int:
     """Estimate the most bytes that wait for a reader at any one time, if the units are solved in this order."""
-    changes = [0] * (len(units) + 1)
     last_reader = {sector: number for number, unit in enumerate(units) for sector in inputs_of(variant, unit)}
-    for number, unit in enumerate(units):
-        for sector in last_reader.keys() & unit:
-            size = int(2 * half_bytes(variant, sector[:2]) * _USUAL_SHRINKING)
-            changes[number] += size
-            changes[last_reader[sector] + 1] -= size
-    return max(accumulate(changes))
+    return most_at_once(
+        (number, last_reader[sector] + 1, int(2 * half_bytes(variant, sector[:2]) * _USUAL_SHRINKING))
+        for number, unit in enumerate(units)
+        for sector in last_reader.keys() & unit
+    )
 
 
 class Handover:

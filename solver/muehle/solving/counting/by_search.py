@@ -9,21 +9,15 @@ from muehle.arrays.generator import successors
 from muehle.arrays.images import least_images
 from muehle.arrays.packed import pack_all, unpack_all
 from muehle.game.variant import Variant
-from muehle.solving.counting.units import WHITE, Reached, Turn, arrangements, most_waiting, turns_of, units_in_order
-from muehle.support.arrays import Array
+from muehle.solving.counting.units import WHITE, Reached, Turn, most_waiting, turns_of, units_in_order
+from muehle.support.arrays import Array, distinct
+from muehle.tables.entries import arrangements
 from muehle.tables.sector import Sector, arrivals, first_sector
 
 _LEAST_STEP, _MOST_STEPS = 1 << 16, 32
 """The fewest positions whose moves are listed at a time, and the most steps that a set is followed in."""
 _COPIES = 12
 """The memory that is set aside for the work on one unit, in arrays of all its positions."""
-
-
-def _distinct(*parts: Array) -> Array:
-    """Return the items of these arrays, sorted and without repeats. `np.unique` hashes them, which is slower."""
-    items = np.sort(np.concatenate(parts))
-    found: Array = items[np.diff(items, prepend=-1) != 0]
-    return found
 
 
 class Search:
@@ -48,17 +42,17 @@ class Search:
             new = {turn.other: self._follow(turn, positions) for turn, positions in new.items()}
         for turn in turns_of(unit):
             if len(positions := self._reached.pop(turn)):
-                classes = _distinct(least_images(self._variant, positions, self._threads))
+                classes = distinct(least_images(self._variant, positions, self._threads))
                 yield turn, Reached(len(positions), len(classes))
 
     def _follow(self, turn: Turn, positions: Array) -> Array:
         """Add all that one move leads to, and return the positions that are new in the unit's other turn."""
         before, step = self._reached[turn.other], max(_LEAST_STEP, len(positions) // _MOST_STEPS)
         for start in range(0, len(positions), step):
-            after = _distinct(successors(self._variant, positions[start : start + step], self._threads).after)
+            after = distinct(successors(self._variant, positions[start : start + step], self._threads).after)
             mover, other, *hands = unpack_all(after)
             counts = np.column_stack([np.bitwise_count(mover), np.bitwise_count(other), *hands])
             for sector in arrivals(self._variant, turn.sector) if len(after) else ():
                 later = Turn(1 - turn.colour, sector)
-                self._reached[later] = _distinct(self._reached[later], after[(counts == sector).all(axis=1)])
+                self._reached[later] = distinct(self._reached[later], after[(counts == sector).all(axis=1)])
         return np.setdiff1d(self._reached[turn.other], before, assume_unique=True)

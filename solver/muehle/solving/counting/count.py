@@ -10,15 +10,16 @@ from muehle.game.variant_file import VariantLike
 from muehle.solving.compact.kernels.geometry import ATTACKER, DEFENDER
 from muehle.solving.counting.by_search import Search
 from muehle.solving.counting.by_sets import Sets
-from muehle.solving.counting.units import Reached, Turn, arrangements, units_in_order
+from muehle.solving.counting.units import Reached, Turn, units_in_order
 from muehle.support import machine
 from muehle.support.errors import ResourceError
 from muehle.support.formatting import memory_size
 from muehle.support.messages import Message, joined
 from muehle.support.progress import progress_bar
 from muehle.support.workers import Workers
-from muehle.tables.advice import has_rings
 from muehle.tables.compact.folder import CompactFolder
+from muehle.tables.compact.rings import has_rings
+from muehle.tables.entries import arrangements
 from muehle.tables.folder import PathLike
 from muehle.tables.sector import PHASES, phase_of, whole_game
 from muehle.tables.solved_variants import find_variant

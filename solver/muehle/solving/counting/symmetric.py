@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from muehle.game.symmetry import Permutation, symmetries
+from muehle.game.symmetry import Permutation, cycles, symmetries
 from muehle.game.variant import Variant
 from muehle.solving.compact.algebra import Algebra, PositionSet
 from muehle.solving.compact.kernels import positions
@@ -44,23 +44,12 @@ def up_to_symmetry(algebra: Algebra, members: PositionSet, counts: Counts, size:
 @lru_cache(maxsize=1024)
 def _fixed(variant: Variant, symmetry: Permutation, stones: int) -> _Fixed:
     unions = np.zeros(1, np.int64)
-    for cycle in _cycles(symmetry):
+    for cycle in cycles(symmetry):
         unions = np.append(unions, unions[np.bitwise_count(unions) + cycle.bit_count() <= stones] | cycle)
     unions = unions[np.bitwise_count(unions) == stones]
     images = np.array([look_up(tables, unions) for tables in _images_as_rings(variant)])
     is_least = images[0] == images.min(axis=0)
     return _Fixed(images[0].copy(), images[0, is_least], len(images) // (images == images[0]).sum(axis=0)[is_least])
-
-
-def _cycles(symmetry: Permutation) -> set[int]:
-    """Return the bitboard of each cycle of points."""
-    found = set()
-    for point in range(len(symmetry)):
-        cycle = 0
-        while not cycle >> point & 1:
-            cycle, point = cycle | 1 << point, symmetry[point]
-        found.add(cycle)
-    return found
 
 
 @lru_cache(maxsize=4)

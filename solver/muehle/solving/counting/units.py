@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import accumulate
-from math import comb
 from typing import NamedTuple
 
 from muehle.game.variant import Variant
+from muehle.solving.planning.unit import most_at_once
 from muehle.tables.sector import Sector, arrivals, first_sector, solving_order
 
 WHITE, BLACK = 0, 1
@@ -40,11 +39,6 @@ def turns_of(unit: Sector) -> tuple[Turn, Turn]:
     return Turn(WHITE, unit), Turn(BLACK, unit.mirror)
 
 
-def arrangements(variant: Variant, sector: Sector) -> int:
-    points = len(variant.board.points)
-    return comb(points, sector.mover_on_board) * comb(points - sector.mover_on_board, sector.other_on_board)
-
-
 @lru_cache(maxsize=4)
 def _next_turns(variant: Variant) -> dict[Turn, list[Turn]]:
     """Map each turn that a game may have, judged by the numbers of stones, to those that can follow it."""
@@ -65,9 +59,8 @@ def units_in_order(variant: Variant) -> list[Sector]:
 def most_waiting(variant: Variant, size_of: Callable[[Sector], int]) -> int:
     """Return the most bytes that wait for their unit at one time, if what one turn hands to another has this size."""
     numbers = {unit: number for number, unit in enumerate(units_in_order(variant))}
-    changes = [0] * len(numbers)
-    for turn, following in _next_turns(variant).items():
-        for later in following:
-            changes[numbers[turn.unit]] += size_of(later.sector)
-            changes[numbers[later.unit]] -= size_of(later.sector)
-    return max(accumulate(changes))
+    return most_at_once(
+        (numbers[turn.unit], numbers[later.unit], size_of(later.sector))
+        for turn, following in _next_turns(variant).items()
+        for later in following
+    )

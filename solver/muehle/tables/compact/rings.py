@@ -149,3 +149,11 @@ def rings_of(variant: Variant) -> Rings:
         return not rings.twin_wings, -len(rings.points[HUB]), crossing_lines, len(rings.points[1]), rings.points
 
     return min(found, key=drawbacks)
+
+
+def has_rings(variant: Variant) -> bool:
+    """Tell whether the variant's board suits compact tables."""
+    try:
+        return bool(rings_of(variant))
+    except InputError:
+        return False

@@ -49,25 +49,26 @@ export function promote(node) {
   }
 }
 
+/** Pair each child of `node` with the same move after `other`, if that has one. A twin needs a twin. */
+function pairedChildren(node, other) {
+  const unmatched = [...other.children];
+  return node.children.map((child) => {
+    const index = unmatched.findIndex(({ move }) => move === child.move);
+    return [child, index < 0 ? null : unmatched.splice(index, 1)[0]];
+  });
+}
+
 /** Add to the moves after `node` all that follow `other` and that it lacks. Its own lines keep their rank. */
 export function merge(node, other) {
-  const unmatched = [...node.children];
-  for (const child of other.children) {
-    const index = unmatched.findIndex(({ move }) => move === child.move);
-    merge(index < 0 ? add(node, child.move) : unmatched.splice(index, 1)[0], child);
-  }
+  for (const [child, own] of pairedChildren(other, node)) merge(own ?? add(node, child.move), child);
 }
 
 /** Map each node of `tree` to the same move in `other`. The result is null if that lacks one of them. */
 export function counterparts(tree, other) {
   const found = new Map([[tree, other]]);
   for (const [node, same] of found) {
-    const unmatched = [...same.children];
-    for (const child of node.children) {
-      const index = unmatched.findIndex(({ move }) => move === child.move);
-      if (index < 0) return null;
-      found.set(child, unmatched.splice(index, 1)[0]);
-    }
+    if (!same) return null;
+    for (const pair of pairedChildren(node, same)) found.set(...pair);
   }
   return found;
 }
