@@ -16,7 +16,7 @@ from muehle.support import machine
 def inflated(monkeypatch):
     """A list that gets the number of pages of each miss."""
     counts, inflate = [], pages.Pages.inflate
-    monkeypatch.setattr(pages.Pages, "inflate", lambda self, run: (counts.append(run.pages), inflate(self, run)))
+    monkeypatch.setattr(pages.Pages, "inflate", lambda self, *run: (counts.append(run[-1]), inflate(self, *run)))
     return counts
 
 

@@ -131,3 +131,18 @@ def test_checksums_lapse_if_another_program_cuts_the_chunks_anew(kind):
         new.create_dataset(name, data=old[name][:], chunks=(650,), compression="gzip").attrs.update(old[name].attrs)
     result = muehle.verify("five", kind.own_db, samples=2)
     assert (result.ok, result.without_checksums) == (True, 1)
+
+
+@pytest.mark.parametrize("length", [650, 50_000])
+def test_chunks_that_begin_and_end_within_pages_give_the_same_values(db, tmp_path, length):
+    shutil.copytree(db / "nine", tmp_path / "nine")
+    with h5py.File(tmp_path / "nine" / "4-3-0-0.h5", "r+") as file:
+        values = file.pop("values")[:]
+        file.create_dataset("values", data=values, chunks=(length,), compression="gzip")
+    with muehle.open_database("nine", db) as nine:
+        drawn = muehle.sample(nine, 2000, seed=0, tables=["4-3"])
+    for is_loaded in (False, True):
+        with muehle.open_database("nine", tmp_path) as nine:
+            if is_loaded:
+                nine.load(["4-3"])
+            assert (nine.probe_many(drawn.mover, drawn.other).plies == drawn.plies).all()

@@ -10,6 +10,7 @@ import importlib
 import logging
 import os
 from collections.abc import Callable
+from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -49,9 +50,9 @@ class Library:
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
 
-    def function(self, name: str, arguments: int) -> Callable[..., int]:
-        """Wrap the C function `name` for ctypes. `arguments` is the number of 64-bit integers that it takes."""
-        kind = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)
+    def function(self, name: str, arguments: int, *further: Any) -> Callable[..., int]:
+        """Wrap the C function `name` for ctypes. It takes so many 64-bit integers, and then the `further` types."""
+        kind = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments, *further)
         return kind(self._engine.get_function_address(f"muehle_{name}"))
 
 

@@ -27,7 +27,7 @@ def load(readers: Readers, sectors: list[Sector], progress: bool) -> None:
             def task(start: int, stop: int) -> None:
                 with closing(KeptFiles()) as files, files:
                     for run in runs[start:stop]:
-                        pages.inflate(run)
+                        pages.inflate(*run)
                         bar.update(PAGE_BYTES * run.pages)
 
             spread(task, len(runs), _STEP, readers.threads)

@@ -14,11 +14,13 @@ import numpy as np
 from muehle.game.variant import Variant
 from muehle.native.structs import Record, address_of, new_record
 from muehle.reading.core import interface
+from muehle.reading.core.interface import PAGE_BYTES
 from muehle.reading.core.library import core
 from muehle.reading.frames import Frames
 from muehle.support.arrays import Array
 from muehle.support.errors import MissingTableError
 from muehle.tables.both_kinds import Folders
+from muehle.tables.chunks import ChunkedDataset
 from muehle.tables.compact.locator import blocks_of, locator_of
 from muehle.tables.folder import Folder
 from muehle.tables.full.layout import layout_of
@@ -26,7 +28,7 @@ from muehle.tables.sector import Sector, successors
 from muehle.tables.stats import Kind
 from muehle.tables.table import Table
 
-_RUN_PAGES = 64
+_RUN_PAGES = 32
 """How many pages a thread inflates at a time when tables are loaded ahead."""
 _KINDS = {"full": interface.FULL, "compact": interface.COMPACT}
 
@@ -48,14 +50,11 @@ def _kind_of(cell: int) -> Kind:
 
 class _Dataset(NamedTuple):
     table: Table
-    name: str
+    chunks: ChunkedDataset | None
+    """The reader of the dataset, or None if the table has no such dataset."""
     page_table: Array
     address: int
     """The address of the page table."""
-
-    @property
-    def slots(self) -> Array:
-        return self.page_table[interface.FIRST_SLOT :]
 
 
 class Run(NamedTuple):
@@ -124,7 +123,7 @@ class Pages:
     def fetch(self, cell: int, page: int) -> None:
         """Fill a cell of the directory, or with a `page` put that page of its dataset into the cache."""
         if page != interface.NO_PAGE:
-            return self.inflate(Run(cell, page, 1))
+            return self.inflate(cell, page, 1)
         sector, column = self.sector_of(cell), cell % interface.ENTRY_CELLS
         if column in interface.DATASETS:
             table = self._table(self.folder_of(cell), sector)
@@ -144,12 +143,13 @@ class Pages:
 
     def _page_table(self, cell: int, table: Table, name: str) -> int:
         """Make the page table of a dataset, and return its address. A dataset that the table lacks gets no slots."""
-        size, width = (0, 1) if name not in table.value_names else (table.dataset(name).size, table.dataset(name).width)
-        words = np.zeros(interface.FIRST_SLOT + -(-size * width // interface.PAGE_BYTES), np.int64)
+        chunks = table.dataset(name) if name in table.value_names else None
+        size, width = (chunks.size, chunks.width) if chunks else (0, 1)
+        words = np.zeros(interface.FIRST_SLOT + -(-size * width // PAGE_BYTES), np.int64)
         words[interface.BYTES], words[interface.WIDTH] = size * width, width
         if name in ("values", "lost"):
             words[interface.INDEX] = self._index(table, name).ctypes.data
-        return self._datasets.setdefault(cell, _Dataset(table, name, words, words.ctypes.data)).address
+        return self._datasets.setdefault(cell, _Dataset(table, chunks, words, words.ctypes.data)).address
 
     def _index(self, table: Table, name: str) -> Array:
         """Return the table's own index. Also give the core the look-up tables that all tables of this kind share."""
@@ -168,25 +168,33 @@ class Pages:
         for cell in (entry + column for column in interface.DATASETS if _kind_of(column) == folder.kind):
             self.fetch(cell, interface.NO_PAGE)
             if cell in self._datasets:
-                is_lacking = np.concatenate([[False], self._datasets[cell].slots == 0, [False]])
+                is_lacking = np.pad(self._datasets[cell].page_table[interface.FIRST_SLOT :] == 0, 1)
                 for start, stop in np.flatnonzero(np.diff(is_lacking)).reshape(-1, 2).tolist():
                     runs += [Run(cell, at, min(_RUN_PAGES, stop - at)) for at in range(start, stop, _RUN_PAGES)]
         return runs
 
-    def inflate(self, run: Run) -> None:
-        """Put some pages into the cache, and with them any others that come out of the same chunks."""
-        table, name, page_table, address = self._datasets[run.cell]
-        dataset = table.dataset(name)
-        items = interface.PAGE_BYTES // dataset.width
-        together = max(1, dataset.length // items)
-        first, last = run.first - run.first % together, -(-(run.first + run.pages) // together) * together
-        data = table.read(name, first * items, min(last * items, dataset.size))
-        source, size, keep_page = data.ctypes.data, data.nbytes, core().keep_page
+    def inflate(self, cell: int, first: int, pages: int) -> None:
+        """Put some pages into the cache, and with them any others that come out of the same chunks.
+
+        This runs for every miss, so it keeps to plain bytes: each call of NumPy would cost as much as the checksum.
+        """
+        table, chunks, page_table, address = self._datasets[cell]
+        assert chunks
+        end, step = chunks.size * chunks.width, chunks.chunk_bytes
+        start = first * PAGE_BYTES // step * step
+        try:
+            data = chunks.joined(start // step, -(-min((first + pages) * PAGE_BYTES, end) // step))
+        except Exception as error:
+            raise table.error_for(error) from error.__cause__
+        # Another writer's chunks may begin and end within a page. Such parts of pages are left out.
+        stop = start + len(data)
+        data = data[-start % PAGE_BYTES : len(data) - (stop % PAGE_BYTES if stop < end else 0)]
+        first_slot = interface.FIRST_SLOT + -(-start // PAGE_BYTES)
         with self._lock:
-            for slot, start in enumerate(range(0, size, interface.PAGE_BYTES), interface.FIRST_SLOT + first):
-                if not page_table[slot]:
+            for slot, _ in enumerate(range(0, len(data), PAGE_BYTES), first_slot):
+                if not page_table.item(slot):
                     self.frames.make_room()
-                    keep_page(self.address, address + 8 * slot, source + start, min(interface.PAGE_BYTES, size - start))
+            core().keep_pages(self.address, address + 8 * first_slot, len(data), data)
 
     def promise(self, pages: int) -> None:
         """Let the cache grow by so many pages, even if memory is too short for it to grow by itself."""

@@ -62,8 +62,8 @@ def unshuffle(planes: Array) -> Array:
     return items
 
 
-def checksum(items: Array) -> int:
-    return xxhash.xxh3_64_intdigest(items.data)
+def checksum(items: Array | bytes) -> int:
+    return xxhash.xxh3_64_intdigest(items if isinstance(items, bytes) else items.data)
 
 
 def checksums_of(array: Array, length: int) -> list[int]:
@@ -139,7 +139,8 @@ class ChunkedDataset:
         self.width: int = dataset.dtype.itemsize
         if dataset.ndim != 1 or dataset.dtype.str[:2] not in ("|u", "<u") or dataset.shuffle != (self.width > 1):
             raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
-        if self.length * self.width > CHUNK_BYTES:
+        self.chunk_bytes = self.length * self.width
+        if self.chunk_bytes > CHUNK_BYTES:
             raise ValueError(Message("{dataset} has chunks larger than the format allows", dataset=dataset.name))
         self.chunk_count = -(-self.size // self.length)
         self.checksums: Array | None = dataset.attrs.get(_checksums_name(self.length))
@@ -155,8 +156,8 @@ class ChunkedDataset:
 
     def packed(self, index: int) -> bytes:
         """Read one chunk as it is stored, unchecked."""
-        start, stop = self._spans[index].tolist()
-        return self._file.read(start, stop - start)
+        start = self._spans.item(index, 0)
+        return self._file.read(start, self._spans.item(index, 1) - start)
 
     def packed_run(self, first: int, last: int) -> PackedRun:
         """Read several chunks as they are stored, unchecked. That takes one read if they lie together."""
@@ -167,26 +168,37 @@ class ChunkedDataset:
         chunks = [self.packed(first + index) for index in range(len(spans))]
         return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
 
-    def checked(self, index: int, inflated: Array) -> Array:
-        """Return the items of an inflated chunk without their padding, or raise if they fail the chunk's checksum."""
-        items = inflated[: self.size - index * self.length]
+    def check(self, index: int, items: Array | bytes) -> None:
+        """Raise if the items of an inflated chunk, without their padding, fail the chunk's checksum."""
         if self.checksums is not None and checksum(items) != self.checksums.item(index):
             raise ValueError(Message("a chunk of its dataset {name} fails its checksum", name=self.name))
-        return items
 
-    def _inflated(self, index: int, packed: bytes | memoryview) -> Array:
-        data = zlib.decompress(packed, bufsize=self.length * self.width)
-        items = np.frombuffer(data, np.uint8).reshape(self.width, self.length)
-        return self.checked(index, items[0] if self.width == 1 else unshuffle(items))
+    def _inflated(self, index: int, packed: bytes | memoryview) -> bytes:
+        data: bytes = zlib.decompress(packed, bufsize=self.chunk_bytes)
+        if len(data) != self.chunk_bytes:
+            raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=self.name))
+        if self.width > 1:
+            data = unshuffle(np.frombuffer(data, np.uint8).reshape(self.width, -1)).tobytes()
+        self.check(index, data := data[: self.size * self.width - index * self.chunk_bytes])
+        return data
 
-    def chunk(self, index: int) -> Array:
-        return self._inflated(index, self.packed(index))
-
-    def chunks(self, first: int = 0, last: int | None = None) -> Iterator[Array]:
-        last = self.chunk_count if last is None else last
+    def _each_inflated(self, first: int, last: int) -> Iterator[bytes]:
         for start in range(first, last, _RUN):
             run = self.packed_run(start, min(start + _RUN, last))
             yield from (self._inflated(start + index, run.chunk(index)) for index in range(len(run.spans)))
+
+    def joined(self, first: int, last: int) -> bytes:
+        """Return the checked items of the chunks from `first` up to `last`, as bytes."""
+        if last == first + 1:
+            return self._inflated(first, self.packed(first))
+        return b"".join(self._each_inflated(first, last))
+
+    def chunk(self, index: int) -> Array:
+        return np.frombuffer(self.joined(index, index + 1), f"u{self.width}")
+
+    def chunks(self, first: int = 0, last: int | None = None) -> Iterator[Array]:
+        for data in self._each_inflated(first, self.chunk_count if last is None else last):
+            yield np.frombuffer(data, f"u{self.width}")
 
     def read(self, start: int, stop: int, out: Array | None = None) -> Array:
         """Return the items from `start` up to `stop`, in `out` if that is given."""

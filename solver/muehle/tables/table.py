@@ -98,7 +98,7 @@ class Table(ABC):
             command=self._remedy,
         )
 
-    def _error_for(self, error: Exception) -> Exception:
+    def error_for(self, error: Exception) -> Exception:
         """Turn what has gone wrong in a read into an error that names the table, and blames it only if it should."""
         if isinstance(error, MuehleError | MemoryError | CancelledError | ReplacedError):
             return error
@@ -113,7 +113,7 @@ class Table(ABC):
         try:
             yield
         except Exception as error:
-            raise self._error_for(error) from error.__cause__
+            raise self.error_for(error) from error.__cause__
 
     def dataset(self, name: str) -> ChunkedDataset:
         """Find a dataset's chunks. Whoever reads them has to do so inside `reading`.
@@ -140,10 +140,8 @@ class Table(ABC):
 
     def read(self, name: str, start: int, stop: int, out: Array | None = None) -> Array:
         """Return some items of a dataset, in `out` if that is given."""
-        try:  # a query may come here for each of many chunks, and `reading` takes a tenth as long as one of those
+        with self.reading():
             return self.dataset(name).read(start, stop, out)
-        except Exception as error:
-            raise self._error_for(error) from error.__cause__
 
     def whole(self, name: str) -> Array:
         """Return all items of a dataset, in an array of their own."""

@@ -38,15 +38,16 @@ def _part(side: str) -> str:
 _NAMED = rf"(?=(?:{_stones(_ANY_NAME)}{_GAP}){{0,2}}{_ANY_NAME} {_TO_MOVE})(?:{_part(_ANY_NAME)}){{3}}"
 _FIRST_STONES = rf"(?:(?:{_COLOUR} {_TO_MOVE}|{_HANDS}){_GAP}){{0,2}}{_COLOUR}[ \t]*+:[ \t]*+{_POINTS}"
 OPENING = re.compile(rf"{_FIRST_STONES}|(?:{_part(_COLOUR)}){{3}}|{_NAMED}")
-_PART = re.compile(_part(_ANY_NAME))
-_DIAGRAM = re.compile(rf"^[ \t]*+(?:(?:{_part(_COLOUR)}){{3,5}}|{_NAMED})", re.IGNORECASE | re.MULTILINE)
+# These two are compiled only when they are used, which spares the query of a position some milliseconds.
+_PART = _part(_ANY_NAME)
+_DIAGRAM = rf"(?im)^[ \t]*+(?:(?:{_part(_COLOUR)}){{3,5}}|{_NAMED})"
 
 
 def parse(variant: Variant, text: str) -> Parsed:
     stones: list[tuple[Colour, int]] = []
     hands: list[tuple[Colour, int]] = []
     movers, quiet_count, end = list[Colour](), 0, 0
-    while part := _PART.match(text, end):
+    while part := re.compile(_PART).match(text, end):
         name, _, points = part[0].partition(":")
         if re.match(_HANDS, part[0]):
             hands += [(_SIDES[side], int(count)) for side, count in re.findall(rf"({_SIDE})\W++([0-9]+)", part[0])]
@@ -89,4 +90,4 @@ def respell(text: str) -> str:
     def on_one_line(diagram: re.Match[str]) -> str:
         return diagram[0].replace("\n", " ") + "\n" * diagram[0].count("\n")
 
-    return _DIAGRAM.sub(on_one_line, text)
+    return re.sub(_DIAGRAM, on_one_line, text)

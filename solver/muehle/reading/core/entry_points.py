@@ -25,6 +25,7 @@ from muehle.reading.core.interface import (
     ORDER_BITS,
     OUTCOME,
     OUTDATED,
+    PAGE_BYTES,
     READER,
     Reader,
 )
@@ -34,7 +35,7 @@ from muehle.reading.core.scores import compact_bit, full_entry, moves_of, plies_
 __all__ = [
     "foresee",
     "foresee_many",
-    "keep_page",
+    "keep_pages",
     "losing_moves",
     "main_line",
     "native_outcome",
@@ -58,8 +59,12 @@ _PLACE_BITS = 17
 _reader_at = record_at(READER)
 
 
-def keep_page(cache: int, slot: int, source: int, size: int) -> int:
-    paging.keep_page(cache, slot, source, size)
+def keep_pages(cache: int, slot: int, size: int, source: int) -> int:
+    """Copy pages into the cache, from this `slot` on, unless they are there. Only one thread at a time may do this."""
+    for start in range(0, size, PAGE_BYTES):
+        if not words_at(slot)[0]:
+            paging.keep_page(cache, slot, source + start, min(PAGE_BYTES, size - start))
+        slot += 8
     return 0
 
 

@@ -33,8 +33,8 @@ Split = tuple[int, int, int]
 class Rings:
     """A board's split into a hub and two wings, with the eight turns that map each of these rings onto itself.
 
-    A *public* bitboard has the points in the order of `Board.points`. In a *ring bitboard*, each ring has a byte: bit 8
-    * r + i is the i-th point of ring r.
+    A *public* bitboard has the points in the order of `Board.points`. In a *ring bitboard*, each ring has a byte:
+    bit 8 * r + i is the i-th point of ring r.
     """
 
     board: Board
@@ -59,7 +59,7 @@ class Rings:
 
 
 def _followed_by(first: Permutation, second: Permutation) -> Permutation:
-    return tuple(second[point] for point in first)
+    return tuple(map(second.__getitem__, first))
 
 
 def _groups_of_eight(group: list[Permutation]) -> list[tuple[Permutation, ...]]:

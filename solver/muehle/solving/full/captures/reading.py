@@ -38,7 +38,7 @@ class ChunkReader:
                     found = dataset.chunk(first + index)
                     items[: len(found)] = found
                 else:
-                    dataset.checked(first + index, items)
+                    dataset.check(first + index, items[: dataset.size - (first + index) * dataset.length])
         return values.reshape(-1)
 
 
