@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -41,11 +42,11 @@ def batch() -> None:
 @click.option("--seconds", default=30)
 def serve(clients: int, seconds: int) -> None:
     """Clients that each ask `muehle serve` for one random position of six after another, on loopback."""
-    requests_per_second(sys.executable, clients, seconds)
+    requests_per_second(sys.executable, clients, seconds, "six", _positions(50_000))
 
 
-def requests_per_second(python: str, clients: int, seconds: int) -> float:
-    paths = [f"/api/six?position={position}" for position in _positions(50_000)]
+def requests_per_second(python: str, clients: int, seconds: int, variant: str, positions: Sequence[object]) -> float:
+    paths = [f"/api/{variant}?position={position}" for position in positions]
 
     def client(number: int) -> list[tuple[int, float]]:
         connection, replies = http.client.HTTPConnection("127.0.0.1", port), []

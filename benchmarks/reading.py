@@ -35,20 +35,26 @@ def _command(arguments: list[object], python: str) -> float:
 
 def _cold_queries(variant: str, file: Path, python: str) -> float:
     times = []
-    for text in file.read_text().split()[::50]:
+    for text in file.read_text().split()[:3000:50]:
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         subprocess.run([python, "-m", "muehle", "query", variant, "--position", text], check=True, capture_output=True)
         times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
     return statistics.median(times)
 
 
+def _request(variant: str, file: Path, python: str) -> float:
+    return 1 / requests_per_second(python, 16, 20, variant, file.read_text().split())
+
+
 def _work(scratch: Path) -> dict[str, Callable[[str], float]]:
     """Each piece of work takes the Python of a release, and returns its seconds."""
-    nine, six, games = scratch / "nine.txt", scratch / "six.txt", scratch / "games.pgn"
+    nine, many, six, games = (scratch / name for name in ("nine.txt", "many.txt", "six.txt", "games.pgn"))
     with muehle.open_database("six") as database:
-        six.write_text("\n".join(map(str, muehle.sample(database, 3000, seed=0).positions())))
+        six.write_text("\n".join(map(str, muehle.sample(database, 50_000, seed=0).positions())))
     with muehle.open_database("nine") as database:
         nine.write_text("\n".join(map(str, muehle.sample(database, 3000, seed=0, from_play=True).positions())))
+        shuffled = muehle.sample(database, 15_000, seed=0, from_play=True)[np.random.default_rng(0).permutation(15_000)]
+        many.write_text("\n".join(map(str, shuffled.positions())))
         games.write_text("\n".join(muehle.write_pgn(_game(database, seed)) for seed in range(10)))
     sample = ["sample", "nine", "--from-play", "--moves", "-n", 1_000_000, "--seed", 0, "-o", scratch / "sample.npz"]
     return {
@@ -56,6 +62,9 @@ def _work(scratch: Path) -> dict[str, Callable[[str], float]]:
         "rank_moves": partial(_in_process, "rank_moves", nine),
         "batch-no-line": partial(_command, ["query", "nine", "--batch", nine, "--no-line"]),
         "batch": partial(_command, ["query", "nine", "--batch", nine]),
+        "batch-shuffled": partial(_command, ["query", "nine", "--batch", many, "--no-line"]),
+        "engine": partial(_in_process, "engine", nine),
+        "serve": partial(_request, "nine", many),
         "sample": partial(_command, sample),
         "cold-query": partial(_cold_queries, "nine", nine),
         "traps": partial(_in_process, "traps", nine),
@@ -64,7 +73,7 @@ def _work(scratch: Path) -> dict[str, Callable[[str], float]]:
         "puzzles": partial(_command, ["puzzles", "nine", "--seed", 0, "--json"]),
         "full-query": partial(_in_process, "query", six),
         "full-cold-query": partial(_cold_queries, "six", six),
-        "full-serve": lambda python: 1 / requests_per_second(python, clients=16, seconds=10),
+        "full-serve": partial(_request, "six", six),
     }
 
 

@@ -40,6 +40,14 @@ def _traps(texts: list[str]) -> float:
         return _cpu_seconds(lambda: [database.rank_moves(text, traps=True) for text in texts[::30]])
 
 
+def _engine(texts: list[str]) -> float:
+    """Take the mean time of a `go`, for the positions of some games in their order."""
+    with muehle.Engine("nine", seed=0) as engine:
+        engine.answer("isready")
+        lines = [line for text in texts[:400] for line in (f"position {text}", "go")]
+        return _cpu_seconds(lambda: list(map(engine.answer, lines))) / 400
+
+
 def _minibatches(texts: list[str], count: int = 300) -> Iterator[float]:
     """Time `value_moves` on shuffled minibatches of 1,024, with the default cache: from a cold start, and once more.
 
@@ -71,6 +79,7 @@ MEASUREMENTS = {
     "rank_moves": lambda texts: _cached("rank_moves", "nine", texts[::10]),
     "query": lambda texts: _cached("query", "six", texts[:1000]),
     "traps": _traps,
+    "engine": _engine,
     "miss": _miss,
     "minibatches": lambda texts: " ".join(map(str, _minibatches(texts))),
 }
