@@ -81,10 +81,12 @@ def _probing(root: Path) -> dict[str, Any]:
         positions = list(sample(six, _SAMPLE // 32, seed=1).positions())
         arrays = min(_timed(lambda: six.probe_many(*sides)) for _ in range(3))
         single = min(_timed(lambda: list(map(six.probe, positions))) for _ in range(3))
-        lines = io.BytesIO("".join(f"{position}\n" for position in positions).encode())
-        batch = _timed(
-            lambda: answer_batch(six.variant, lines, io.StringIO(), lambda p: position_json(p, six.probe(p)))
-        )
+        lines = "".join(f"{position}\n" for position in positions).encode()
+
+        def answer_all() -> None:
+            answer_batch(six.variant, io.BytesIO(lines), io.StringIO(), lambda p: position_json(p, six.probe(p)))
+
+        batch = min(_timed(answer_all) for _ in range(2))
     return {
         "warm_probe_us": single / len(positions) * 1e6,
         "array_positions_per_second": len(drawn) / arrays,

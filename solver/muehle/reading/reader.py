@@ -89,6 +89,8 @@ class Reader:
         self.moves, self.codes, self.ends, self.ranks, self.line = (
             self.record[name] for name in ("moves", "codes", "ends", "ranks", "line")
         )
+        self._failure, self._cache = (self.record.base[name].data for name in ("failure", "cache"))
+        """Views of the two fields that every question uses. They are several times as quick as the record itself."""
         self.raised: BaseException | None = None
         """The exception that Python has raised while the core was waiting for it."""
         self._vain_tries = 0
@@ -108,7 +110,7 @@ class Reader:
 
     def take_current_cache(self) -> None:
         self.pages = self._readers.pages()
-        self.record["cache"] = self.pages.address
+        self._cache[0] = self.pages.address
 
     def _serve(self) -> Iterator[None]:
         """Fetch what the core wants, once for each `next`.
@@ -138,7 +140,7 @@ class Reader:
             else:
                 with self._files if self._is_lent else nullcontext():
                     self.pages.fetch(cell, page)
-            record["failure"] = 0
+            self._failure[0] = 0
             if page != interface.NO_PAGE:
                 self._vain_tries = 0
         except ReplacedError as error:
@@ -156,7 +158,7 @@ class Reader:
         The core knows no colours. Pass the position that the question is `about`, so that an error can name it rightly.
         """
         result = function(self.handle, *arguments)
-        while self.record["failure"]:
+        while self._failure[0]:
             self.recover(about)
             result = function(self.handle, *arguments)
         return result
