@@ -1,3 +1,4 @@
+import gc
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # the reference solver makes millions of objects, which the collector would go over and over
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections import defaultdict
+from functools import cache
 from itertools import combinations, pairwise
 
 DRAW = None
@@ -18,6 +19,7 @@ class Reference:
         self.edges = {frozenset(pair) for path in paths for pair in pairwise(path)}
         self.points = frozenset().union(*self.edges)
         self.line_wins = self.rules.get("mill") == "wins"
+        self.children, self.left_after = cache(self.children), cache(self.left_after)
 
     def milled(self, stones):
         return {point for line in self.lines if line <= stones for point in line}

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from itertools import islice
 
 import muehle
 from helpers import GRID, save_variant, variant_toml
@@ -10,10 +11,7 @@ SQUARES = (
     ["a1 a4 d4", "a4 d4 d1", "d4 d1 a1", "d1 a1 a4"],
     ["b2 b3", "b3 c3", "c3 c2", "c2 b2", "a1 b2", "a4 b3", "d4 c3", "d1 c2"],
 )
-"""Two small squares, joined at their corners.
-
-Its lines overlap, so four stones close two, and sides are often blocked.
-"""
+"""Two small squares, joined at their corners. Its lines overlap, so four stones close two, and sides get blocked."""
 CHANGES = [
     ("stones", 3),
     ("flying", True),
@@ -50,6 +48,7 @@ def changed_game(folder, key, value):
     positions = [replace(each, quiet_count=rng.randrange(2)) for each in drawn]
     if key == "stones":  # it changes where the game starts, and no move
         return toml, variant, [muehle.Position.start(variant), *positions[:50]]
-    changed = [each for each in positions if what_follows(each) != what_follows(replace(each, variant=plain))]
+    differing = (each for each in positions if what_follows(each) != what_follows(replace(each, variant=plain)))
+    changed = list(islice(differing, 100))
     assert len(changed) > 5
-    return toml, variant, changed[:100]
+    return toml, variant, changed

@@ -9,5 +9,5 @@ import time as _time
 import lazy_loader
 
 _imported_at = _time.time()
-__version__ = "1.2.0"
+__version__ = "1.3.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -24,7 +24,7 @@ from muehle.tables.sector import Sector, after_sliding, first_sector
 
 _SLOTS = 14
 """The half sets that are set aside for the work on one unit."""
-_USUAL_SHRINKING = 0.4
+_USUAL_SHRINKING = 0.3
 """The share of its size that a waiting set is estimated to keep. That is safe for the large built-in games."""
 
 
