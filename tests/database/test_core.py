@@ -24,7 +24,7 @@ from muehle.reading import pages, reader
 from muehle.reading.frames import FEWEST_FRAMES
 from muehle.support.machine import usable_cores
 from muehle.tables import stored_file
-from muehle.tables.table import Table
+from muehle.tables.chunks import ChunkedDataset
 
 posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
 
@@ -195,7 +195,7 @@ def test_a_database_can_be_sent_to_a_worker_process(kind, monkeypatch):
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.slow
 def test_ctrl_c_stops_a_long_call_on_arrays(kind, monkeypatch, threads):
-    reads, read = [], Table.read
+    reads, read = [], ChunkedDataset.joined
 
     def interrupting_read(*arguments):
         reads.append(None)
@@ -206,7 +206,7 @@ def test_ctrl_c_stops_a_long_call_on_arrays(kind, monkeypatch, threads):
     with muehle.open_database("nine", kind.db, cache=0, threads=threads) as database:
         arrays = as_arrays(drawn(database, 20_000, tables="4-4"))
         expected = values(database, positions := drawn(database, 5))
-        monkeypatch.setattr(Table, "read", interrupting_read)
+        monkeypatch.setattr(ChunkedDataset, "joined", interrupting_read)
         handler = signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             with pytest.raises(KeyboardInterrupt):

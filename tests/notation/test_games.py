@@ -143,3 +143,11 @@ def test_a_game_of_a_users_variant_never_reads_back_as_a_built_in_one(tmp_path, 
     with pytest.raises(InputError, match="give that as --variant"):
         read_games(text)
     assert read_games(text, path)[0].end == play_moves(start, text) == game.end
+
+
+def test_a_game_that_is_cut_short_is_written_so_whatever_the_case_of_its_tag():
+    game = muehle.Game(muehle.Position.start("six"), tags={"cutshort": "a slip", "Result": "1-0"})
+    written = muehle.write_pgn(game)
+    assert written.lower().count("cutshort") == 1
+    assert '[CutShort "a slip"]' in written
+    assert "1-0" not in written
