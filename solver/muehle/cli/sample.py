@@ -114,11 +114,7 @@ def command(
         columns = Columns(request.only_move, moves, database.folders.has_compact)
         _write(variant, parts(), columns, form, output)
     if written < (min(count, 1) if request.deepest else count):
-        notice(
-            Message(
-                "Found only {written:,} matching positions, of the {count:,} asked for.", written=written, count=count
-            )
-        )
+        notice(Message("Found only {written:,} of the {count:,} positions asked for.", written=written, count=count))
     if output:
         notice(Message("Wrote {written:,} positions to {output}.", written=written, output=output))
 
