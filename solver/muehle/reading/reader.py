@@ -126,7 +126,7 @@ class Reader:
             except GeneratorExit:
                 raise
             except BaseException as error:
-                self.record["failure"], self.raised = interface.IN_PYTHON, self.raised or error
+                self._failure[0], self.raised = interface.IN_PYTHON, self.raised or error
                 if not isinstance(error, Exception):
                     self.record["is_stopped"], self.raised = 1, error
 
@@ -150,7 +150,7 @@ class Reader:
                     "{path} is another file each time that it is opened. Copy the tables to a local disk.", path=error
                 ) from None
             self._readers.give_up(self.pages)
-            record["failure"] = interface.OUTDATED
+            self._failure[0] = interface.OUTDATED
 
     def ask(self, function: Callable[..., int], *arguments: int, about: Position | None = None) -> int:
         """Call a function of the core that takes the handle first, and raise if it fails.
@@ -165,8 +165,8 @@ class Reader:
 
     def recover(self, about: Position | None = None) -> None:
         """Raise the error for the core's failure. If the tables have only changed, return for another try."""
-        failure, cell = int(self.record["failure"]), int(self.record["failed_cell"])
-        self.record["failure"] = 0
+        failure, cell = self._failure[0], int(self.record["failed_cell"])
+        self._failure[0] = 0
         if failure == interface.MISSING and self.pages.has_appeared(self.pages.sector_of(cell)):
             self._readers.give_up(self.pages)
         elif failure != interface.OUTDATED:

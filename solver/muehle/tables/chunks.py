@@ -7,7 +7,7 @@ each chunk's items, as an attribute that other readers can ignore.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import h5py
 import numpy as np
@@ -23,6 +23,7 @@ PACKED_BYTES = 2 * CHUNK_BYTES + 1024
 """The most bytes that a compressed chunk may take."""
 _RUN = 32
 """How many chunks are taken in one read."""
+_Bytes = TypeVar("_Bytes", bytes, Array)
 
 
 def chunk_length(size: int, width: int, most_bytes: int = CHUNK_BYTES) -> int:
@@ -168,10 +169,12 @@ class ChunkedDataset:
         chunks = [self.packed(first + index) for index in range(len(spans))]
         return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
 
-    def check(self, index: int, items: Array | bytes) -> None:
-        """Raise if the items of an inflated chunk, without their padding, fail the chunk's checksum."""
-        if self.checksums is not None and checksum(items) != self.checksums.item(index):
+    def checked(self, index: int, inflated: _Bytes) -> _Bytes:
+        """Return the bytes of an inflated chunk without their padding, or raise if they fail the chunk's checksum."""
+        data = inflated[: self.size * self.width - index * self.chunk_bytes]
+        if self.checksums is not None and checksum(data) != self.checksums.item(index):
             raise ValueError(Message("a chunk of its dataset {name} fails its checksum", name=self.name))
+        return data
 
     def _inflated(self, index: int, packed: bytes | memoryview) -> bytes:
         data: bytes = zlib.decompress(packed, bufsize=self.chunk_bytes)
@@ -179,8 +182,7 @@ class ChunkedDataset:
             raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=self.name))
         if self.width > 1:
             data = unshuffle(np.frombuffer(data, np.uint8).reshape(self.width, -1)).tobytes()
-        self.check(index, data := data[: self.size * self.width - index * self.chunk_bytes])
-        return data
+        return self.checked(index, data)
 
     def _each_inflated(self, first: int, last: int) -> Iterator[bytes]:
         for start in range(first, last, _RUN):

@@ -50,9 +50,11 @@ class Search:
         before, step = self._reached[turn.other], max(_LEAST_STEP, len(positions) // _MOST_STEPS)
         for start in range(0, len(positions), step):
             after = distinct(successors(self._variant, positions[start : start + step], self._threads).after)
+            if not len(after):
+                continue
             mover, other, *hands = unpack_all(after)
             counts = np.column_stack([np.bitwise_count(mover), np.bitwise_count(other), *hands])
-            for sector in arrivals(self._variant, turn.sector) if len(after) else ():
+            for sector in arrivals(self._variant, turn.sector):
                 later = Turn(1 - turn.colour, sector)
                 self._reached[later] = distinct(self._reached[later], after[(counts == sector).all(axis=1)])
         return np.setdiff1d(self._reached[turn.other], before, assume_unique=True)

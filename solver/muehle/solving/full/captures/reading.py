@@ -5,6 +5,8 @@
 A thread asks for rows in rising order, so it holds only a few chunks at a time, and never a whole table.
 """
 
+import numpy as np
+
 from muehle.native.arena import aligned
 from muehle.native.lanes import LANES
 from muehle.solving.full.captures.kernels import one_ply_earlier
@@ -38,7 +40,7 @@ class ChunkReader:
                     found = dataset.chunk(first + index)
                     items[: len(found)] = found
                 else:
-                    dataset.check(first + index, items[: dataset.size - (first + index) * dataset.length])
+                    dataset.checked(first + index, items.view(np.uint8))
         return values.reshape(-1)
 
 
