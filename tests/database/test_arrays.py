@@ -132,7 +132,7 @@ def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, mon
 def test_a_call_inflates_each_chunk_once_even_without_a_cache(db, six, monkeypatch):
     drawn = muehle.sample(six, 5000, seed=0, tables=["5-5", "5-6", "6-5", "6-6", "4-5"])
     inflated, inflate = [], ChunkedDataset.joined
-    monkeypatch.setattr(ChunkedDataset, "joined", lambda *key: inflated.append(key) or inflate(*key))
+    monkeypatch.setattr(ChunkedDataset, "joined", lambda *given: inflated.append(given[::2]) or inflate(*given))
     with muehle.open_database("six", db, cache=0) as database:
         values = database.probe_many(drawn.mover, drawn.other, drawn.mover_in_hand, drawn.other_in_hand)
     assert np.array_equal(values.plies, drawn.plies)

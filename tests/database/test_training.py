@@ -14,9 +14,9 @@ from muehle.support import machine
 
 @pytest.fixture
 def inflated(monkeypatch):
-    """A list that gets the number of pages of each miss."""
+    """A list that gets the number of pages each time that some are inflated."""
     counts, inflate = [], pages.Pages.inflate
-    monkeypatch.setattr(pages.Pages, "inflate", lambda self, *run: (counts.append(run[-1]), inflate(self, *run)))
+    monkeypatch.setattr(pages.Pages, "inflate", lambda *given: (counts.append(len(given[2])), inflate(*given)))
     return counts
 
 

@@ -21,14 +21,14 @@ def load(readers: Readers, sectors: list[Sector], progress: bool) -> None:
     """Put the tables of these sectors into the cache, of each kind that has them. Raise at once if they cannot fit."""
     try:
         pages, runs = _making_room(readers, sectors)
-        size = PAGE_BYTES * sum(run.pages for run in runs)
+        size = PAGE_BYTES * sum(len(run.pages) for run in runs)
         with progress_bar(readers.folders.variant.name, size, progress, unit="B", unit_scale=True, delay=1) as bar:
 
             def task(start: int, stop: int) -> None:
-                with closing(KeptFiles()) as files, files:
+                with closing(KeptFiles()) as files:
                     for run in runs[start:stop]:
-                        pages.inflate(*run)
-                        bar.update(PAGE_BYTES * run.pages)
+                        pages.inflate(*run, files)
+                        bar.update(PAGE_BYTES * len(run.pages))
 
             spread(task, len(runs), _STEP, readers.threads)
     except ReplacedError as error:
@@ -43,7 +43,7 @@ def _making_room(readers: Readers, sectors: list[Sector]) -> tuple[Pages, list[R
         runs = [
             run for folder in readers.folders.possible for sector in sectors for run in pages.lacking(folder, sector)
         ]
-        needed, room = sum(run.pages for run in runs), pages.frames.room()
+        needed, room = sum(len(run.pages) for run in runs), pages.frames.room()
         if needed <= room:
             pages.promise(needed)
             return pages, runs

@@ -5,7 +5,9 @@ core/paging.py explains how the cache lies in memory. The choice between the two
 
 import os
 import threading
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 from math import comb
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ from muehle.tables.folder import Folder
 from muehle.tables.full.layout import layout_of
 from muehle.tables.sector import Sector, successors
 from muehle.tables.stats import Kind
+from muehle.tables.stored_file import KeptFiles
 from muehle.tables.table import Table
 
 _RUN_PAGES = 32
@@ -58,11 +61,10 @@ class _Dataset(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Some pages that follow each other, in the dataset that has this cell of the directory."""
+    """Some pages of the dataset that has this cell of the directory."""
 
     cell: int
-    first: int
-    pages: int
+    pages: list[int]
 
 
 class Pages:
@@ -120,10 +122,8 @@ class Pages:
             return second
         return first
 
-    def fetch(self, cell: int, page: int) -> None:
-        """Fill a cell of the directory, or with a `page` put that page of its dataset into the cache."""
-        if page != interface.NO_PAGE:
-            return self.inflate(cell, page, 1)
+    def fill_cell(self, cell: int) -> None:
+        """Find out what belongs into a cell of the directory, and write it there."""
         sector, column = self.sector_of(cell), cell % interface.ENTRY_CELLS
         if column in interface.DATASETS:
             table = self._table(self.folder_of(cell), sector)
@@ -166,35 +166,42 @@ class Pages:
         entry = sum(count * self._base**place for place, count in enumerate(reversed(sector))) * interface.ENTRY_CELLS
         runs = []
         for cell in (entry + column for column in interface.DATASETS if _kind_of(column) == folder.kind):
-            self.fetch(cell, interface.NO_PAGE)
+            self.fill_cell(cell)
             if cell in self._datasets:
-                is_lacking = np.pad(self._datasets[cell].page_table[interface.FIRST_SLOT :] == 0, 1)
-                for start, stop in np.flatnonzero(np.diff(is_lacking)).reshape(-1, 2).tolist():
-                    runs += [Run(cell, at, min(_RUN_PAGES, stop - at)) for at in range(start, stop, _RUN_PAGES)]
+                pages = np.flatnonzero(self._datasets[cell].page_table[interface.FIRST_SLOT :] == 0).tolist()
+                runs += [Run(cell, pages[start : start + _RUN_PAGES]) for start in range(0, len(pages), _RUN_PAGES)]
         return runs
 
-    def inflate(self, cell: int, first: int, pages: int) -> None:
-        """Put some pages into the cache, and with them any others that come out of the same chunks.
+    def fetch(self, wanted: Iterable[int], files: KeptFiles) -> None:
+        """Put the pages that the core wants into the cache, in the order of their files."""
+        for cell, keys in groupby(sorted(wanted), lambda key: key >> interface.CELL_SHIFT):
+            self.inflate(cell, [key - (cell << interface.CELL_SHIFT) for key in keys], files)
 
-        This runs for every miss, so it keeps to plain bytes: each call of NumPy would cost as much as the checksum.
+    def inflate(self, cell: int, pages: list[int], files: KeptFiles) -> None:
+        """Put some pages of one dataset into the cache, and with them any others that come out of the same chunks.
+
+        The loop runs for every miss, so it keeps to plain bytes: each call of NumPy would cost as much as the checksum.
         """
         table, chunks, page_table, address = self._datasets[cell]
         assert chunks
         end, step = chunks.size * chunks.width, chunks.chunk_bytes
-        start = first * PAGE_BYTES // step * step
         try:
-            data = chunks.joined(start // step, -(-min((first + pages) * PAGE_BYTES, end) // step))
+            file = files.opened(chunks.file)
+            for page in pages:
+                if page_table.item(interface.FIRST_SLOT + page):
+                    continue
+                start = page * PAGE_BYTES // step * step
+                data = chunks.joined(file, start // step, -(-min((page + 1) * PAGE_BYTES, end) // step))
+                # Another writer's chunks may begin and end within a page. Such parts of pages are left out.
+                stop, first_slot = start + len(data), interface.FIRST_SLOT + -(-start // PAGE_BYTES)
+                data = data[-start % PAGE_BYTES : len(data) - (stop % PAGE_BYTES if stop < end else 0)]
+                with self._lock:
+                    for slot in range(first_slot, first_slot + -(-len(data) // PAGE_BYTES)):
+                        if not page_table.item(slot):
+                            self.frames.make_room()
+                    core().keep_pages(self.address, address + 8 * first_slot, len(data), data)
         except Exception as error:
             raise table.error_for(error) from error.__cause__
-        # Another writer's chunks may begin and end within a page. Such parts of pages are left out.
-        stop = start + len(data)
-        data = data[-start % PAGE_BYTES : len(data) - (stop % PAGE_BYTES if stop < end else 0)]
-        first_slot = interface.FIRST_SLOT + -(-start // PAGE_BYTES)
-        with self._lock:
-            for slot, _ in enumerate(range(0, len(data), PAGE_BYTES), first_slot):
-                if not page_table.item(slot):
-                    self.frames.make_room()
-            core().keep_pages(self.address, address + 8 * first_slot, len(data), data)
 
     def promise(self, pages: int) -> None:
         """Let the cache grow by so many pages, even if memory is too short for it to grow by itself."""

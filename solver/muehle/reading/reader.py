@@ -4,7 +4,6 @@ import ctypes
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from typing import Self
 
 from muehle.arrays.move_rules import move_rules
@@ -79,18 +78,20 @@ class Reader:
     def __init__(self, readers: Readers) -> None:
         self._readers, self._rules, self.variant = readers, move_rules(readers.folders.variant), readers.folders.variant
         next(server := self._serve())
-        self._fetch = ctypes.CFUNCTYPE(None)(server.__next__)
-        address = ctypes.cast(self._fetch, ctypes.c_void_p).value or 0
+        self._callback = ctypes.CFUNCTYPE(None)(server.__next__)
+        address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self._search = new_record(SEARCH)
         self.record = new_record(
-            interface.READER, rules=address_of(self._rules), search=address_of(self._search), fetch=address
+            interface.READER, rules=address_of(self._rules), search=address_of(self._search), serve=address
         )
         self.handle = address_of(self.record)
         self.moves, self.codes, self.ends, self.ranks, self.line = (
             self.record[name] for name in ("moves", "codes", "ends", "ranks", "line")
         )
-        self._failure, self._cache = (self.record.base[name].data for name in ("failure", "cache"))
-        """Views of the two fields that every question uses. They are several times as quick as the record itself."""
+        self._failure, self._cache, self._request, self._wanted_count, self._wanted = (
+            self.record.base[name].ravel().data for name in ("failure", "cache", "request", "wanted_count", "wanted")
+        )
+        """Views of the fields that every question or miss uses. They are several times as quick as the record."""
         self.raised: BaseException | None = None
         """The exception that Python has raised while the core was waiting for it."""
         self._vain_tries = 0
@@ -113,7 +114,7 @@ class Reader:
         self._cache[0] = self.pages.address
 
     def _serve(self) -> Iterator[None]:
-        """Fetch what the core wants, once for each `next`.
+        """Meet the core's request, once for each `next`.
 
         This is a generator for the sake of Ctrl-C. Python raises that as soon as it runs again, which in a function
         would be before any `try` has begun, and ctypes would print it and carry on.
@@ -122,7 +123,7 @@ class Reader:
             try:
                 while True:
                     yield
-                    self._fetch_what_is_wanted()
+                    self._meet_request()
             except GeneratorExit:
                 raise
             except BaseException as error:
@@ -131,18 +132,17 @@ class Reader:
                     self.record["is_stopped"], self.raised = 1, error
 
     @holds_off_forks
-    def _fetch_what_is_wanted(self) -> None:
-        record, page = self.record, int(self.record["wanted_page"])
+    def _meet_request(self) -> None:
         check_stop()
         try:
-            if (cell := int(record["wanted_cell"])) == interface.NO_CELL:
+            if (request := self._request[0]) == interface.WANTED_PAGES:
+                self.pages.fetch(self._wanted[: self._wanted_count[0]], self._files)
+                self._vain_tries = 0
+            elif request == interface.CURRENT_CACHE:
                 self.take_current_cache()
             else:
-                with self._files if self._is_lent else nullcontext():
-                    self.pages.fetch(cell, page)
+                self.pages.fill_cell(request)
             self._failure[0] = 0
-            if page != interface.NO_PAGE:
-                self._vain_tries = 0
         except ReplacedError as error:
             self._vain_tries += 1
             if self._vain_tries > _MOST_VAIN_TRIES:
@@ -151,6 +151,9 @@ class Reader:
                 ) from None
             self._readers.give_up(self.pages)
             self._failure[0] = interface.OUTDATED
+        finally:
+            if not self._is_lent:
+                self._files.close()
 
     def ask(self, function: Callable[..., int], *arguments: int, about: Position | None = None) -> int:
         """Call a function of the core that takes the handle first, and raise if it fails.

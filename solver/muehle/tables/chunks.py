@@ -5,6 +5,7 @@ each chunk's items, as an attribute that other readers can ignore.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from io import FileIO
 from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
@@ -16,7 +17,7 @@ import xxhash
 from muehle.support.arrays import Array
 from muehle.support.deflating import zlib
 from muehle.support.messages import Message
-from muehle.tables.stored_file import StoredFile
+from muehle.tables.stored_file import StoredFile, read_at
 
 CHUNK_BYTES = 64 << 10
 PACKED_BYTES = 2 * CHUNK_BYTES + 1024
@@ -134,7 +135,7 @@ class ChunkedDataset:
     """
 
     def __init__(self, dataset: h5py.Dataset, file: StoredFile) -> None:
-        self.name, self._file = dataset.name.lstrip("/"), file
+        self.name, self.file = dataset.name.lstrip("/"), file
         self.size: int = len(dataset)
         self.length: int = dataset.chunks[0]
         self.width: int = dataset.dtype.itemsize
@@ -155,16 +156,20 @@ class ChunkedDataset:
             raise ValueError(Message("{dataset} is not stored as the format prescribes", dataset=dataset.name))
         self._spans[:, 1] += self._spans[:, 0]
 
+    def _extent(self, index: int) -> tuple[int, int]:
+        """Return a chunk's offset in the file, and its size there."""
+        start = self._spans.item(index, 0)
+        return start, self._spans.item(index, 1) - start
+
     def packed(self, index: int) -> bytes:
         """Read one chunk as it is stored, unchecked."""
-        start = self._spans.item(index, 0)
-        return self._file.read(start, self._spans.item(index, 1) - start)
+        return self.file.read(*self._extent(index))
 
     def packed_run(self, first: int, last: int) -> PackedRun:
         """Read several chunks as they are stored, unchecked. That takes one read if they lie together."""
         spans = self._spans[first:last]
         start, size = int(spans.min()), int(spans.max() - spans.min())
-        if size <= len(spans) * PACKED_BYTES and len(data := self._file.read(start, size)) == size:
+        if size <= len(spans) * PACKED_BYTES and len(data := self.file.read(start, size)) == size:
             return PackedRun(data, spans - start)
         chunks = [self.packed(first + index) for index in range(len(spans))]
         return PackedRun(b"".join(chunks), np.array(list(pairwise([0, *accumulate(map(len, chunks))]))))
@@ -189,14 +194,12 @@ class ChunkedDataset:
             run = self.packed_run(start, min(start + _RUN, last))
             yield from (self._inflated(start + index, run.chunk(index)) for index in range(len(run.spans)))
 
-    def joined(self, first: int, last: int) -> bytes:
-        """Return the checked items of the chunks from `first` up to `last`, as bytes."""
-        if last == first + 1:
-            return self._inflated(first, self.packed(first))
-        return b"".join(self._each_inflated(first, last))
+    def joined(self, opened: FileIO, first: int, last: int) -> bytes:
+        """Read the chunks from `first` up to `last` from the `opened` file, and return their checked items."""
+        return b"".join([self._inflated(index, read_at(opened, *self._extent(index))) for index in range(first, last)])
 
     def chunk(self, index: int) -> Array:
-        return np.frombuffer(self.joined(index, index + 1), f"u{self.width}")
+        return np.frombuffer(self._inflated(index, self.packed(index)), f"u{self.width}")
 
     def chunks(self, first: int = 0, last: int | None = None) -> Iterator[Array]:
         for data in self._each_inflated(first, self.chunk_count if last is None else last):

@@ -5,7 +5,6 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from contextvars import ContextVar
 from io import FileIO
 from pathlib import Path
 
@@ -13,7 +12,6 @@ import h5py
 
 _MOST_KEPT = 2
 """The most files that one thread keeps open. More gain little, and many threads could run out of handles."""
-_kept: ContextVar["KeptFiles | None"] = ContextVar("kept", default=None)
 
 
 class ReplacedError(Exception):
@@ -42,11 +40,9 @@ class StoredFile:
     def read(self, start: int, size: int) -> bytes:
         with self._lock:  # the open file has one read position for all threads
             if not self._held.closed:
-                return _read_at(self._held, start, size)
-        if kept := _kept.get():
-            return _read_at(kept.opened(self), start, size)
+                return read_at(self._held, start, size)
         with self.reopened() as file:
-            return _read_at(file, start, size)
+            return read_at(file, start, size)
 
     @contextmanager
     def hdf5(self) -> Iterator[h5py.File]:
@@ -73,7 +69,7 @@ class StoredFile:
 
 
 class KeptFiles:
-    """The last few closed files that one thread has read, kept open until `close`. It serves reads in `with` blocks.
+    """The last few closed files that one thread has read, kept open until `close`.
 
     That is for a call that reads many pages, because opening a file takes a third as long as inflating a page.
     """
@@ -81,12 +77,6 @@ class KeptFiles:
     def __init__(self) -> None:
         self._files: dict[StoredFile, FileIO] = {}
         """The open files, with the one that was read last at the end."""
-
-    def __enter__(self) -> None:
-        self._token = _kept.set(self)
-
-    def __exit__(self, *details: object) -> None:
-        _kept.reset(self._token)
 
     def opened(self, stored: StoredFile) -> FileIO:
         files = self._files
@@ -100,7 +90,7 @@ class KeptFiles:
             self._files.popitem()[1].close()
 
 
-def _read_at(file: FileIO, start: int, size: int) -> bytes:
+def read_at(file: FileIO, start: int, size: int) -> bytes:
     file.seek(start)
     return file.read(size)
 

@@ -14,14 +14,13 @@ from muehle.native.jit import inline
 from muehle.reading.core import move_order, paging, valuing
 from muehle.reading.core.ends import search_at
 from muehle.reading.core.interface import (
+    CURRENT_CACHE,
     DISTANCE,
     FULL,
     IMPOSSIBLE,
     IN_PYTHON,
     KIND_FOR_MOVES,
     KIND_FOR_VALUES,
-    NO_CELL,
-    NO_PAGE,
     ORDER_BITS,
     OUTCOME,
     OUTDATED,
@@ -31,6 +30,7 @@ from muehle.reading.core.interface import (
 )
 from muehle.reading.core.main_line import follow
 from muehle.reading.core.scores import compact_bit, full_entry, moves_of, plies_left_at, rules_at, table_cell
+from muehle.reading.core.waiting import next_place
 
 __all__ = [
     "foresee",
@@ -150,17 +150,16 @@ def order_keys(handle: int, sides: int, keys: int, start: int, stop: int) -> int
 def value_many(
     handle: int, order: int, count: int, sides: int, quiet_counts: int, codes: int, detail: int, in_both_measures: int
 ) -> int:
-    """Write the codes of the positions whose indices stand in `order`."""
-    reader = _reader_at(handle)
-    for place in range(count):
+    """Write the codes of the positions whose indices stand in `order`. Some of them may change places there."""
+    reader, place = _reader_at(handle), 0
+    while place < count:
         index = words_at(order)[place]
         plies_left = plies_left_at(reader, signed(items_at(quiet_counts, np.uint8)[index]))
         if in_both_measures:
             words_at(codes)[index] = valuing.value_in_both_measures(reader, words_at(sides)[index], plies_left)
         else:
             words_at(codes)[index] = valuing.value(reader, words_at(sides)[index], plies_left, detail)
-        if reader.failure:
-            break
+        place = next_place(reader, words_at(order), place, count)
     return 0
 
 
@@ -168,8 +167,8 @@ def value_many_moves(
     handle: int, order: int, count: int, afters: int, quiet_counts: int, codes: int, befores: int
 ) -> int:
     """Write the codes of the moves whose indices stand in `order`. Each has the quiet count of the position before."""
-    reader = _reader_at(handle)
-    for place in range(count):
+    reader, place = _reader_at(handle), 0
+    while place < count:
         index, later = words_at(order)[place], words_at(order)[min(place + _AHEAD, count - 1)]
         for array in (afters, befores, codes):
             prefetch(words_at(array), later)
@@ -179,8 +178,7 @@ def value_many_moves(
         # As for a single position, its own table has to be there, since that decides the kind.
         if kind and paging.page_table(reader, table_cell(reader, kind, sides)):
             words_at(codes)[index] = valuing.value_move(reader, kind, sides, after, plies_left, False)[1]
-        if reader.failure:
-            break
+        place = next_place(reader, words_at(order), place, count)
     return 0
 
 
@@ -206,7 +204,7 @@ def _may_answer(reader: Reader, mover: int, other: int, in_hand: int, other_in_h
     elif not is_position(rules_at(reader.rules), mover, other, in_hand, other_in_hand):
         reader.failure = IMPOSSIBLE
     elif not reader.calls & _CALLS_BETWEEN_LOOKS - 1:
-        paging.fetch(reader, signed(NO_CELL), signed(NO_PAGE))
+        paging.ask_python(reader, signed(CURRENT_CACHE))
     return not reader.failure
 
 
@@ -221,7 +219,7 @@ def native_outcome(handle: int, mover: int, other: int, in_hand: int, other_in_h
         if reader.failure != OUTDATED:
             break
         reader.failure = 0
-        paging.fetch(reader, signed(NO_CELL), signed(NO_PAGE))
+        paging.ask_python(reader, signed(CURRENT_CACHE))
     return _failed(reader, mover, other, in_hand, other_in_hand)
 
 

@@ -93,20 +93,29 @@ IN_PYTHON = 6
 """Python has failed to fetch something, and has kept the error."""
 OUTDATED = 7
 """A file has been replaced. The reader has to take a fresh cache, and be asked again."""
+HAS_TO_WAIT = 8
+"""A position of an array needs a page that will be fetched later. waiting.py clears this, so Python never sees it."""
 
-NO_PAGE = -1
-"""A `wanted_page` of NO_PAGE asks Python for a cell of the directory itself, and not for a page of its dataset."""
-NO_CELL = -1
-"""A `wanted_cell` of NO_CELL asks Python for the current cache. The call also lets Python see a Ctrl-C."""
+# A reader's `request` to Python is the number of a cell of the directory that has to be filled, or one of these two.
+CURRENT_CACHE = -1
+"""The reader asks for the current cache. The call also lets Python see a Ctrl-C."""
+WANTED_PAGES = -2
+"""The reader asks for the pages in its list `wanted`. Each is given as `cell << CELL_SHIFT | page`."""
+CELL_SHIFT = 32
+MOST_WANTED = 64
+"""The most pages that Python fetches in one go."""
 
 Reader = Record
 READER = record_type(
     rules=np.int64,  # this field and the next two are the addresses of records
     search=np.int64,
     cache=np.int64,
-    fetch=np.int64,  # the address of the function by which Python fetches what is wanted
-    wanted_cell=np.int64,
-    wanted_page=np.int64,
+    serve=np.int64,  # the address of the function by which Python meets the `request`
+    request=np.int64,
+    wanted=(np.int64, MOST_WANTED),
+    wanted_count=np.int64,
+    waiting=np.int64,  # how many positions of an array wait for the wanted pages
+    may_wait=bool,  # whether the position at hand may wait for a missing page
     failure=np.int64,
     failed_cell=np.int64,
     failed_position=np.int64,

@@ -8,6 +8,7 @@ number of *frames*, each of which holds one page:
                                     frames:      | page | page | page | ... v ... |
 
 Where the core meets a 0, in the directory or in a slot, it calls Python, which opens the file or inflates the page.
+For an array it first gathers several pages, as waiting.py explains.
 
 Another thread may put a new page into a frame while it is being read. So a reader looks at the slot again after it has
 read the frame, and starts over if the slot has changed. A slot holds the frame's number and a serial number, so it
@@ -36,15 +37,17 @@ from muehle.reading.core.interface import (
     BEYOND_THE_END,
     BYTES,
     CACHE,
+    CELL_SHIFT,
     FIRST_SLOT,
     FRAME_BYTES,
+    HAS_TO_WAIT,
     IN_PYTHON,
     MISSING,
-    NO_PAGE,
     PAGE_BITS,
     PAGE_BYTES,
     SEGMENT_BITS,
     TOTALS,
+    WANTED_PAGES,
     WIDTH,
     Reader,
 )
@@ -70,12 +73,29 @@ def fail(reader: Reader, failure: int, cell: int) -> None:
 
 
 @helper
-def fetch(reader: Reader, cell: int, page: int) -> bool:
-    """Ask Python for a cell of the directory, or for a page of its dataset. Return whether all has gone well."""
+def ask_python(reader: Reader, request: int) -> bool:
+    """Let Python meet a `request`, unless the reader has failed. Return whether all has gone well."""
     if not reader.failure:
-        reader.wanted_cell, reader.wanted_page = cell, page
-        reader.failure = IN_PYTHON  # Python clears this once it has succeeded
-        call(reader.fetch)
+        reader.request, reader.failure = request, IN_PYTHON  # Python clears this once it has succeeded
+        call(reader.serve)
+    return not reader.failure
+
+
+@helper
+def _fetch(reader: Reader, cell: int, page: int) -> bool:
+    """Note a page as wanted, and have it fetched at once unless the position may wait. Return whether it has been."""
+    if reader.failure:
+        return False
+    wanted, place = at(reader.wanted, 0), 0
+    wanted[reader.wanted_count] = key = cell << CELL_SHIFT | page
+    while wanted[place] != key:
+        place += 1
+    reader.wanted_count = max(reader.wanted_count, place + 1)
+    if reader.may_wait:
+        reader.failure = HAS_TO_WAIT
+    else:
+        ask_python(reader, signed(WANTED_PAGES))
+        reader.wanted_count = 0
     return not reader.failure
 
 
@@ -84,7 +104,7 @@ def directory_cell(reader: Reader, cell: int) -> int:
     """Return the content of a cell of the directory, or 0 after a failure."""
     address = cache_at(reader.cache).directory + 8 * cell
     found = load_before_reads(address)
-    return found if found or not fetch(reader, cell, signed(NO_PAGE)) else load_before_reads(address)
+    return found if found or not ask_python(reader, cell) else load_before_reads(address)
 
 
 @inline
@@ -109,7 +129,7 @@ def _read(reader: Reader, cell: int, table: int, bit: int, counts: bool) -> int:
     cache, page, place = cache_at(reader.cache), bit >> PAGE_BITS + 3, bit >> 6 & _PAGE_WORDS - 1
     slot = table + 8 * (FIRST_SLOT + page)
     found, content = 0, load_before_reads(slot)
-    while content or fetch(reader, cell, page):
+    while content or _fetch(reader, cell, page):
         frame = content & _FRAME_MASK
         address = _frame_address(cache, frame)
         words = words_at(address)

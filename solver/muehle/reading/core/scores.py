@@ -175,6 +175,8 @@ def _soonest_win(reader: Reader, sides: int, counts: bool) -> int:
                 return 0
             moves[quiet_wins], bits[quiet_wins] = after, bit
             quiet_wins += 1
+        elif reader.failure:
+            return FAR
     soonest = FAR
     for move in range(quiet_wins):
         soonest = min(soonest, 1 + _quiet_plies(reader, moves[move], bits[move]))
@@ -196,7 +198,7 @@ def _compact_score(reader: Reader, sides: int, plies_left: int, detail: int) -> 
     if is_set(reader, cell, table, bit):
         quiet_plies = _quiet_plies(reader, sides, bit) if counts else 0
         return quiet_plies - FAR if quiet_plies < plies_left else 0
-    soonest = FAR if detail == ONLY_LOSSES else _soonest_win(reader, sides, counts)
+    soonest = FAR if detail == ONLY_LOSSES or reader.failure else _soonest_win(reader, sides, counts)
     return FAR - soonest if soonest < plies_left else 0
 
 
