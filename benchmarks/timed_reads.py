@@ -65,13 +65,21 @@ def _minibatches(texts: list[str], count: int = 300) -> Iterator[float]:
 
 
 def _miss(texts: list[str]) -> float:
-    """Time one page that is not cached: probe positions of 7 v 7 with an empty cache, and take off a second round."""
-    with muehle.open_database("nine", tables="compact", cache="2G", threads=1) as database:
-        points = 1 << np.argsort(np.random.default_rng(0).random((400_000, 24)))[:, :14]
-        sides = points[:, :7].sum(axis=1), points[:, 7:].sum(axis=1)
-        database.probe_many(*(side[:1] for side in sides))
-        times = [_cpu_seconds(lambda: database.probe_many(*sides)) for _ in range(2)]
-        return (times[0] - times[1]) / int(database._readers.pages()._record["pages_kept"])
+    """Time a page that is not cached, on minibatches for which the cache is far too small.
+
+    A first pass opens the tables and fills the cache, so that the system's time to provide memory is left out.
+    """
+    batches = np.load(texts[0])[:, : 15 * 1024].reshape(4, 15, 1024).swapaxes(0, 1)
+    with muehle.open_database("nine", tables="compact", cache="256M", threads=1) as database:
+
+        def value_all() -> None:
+            for batch in batches:
+                database.value_moves(*batch)
+
+        value_all()
+        record = database._readers.pages()._record
+        before = int(record["pages_kept"])
+        return _cpu_seconds(value_all) / (int(record["pages_kept"]) - before)
 
 
 MEASUREMENTS = {
