@@ -5,7 +5,7 @@ import { advice } from "./analysis.js";
 import * as api from "./api.js";
 import { $, button, buttons, fill, fillOrHide, html, isNewIn, paragraph, scrollToPanel } from "./dom.js";
 import { newSetup } from "./editor.js";
-import { answerAt, isEditing, playerName, resultOf, showsValues, variantNow } from "./game.js";
+import { answerAt, isEditing, playerName, shownResult, showsValues, variantNow } from "./game.js";
 import { queryNow } from "./link.js";
 import { named } from "./record.js";
 import { state, update } from "./store.js";
@@ -107,7 +107,7 @@ function announcement() {
 
 /** Give the game's result, or the warning that it is cut short. A small screen has no room for the record's heading. */
 function standing() {
-  const result = resultOf().replaceAll("1/2", "½");
+  const result = shownResult();
   if (state.game.isCutShort) return html("b", { class: "bad" }, say("The game is cut short."));
   return result && html("b", {}, `${playerName("W")} – ${playerName("B")} · ${result}`);
 }

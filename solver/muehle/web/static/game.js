@@ -43,6 +43,9 @@ export function resultOf({ tags: { Result: stated = "*" }, tree } = state.game) 
   return stated === "*" ? (endOf(tree).ended ?? "") : stated;
 }
 
+/** Return a game's result as the page shows it, with ½ for a half point. */
+export const shownResult = (game) => resultOf(game).replaceAll("1/2", "½");
+
 export function playerName(side, game = state.game) {
   if (!game.opponent) return game.tags[side === "W" ? "White" : "Black"] ?? sideName(side);
   if (side !== opponentSide(game)) return say("You");

@@ -3,7 +3,7 @@
 import { addGame, removeGames, show, startGame, whenLoaded } from "./actions.js";
 import * as api from "./api.js";
 import { $, button, fillOrHide, html, single } from "./dom.js";
-import { hasPlayers, playerName, resultOf, variantNow } from "./game.js";
+import { hasPlayers, playerName, shownResult, variantNow } from "./game.js";
 import { save } from "./storage.js";
 import { state, update, variantNamed } from "./store.js";
 import { lineOf } from "./tree.js";
@@ -33,7 +33,7 @@ function gameRow(game) {
   const beginning = moves.slice(0, 6).join(" ");
   const title = task || players || beginning || say("Position");
   const facts = [
-    resultOf(game).replaceAll("1/2", "½"),
+    shownResult(game),
     moves.length && say("plies: {count}", { count: moves.length }),
     (faults.length || isCutShort) && say("faulty"),
     local(variantNamed(variant).title),

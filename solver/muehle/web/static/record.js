@@ -2,7 +2,7 @@
 
 import { backToGame, deleteVariation, goTo, makeMainLine, moveToTakeBack, play, takeBack } from "./actions.js";
 import { $, button, buttons, fillOrHide, html, isNewIn, paragraph } from "./dom.js";
-import { hasPlayers, isLive, playerName, pliesTo, resultOf, turnAt } from "./game.js";
+import { hasPlayers, isLive, playerName, pliesTo, resultOf, shownResult, turnAt } from "./game.js";
 import { moveNumber } from "./notation.js";
 import { state } from "./store.js";
 import { branchesOf, lineOf, written } from "./tree.js";
@@ -111,7 +111,7 @@ function summary() {
 }
 
 function heading() {
-  const [{ game }, result] = [state, resultOf()];
+  const [{ game }, result] = [state, shownResult()];
   const names = hasPlayers(game) ? `${playerName("W")} – ${playerName("B")}` : say("Game");
   const onVariation = [
     button(say("Back to the game"), backToGame, { id: "to-game" }),
@@ -124,7 +124,7 @@ function heading() {
     html(
       "div",
       { class: "heading" },
-      html("h3", { id: "players" }, names, result && ` · ${result.replaceAll("1/2", "½")}`),
+      html("h3", { id: "players" }, names, result && ` · ${result}`),
       moveToTakeBack() && button(say("Take back"), takeBack, { id: "take-back" }),
     ),
     game.tree.children.length && html("p", { id: "summary" }, summary()),
