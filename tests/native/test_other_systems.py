@@ -39,7 +39,8 @@ def test_the_core_needs_no_symbol_that_another_system_lacks(assemblies):
         # A call names its target, or in the large code model first loads the target's address.
         naming = r"(?:^\t(?:bl|b|callq|jmp)\t|movabsq\t\$|adrp\t\w+, |:abs_g0_nc:)"
         used = set(re.findall(naming + r"([A-Za-z_][\w.$]*(?:@[0-9a-f]+)?)", text, re.MULTILINE))
-        prefix = "_" if "apple" in triple else ""
+        # Apple's symbols have a prefix. But when llvmlite runs on Windows, it emits ELF for every system.
+        prefix = "_" if "apple" in triple and os.name != "nt" else ""
         assert f"{prefix}muehle_value" in defined, triple
         assert used & defined
         assert {name.removeprefix(prefix) for name in used - defined} <= IN_EVERY_PROCESS, triple
