@@ -182,26 +182,28 @@ class Pages:
 
         The loop runs for every miss, so it keeps to plain bytes: each call of NumPy would cost as much as the checksum.
         """
-        table, chunks, page_table, address = self._datasets[cell]
+        table, chunks, page_table, _ = dataset = self._datasets[cell]
         assert chunks
         end, step = chunks.size * chunks.width, chunks.chunk_bytes
-        try:
+        with table.reading():
             file = files.opened(chunks.file)
             for page in pages:
-                if page_table.item(interface.FIRST_SLOT + page):
-                    continue
-                start = page * PAGE_BYTES // step * step
-                data = chunks.joined(file, start // step, -(-min((page + 1) * PAGE_BYTES, end) // step))
-                # Another writer's chunks may begin and end within a page. Such parts of pages are left out.
-                stop, first_slot = start + len(data), interface.FIRST_SLOT + -(-start // PAGE_BYTES)
-                data = data[-start % PAGE_BYTES : len(data) - (stop % PAGE_BYTES if stop < end else 0)]
-                with self._lock:
-                    for slot in range(first_slot, first_slot + -(-len(data) // PAGE_BYTES)):
-                        if not page_table.item(slot):
-                            self.frames.make_room()
-                    core().keep_pages(self.address, address + 8 * first_slot, len(data), data)
-        except Exception as error:
-            raise table.error_for(error) from error.__cause__
+                if not page_table.item(interface.FIRST_SLOT + page):
+                    first, last = page * PAGE_BYTES // step, -(-min((page + 1) * PAGE_BYTES, end) // step)
+                    self._keep(dataset, first * step, chunks.joined(file, first, last), end)
+
+    def _keep(self, dataset: _Dataset, start: int, data: bytes, end: int) -> None:
+        """Keep the whole pages in `data`, which begins at the byte `start` of a dataset that has `end` bytes.
+
+        Another writer's chunks may begin and end within a page. Such parts of pages are left out.
+        """
+        with self._lock:
+            for offset in range(-start % PAGE_BYTES, len(data), PAGE_BYTES):
+                size = min(PAGE_BYTES, end - start - offset)
+                slot = interface.FIRST_SLOT + (start + offset) // PAGE_BYTES
+                if offset + size <= len(data) and not dataset.page_table.item(slot):
+                    self.frames.make_room()
+                    core().keep_page(self.address, dataset.address + 8 * slot, offset, size, data)
 
     def promise(self, pages: int) -> None:
         """Let the cache grow by so many pages, even if memory is too short for it to grow by itself."""

@@ -189,11 +189,6 @@ class ChunkedDataset:
             data = unshuffle(np.frombuffer(data, np.uint8).reshape(self.width, -1)).tobytes()
         return self.checked(index, data)
 
-    def _each_inflated(self, first: int, last: int) -> Iterator[bytes]:
-        for start in range(first, last, _RUN):
-            run = self.packed_run(start, min(start + _RUN, last))
-            yield from (self._inflated(start + index, run.chunk(index)) for index in range(len(run.spans)))
-
     def joined(self, opened: FileIO, first: int, last: int) -> bytes:
         """Read the chunks from `first` up to `last` from the `opened` file, and return their checked items."""
         return b"".join([self._inflated(index, read_at(opened, *self._extent(index))) for index in range(first, last)])
@@ -202,8 +197,11 @@ class ChunkedDataset:
         return np.frombuffer(self._inflated(index, self.packed(index)), f"u{self.width}")
 
     def chunks(self, first: int = 0, last: int | None = None) -> Iterator[Array]:
-        for data in self._each_inflated(first, self.chunk_count if last is None else last):
-            yield np.frombuffer(data, f"u{self.width}")
+        last = self.chunk_count if last is None else last
+        for start in range(first, last, _RUN):
+            run = self.packed_run(start, min(start + _RUN, last))
+            for index in range(len(run.spans)):
+                yield np.frombuffer(self._inflated(start + index, run.chunk(index)), f"u{self.width}")
 
     def read(self, start: int, stop: int, out: Array | None = None) -> Array:
         """Return the items from `start` up to `stop`, in `out` if that is given."""

@@ -98,7 +98,7 @@ class Table(ABC):
             command=self._remedy,
         )
 
-    def error_for(self, error: Exception) -> Exception:
+    def _error_for(self, error: Exception) -> Exception:
         """Turn what has gone wrong in a read into an error that names the table, and blames it only if it should."""
         if isinstance(error, MuehleError | MemoryError | CancelledError | ReplacedError):
             return error
@@ -113,7 +113,7 @@ class Table(ABC):
         try:
             yield
         except Exception as error:
-            raise self.error_for(error) from error.__cause__
+            raise self._error_for(error) from error.__cause__
 
     def dataset(self, name: str) -> ChunkedDataset:
         """Find a dataset's chunks. Whoever reads them has to do so inside `reading`.

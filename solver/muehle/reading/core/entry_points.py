@@ -24,7 +24,6 @@ from muehle.reading.core.interface import (
     ORDER_BITS,
     OUTCOME,
     OUTDATED,
-    PAGE_BYTES,
     READER,
     Reader,
 )
@@ -35,7 +34,7 @@ from muehle.reading.core.waiting import next_place
 __all__ = [
     "foresee",
     "foresee_many",
-    "keep_pages",
+    "keep_page",
     "losing_moves",
     "main_line",
     "native_outcome",
@@ -59,12 +58,9 @@ _PLACE_BITS = 17
 _reader_at = record_at(READER)
 
 
-def keep_pages(cache: int, slot: int, size: int, source: int) -> int:
-    """Copy pages into the cache, from this `slot` on, unless they are there. Only one thread at a time may do this."""
-    for start in range(0, size, PAGE_BYTES):
-        if not words_at(slot)[0]:
-            paging.keep_page(cache, slot, source + start, min(PAGE_BYTES, size - start))
-        slot += 8
+def keep_page(cache: int, slot: int, offset: int, size: int, data: int) -> int:
+    """Copy the page that lies at this `offset` in `data` into the cache. Only one thread at a time may do this."""
+    paging.keep_page(cache, slot, data + offset, size)
     return 0
 
 

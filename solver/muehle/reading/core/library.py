@@ -16,7 +16,7 @@ class Core:
         from muehle.native.linking import Library  # commands that read no value need not wait for LLVM
 
         self._library = library = Library(_ENTRY_POINTS)
-        self.keep_pages = library.function("keep_pages", 3, ctypes.c_char_p)
+        self.keep_page = library.function("keep_page", 4, ctypes.c_char_p)
         self.publish = library.function("publish", 2)
         self.value = library.function("value", 3)
         self.value_in_both_measures = library.function("value_in_both_measures", 3)
