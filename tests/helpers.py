@@ -77,6 +77,11 @@ def flip(path, bit):
     path.write_bytes(data)
 
 
+def assert_same_values(found, expected):
+    for name in ("outcome", "plies", "quiet_plies"):
+        assert np.array_equal(getattr(found, name), getattr(expected, name))
+
+
 def in_short_chunks(path, change=lambda name, items: items):
     """Store a table's values as another writer might, in chunks that suit no word and no segment."""
     with h5py.File(path, "r+") as file:

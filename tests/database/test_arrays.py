@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import as_arrays, assert_valued_as_ranked, in_short_chunks, order_keys, save_variant
+from helpers import as_arrays, assert_same_values, assert_valued_as_ranked, in_short_chunks, order_keys, save_variant
 from muehle import Value
 from muehle.arrays import generator
 from muehle.game.owed_capture import in_the_middle_of
@@ -125,8 +125,7 @@ def test_neither_cache_nor_threads_nor_chunks_change_a_value(kind, tmp_path, mon
     monkeypatch.setattr(many, "_STEP", 16)
     with muehle.open_database("nine", tmp_path, cache=100_000, threads=2) as other, ThreadPoolExecutor(2) as pool:
         for found in pool.map(lambda _: other.value_moves(*arrays), range(2)):
-            for name in ("outcome", "plies", "quiet_plies"):
-                assert np.array_equal(getattr(found, name), getattr(expected, name))
+            assert_same_values(found, expected)
 
 
 def test_a_call_inflates_each_chunk_once_even_without_a_cache(db, six, monkeypatch):

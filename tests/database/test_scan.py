@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import run, run_json
+from helpers import assert_same_values, run, run_json
 from muehle.database.samples import joined
 from muehle.reading import scanning
 from zugzwangs import zugzwangs
@@ -21,8 +21,7 @@ def assert_scans(database, stats):
     sizes = 1 + np.count_nonzero(np.diff(images, axis=0), axis=0)
     assert [sizes[found.outcome == sign].sum() for sign in (1, 0, -1)] == [stats.wins, stats.draws, stats.losses]
     probed = database.probe_many(found.mover, found.other, found.mover_in_hand, found.other_in_hand)
-    for name in ("outcome", "plies", "quiet_plies"):
-        assert np.array_equal(getattr(found, name), getattr(probed, name))
+    assert_same_values(found, probed)
     for sign, value in ((1, "win"), (0, "draw"), (-1, "loss")):
         chosen = joined(database.variant, list(database.scan(stats.sector.name, value=value)))
         assert np.array_equal(chosen.mover, found.mover[found.outcome == sign])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import muehle
-from helpers import in_short_chunks
+from helpers import assert_same_values, in_short_chunks
 from muehle.reading import many
 from muehle.reading.frames import BYTES_PER_FRAME
 from muehle.reading.pages import Pages
@@ -40,11 +40,6 @@ def rounds(monkeypatch):
     counts, fetch = [], Pages.fetch
     monkeypatch.setattr(Pages, "fetch", lambda *given: (counts.append(len(given[1])), fetch(*given)))
     return counts
-
-
-def assert_same_values(found, expected):
-    for name in ("outcome", "plies", "quiet_plies"):
-        assert np.array_equal(getattr(found, name), getattr(expected, name))
 
 
 def test_an_array_needs_no_more_pages_than_single_probes_and_far_fewer_rounds(root, drawn, rounds):
